@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.22)
+project(pelwave VERSION 0.1.0 DESCRIPTION "Pictures and HTJ2K on any OpenCL device" LANGUAGES CXX)
+
+option(PELWAVE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PELWAVE_WERROR "Treat warnings as errors" OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${PELWAVE_WERROR}>:-Werror>)
+
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(PNG REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# Kernels, and the .h files that they share with the host, are embedded as text.
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*.cl src/*.h)
+list(JOIN kernel_files "," kernel_list)
+list(TRANSFORM kernel_files PREPEND src/)
+add_custom_command(
+  OUTPUT embedded_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DFILES=${kernel_list} -DOUTPUT=embedded_files.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
+  DEPENDS ${kernel_files} cmake/embed_files.cmake
+  VERBATIM)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
+     src/support/*.cpp src/device/*.cpp src/image/*.cpp src/ops/*.cpp src/codestream/*.cpp src/codec/*.cpp)
+add_library(pelwave ${library_sources} embedded_files.cpp)
+add_library(pelwave::pelwave ALIAS pelwave)
+target_compile_features(pelwave PUBLIC cxx_std_20)
+target_include_directories(pelwave PUBLIC include PRIVATE src)
+target_link_libraries(pelwave PUBLIC OpenCL::OpenCL Threads::Threads PRIVATE fmt::fmt)
+
+file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.cpp)
+add_library(pelwave_io ${io_sources})
+add_library(pelwave::io ALIAS pelwave_io)
+target_include_directories(pelwave_io PRIVATE src)
+target_link_libraries(pelwave_io PUBLIC pelwave PRIVATE fmt::fmt PNG::PNG)
+
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(pelwave_command ${command_sources})
+set_target_properties(pelwave_command PROPERTIES OUTPUT_NAME pelwave)
+target_compile_definitions(pelwave_command PRIVATE PELWAVE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pelwave_command PRIVATE pelwave::io fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+if(PELWAVE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

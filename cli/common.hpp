@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <pelwave/picture_file.hpp>
+
+#include "commands.hpp"
+
+// What the commands share: the device, messages and reports.
+namespace pelwave::cli {
+
+using Json = nlohmann::ordered_json;
+
+Device open_device(const Settings& settings);
+
+/// Text from files or users, with control characters made visible, so that it stays on its line.
+std::string printable(std::string_view text);
+
+void warn(const std::string& file, const std::string& warning);
+void print_json(const Json& report);
+
+/// Runs `work`, and puts the file's name before the message of any error.
+template <typename Work>
+auto about(const std::string& file, Work&& work) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        throw Error(error.kind(), file + ": " + error.what());
+    }
+}
+
+/// Reads PNG or PNM, and passes on its warnings.
+HostImage load_picture(const std::string& file);
+
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    }
+
+private:
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace pelwave::cli

@@ -1,0 +1,159 @@
+#include <charconv>
+#include <csignal>
+#include <map>
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+
+#include "common.hpp"
+
+namespace pelwave::cli {
+
+namespace {
+
+Extent parse_extent(const std::string& text, const std::string& flag) {
+    Extent extent;
+    const char* const end = text.data() + text.size();
+    const auto width = std::from_chars(text.data(), end, extent.width);
+    if (width.ec == std::errc() && width.ptr != end && (*width.ptr == 'x' || *width.ptr == 'X')) {
+        const auto height = std::from_chars(width.ptr + 1, end, extent.height);
+        if (height.ec == std::errc() && height.ptr == end) return extent;
+    }
+    throw UsageError(fmt::format("{} takes WIDTHxHEIGHT, such as 64x64, not '{}'", flag, text));
+}
+
+struct Arguments {
+    Settings settings;
+    Files files;
+    EncodeOptions encoding;
+    std::string coder;
+    BenchOptions bench;
+};
+
+void add_encoding_flags(CLI::App& command, Arguments& arguments) {
+    EncodeOptions& options = arguments.encoding;
+    const auto add_extent = [&](const std::string& flag, auto& target, const char* help) {
+        const auto set = [flag, &target](const std::string& text) { target = parse_extent(text, flag); };
+        command.add_option_function<std::string>(flag, set, help)->type_name("WxH");
+    };
+    command.add_option("--coder", arguments.coder, "The block coder; by default OUT's extension picks it")
+        ->check(CLI::IsMember({"ht", "mq"}, CLI::ignore_case));
+    command.add_option("--quality", options.quality, "Lossy: the visually weighted Qfactor, 1 to 100");
+    command.add_option("--step", options.step, "Lossy: one quantiser step, as a fraction of the samples' range");
+    command.add_option("--levels", options.levels, "Wavelet levels (default: 5, or what the picture has room for)");
+    add_extent("--block", options.block, "Code-block size (default: 64x64)");
+    add_extent("--tile", options.tile, "Tile size (default: one tile)");
+    const auto set_precincts = [&options](const std::vector<std::string>& sizes) {
+        for (const std::string& size : sizes) options.precincts.push_back(parse_extent(size, "--precincts"));
+    };
+    command
+        .add_option_function<std::vector<std::string>>("--precincts", set_precincts,
+                                                       "Precinct sizes from the lowest resolution up; the last repeats")
+        ->type_name("WxH[,WxH...]")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    std::vector<std::string> orders;
+    for (int order = 0; order < 5; ++order) orders.emplace_back(to_string(static_cast<Progression>(order)));
+    const auto set_order = [&options, orders](const std::string& name) {
+        options.order = static_cast<Progression>(std::find(orders.begin(), orders.end(), name) - orders.begin());
+    };
+    command.add_option_function<std::string>("--order", set_order, "Packet order (default: RPCL)")
+        ->transform(CLI::IsMember(orders, CLI::ignore_case));
+    command.add_flag("--tlm", options.tlm, "Write an index of tile lengths");
+    command.add_flag("--plt", options.plt, "Write an index of packet lengths");
+}
+
+void add_commands(CLI::App& app, Arguments& arguments) {
+    const Settings& settings = arguments.settings;
+    Files& files = arguments.files;
+    const auto add_files = [&](CLI::App* command, const char* first, const char* first_help, const char* second,
+                               const char* second_help) {
+        command->add_option(first, files.input, first_help)->required();
+        command->add_option(second, files.output, second_help)->required();
+    };
+
+    CLI::App* command = app.add_subcommand("encode", "Encode a picture as HTJ2K, losslessly by default");
+    add_files(command, "IN", "A PNG or PNM file", "OUT", ".jph (in boxes) or .jhc (bare)");
+    add_encoding_flags(*command, arguments);
+    command->callback([&] { encode(settings, files, arguments.encoding, arguments.coder); });
+
+    command = app.add_subcommand("decode", "Decode an HTJ2K file");
+    add_files(command, "IN", "A codestream or JPH file", "OUT", ".png, .pgm, .ppm, .pnm, or .pgx (a file a component)");
+    command->callback([&] { decode(settings, files); });
+
+    command = app.add_subcommand("info", "Describe a JPEG 2000, PNG or PNM file");
+    command->add_option("FILE", files.input, "The file")->required();
+    command->callback([&] { info(settings, files.input); });
+
+    command = app.add_subcommand("compare", "Measure the difference between two pictures");
+    add_files(command, "A", "A PNG, PNM or HTJ2K file", "B", "Another of the same size");
+    command->callback([&] { compare(settings, files.input, files.output); });
+
+    app.add_subcommand("devices", "List the OpenCL devices with their limits")->callback([&] { devices(settings); });
+
+    command = app.add_subcommand("bench", "Time encoding and decoding");
+    command->add_option("FILE", arguments.bench.files, "PNG or PNM files (default: a drawn UHD frame)");
+    CLI::Option* step =
+        command->add_option("--step", arguments.bench.step, "The lossy case's step")->capture_default_str();
+    command->add_option("--lossy-bytes", arguments.bench.lossy_bytes, "Find the step that gives about this size")
+        ->check(CLI::PositiveNumber)
+        ->excludes(step);
+    command->add_option("--seconds", arguments.bench.seconds, "How long each figure is measured")
+        ->check(CLI::Range(0.0, 3600.0))
+        ->capture_default_str();
+    command->callback([&] { bench(settings, arguments.bench); });
+
+    app.add_subcommand("demo", "Draw a picture, encode it, decode it and check it")->callback([&] { demo(settings); });
+}
+
+int run(int argc, char** argv) {
+    Arguments arguments;
+    Settings& settings = arguments.settings;
+    CLI::App app("HTJ2K on any OpenCL device", "pelwave");
+    app.set_version_flag("--version", "pelwave " PELWAVE_VERSION);
+    app.require_subcommand(0, 1)->fallthrough();
+    app.add_option("--device", settings.device, "A device's index or a part of its name (or $PELWAVE_DEVICE)");
+    app.add_option("--memory", settings.memory, "The device memory budget, such as 512M")
+        ->check([](const std::string& size) { return size.starts_with('-') ? "a size cannot be negative" : ""; })
+        ->transform(CLI::AsSizeValue(false));
+    app.add_flag("--quiet", settings.quiet, "Print no summary");
+    app.add_flag("--json", settings.json, "Report as JSON");
+    add_commands(app, arguments);
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ParseError& error) {
+        throw UsageError(fmt::format("{} (see pelwave --help)", error.what()));
+    }
+    if (app.get_subcommands().empty()) {
+        fmt::print(stderr, "{}", app.help());
+        return 2;
+    }
+    if (std::fflush(stdout) != 0) throw Error(ErrorKind::file, "cannot write to standard output");
+    return 0;
+}
+
+int report(const char* message, int status) noexcept {
+    std::fprintf(stderr, "pelwave: %s\n", printable(message).c_str());
+    return status;
+}
+
+}  // namespace
+
+}  // namespace pelwave::cli
+
+int main(int argc, char** argv) {
+    using namespace pelwave::cli;
+    // A write past the file size limit then fails like any other, and the temporary file is removed.
+    std::signal(SIGXFSZ, SIG_IGN);
+    try {
+        return run(argc, argv);
+    } catch (const UsageError& error) {
+        return report(error.what(), 2);
+    } catch (const std::bad_alloc&) {
+        return report("the host is out of memory", 1);
+    } catch (const std::exception& error) {
+        return report(error.what(), 1);
+    }
+}

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+
+#include "common.hpp"
+
+namespace pelwave::cli {
+
+/// The mean time of `work`, run again and again for `seconds` after one run that warms it up.
+template <typename Work>
+double mean_seconds(double seconds, Work&& work) {
+    work();
+    const Stopwatch stopwatch;
+    int count = 0;
+    do {
+        work();
+        ++count;
+    } while (stopwatch.seconds() < seconds);
+    return stopwatch.seconds() / count;
+}
+
+/// `submit(lane)` starts a frame and returns its future. No two frames in flight have the same lane.
+template <typename Submit>
+double frames_per_second(double seconds, std::size_t lanes, Submit&& submit) {
+    const auto rate_over = [&](double duration) {
+        std::deque<decltype(submit(0))> pending;
+        const Stopwatch stopwatch;
+        std::size_t count = 0;
+        for (; count < lanes || stopwatch.seconds() < duration; ++count) {
+            if (pending.size() == lanes) {
+                pending.front().get();
+                pending.pop_front();
+            }
+            pending.push_back(submit(count % lanes));
+        }
+        for (auto& frame : pending) frame.get();
+        return static_cast<double>(count) / stopwatch.seconds();
+    };
+    // The first rounds make the plans and fill the pools.
+    rate_over(0);
+    rate_over(seconds / 4);
+    return rate_over(seconds);
+}
+
+/// Bytes a second between pinned host memory and the device.
+struct LinkSpeed {
+    double upload;
+    double download;
+};
+
+inline LinkSpeed measure_link(const Device& device, double seconds) {
+    const Shape shape{{8192, 4096}, Format(SampleType::u8)};
+    const HostImage host(device, shape);
+    std::fill(host.bytes().begin(), host.bytes().end(), std::byte{1});
+    const Image image(device, shape);
+    const auto bytes = static_cast<double>(shape.packed_bytes());
+    return {bytes / mean_seconds(seconds, [&] { upload(host.view(), image); }),
+            bytes / mean_seconds(seconds, [&] { download(image, host.view()); })};
+}
+
+}  // namespace pelwave::cli

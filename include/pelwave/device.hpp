@@ -1,0 +1,137 @@
+#pragma once
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+#include <CL/cl.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <pelwave/geometry.hpp>
+
+namespace pelwave {
+
+namespace detail {
+class DeviceState;
+}
+
+enum class DeviceKind { gpu, accelerator, cpu, other };
+
+/// What the driver reports. The image limits are zero on a device without images.
+struct DeviceLimits {
+    std::uint64_t memory_bytes = 0;
+    std::uint64_t allocation_bytes = 0;
+    std::uint64_t local_memory_bytes = 0;
+    std::size_t work_group_size = 0;
+    std::size_t compute_units = 0;
+    Extent image_2d{0, 0};
+    std::array<std::size_t, 3> image_3d{};
+    std::size_t image_layers = 0;
+};
+
+struct DeviceInfo {
+    std::string name;
+    std::string vendor;
+    std::string platform;
+    std::string driver;
+    std::string language;
+    DeviceKind kind = DeviceKind::other;
+    DeviceLimits limits;
+    std::vector<std::string> extensions;
+
+    [[nodiscard]] bool has_extension(std::string_view extension) const;
+};
+
+/// A channel order of 2D OpenCL images, such as "RGBA", with the channel types that the device offers for it.
+struct ImageFormats {
+    std::string order;
+    std::vector<std::string> types;
+};
+
+/// How the work-items of a kernel share a piece of work. Every choice gives the same results.
+enum class Teamwork {
+    automatic,     ///< `solo` on a CPU, `ptx` on NVIDIA's GPUs, `local_memory` elsewhere.
+    solo,          ///< One work-item does the piece alone.
+    local_memory,  ///< 32 work-items exchange values through local memory.
+    ptx,           ///< 32 work-items exchange values with NVIDIA's warp instructions.
+};
+
+struct DeviceOptions {
+    /// The most device memory that may be held at once; 0 means all of the device's.
+    std::uint64_t memory_budget = 0;
+    /// The most freed memory that is kept for reuse, on the device and pinned, each.
+    std::uint64_t pool_bytes = std::uint64_t{1} << 30;
+    /// Where built kernels are kept; an empty path keeps none. By default $PELWAVE_CACHE, else the user's cache.
+    std::optional<std::filesystem::path> cache_folder = std::nullopt;
+    Teamwork teamwork = Teamwork::automatic;
+};
+
+/// Host memory that the device reaches at the link's full speed. Copies share it; the last returns it to the pool.
+class PinnedMemory {
+public:
+    PinnedMemory() = default;
+    PinnedMemory(std::shared_ptr<std::uint8_t> data, std::size_t size) : data_(std::move(data)), size_(size) {}
+
+    [[nodiscard]] std::uint8_t* data() const { return data_.get(); }
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] std::span<std::uint8_t> bytes() const { return {data(), size_}; }
+
+private:
+    std::shared_ptr<std::uint8_t> data_;
+    std::size_t size_ = 0;
+};
+
+/// An OpenCL device with its context, queue, memory pools and built kernels. Copies share them, from any thread.
+class Device {
+public:
+    /// Every device of every platform, in the order of their indices. Throws, with advice, if there is none.
+    static std::vector<DeviceInfo> list();
+
+    /// The device that $PELWAVE_DEVICE names, else the largest GPU, else whatever there is.
+    static Device best(const DeviceOptions& options = {});
+
+    /// A device by its index in `list()`, or by a part of its own or its platform's name, in any case.
+    static Device select(std::string_view index_or_name, const DeviceOptions& options = {});
+
+    /// Works in the caller's context and in-order queue, both of which are retained.
+    static Device adopt(cl_context context, cl_command_queue queue, const DeviceOptions& options = {});
+
+    /// Advice if this machine has a GPU driver that OpenCL does not offer.
+    static std::optional<std::string> hidden_gpu_advice();
+
+    [[nodiscard]] const DeviceInfo& info() const;
+    [[nodiscard]] std::vector<ImageFormats> image_formats() const;
+    [[nodiscard]] Teamwork teamwork() const;
+    [[nodiscard]] cl_context context() const;
+    [[nodiscard]] cl_command_queue queue() const;
+
+    [[nodiscard]] PinnedMemory allocate_pinned(std::size_t bytes) const;
+
+    /// Waits for everything that was put in `queue()`.
+    void finish() const;
+
+    [[nodiscard]] detail::DeviceState& state() const { return *state_; }
+    bool operator==(const Device&) const = default;
+
+private:
+    explicit Device(std::shared_ptr<detail::DeviceState> state) : state_(std::move(state)) {}
+
+    std::shared_ptr<detail::DeviceState> state_;
+};
+
+/// How long one stage of a piece of work took, on the device or on the host.
+struct StageTime {
+    std::string name;
+    double seconds = 0;
+};
+
+}  // namespace pelwave

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace pelwave {
+
+enum class ErrorKind {
+    argument,     ///< The caller asked for something that makes no sense.
+    unsupported,  ///< The input is foreign, or valid but uses a feature that pelwave lacks.
+    corrupt,      ///< The input breaks the rules of its format.
+    cut_short,    ///< The input ends early.
+    limit,        ///< The input is past a stated limit.
+    memory,       ///< The work does not fit in memory.
+    device,       ///< OpenCL is missing or failed.
+    file,         ///< A file could not be read or written.
+};
+
+/// Every failure of the library. The message is one line that names the cause.
+class Error : public std::runtime_error {
+public:
+    Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+
+    [[nodiscard]] ErrorKind kind() const noexcept { return kind_; }
+
+private:
+    ErrorKind kind_;
+};
+
+}  // namespace pelwave

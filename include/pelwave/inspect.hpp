@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <pelwave/geometry.hpp>
+#include <pelwave/stream.hpp>
+
+namespace pelwave {
+
+/// The order of packets, from the slowest letter to the fastest: layer, resolution, component, position.
+enum class Progression : std::uint8_t { lrcp, rlcp, rpcl, pcrl, cprl };
+
+/// What surrounds a codestream.
+enum class Container : std::uint8_t { bare, jph, jp2 };
+
+enum class BlockCoder : std::uint8_t { ht, mq, mixed };
+
+std::string_view to_string(Progression order);
+std::string_view to_string(Container container);
+std::string_view to_string(BlockCoder coder);
+
+/// A header that asks for more than these is refused before anything of that size is made.
+struct ParseLimits {
+    std::uint64_t samples = std::uint64_t{1} << 36;
+    /// Tiles times components times resolutions.
+    std::uint64_t resolutions = std::uint64_t{1} << 21;
+    std::uint64_t precincts = std::uint64_t{1} << 22;
+    std::uint64_t blocks = std::uint64_t{1} << 24;
+    /// Packets, and code-blocks times layers.
+    std::uint64_t packets = std::uint64_t{1} << 28;
+};
+
+struct ComponentInfo {
+    Extent extent;
+    int bits = 0;
+    bool is_signed = false;
+    /// The spacing of its samples on the picture's grid.
+    Extent subsampling{1, 1};
+};
+
+/// A JPEG 2000 file as its headers describe it. The coding fields are those of the first component's defaults.
+struct FileInfo {
+    Container container = Container::bare;
+    std::uint64_t bytes = 0;
+    Extent extent;
+    Point origin;
+    std::vector<ComponentInfo> components;
+    /// "sRGB", "grey", "sYCC", "ICC profile", "other"; empty in a bare codestream.
+    std::string colour_space;
+    Extent tile;
+    std::size_t tiles = 0;
+    BlockCoder coder = BlockCoder::ht;
+    bool reversible = true;
+    bool colour_transform = false;
+    int levels = 0;
+    int layers = 0;
+    Progression order = Progression::lrcp;
+    Extent block;
+    /// From the lowest resolution up.
+    std::vector<Extent> precincts;
+    std::vector<std::string> comments;
+    /// Oddities that do not stop decoding.
+    std::vector<std::string> warnings;
+};
+
+/// Whether the content starts as a JPEG 2000 codestream or file does.
+bool is_jpeg2000(const Source& source);
+
+/// Reads the boxes and every main and tile-part header. It needs no device.
+FileInfo inspect(const Source& source, const ParseLimits& limits = {});
+
+}  // namespace pelwave

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+
+namespace pelwave {
+
+using ByteSpan = std::span<const std::uint8_t>;
+
+/// Bytes that can be read at any place.
+class Source {
+public:
+    virtual ~Source() = default;
+
+    [[nodiscard]] virtual std::uint64_t size() const = 0;
+
+    /// Fills `target` from `offset` on, or throws. Callers stay within `size()`.
+    virtual void read(std::uint64_t offset, std::span<std::uint8_t> target) const = 0;
+
+    /// All the bytes if they lie in memory, which spares every copy; else nothing.
+    [[nodiscard]] virtual ByteSpan memory() const { return {}; }
+};
+
+/// Bytes that somebody else owns.
+class MemorySource final : public Source {
+public:
+    explicit MemorySource(ByteSpan bytes) : bytes_(bytes) {}
+
+    [[nodiscard]] std::uint64_t size() const override { return bytes_.size(); }
+    void read(std::uint64_t offset, std::span<std::uint8_t> target) const override;
+    [[nodiscard]] ByteSpan memory() const override { return bytes_; }
+
+private:
+    ByteSpan bytes_;
+};
+
+/// A regular file. Several threads may read at once.
+class FileSource final : public Source {
+public:
+    explicit FileSource(const std::filesystem::path& path);
+    FileSource(const FileSource&) = delete;
+    FileSource& operator=(const FileSource&) = delete;
+    ~FileSource() override;
+
+    [[nodiscard]] std::uint64_t size() const override { return size_; }
+    void read(std::uint64_t offset, std::span<std::uint8_t> target) const override;
+
+private:
+    std::uint64_t size_;
+    int descriptor_;
+};
+
+/// Takes bytes in order.
+class Sink {
+public:
+    virtual ~Sink() = default;
+
+    virtual void write(ByteSpan bytes) = 0;
+};
+
+/// Writes under a temporary name. `commit()` puts the file in place; without it an earlier file stays as it was.
+class FileSink final : public Sink {
+public:
+    explicit FileSink(const std::filesystem::path& path);
+    FileSink(const FileSink&) = delete;
+    FileSink& operator=(const FileSink&) = delete;
+    ~FileSink() override;
+
+    void write(ByteSpan bytes) override;
+
+    /// Ends the writing early, for when many files wait to be put in place together.
+    void close();
+    void commit();
+
+private:
+    std::filesystem::path path_;
+    std::filesystem::path temporary_;
+    int descriptor_;
+};
+
+}  // namespace pelwave

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+#include <pelwave/image.hpp>
+
+namespace pelwave {
+
+/// The two wavelets of JPEG 2000. Analysis has a gain of 1 at DC and of 2 at the Nyquist frequency.
+enum class Wavelet {
+    reversible_5_3,    ///< Integer coefficients, and exact on the way back.
+    irreversible_9_7,  ///< Float coefficients.
+};
+
+/// The first letter is the horizontal filter: `hl` is high-pass across and low-pass down.
+enum class Orientation { ll, hl, lh, hh };
+
+struct WaveletOptions {
+    Wavelet wavelet = Wavelet::reversible_5_3;
+    int levels = 5;
+    /// The coordinates of the top left sample. Low-pass samples sit at even coordinates.
+    Point origin{};
+    /// Centres unsigned samples on zero first, in the same pass.
+    bool level_shift = false;
+    /// Takes the first three components to Y, U and V first, in the same pass: RCT for 5/3, ICT for 9/7.
+    bool colour_transform = false;
+};
+
+/// The sub-bands of a picture. Each is an image with a plane for every component, and may be changed in place.
+class Subbands {
+public:
+    [[nodiscard]] const WaveletOptions& options() const { return options_; }
+    [[nodiscard]] const Shape& picture_shape() const { return picture_shape_; }
+
+    /// Level 1 is the finest; `ll` exists at the last level only. Bands of a tiny picture can be empty.
+    [[nodiscard]] const Image& band(int level, Orientation orientation) const;
+
+private:
+    friend Subbands forward_wavelet(const Image& picture, const WaveletOptions& options);
+
+    Subbands(const Shape& picture_shape, const WaveletOptions& options, std::vector<Image> bands)
+        : picture_shape_(picture_shape), options_(options), bands_(std::move(bands)) {}
+
+    Shape picture_shape_;
+    WaveletOptions options_;
+    std::vector<Image> bands_;
+};
+
+Subbands forward_wavelet(const Image& picture, const WaveletOptions& options = {});
+
+/// A picture of the original shape. Integer samples are rounded and clamped to their range.
+Image inverse_wavelet(const Subbands& subbands);
+
+}  // namespace pelwave

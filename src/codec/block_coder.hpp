@@ -1,0 +1,68 @@
+#pragma once
+
+#include <vector>
+
+#include <pelwave/format.hpp>
+
+#include "codestream/coded_blocks.hpp"
+#include "device/queue.hpp"
+
+// The seam between transforms and block coders: signed quantiser indices on one side, passes and bytes on the other.
+namespace pelwave::detail {
+
+/// A code-block's indices in a device buffer, counted in indices.
+struct QuantisedBlock {
+    std::int64_t offset = 0;
+    std::int32_t row_step = 0;
+    std::uint16_t width = 0;
+    std::uint16_t height = 0;
+    /// Mb: magnitudes are below 2^planes.
+    std::uint8_t planes = 0;
+    /// Encoding: the lowest planes that are left out. Fewer than `planes`.
+    std::uint8_t dropped_planes = 0;
+    /// Decoding: indices come with one bit of fraction, so that the middle of any interval can be given.
+    bool half_steps = false;
+    std::uint8_t orientation = 0;
+    std::uint8_t style = 0;
+};
+
+/// Blocks whose indices share a buffer. They may come from any tiles and frames.
+struct BlockBatch {
+    /// i16, i32 or i64, for up to 15, 30 and 62 planes, the fraction included.
+    SampleType index_type = SampleType::i16;
+    std::vector<QuantisedBlock> blocks;
+};
+
+/// Kernels read whole words, so a buffer of coded bytes has this much room after the last one.
+constexpr std::size_t coded_bytes_slack = 8;
+
+/// Made for one batch, and used again for each frame.
+class BlockEncoder {
+public:
+    virtual ~BlockEncoder() = default;
+
+    virtual void enqueue(Queue& queue, const Buffer& indices) = 0;
+
+    /// Waits for the queue. The segments' offsets are places in `bytes()`; a block of zeros has none.
+    virtual const CodedBlocks& collect(Queue& queue) = 0;
+
+    [[nodiscard]] virtual const Buffer& bytes() const = 0;
+
+    /// For each segment of the last `collect`, the squared error, in steps, that is left once it is decoded.
+    /// It is measured only on request.
+    virtual std::vector<float> distortions(Queue& queue, const Buffer& indices) = 0;
+};
+
+/// Made for one batch, and used again for each frame.
+class BlockDecoder {
+public:
+    virtual ~BlockDecoder() = default;
+
+    /// Writes every index of every block. The segments' offsets are places in `bytes`.
+    virtual void enqueue(Queue& queue, const CodedBlocks& coded, const Buffer& bytes, const Buffer& indices) = 0;
+
+    /// Waits for the queue, and throws if a block was corrupt.
+    virtual void finish(Queue& queue) = 0;
+};
+
+}  // namespace pelwave::detail

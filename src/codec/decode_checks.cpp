@@ -1,0 +1,52 @@
+#include "codec/decode_checks.hpp"
+
+#include "image/shape_checks.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+void check_depth(int bits) {
+    if (bits > 16) fail(ErrorKind::unsupported, "samples of {} bits are not supported; the most is 16", bits);
+}
+
+void check_tile(const TileParameters& tile) {
+    for (const ComponentParameters& component : tile.components) {
+        if ((component.coding.style & block_style::ht) == 0) {
+            fail(ErrorKind::unsupported, "the Part 1 (MQ) block coder is not supported; only HTJ2K can be decoded");
+        }
+        if ((component.coding.style & block_style::mixed) != 0) {
+            fail(ErrorKind::unsupported, "streams that mix HT and Part 1 (MQ) code-blocks are not supported");
+        }
+        if (component.roi_shift != 0) fail(ErrorKind::unsupported, "regions of interest (RGN) are not supported");
+    }
+}
+
+}  // namespace
+
+void check_decodable(const FileStructure& file, const Parameters& parameters) {
+    if (parameters.tile_overrides.size() < parameters.size.tile_count()) check_tile(parameters.defaults);
+    for (const auto& [index, tile] : parameters.tile_overrides) check_tile(tile);
+    for (const ComponentSize& component : parameters.size.components) check_depth(component.bits);
+    if (file.has_palette) fail(ErrorKind::unsupported, "palettes are not supported");
+    if (file.reorders_channels) fail(ErrorKind::unsupported, "channel definitions that reorder colours are not supported");
+}
+
+Shape shape_of(const std::vector<ComponentInfo>& components, bool planar) {
+    const ComponentInfo& first = components.at(0);
+    for (const ComponentInfo& other : components) {
+        if (other.subsampling != first.subsampling || other.bits != first.bits || other.is_signed != first.is_signed) {
+            fail(ErrorKind::unsupported,
+                 "the components differ in size, depth or sign, so they must be decoded one by one (.pgx)");
+        }
+    }
+    check_depth(first.bits);
+    const int count = static_cast<int>(components.size());
+    const int channels = planar || count > 4 ? 1 : count;
+    const Shape shape{first.extent, Format::integer(first.bits, first.is_signed, channels), count / channels};
+    check_shape(shape);
+    return shape;
+}
+
+}  // namespace pelwave::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <pelwave/format.hpp>
+
+#include "codestream/boxes.hpp"
+
+namespace pelwave::detail {
+
+/// Throws, naming the feature, if the decoder would not give the file's true samples.
+void check_decodable(const FileStructure& file, const Parameters& parameters);
+
+/// The one shape that holds all the components. Throws if they differ.
+Shape shape_of(const std::vector<ComponentInfo>& components, bool planar);
+
+}  // namespace pelwave::detail

@@ -1,0 +1,121 @@
+#include "codec/decoder_slot.hpp"
+
+#include "codec/decode_checks.hpp"
+#include "codec/ht/ht_coder.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+DecoderSlot::Plan::Plan(DeviceState& device, const Parameters& parameters, const ParseLimits& limits,
+                        const PictureMap& picture)
+    : frame(device, Direction::synthesis, parameters, limits, picture),
+      packets(frame.layout()),
+      coder(make_ht_decoder(device, frame.blocks())) {}
+
+Image DecoderSlot::decode(const Source& source) {
+    begin(source);
+    Image picture(device_, shape_of(headers_.parameters.size.component_infos(), options_.planar));
+    device_.finish();
+    enqueue(picture);
+    finish();
+    return picture;
+}
+
+void DecoderSlot::decode(const Source& source, const Image& target) {
+    check_on_device(target, device_);
+    begin(source);
+    check_target(target.shape());
+    device_.finish();
+    enqueue(target);
+    finish();
+}
+
+void DecoderSlot::decode(const Source& source, const WritableView& target) {
+    begin(source);
+    check_target(target.shape());
+    enqueue(staging_.of_shape(device_, target.shape()));
+    enqueue_download(queue_, staging_.image(), target);
+    finish();
+}
+
+std::vector<Image> DecoderSlot::decode_components(const Source& source) {
+    begin(source);
+    const ImageSize& size = headers_.parameters.size;
+    const std::vector<ComponentInfo> components = size.component_infos();
+    // One buffer and one sample width for all, so that a colour transform can write three of them at once.
+    const bool wide = std::any_of(components.begin(), components.end(), [](const auto& c) { return c.bits > 8; });
+    const auto shape_for = [&](const ComponentInfo& component) {
+        return Shape{component.extent, Format(Format::integer(wide ? 16 : 8, component.is_signed).type(), 1, component.bits)};
+    };
+    std::size_t bytes = 0;
+    for (const ComponentInfo& component : components) bytes += aligned_pitches(shape_for(component)).plane.count();
+    Buffer buffer;
+    device_.state().reserve(buffer, bytes);
+
+    std::vector<Image> images;
+    PictureMap map{wide ? SampleType::u16 : SampleType::u8, {}};
+    std::size_t offset = 0;
+    for (const ComponentInfo& component : components) {
+        const Rect area = size.component_area(size.area, images.size());
+        const Pitches pitches = aligned_pitches(shape_for(component));
+        images.emplace_back(device_, shape_for(component), ImageStorage{buffer, Bytes(offset), pitches});
+        Placement& place = map.components.emplace_back(Placement::of(images.back(), area.x0, area.y0));
+        place.component_step = place.row_step * area.height();
+        offset += pitches.plane.count();
+    }
+    enqueue(map, buffer);
+    finish();
+    return images;
+}
+
+void DecoderSlot::begin(const Source& source) {
+    queue_.on_host("read headers (host)", [&] {
+        const FileStructure file = read_structure(source);
+        headers_ = read_headers(source, file.codestream, options_.limits);
+        check_decodable(file, headers_.parameters);
+        if (file.colour_space == "sYCC") headers_.warnings.emplace_back("the samples are sYCC, and stay so");
+        if (file.colour_space == "ICC profile") headers_.warnings.emplace_back("the ICC profile is not carried over");
+    });
+    DeviceState& device = device_.state();
+    device.reserve(bytes_, headers_.end + coded_bytes_slack);
+    host_bytes_ = source.memory();
+    if (host_bytes_.empty()) {
+        device.reserve(read_bytes_, headers_.end);
+        host_bytes_ = read_bytes_.bytes().first(headers_.end);
+        source.read(0, read_bytes_.bytes().first(headers_.end));
+    }
+    queue_.write("upload codestream", host_bytes_.data(), bytes_, Rows::run(headers_.end));
+    queue_.flush();
+}
+
+void DecoderSlot::check_target(const Shape& target) const {
+    const Shape shape = shape_of(headers_.parameters.size.component_infos(), target.planes > 1);
+    const bool holds_samples = !target.format.is_float() && size_of(target.format.type()) <= 2 &&
+                               target.format.bits() == shape.format.bits() &&
+                               target.format.is_signed() == shape.format.is_signed();
+    if (target.extent != shape.extent || target.components() != shape.components() || !holds_samples) {
+        fail(ErrorKind::argument, "the picture is {}, but the target is {}", to_string(shape), to_string(target));
+    }
+}
+
+void DecoderSlot::enqueue(const Image& target) {
+    enqueue(PictureMap::of(target, headers_.parameters.size), target.storage().buffer);
+}
+
+void DecoderSlot::enqueue(const PictureMap& map, const Buffer& picture) {
+    if (!plan_ || plan_->frame.picture() != map || plan_->frame.parameters() != headers_.parameters) {
+        plan_.emplace(device_.state(), headers_.parameters, options_.limits, map);
+    }
+    const CodedBlocks* coded = nullptr;
+    queue_.on_host("read packet headers (host)", [&] { coded = &plan_->packets.read(MemorySource(host_bytes_), headers_); });
+    plan_->coder->enqueue(queue_, *coded, bytes_, plan_->frame.indices());
+    plan_->frame.enqueue_transform(queue_, picture);
+}
+
+void DecoderSlot::finish() {
+    plan_->coder->finish(queue_);
+    if (!options_.on_warning) return;
+    for (const std::string& warning : headers_.warnings) options_.on_warning(warning);
+}
+
+}  // namespace pelwave::detail

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <pelwave/encoder.hpp>
+
+#include "codestream/parameters.hpp"
+
+namespace pelwave::detail {
+
+/// What valid options make of a picture. Throws if such a picture cannot be encoded.
+Parameters parameters_for(const Shape& shape, const EncodeOptions& options);
+
+}  // namespace pelwave::detail

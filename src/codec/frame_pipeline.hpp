@@ -1,0 +1,109 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <future>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+/// Keeps frames in flight. A Slot has a queue and buffers of its own and does one frame at a time from start to end,
+/// so transfers, kernels and host work of different frames overlap. Slots and threads are made when first needed.
+template <typename Slot>
+class FramePipeline {
+public:
+    FramePipeline(int depth, std::function<std::unique_ptr<Slot>()> make_slot)
+        : depth_(static_cast<std::size_t>(depth)), make_slot_(std::move(make_slot)) {
+        if (depth < 1 || depth > 64) fail(ErrorKind::argument, "frames in flight must be 1 to 64, not {}", depth);
+    }
+    FramePipeline(const FramePipeline&) = delete;
+    FramePipeline& operator=(const FramePipeline&) = delete;
+
+    ~FramePipeline() {
+        {
+            const std::lock_guard lock(mutex_);
+            stopping_ = true;
+        }
+        work_arrived_.notify_all();
+        for (std::thread& thread : threads_) thread.join();
+    }
+
+    /// Calls `work(slot)` on this thread.
+    template <typename Work>
+    auto run(Work&& work) {
+        std::unique_ptr<Slot> slot = take_slot();
+        const std::unique_ptr<Slot, std::function<void(Slot*)>> lease(slot.release(), [this](Slot* used) {
+            const std::lock_guard lock(mutex_);
+            idle_.emplace_back(used);
+        });
+        try {
+            return work(*lease);
+        } catch (...) {
+            // The caller may free its memory once it hears of the error.
+            lease->queue().drain();
+            throw;
+        }
+    }
+
+    /// Calls `work(slot)` on one of the pipeline's threads. Waits while as many frames are queued as are in flight.
+    template <typename Work>
+    auto submit(Work work) {
+        using Result = std::invoke_result_t<Work&, Slot&>;
+        // The task takes the work out of the future's shared state, so that a kept future does not keep its frame.
+        std::packaged_task<Result()> task([this, work = std::move(work)]() mutable {
+            Work taken = std::move(work);
+            return run(taken);
+        });
+        std::future<Result> future = task.get_future();
+
+        std::unique_lock lock(mutex_);
+        room_freed_.wait(lock, [&] { return waiting_.size() < depth_; });
+        if (threads_.size() < depth_) threads_.emplace_back([this] { serve(); });
+        waiting_.emplace_back(std::move(task));
+        work_arrived_.notify_one();
+        return future;
+    }
+
+private:
+    std::unique_ptr<Slot> take_slot() {
+        std::unique_lock lock(mutex_);
+        if (idle_.empty()) {
+            lock.unlock();
+            return make_slot_();
+        }
+        std::unique_ptr<Slot> slot = std::move(idle_.back());
+        idle_.pop_back();
+        return slot;
+    }
+
+    void serve() {
+        for (;;) {
+            std::unique_lock lock(mutex_);
+            work_arrived_.wait(lock, [&] { return stopping_ || !waiting_.empty(); });
+            if (waiting_.empty()) return;
+            std::packaged_task<void()> task = std::move(waiting_.front());
+            waiting_.pop_front();
+            lock.unlock();
+            room_freed_.notify_one();
+            task();
+        }
+    }
+
+    std::size_t depth_;
+    std::function<std::unique_ptr<Slot>()> make_slot_;
+    std::mutex mutex_;
+    std::condition_variable work_arrived_;
+    std::condition_variable room_freed_;
+    std::vector<std::unique_ptr<Slot>> idle_;
+    std::deque<std::packaged_task<void()>> waiting_;
+    std::vector<std::thread> threads_;
+    bool stopping_ = false;
+};
+
+}  // namespace pelwave::detail

@@ -1,0 +1,26 @@
+#include "codec/gatherer.hpp"
+
+#include <cstring>
+
+#include "codec/block_coder.hpp"
+
+namespace pelwave::detail {
+
+PinnedMemory Gatherer::gather(Queue& queue, const Assembly& assembly, const Buffer& block_bytes) {
+    const std::size_t piece_bytes = std::span(assembly.pieces).size_bytes();
+    const std::size_t plan_bytes = piece_bytes + assembly.headers.size();
+    device_.reserve(host_plan_, plan_bytes);
+    device_.reserve(plan_, plan_bytes + coded_bytes_slack);
+    device_.reserve(codestream_, assembly.size);
+    PinnedMemory result = device_.allocate_pinned(assembly.size);
+
+    std::memcpy(host_plan_.data(), assembly.pieces.data(), piece_bytes);
+    std::memcpy(host_plan_.data() + piece_bytes, assembly.headers.data(), assembly.headers.size());
+    queue.write("upload headers", host_plan_.data(), plan_, Rows::run(plan_bytes));
+    queue.launch("gather", kernel_, {assembly.pieces.size(), device_.team_size()}, {plan_, block_bytes, codestream_});
+    queue.read("download codestream", codestream_, result.data(), Rows::run(assembly.size));
+    queue.finish();
+    return result;
+}
+
+}  // namespace pelwave::detail

@@ -1,0 +1,101 @@
+// The second half of decoding a cleanup pass, MagSgn, with a team for each block. A lane takes one quad of a row,
+// and a prefix sum of the quads' lengths finds its bits.
+
+#include "codec/ht/records.cl"
+#include "device/team.cl"
+
+// A ring in local memory holds the unstuffed bits: a row's worth, and a window more.
+#define RING_WORDS 256
+
+typedef struct {
+    __local uint* ring;
+    __global const uint* words;
+    uint first_byte;  // Of the stream, in the first word.
+    int length, next;
+    uint filled_bits;
+} Unstuffer;
+
+// Adds 128 bytes to the ring. One byte of 0xFF follows the stream's last.
+INLINE void unstuff_window(Team team, Unstuffer* in, uint* before) {
+    const int place = in->next + 4 * team.lane, left = in->length - place;
+    uint word = 0;
+    if (left > 0) word = funnel(in->words[place / 4], in->words[place / 4 + 1], 8 * in->first_byte);
+    if (left < 4) word = left < 0 ? 0 : low_bits(word, 8 * left) | 0xFFu << (8 * left);
+    const uint bytes = clamp(left + 1, 0, 4);
+
+    const uint previous = team_from_left(team, word);
+    uint stuffed = magsgn_stuffing(word, team.lane == 0 ? *before : previous);
+    if (bytes < 4) stuffed = low_bits(stuffed, 8 * bytes);
+    *before = team_read(team, word, LANES - 1);
+    word = without_bits(word, stuffed);
+
+    const uint count = 8 * bytes - popcount(stuffed), end = team_scan(team, count);
+    const uint start = in->filled_bits + end - count;
+    in->ring[(in->filled_bits / 32 + 1 + team.lane) % RING_WORDS] = 0;
+    team_sync();
+    atomic_or(in->ring + start / 32 % RING_WORDS, word << (start % 32));
+    atomic_or(in->ring + (start / 32 + 1) % RING_WORDS, word >> 1 >> (31 - start % 32));
+    team_sync();
+    in->filled_bits += team_read(team, end, LANES - 1);
+    in->next += 4 * LANES;
+}
+
+INLINE uint bits_at(__local const uint* ring, uint place) {
+    return funnel(ring[place / 32 % RING_WORDS], ring[(place / 32 + 1) % RING_WORDS], place);
+}
+
+INLINE uint4 read_values(__local const uint* ring, uint place, QuadShape shape) {
+    const uint starts = shape.lengths * 0x01010100;
+    const uint first = bits_at(ring, place), third = bits_at(ring, place + byte_of(starts, 2));
+#if INDEX_BITS == 16
+    const uint second = first >> byte_of(shape.lengths, 0), fourth = third >> byte_of(shape.lengths, 2);
+#else
+    const uint second = bits_at(ring, place + byte_of(starts, 1)), fourth = bits_at(ring, place + byte_of(starts, 3));
+#endif
+    return (uint4)(value_of(shape, 0, first), value_of(shape, 1, second), value_of(shape, 2, third),
+                   value_of(shape, 3, fourth));
+}
+
+TEAM_KERNEL void decode_team(__global const struct HtDecodeJob* restrict jobs, uint first_job,
+                             __global const struct HtCleanup* restrict cleanups, __global const uchar* restrict bytes,
+                             __global const ushort* restrict records, __global INDEX* restrict indices,
+                             __global uint* restrict fault) {
+    DECLARE_TEAM(team);
+    __local uint ring[RING_WORDS];
+    const uint index = first_job + get_group_id(0);
+    const struct HtDecodeJob job = jobs[index];
+    const struct HtCleanup cleanup = cleanups[index];
+    const int magsgn_length = read_magsgn_length(bytes + cleanup.offset, cleanup);
+    Unstuffer in = {ring, (__global const uint*)bytes + cleanup.offset / 4, cleanup.offset % 4, magsgn_length, 0, 0};
+    if (team.lane == 0) ring[0] = 0;
+
+    const uint x = 2 * team.lane;
+    const bool has_records = x < job.width && magsgn_length >= 0;
+    records += 8 * job.records + team.lane;
+    uint next_record = has_records ? *records : 0;
+    uint last_word = 0, used_bits = 0, above = 0;
+    bool corrupt = false;
+    for (uint y = 0; y < job.height; y += 2) {
+        const uint record = next_record;
+        records += 8 * record_groups(&job);
+        next_record = has_records && y + 2 < job.height ? *records : 0;
+
+        int4 decoded = 0;
+        if (team_ballot(team, record != 0) == 0) {
+            above = 0;
+        } else {
+            const QuadShape shape = shape_of(record, exponent_of(above), outside_pattern(&job, x, y), cleanup, &corrupt);
+            const uint length = sum_of_bytes(shape.lengths), end = team_scan(team, length);
+            const uint place = used_bits + end - length;
+            used_bits += team_read(team, end, LANES - 1);
+            while (in.filled_bits < used_bits && in.next <= in.length) unstuff_window(team, &in, &last_word);
+
+            const uint4 values = read_values(ring, place, shape);
+            decoded = indices_of(shape, values, cleanup.plane, job.half_steps);
+            const uint left = team_from_left(team, values.s3), right = team_from_right(team, values.s1);
+            above = values.s1 | values.s3 | (team.lane > 0 ? left : 0) | (team.lane < LANES - 1 ? right : 0);
+        }
+        if (x < job.width) store_quad(indices, &job, x, y, decoded);
+    }
+    if (cleanup.length != 0 && (corrupt || magsgn_length < 0 || used_bits > in.filled_bits)) report_fault(fault, index);
+}

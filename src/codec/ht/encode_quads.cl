@@ -1,0 +1,102 @@
+// What a pair of quads puts into the three streams of the cleanup pass. It follows from the samples around it alone.
+
+#include "codec/ht/common.cl"
+
+typedef struct {
+    MAGNITUDE4 odd;    // 2 * magnitude - 1, whose bit length is the exponent; 0 for an insignificant sample.
+    MAGNITUDE4 value;  // 2 * (magnitude - 1) + sign.
+    uint rho;
+} Quad;
+
+typedef struct {
+    uint entry;    // From the table of codewords.
+    uint offset;   // u
+    uint lengths;  // A byte for each sample: its MagSgn bits.
+    bool asks_mel;
+} QuadCode;
+
+typedef struct {
+    uint value, length;
+} Bits;
+
+INLINE Bits join_bits(Bits first, Bits second) {
+    const Bits both = {first.value | second.value << first.length, first.length + second.length};
+    return both;
+}
+
+INLINE uint pattern_of(MAGNITUDE4 ones) {
+    return (uint)(ones.s0 + 2 * ones.s1 + 4 * ones.s2 + 8 * ones.s3);
+}
+
+INLINE Quad make_quad(SIGNED4 indices, uint dropped_planes) {
+    const MAGNITUDE4 magnitude = abs(indices) >> dropped_planes;
+    const MAGNITUDE4 significant = min(magnitude, (MAGNITUDE)1);
+    Quad quad;
+    quad.odd = 2 * magnitude - significant;
+    quad.value = 2 * magnitude - 2 + (JOIN(as_, MAGNITUDE4)(indices) >> (8 * sizeof(SIGNED) - 1));
+    quad.rho = pattern_of(significant);
+    return quad;
+}
+
+INLINE MAGNITUDE all_bits(Quad quad) {
+    return quad.odd.s0 | quad.odd.s1 | quad.odd.s2 | quad.odd.s3;
+}
+
+INLINE bool overflows(MAGNITUDE bits, const struct HtEncodeJob* job) {
+    return exponent_of(bits) > job->planes - job->dropped_planes + 1u;
+}
+
+// `north_west` and `north_east` are the largest exponents of the two samples above on each side.
+// A quad that does not exist has no samples, and so gets no MagSgn bits and no offset.
+INLINE QuadCode code_quad(__global const struct HtEncodeTables* tables, Quad quad, bool exists, bool first_row,
+                          uint left_rho, uint north_west, uint north_east) {
+    const uint context = first_row ? left_rho >> 1 | (left_rho & 1)
+                                   : min(north_west, 1u) + (left_rho >= 4 ? 2 : 0) + 4 * min(north_east, 1u);
+    const uint kappa = predicted_exponent(quad.rho, max(north_west, north_east));
+    const uint bound = max(kappa, exponent_of(all_bits(quad)));
+    const uint at_bound = bound > kappa ? pattern_of(quad.odd >> (bound - 1)) : 0;
+
+    QuadCode code;
+    code.entry = exists ? tables->codewords[first_row][context << 8 | quad.rho << 4 | at_bound] : 0;
+    code.offset = bound - kappa;
+    code.lengths = bound * spread_to_bytes(quad.rho) - (code.entry & 0x01010101);
+    code.asks_mel = exists && context == 0;
+    return code;
+}
+
+INLINE Bits codewords_of(QuadCode a, QuadCode b) {
+    const Bits first = {a.entry >> 25, a.entry >> 17 & 7}, second = {b.entry >> 25, b.entry >> 17 & 7};
+    return join_bits(first, second);
+}
+
+INLINE Bits offsets_of(__global const struct HtEncodeTables* tables, QuadCode a, QuadCode b, bool first_row) {
+    const uint entry = tables->offsets[first_row][a.offset][b.offset];
+    const Bits bits = {entry & 0xFFFFFF, entry >> 24};
+    return bits;
+}
+
+// Up to three MEL symbols, the first in bit 0.
+INLINE Bits mel_symbols_of(Quad a, QuadCode code_a, Quad b, QuadCode code_b, bool first_row) {
+    const uint smaller_offset = first_row ? min(code_a.offset, code_b.offset) : 0;
+    const Bits first = {code_a.asks_mel && a.rho != 0, code_a.asks_mel};
+    const Bits second = {code_b.asks_mel && b.rho != 0, code_b.asks_mel};
+    const Bits third = {smaller_offset > 2, smaller_offset > 0};
+    return join_bits(join_bits(first, second), third);
+}
+
+// Four indices of a row from column x on; zeros beyond the block.
+INLINE SIGNED4 load_row(__global const INDEX* block, const struct HtEncodeJob* job, uint x, uint y) {
+    if (y >= job->height || x >= job->width) return 0;
+    __global const INDEX* row = block + (long)y * job->row_step + x;
+    const uint count = job->width - x;
+    if (count >= 4 && ((job->indices | job->row_step) & 3) == 0) return CONVERT(SIGNED4, *(__global const INDEX4*)row);
+    return (SIGNED4)(row[0], count > 1 ? row[1] : 0, count > 2 ? row[2] : 0, count > 3 ? row[3] : 0);
+}
+
+INLINE SIGNED4 left_quad(SIGNED4 upper, SIGNED4 lower) {
+    return (SIGNED4)(upper.s0, lower.s0, upper.s1, lower.s1);
+}
+
+INLINE SIGNED4 right_quad(SIGNED4 upper, SIGNED4 lower) {
+    return (SIGNED4)(upper.s2, lower.s2, upper.s3, lower.s3);
+}

@@ -1,0 +1,195 @@
+// The cleanup pass with a team for each block. A lane takes a pair of quads, so a step covers as many rows of quads
+// as fit in the team. One prefix sum a step places the pairs' bits in the three streams.
+
+#include "codec/ht/encode_quads.cl"
+#include "codec/ht/team_stuffing.cl"
+
+// Each stream has a window of zeros after it, for the stuffer.
+#define SPARE_WORDS (LANES + 4)
+#define STEP_MAGSGN_WORDS (LANES * 8 * INDEX_BITS / 32)
+#define MAGSGN_WORDS 736
+#define VLC_WORDS (team_encode_pairs * 30 / 32 + SPARE_WORDS)
+#define MEL_WORDS ((2 * team_encode_pairs + LANES) / 32 + 3)
+
+typedef struct {
+    __local uint *magsgn, *vlc, *mel;
+    uint magsgn_bits, vlc_bits, mel_symbols;
+} Streams;
+
+INLINE void place_quad(__local uint* stream, uint place, Quad quad, uint lengths) {
+    const uint4 counts = (uint4)(byte_of(lengths, 0), byte_of(lengths, 1), byte_of(lengths, 2), byte_of(lengths, 3));
+    const uint4 bits = quad.value & ~((uint4)~0u << counts);
+#if INDEX_BITS == 16
+    const uint left = bits.s0 | bits.s1 << counts.s0, right = bits.s2 | bits.s3 << counts.s2;
+    place_wide_bits(stream, place, left | (ulong)right << (counts.s0 + counts.s1));
+#else
+    place_wide_bits(stream, place, bits.s0 | (ulong)bits.s1 << counts.s0);
+    place_wide_bits(stream, place + counts.s0 + counts.s1, bits.s2 | (ulong)bits.s3 << counts.s2);
+#endif
+}
+
+INLINE void place_pair(Team team, Streams* streams, __global const struct HtEncodeTables* tables, Quad a,
+                       QuadCode code_a, Quad b, QuadCode code_b, bool first_row) {
+    const Bits vlc = join_bits(codewords_of(code_a, code_b), offsets_of(tables, code_a, code_b, first_row));
+    const Bits mel = mel_symbols_of(a, code_a, b, code_b, first_row);
+    const uint a_bits = sum_of_bytes(code_a.lengths);
+
+    // The three lengths share one sum, in fields of 14, 10 and 8 bits.
+    const uint lengths = (a_bits + sum_of_bytes(code_b.lengths)) | vlc.length << 14 | mel.length << 24;
+    const uint ends = team_scan(team, lengths);
+    const uint starts = ends - lengths, totals = team_read(team, ends, LANES - 1);
+
+    const uint magsgn_place = streams->magsgn_bits + low_bits(starts, 14);
+    place_quad(streams->magsgn, magsgn_place, a, code_a.lengths);
+    place_quad(streams->magsgn, magsgn_place + a_bits, b, code_b.lengths);
+    place_bits(streams->vlc, streams->vlc_bits + low_bits(starts >> 14, 10), vlc.value);
+    if (mel.value != 0) place_bits(streams->mel, streams->mel_symbols + (starts >> 24), mel.value);
+    streams->magsgn_bits += low_bits(totals, 14);
+    streams->vlc_bits += low_bits(totals >> 14, 10);
+    streams->mel_symbols += totals >> 24;
+}
+
+// Writes out MagSgn's windows while at least `least_bits` are left.
+INLINE void write_magsgn(Team team, const Streams* streams, Stuffer* stuffer, __global uchar* segment,
+                         uint least_bits) {
+    team_sync();
+    while (stuffer->taken + least_bits <= streams->magsgn_bits) {
+        __global uint* out = (__global uint*)segment + stuffer->words + team.lane;
+        *out = stuff_window(team, stuffer, streams->magsgn, false);
+    }
+}
+
+// Writes out the whole windows, and moves the rest to the front.
+INLINE void make_magsgn_room(Team team, Streams* streams, Stuffer* stuffer, __global uchar* segment) {
+    write_magsgn(team, streams, stuffer, segment, WINDOW_BITS);
+    __local const uint* from = streams->magsgn + stuffer->taken / 32 + team.lane;
+    const uint rest = funnel(from[0], from[1], stuffer->taken);
+    team_sync();
+    streams->magsgn[team.lane] = rest;
+    clear_words(team, streams->magsgn + LANES, MAGSGN_WORDS - LANES);
+    team_sync();
+    streams->magsgn_bits -= stuffer->taken;
+    stuffer->taken = 0;
+}
+
+INLINE void write_mel(MelWriter* mel, __local const uint* symbols, uint count) {
+    uint next = 0;
+    for (uint first = 0; first < count; first += 32) {
+        for (uint ones = symbols[first / 32]; ones != 0; ones &= ones - 1) {
+            const uint place = first + lowest_bit(ones);
+            mel_zeros(mel, place - next);
+            mel_one(mel);
+            next = place + 1;
+        }
+    }
+    mel_zeros(mel, count - next);
+}
+
+// Returns the segment's length.
+INLINE uint write_segment(Team team, const Streams* streams, Stuffer* magsgn, __global uchar* segment) {
+    write_magsgn(team, streams, magsgn, segment, 1);
+    const uint magsgn_bits = stuffed_bits(magsgn, streams->magsgn_bits);
+    team_sync();
+
+    // VLC goes last and backwards, so it is stuffed into the place that MagSgn has left.
+    Stuffer vlc = {0, 0, ~0u};
+    while (vlc.taken < streams->vlc_bits) {
+        __local uint* out = streams->magsgn + vlc.words + team.lane;
+        *out = stuff_window(team, &vlc, streams->vlc, true);
+    }
+    const uint vlc_bits = stuffed_bits(&vlc, streams->vlc_bits);
+    __local const uchar* vlc_bytes = (__local const uchar*)streams->magsgn;
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+    uint magsgn_length = 0, vlc_start = 0;
+    if (team.lane == 0) {
+        // The stuffed bit after a last 0xFF is among the counted ones, unless that byte closed a window.
+        const uint whole = magsgn_bits / 8, rest = magsgn_bits % 8;
+        const bool after_ff = whole > 0 && segment[whole - 1] == 0xFF;
+        const StreamEnd magsgn_end = {whole, rest > 0 ? segment[whole] : 0, rest > 0 ? rest - after_ff : 0};
+        magsgn_length = end_magsgn(segment, magsgn_end, after_ff);
+
+        MelWriter mel = mel_writer(segment + magsgn_length);
+        write_mel(&mel, streams->mel, streams->mel_symbols);
+        const StreamEnd vlc_end = {vlc_bits / 8, low_bits(vlc_bytes[vlc_bits / 8], vlc_bits % 8), vlc_bits % 8};
+        end_mel_and_vlc(&mel, vlc_end);
+        vlc_start = magsgn_length + mel.length;
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+
+    // Lane 0 writes the last VLC byte itself, so it can add the suffix's length without another barrier.
+    const uint length = team_read(team, vlc_start, 0) + vlc_bits / 8 + 1;
+    for (uint i = team.lane; i < vlc_bits / 8; i += LANES) segment[length - 2 - i] = vlc_bytes[i];
+    if (team.lane == 0) put_suffix_length(segment, length, magsgn_length);
+    return length;
+}
+
+TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tables,
+                             __global const struct HtEncodeJob* restrict jobs, uint first_job,
+                             __global const INDEX* restrict indices, __global uchar* bytes,
+                             __global ushort* restrict lengths) {
+    DECLARE_TEAM(team);
+    __local uint4 memory[(MAGSGN_WORDS + VLC_WORDS + MEL_WORDS) / 4];
+    __local uint* words = (__local uint*)memory;
+    const uint index = first_job + get_group_id(0);
+    const struct HtEncodeJob job = jobs[index];
+    __global const INDEX* block = indices + job.indices;
+    __global uchar* segment = bytes + job.bytes;
+
+    // The VLC stream starts with the place of the suffix's length, which reads as ones.
+    Streams streams = {words + VLC_WORDS + MEL_WORDS, words, words + VLC_WORDS, 0, 4, 0};
+    clear_words(team, words, MAGSGN_WORDS + VLC_WORDS + MEL_WORDS);
+    if (team.lane == 0) streams.vlc[0] = 0xF;
+    team_sync();
+    Stuffer stuffer = {0, 0, 0};
+
+    const uint row_lanes_log2 = bit_length((job.width - 1) / 4), row_lanes = 1 << row_lanes_log2;
+    const uint column = team.lane & (row_lanes - 1), x = 4 * column;
+    const uint step_rows = 2 * LANES >> row_lanes_log2;
+    const bool in_last_row = team.lane >= LANES - row_lanes;
+
+    // A byte for each border of the pair's quads: the larger exponent of the two bottom samples beside it.
+    uint borders = 0;
+    uint seen = 0;
+    uint y = team.lane >> row_lanes_log2 << 1;
+    int4 next_upper = load_row(block, &job, x, y), next_lower = load_row(block, &job, x, y + 1);
+    for (uint top = 0; top < job.height; top += step_rows, y += step_rows) {
+        const int4 upper = next_upper, lower = next_lower, either = upper | lower;
+        next_upper = load_row(block, &job, x, y + step_rows);
+        next_lower = load_row(block, &job, x, y + step_rows + 1);
+        const uint previous_borders = in_last_row ? borders : 0;
+        if (team_ballot(team, (either.s0 | either.s1 | either.s2 | either.s3 | previous_borders) != 0) == 0) {
+            streams.mel_symbols += (job.width + 1) / 2 * ((min(step_rows, job.height - top) + 1) / 2);
+            continue;
+        }
+        const Quad a = make_quad(left_quad(upper, lower), job.dropped_planes);
+        const Quad b = make_quad(right_quad(upper, lower), job.dropped_planes);
+        seen |= all_bits(a) | all_bits(b);
+
+        const uint first = exponent_of(a.odd.s1), last = exponent_of(b.odd.s3);
+        const uint from_left = team_from_left(team, last << 4 | b.rho), from_right = team_from_right(team, first);
+        const uint left = column > 0 ? from_left : 0, right = column < row_lanes - 1 ? from_right : 0;
+        borders = max(left >> 4, first) | exponent_of(a.odd.s3 | b.odd.s1) << 8 | max(last, right) << 16;
+        const uint above = team_read(team, in_last_row ? previous_borders : borders, team.lane - row_lanes);
+
+        const bool in_block = y < job.height;
+        const QuadCode code_a =
+            code_quad(tables, a, in_block && x < job.width, y == 0, left & 15, byte_of(above, 0), byte_of(above, 1));
+        const QuadCode code_b =
+            code_quad(tables, b, in_block && x + 2 < job.width, y == 0, a.rho, byte_of(above, 1), byte_of(above, 2));
+        place_pair(team, &streams, tables, a, code_a, b, code_b, y == 0);
+
+        if (streams.magsgn_bits > 32 * (MAGSGN_WORDS - STEP_MAGSGN_WORDS - SPARE_WORDS)) {
+            if (team_ballot(team, overflows(seen, &job)) != 0) break;
+            make_magsgn_room(team, &streams, &stuffer, segment);
+        }
+    }
+
+    uint length = 0;
+    if (team_ballot(team, overflows(seen, &job)) != 0) {
+        length = length_of_overflow;
+    } else if (team_ballot(team, seen != 0) != 0) {
+        length = write_segment(team, &streams, &stuffer, segment);
+    }
+    if (team.lane == 0) lengths[index] = length;
+}

@@ -1,0 +1,153 @@
+#include "codec/ht/ht_coder.hpp"
+#include "codec/ht/job_order.hpp"
+#include "codec/ht/tables.hpp"
+#include "device/fault_flag.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+constexpr std::size_t quads_group_size = 64;
+constexpr std::size_t record_group_bytes = 16;
+constexpr std::uint32_t longest_cleanup = 65534;
+constexpr std::uint32_t longest_refinement = 2046;
+
+int last_pass(const Segment& segment) {
+    return segment.first_pass + segment.passes - 1;
+}
+
+/// The last cleanup segment that has bytes: earlier passes are placeholders, or sets that it supersedes.
+const Segment* last_cleanup(const CodedBlocks& coded, const CodedBlock& block) {
+    const Segment* found = nullptr;
+    for (std::uint32_t index = block.first_segment; index != no_index; index = coded.segments[index].next) {
+        const Segment& segment = coded.segments[index];
+        if (segment.length > 0 && last_pass(segment) % 3 == 0) found = &segment;
+    }
+    return found;
+}
+
+/// The SigProp and MagRef passes that follow a cleanup segment.
+HtRefinement refinement_after(const CodedBlocks& coded, const Segment& cleanup) {
+    HtRefinement refinement{};
+    std::uint32_t index = cleanup.next;
+    for (std::size_t part = 0; index != no_index && last_pass(coded.segments[index]) <= last_pass(cleanup) + 2; ++part) {
+        const Segment& segment = coded.segments[index];
+        refinement.offsets[part] = segment.offset;
+        refinement.lengths[part] = segment.length;
+        refinement.has_magref = last_pass(segment) % 3 == 2 ? 1 : 0;
+        index = segment.next;
+    }
+    return refinement;
+}
+
+class HtDecoder final : public BlockDecoder {
+public:
+    HtDecoder(DeviceState& device, const BlockBatch& batch)
+        : device_(device),
+          batch_(batch),
+          order_(device, batch, [](const QuantisedBlock& block) { return block.width <= team_decode_width; }),
+          fault_(device) {
+        std::vector<HtDecodeJob> jobs;
+        jobs.reserve(order_.size());
+        std::uint64_t groups = 0;
+        for (const std::uint32_t index : order_.blocks) {
+            const QuantisedBlock& block = batch.blocks[index];
+            jobs.push_back({block.offset, groups, block.row_step, block.width, block.height, block.half_steps});
+            groups += divide_up<std::uint64_t>(block.width, 16) * divide_up<std::uint64_t>(block.height, 2);
+        }
+        device.reserve(records_, groups * record_group_bytes);
+        device.reserve(cleanups_, cleanup_bytes());
+        device.reserve(host_cleanups_, cleanup_bytes());
+        tables_ = device.upload_table(ht_decode_tables());
+        job_table_ = device.upload_table(jobs);
+        quads_kernel_ = ht_kernel(device, batch.index_type, "decode_quads.cl", "decode_quads",
+                                  fmt::format("-DGROUP_SIZE={}", quads_group_size));
+        if (order_.team_jobs > 0) team_kernel_ = ht_kernel(device, batch.index_type, "decode_team.cl", "decode_team");
+        if (order_.solo_jobs() > 0) solo_kernel_ = ht_kernel(device, batch.index_type, "decode_solo.cl", "decode_solo");
+    }
+
+    void enqueue(Queue& queue, const CodedBlocks& coded, const Buffer& bytes, const Buffer& indices) override {
+        queue.on_host("list segments (host)", [&] { list_segments(coded); });
+        queue.write("upload segment list", host_cleanups_.data(), cleanups_, Rows::run(cleanup_bytes()));
+        queue.launch("MEL and VLC", quads_kernel_, {divide_up(order_.blocks.size(), quads_group_size), quads_group_size},
+                     {tables_, job_table_, order_.size(), cleanups_, bytes, records_, fault_.buffer()});
+        queue.launch("MagSgn", team_kernel_, {order_.team_jobs, device_.team_size()},
+                     {job_table_, 0U, cleanups_, bytes, records_, indices, fault_.buffer()});
+        queue.launch("MagSgn", solo_kernel_, {order_.solo_jobs(), 1},
+                     {job_table_, order_.team_jobs, cleanups_, bytes, records_, indices, fault_.buffer()});
+        if (host_refinements_.empty()) return;
+
+        const std::size_t list_bytes = std::span(host_refinements_).size_bytes();
+        device_.reserve(refinements_, list_bytes);
+        queue.write("upload segment list", host_refinements_.data(), refinements_, Rows::run(list_bytes));
+        queue.launch("SigProp and MagRef", ht_kernel(device_, batch_.index_type, "refine.cl", "refine"),
+                     {host_refinements_.size(), 1}, {job_table_, cleanups_, refinements_, bytes, indices});
+    }
+
+    void finish(Queue& queue) override {
+        if (const std::uint32_t fault = fault_.take(queue); fault != 0) {
+            fail(ErrorKind::corrupt, "corrupt: the code-block at byte {} is not valid HT data",
+                 host_cleanups()[fault - 1].offset);
+        }
+    }
+
+private:
+    [[nodiscard]] std::size_t cleanup_bytes() const { return order_.size() * sizeof(HtCleanup); }
+    [[nodiscard]] HtCleanup* host_cleanups() const { return reinterpret_cast<HtCleanup*>(host_cleanups_.data()); }
+
+    void list_segments(const CodedBlocks& coded) {
+        host_refinements_.clear();
+        for (std::uint32_t job = 0; job < order_.size(); ++job) {
+            const CodedBlock& block = coded.blocks[order_.blocks[job]];
+            const Segment* cleanup = last_cleanup(coded, block);
+            host_cleanups()[job] = cleanup != nullptr ? list_set(coded, job, block, *cleanup) : HtCleanup{};
+        }
+    }
+
+    HtCleanup list_set(const CodedBlocks& coded, std::uint32_t job, const CodedBlock& block, const Segment& cleanup) {
+        const QuantisedBlock& quantised = batch_.blocks[order_.blocks[job]];
+        const int skipped_planes = block.zero_planes + last_pass(cleanup) / 3;
+        const int plane = quantised.planes - 1 - skipped_planes;
+        HtRefinement refinement = refinement_after(coded, cleanup);
+        const std::uint64_t refinement_length = std::uint64_t{refinement.lengths[0]} + refinement.lengths[1];
+        if (plane < (refinement_length > 0 ? 1 : 0)) {
+            fail(ErrorKind::corrupt, "corrupt: the code-block at byte {} has passes below its band's {} bit-planes",
+                 cleanup.offset, quantised.planes);
+        }
+        if (cleanup.length < 2 || cleanup.length > longest_cleanup || refinement_length > longest_refinement) {
+            fail(ErrorKind::corrupt, "corrupt: the code-block at byte {} has segments of {} and {} bytes",
+                 cleanup.offset, cleanup.length, refinement_length);
+        }
+        if (refinement_length > 0) {
+            refinement.job = job;
+            refinement.causal = (quantised.style & block_style::causal) != 0 ? 1 : 0;
+            host_refinements_.push_back(refinement);
+        }
+        return {cleanup.offset, cleanup.length, static_cast<std::uint8_t>(plane),
+                static_cast<std::uint8_t>(skipped_planes + 2)};
+    }
+
+    DeviceState& device_;
+    BlockBatch batch_;
+    JobOrder order_;
+    FaultFlag fault_;
+    KernelName quads_kernel_;
+    KernelName team_kernel_;
+    KernelName solo_kernel_;
+    Buffer tables_;
+    Buffer job_table_;
+    Buffer records_;
+    Buffer cleanups_;
+    PinnedMemory host_cleanups_;
+    Buffer refinements_;
+    std::vector<HtRefinement> host_refinements_;
+};
+
+}  // namespace
+
+std::unique_ptr<BlockDecoder> make_ht_decoder(DeviceState& device, const BlockBatch& batch) {
+    return std::make_unique<HtDecoder>(device, batch);
+}
+
+}  // namespace pelwave::detail

@@ -1,0 +1,119 @@
+#include "codec/ht/ht_coder.hpp"
+#include "codec/ht/job_order.hpp"
+#include "codec/ht/tables.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+std::uint32_t pair_count(const QuantisedBlock& block) {
+    return divide_up<std::uint32_t>(block.width, 4) * divide_up<std::uint32_t>(block.height, 2);
+}
+
+bool team_takes(const QuantisedBlock& block) {
+    return block.width <= team_encode_width && pair_count(block) <= team_encode_pairs;
+}
+
+/// The most that a block can need, with seven bits to every byte. A team writes MagSgn in whole windows.
+std::uint32_t room_for(const QuantisedBlock& block) {
+    constexpr std::uint32_t window_bytes = 128;
+    const std::uint32_t magsgn_bits = std::uint32_t{block.width} * block.height * (block.planes + 1U);
+    const std::uint32_t others = (pair_count(block) + stream_end_pairs) * (mel_bytes_per_pair + vlc_bytes_per_pair);
+    return round_up(magsgn_bits / 7 + 1 + std::max(others, window_bytes), 32);
+}
+
+class HtEncoder final : public BlockEncoder {
+public:
+    HtEncoder(DeviceState& device, const BlockBatch& batch)
+        : device_(device), index_type_(batch.index_type), order_(device, batch, team_takes) {
+        std::uint64_t room = 0;
+        jobs_.reserve(order_.size());
+        for (const std::uint32_t index : order_.blocks) {
+            const QuantisedBlock& block = batch.blocks[index];
+            jobs_.push_back({block.offset, room, block.row_step, room_for(block), block.width, block.height,
+                             block.planes, block.dropped_planes});
+            room += jobs_.back().room;
+        }
+        device.reserve(bytes_, room + coded_bytes_slack);
+        device.reserve(lengths_, length_bytes());
+        device.reserve(host_lengths_, length_bytes());
+        tables_ = device.upload_table(ht_encode_tables());
+        job_table_ = device.upload_table(jobs_);
+        if (order_.team_jobs > 0) team_kernel_ = ht_kernel(device, index_type_, "encode_team.cl", "encode_team");
+        if (order_.solo_jobs() > 0) solo_kernel_ = ht_kernel(device, index_type_, "encode_solo.cl", "encode_solo");
+    }
+
+    void enqueue(Queue& queue, const Buffer& indices) override {
+        queue.launch("code blocks", team_kernel_, {order_.team_jobs, device_.team_size()},
+                     {tables_, job_table_, 0U, indices, bytes_, lengths_});
+        queue.launch("code blocks", solo_kernel_, {order_.solo_jobs(), 1},
+                     {tables_, job_table_, order_.team_jobs, indices, bytes_, lengths_});
+        queue.read("read lengths", lengths_, host_lengths_.data(), Rows::run(length_bytes()));
+    }
+
+    const CodedBlocks& collect(Queue& queue) override {
+        queue.finish();
+        queue.on_host("list segments (host)", [&] { list_segments(); });
+        return coded_;
+    }
+
+    [[nodiscard]] const Buffer& bytes() const override { return bytes_; }
+
+    std::vector<float> distortions(Queue& queue, const Buffer& indices) override {
+        std::vector<float> by_job(jobs_.size());
+        Buffer measured;
+        device_.reserve(measured, std::span(by_job).size_bytes());
+        queue.launch("measure distortion", ht_kernel(device_, index_type_, "encode_solo.cl", "measure_distortion"),
+                     {jobs_.size(), 1}, {job_table_, indices, measured});
+        queue.read("measure distortion", measured, by_job.data(), Rows::run(std::span(by_job).size_bytes()));
+        queue.finish();
+
+        std::vector<float> by_segment(coded_.segments.size());
+        for (std::size_t job = 0; job < jobs_.size(); ++job) {
+            const std::uint32_t segment = coded_.blocks[order_.blocks[job]].first_segment;
+            if (segment != no_index) by_segment[segment] = by_job[job];
+        }
+        return by_segment;
+    }
+
+private:
+    [[nodiscard]] std::size_t length_bytes() const { return jobs_.size() * sizeof(std::uint16_t); }
+
+    void list_segments() {
+        const auto* lengths = reinterpret_cast<const std::uint16_t*>(host_lengths_.data());
+        coded_.reset(jobs_.size());
+        for (std::size_t index = 0; index < jobs_.size(); ++index) {
+            const HtEncodeJob& job = jobs_[index];
+            if (lengths[index] == 0) continue;
+            if (lengths[index] == length_of_overflow) {
+                fail(ErrorKind::argument, "a code-block holds a magnitude of more than its {} bit-planes", job.planes);
+            }
+            CodedBlock& block = coded_.blocks[order_.blocks[index]];
+            block.is_ht = true;
+            block.zero_planes = static_cast<std::uint16_t>(job.planes - 1 - job.dropped_planes);
+            coded_.append(order_.blocks[index], job.bytes, lengths[index], 1, 0);
+        }
+    }
+
+    DeviceState& device_;
+    SampleType index_type_;
+    JobOrder order_;
+    std::vector<HtEncodeJob> jobs_;
+    KernelName team_kernel_;
+    KernelName solo_kernel_;
+    Buffer tables_;
+    Buffer job_table_;
+    Buffer bytes_;
+    Buffer lengths_;
+    PinnedMemory host_lengths_;
+    CodedBlocks coded_;
+};
+
+}  // namespace
+
+std::unique_ptr<BlockEncoder> make_ht_encoder(DeviceState& device, const BlockBatch& batch) {
+    return std::make_unique<HtEncoder>(device, batch);
+}
+
+}  // namespace pelwave::detail

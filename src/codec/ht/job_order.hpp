@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "codec/block_coder.hpp"
+#include "device/device_state.hpp"
+
+namespace pelwave::detail {
+
+/// A batch's blocks in the order of their jobs: first those for the team kernel, then those for the solo kernel.
+struct JobOrder {
+    std::vector<std::uint32_t> blocks;
+    std::uint32_t team_jobs = 0;
+
+    template <typename TeamTakes>
+    JobOrder(const DeviceState& device, const BlockBatch& batch, TeamTakes team_takes) : blocks(batch.blocks.size()) {
+        std::iota(blocks.begin(), blocks.end(), 0U);
+        if (device.teamwork() == Teamwork::solo || batch.index_type == SampleType::i64) return;
+        const auto solo = std::stable_partition(blocks.begin(), blocks.end(),
+                                                [&](std::uint32_t index) { return team_takes(batch.blocks[index]); });
+        team_jobs = static_cast<std::uint32_t>(solo - blocks.begin());
+    }
+
+    [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(blocks.size()); }
+    [[nodiscard]] std::uint32_t solo_jobs() const { return size() - team_jobs; }
+};
+
+inline KernelName ht_kernel(DeviceState& device, SampleType index_type, std::string_view file, std::string_view name,
+                            std::string_view more_defines = {}) {
+    return {device.programs().get(fmt::format("codec/ht/{}", file),
+                                  fmt::format("-DINDEX_BITS={} {}", 8 * size_of(index_type), more_defines)),
+            name};
+}
+
+}  // namespace pelwave::detail

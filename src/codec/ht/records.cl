@@ -1,0 +1,76 @@
+// Between the two halves of decoding a cleanup pass, a quad is a record of 16 bits, and rows are whole groups of eight.
+// Bits 0 to 3: e_k. Bits 4 to 7: e_1 where e_k is set, else rho. From bit 8: the exponent offset.
+
+#include "codec/ht/common.cl"
+
+INLINE uint record_groups(const struct HtDecodeJob* job) {
+    return (job->width + 15) / 16;
+}
+
+// Negative for a block without bytes, and for one whose suffix's length is not valid.
+INLINE int read_magsgn_length(__global const uchar* segment, struct HtCleanup cleanup) {
+    if (cleanup.length == 0) return -1;
+    const uint suffix = (uint)segment[cleanup.length - 1] << 4 | (segment[cleanup.length - 2] & 15);
+    return suffix < 2 || suffix > 4079 ? -1 : (int)(cleanup.length - suffix);
+}
+
+INLINE void report_fault(__global uint* fault, uint job) {
+    atomic_max(fault, job + 1);
+}
+
+// A byte for each sample.
+typedef struct {
+    uint significant;
+    uint lengths;  // Its bits in MagSgn.
+    uint top_bits;  // A one that follows them.
+} QuadShape;
+
+// `largest_above` is the largest exponent of the four samples above. `outside` marks the samples beyond the block.
+INLINE QuadShape shape_of(uint record, uint largest_above, uint outside, struct HtCleanup cleanup, bool* corrupt) {
+    const uint known = record & 15, other = record >> 4 & 15, rho = known | other;
+    const uint bound = predicted_exponent(rho, largest_above) + (record >> 8);
+    *corrupt |= bound > cleanup.exponent_limit || (rho & outside) != 0;
+
+    QuadShape shape;
+    shape.significant = spread_to_bytes(rho);
+    shape.lengths = min(bound, (uint)cleanup.exponent_limit) * shape.significant - spread_to_bytes(known);
+    shape.top_bits = spread_to_bytes(known & other);
+    return shape;
+}
+
+INLINE uint outside_pattern(const struct HtDecodeJob* job, uint x, uint y) {
+    return (x + 1 < job->width ? 0 : 12) | (y + 1 < job->height ? 0 : 10);
+}
+
+// A sample's MagSgn value, from a string that starts with its bits. It is 0 for an insignificant sample.
+INLINE MAGNITUDE value_of(QuadShape shape, uint sample, MAGNITUDE bits) {
+    const uint length = byte_of(shape.lengths, sample);
+    return (bits & ~(~(MAGNITUDE)0 << length)) | (MAGNITUDE)byte_of(shape.top_bits, sample) << length;
+}
+
+// The middle of the interval that a value stands for: in half steps, or in whole ones and rounded down.
+INLINE SIGNED index_of(QuadShape shape, uint sample, MAGNITUDE value, uint plane, uint half_steps) {
+    const SIGNED magnitude = ((value | 1) + 2) << plane >> (1 - half_steps);
+    return byte_of(shape.significant, sample) == 0 ? 0 : value & 1 ? -magnitude : magnitude;
+}
+
+INLINE SIGNED4 indices_of(QuadShape shape, MAGNITUDE4 values, uint plane, uint half_steps) {
+    return (SIGNED4)(index_of(shape, 0, values.s0, plane, half_steps), index_of(shape, 1, values.s1, plane, half_steps),
+                     index_of(shape, 2, values.s2, plane, half_steps), index_of(shape, 3, values.s3, plane, half_steps));
+}
+
+// For a quad whose top left sample is in the block.
+INLINE void store_quad(__global INDEX* indices, const struct HtDecodeJob* job, uint x, uint y, SIGNED4 quad) {
+    __global INDEX* upper = indices + job->indices + (long)y * job->row_step + x;
+    __global INDEX* lower = upper + job->row_step;
+    const bool has_right = x + 1 < job->width, has_lower = y + 1 < job->height;
+    if (has_right && ((job->indices | job->row_step) & 1) == 0) {
+        *(__global INDEX2*)upper = CONVERT(INDEX2, quad.even);
+        if (has_lower) *(__global INDEX2*)lower = CONVERT(INDEX2, quad.odd);
+        return;
+    }
+    upper[0] = quad.s0;
+    if (has_right) upper[1] = quad.s2;
+    if (has_lower) lower[0] = quad.s1;
+    if (has_lower && has_right) lower[1] = quad.s3;
+}

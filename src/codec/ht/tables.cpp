@@ -1,0 +1,122 @@
+#include "codec/ht/tables.hpp"
+
+#include <bit>
+
+#include "codec/ht/codewords.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+struct Bits {
+    std::uint32_t value = 0;
+    std::uint32_t length = 0;
+
+    [[nodiscard]] Bits then(Bits next) const { return {value | next.value << length, length + next.length}; }
+};
+
+/// The U-VLC code of an exponent offset (T.814, 7.3.6). An offset of 0 has none.
+struct OffsetCode {
+    Bits prefix{};
+    Bits suffix{};
+    Bits extension{};
+};
+
+OffsetCode code_of(std::uint32_t u) {
+    if (u == 0) return {};
+    if (u <= 2) return {{u, u}};
+    if (u <= 4) return {{0b100, 3}, {u - 3, 1}};
+    if (u <= 32) return {{0, 3}, {u - 5, 5}};
+    return {{0, 3}, {28 + (u - 33) % 4, 5}, {(u - 33) / 4, 4}};
+}
+
+/// In the first row, after an offset above 2, one that is known to be 1 or 2.
+OffsetCode short_code_of(std::uint32_t u) {
+    return {{u - 1, 1}};
+}
+
+Bits code_of_pair(std::uint32_t u_a, std::uint32_t u_b, bool first_row) {
+    const std::uint32_t known = first_row && u_a > 2 && u_b > 2 ? 2 : 0;
+    const OffsetCode a = code_of(u_a - known);
+    const OffsetCode b = first_row && u_a > 2 && (u_b == 1 || u_b == 2) ? short_code_of(u_b) : code_of(u_b - known);
+    return a.prefix.then(b.prefix).then(a.suffix).then(b.suffix).then(a.extension).then(b.extension);
+}
+
+std::uint32_t spread_to_bytes(std::uint32_t pattern) {
+    return pattern * 0x00204081 & 0x01010101;
+}
+
+void fill_encode_codewords(std::uint32_t* table, bool first_row) {
+    for (const Codeword& code : codewords(first_row)) {
+        const std::uint32_t entry = spread_to_bytes(code.e_k) | code.length << 17 | code.bits << 25;
+        for (std::uint32_t at_bound = 0; at_bound < 16; ++at_bound) {
+            if ((at_bound != 0) != (code.u_off != 0) || (at_bound & code.e_k) != code.e_1) continue;
+            // The code that tells most bits is the shortest in all.
+            std::uint32_t& chosen = table[code.context << 8 | code.rho << 4 | at_bound];
+            if (chosen == 0 || std::popcount(code.e_k) > std::popcount(chosen & 0x01010101)) chosen = entry;
+        }
+    }
+}
+
+void fill_decode_codewords(std::uint32_t* table, bool first_row) {
+    for (const Codeword& code : codewords(first_row)) {
+        const std::uint32_t rho = code.rho;
+        const std::uint32_t next_context = first_row ? rho >> 1 | (rho & 1) : (rho >= 4 ? 2 : 0);
+        const std::uint32_t patterns = code.e_k | ((rho & ~code.e_k) | code.e_1) << 4;
+        const std::uint32_t bottom = (rho >> 1 & 1) | (rho >> 2 & 2);
+        for (std::uint32_t bits = code.bits; bits < 128; bits += 1U << code.length) {
+            table[code.context << 7 | bits] =
+                code.length | code.u_off << 3 | next_context << 7 | patterns << 16 | bottom << 24;
+        }
+    }
+}
+
+/// Enters the pairs whose prefixes are those of the least offsets `u_a` and `u_b`.
+void fill_decode_offsets(HtDecodeTables& tables, std::uint32_t u_a, std::uint32_t u_b) {
+    const auto enter = [&](int row, const OffsetCode& b, std::uint32_t known) {
+        const OffsetCode a = code_of(u_a);
+        const Bits prefixes = a.prefix.then(b.prefix);
+        for (std::uint32_t bits = prefixes.value; bits < 64; bits += 1U << prefixes.length) {
+            tables.offsets[row][bits] = prefixes.length | a.suffix.length << 4 | b.suffix.length << 8 |
+                                        (u_a + known) << 16 | (u_b + known) << 24;
+        }
+    };
+    enter((u_a > 0 ? 1 : 0) + (u_b > 0 ? 2 : 0), code_of(u_b), 0);
+    if (u_a == 0 || u_b == 0) return;
+    enter(first_row_both_large, code_of(u_b), 2);
+    if (u_a <= 2) enter(first_row_both_small, code_of(u_b), 0);
+    if (u_a > 2 && u_b <= 2) enter(first_row_both_small, short_code_of(u_b), 0);
+}
+
+}  // namespace
+
+const std::vector<HtEncodeTables>& ht_encode_tables() {
+    static const std::vector<HtEncodeTables> tables = [] {
+        std::vector<HtEncodeTables> made(1);
+        for (const int first_row : {0, 1}) {
+            fill_encode_codewords(made[0].codewords[first_row], first_row == 1);
+            for (std::uint32_t u_a = 0; u_a < 64; ++u_a) {
+                for (std::uint32_t u_b = 0; u_b < 64; ++u_b) {
+                    const Bits code = code_of_pair(u_a, u_b, first_row == 1);
+                    made[0].offsets[first_row][u_a][u_b] = code.value | code.length << 24;
+                }
+            }
+        }
+        return made;
+    }();
+    return tables;
+}
+
+const std::vector<HtDecodeTables>& ht_decode_tables() {
+    static const std::vector<HtDecodeTables> tables = [] {
+        std::vector<HtDecodeTables> made(1);
+        for (const int first_row : {0, 1}) fill_decode_codewords(made[0].codewords[first_row], first_row == 1);
+        for (const std::uint32_t u_a : {0, 1, 2, 3, 5}) {
+            for (const std::uint32_t u_b : {0, 1, 2, 3, 5}) fill_decode_offsets(made[0], u_a, u_b);
+        }
+        return made;
+    }();
+    return tables;
+}
+
+}  // namespace pelwave::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "codestream/layout.hpp"
+
+namespace pelwave::detail {
+
+/// Bytes of one block that have one length field in one packet. They may be none, as for placeholder passes.
+struct Segment {
+    std::uint64_t offset = 0;
+    std::uint32_t length = 0;
+    /// The block's next segment.
+    std::uint32_t next = no_index;
+    std::uint16_t layer = 0;
+    std::uint16_t first_pass = 0;
+    std::uint16_t passes = 0;
+};
+
+struct CodedBlock {
+    std::uint32_t first_segment = no_index;
+    std::uint32_t last_segment = no_index;
+    std::uint16_t passes = 0;
+    /// The most significant bit-planes that its passes skip.
+    std::uint16_t zero_planes = 0;
+    /// In a MIXED stream this differs from block to block.
+    bool is_ht = false;
+};
+
+/// The coded form of a list of blocks: what packets carry, and what block coders make and take.
+/// The bytes themselves stay where they are, in a codestream or in a coder's buffer.
+struct CodedBlocks {
+    std::vector<CodedBlock> blocks;
+    std::vector<Segment> segments;
+
+    void reset(std::size_t block_count) {
+        blocks.assign(block_count, {});
+        segments.clear();
+    }
+
+    void append(std::uint32_t block_index, std::uint64_t offset, std::uint32_t length, int passes, int layer) {
+        CodedBlock& block = blocks[block_index];
+        const auto index = static_cast<std::uint32_t>(segments.size());
+        (block.last_segment == no_index ? block.first_segment : segments[block.last_segment].next) = index;
+        block.last_segment = index;
+        segments.push_back({offset, length, no_index, static_cast<std::uint16_t>(layer), block.passes,
+                            static_cast<std::uint16_t>(passes)});
+        block.passes = static_cast<std::uint16_t>(block.passes + passes);
+    }
+};
+
+}  // namespace pelwave::detail

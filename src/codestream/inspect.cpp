@@ -1,0 +1,68 @@
+#include <pelwave/inspect.hpp>
+
+#include <array>
+
+#include "codestream/boxes.hpp"
+#include "codestream/headers.hpp"
+
+namespace pelwave {
+
+using namespace detail;
+
+namespace {
+
+Extent extent_of(SizeLog2 size) {
+    return {std::size_t{1} << size.width, std::size_t{1} << size.height};
+}
+
+BlockCoder coder_of(std::uint8_t style) {
+    if ((style & block_style::mixed) != 0) return BlockCoder::mixed;
+    return (style & block_style::ht) != 0 ? BlockCoder::ht : BlockCoder::mq;
+}
+
+}  // namespace
+
+std::string_view to_string(Progression order) {
+    return std::array{"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"}.at(static_cast<std::size_t>(order));
+}
+
+std::string_view to_string(Container container) {
+    return std::array{"bare", "jph", "jp2"}.at(static_cast<std::size_t>(container));
+}
+
+std::string_view to_string(BlockCoder coder) {
+    return std::array{"ht", "mq", "mixed"}.at(static_cast<std::size_t>(coder));
+}
+
+FileInfo inspect(const Source& source, const ParseLimits& limits) {
+    const FileStructure structure = read_structure(source);
+    Headers headers = read_headers(source, structure.codestream, limits);
+    const ImageSize& size = headers.parameters.size;
+    const TileParameters& defaults = headers.parameters.defaults;
+    const ComponentCoding& coding = defaults.components[0].coding;
+
+    FileInfo info;
+    info.container = structure.container;
+    info.bytes = source.size();
+    info.extent = size.area.extent();
+    info.origin = {static_cast<std::size_t>(size.area.x0), static_cast<std::size_t>(size.area.y0)};
+    info.components = size.component_infos();
+    info.colour_space = structure.colour_space;
+    info.tile = size.first_tile.extent();
+    info.tiles = size.tile_count();
+    info.coder = coder_of(coding.style);
+    info.reversible = coding.reversible;
+    info.colour_transform = defaults.colour_transform;
+    info.levels = coding.levels;
+    info.layers = defaults.layers;
+    info.order = defaults.order;
+    info.block = extent_of(coding.block);
+    for (int resolution = 0; resolution <= coding.levels; ++resolution) {
+        info.precincts.push_back(extent_of(coding.precinct(resolution)));
+    }
+    info.comments = std::move(headers.comments);
+    info.warnings = std::move(headers.warnings);
+    return info;
+}
+
+}  // namespace pelwave

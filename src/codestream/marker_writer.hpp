@@ -1,0 +1,14 @@
+#pragma once
+
+#include "codestream/byte_writer.hpp"
+#include "codestream/parameters.hpp"
+
+namespace pelwave::detail {
+
+/// SOC, SIZ, CAP and the default coding segments.
+void put_main_header(ByteVector& out, const Parameters& parameters);
+
+/// The segments that set all of `tile`, whatever it would inherit, in the main header or a tile's first.
+void put_coding_segments(ByteVector& out, const TileParameters& tile, const Parameters& parameters);
+
+}  // namespace pelwave::detail

@@ -1,0 +1,180 @@
+#include "codestream/packet_reader.hpp"
+
+#include <optional>
+
+#include "codestream/progression.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+/// Guard bits, exponent and ROI shift together allow no more.
+constexpr int most_planes = 7 + 31 + 255;
+
+int read_pass_count(PacketBitReader& in) {
+    if (!in.bit()) return 1;
+    if (!in.bit()) return 2;
+    if (const auto more = static_cast<int>(in.read(2)); more < 3) return 3 + more;
+    if (const auto more = static_cast<int>(in.read(5)); more < 31) return 6 + more;
+    return 37 + static_cast<int>(in.read(7));
+}
+
+/// How many passes, from pass `first` on, may share a length field.
+int passes_to_termination(const CodedBlock& block, std::uint8_t style) {
+    const int first = block.passes;
+    if (block.is_ht) return first % 3 == 1 ? 2 : 1;
+    if ((style & block_style::terminate_each_pass) != 0) return 1;
+    if ((style & block_style::bypass) == 0) return 3 * most_planes;
+    if (first < 10) return 10 - first;
+    return first % 3 == 1 ? 2 : 1;
+}
+
+}  // namespace
+
+/// Goes through a tile's parts. No packet spans two of them.
+class PacketReader::TileInput {
+public:
+    TileInput(const Source& source, const std::vector<TilePart>& parts) : source_(source), parts_(parts) {}
+
+    /// Moves on to a part with a packet left, if there is one.
+    bool has_packet() {
+        while (!body_ || header().left() == 0) {
+            if (body_) skipped_ += body_->left();
+            body_.reset();
+            packed_.reset();
+            if (next_part_ == parts_.size()) return false;
+            const TilePart& part = parts_[next_part_++];
+            body_.emplace(source_, part.body, "a tile-part");
+            if (!part.packet_headers) continue;
+            packed_source_.emplace(*part.packet_headers);
+            packed_.emplace(*packed_source_, ByteRange{0, part.packet_headers->size()}, "the packed packet headers");
+        }
+        return true;
+    }
+
+    ByteReader& body() { return *body_; }
+    ByteReader& header() { return packed_ ? *packed_ : *body_; }
+
+    std::uint64_t unread_bytes() {
+        while (has_packet()) skipped_ += header().take(header().left()).size();
+        return skipped_;
+    }
+
+private:
+    const Source& source_;
+    const std::vector<TilePart>& parts_;
+    std::size_t next_part_ = 0;
+    std::uint64_t skipped_ = 0;
+    std::optional<ByteReader> body_;
+    std::optional<MemorySource> packed_source_;
+    std::optional<ByteReader> packed_;
+};
+
+const CodedBlocks& PacketReader::read(const Source& source, Headers& headers) {
+    inclusion_.reset();
+    zero_planes_.reset();
+    states_.assign(layout_.block_count(), {});
+    coded_.reset(layout_.block_count());
+
+    std::size_t short_tiles = 0;
+    std::uint64_t unread_bytes = 0;
+    for (std::size_t t = 0; t < layout_.tiles().size(); ++t) {
+        const TileParameters& tile = layout_.parameters().tile(t);
+        TileInput input(source, headers.tile_parts[t]);
+        const bool whole = for_each_packet(layout_, layout_.tiles()[t], [&](const Precinct& precinct, int layer) {
+            if (!input.has_packet()) return false;
+            read_packet(input.header(), input.body(), tile, precinct, layer);
+            return true;
+        });
+        short_tiles += whole ? 0 : 1;
+        unread_bytes += input.unread_bytes();
+    }
+    if (short_tiles > 0) {
+        headers.warnings.push_back(fmt::format("{} tiles lack their last packets, which count as empty", short_tiles));
+    }
+    if (unread_bytes > 0) headers.warnings.push_back(fmt::format("{} bytes belong to no packet", unread_bytes));
+    return coded_;
+}
+
+void PacketReader::read_packet(ByteReader& header, ByteReader& body, const TileParameters& tile,
+                               const Precinct& precinct, int layer) {
+    if (tile.sop && body.take_marker(marker::sop)) body.take(4);
+    const std::size_t first_segment = coded_.segments.size();
+    PacketBitReader in(header);
+    if (in.bit()) {
+        const std::uint8_t style = tile.components[precinct.component].coding.style;
+        for (const BlockGrid& grid : layout_.grids_of(precinct)) read_grid(in, grid, layer, style);
+    }
+    in.finish();
+    if (tile.eph && !header.take_marker(marker::eph)) {
+        fail(ErrorKind::corrupt, "corrupt: a packet header near byte {} lacks its EPH marker", body.position());
+    }
+
+    std::uint64_t end = body.position();
+    for (Segment& segment : std::span(coded_.segments).subspan(first_segment)) {
+        segment.offset = end;
+        end += segment.length;
+    }
+    body.take(end - body.position());
+}
+
+void PacketReader::read_grid(PacketBitReader& in, const BlockGrid& grid, int layer, std::uint8_t style) {
+    for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
+        const std::uint32_t index = grid.first_block + i;
+        CodedBlock& block = coded_.blocks[index];
+        if (block.passes > 0) {
+            if (!in.bit()) continue;
+        } else {
+            if (inclusion_.read(in, grid.first_node + i, layer + 1) > layer) continue;
+            block.zero_planes = static_cast<std::uint16_t>(zero_planes_.read(in, grid.first_node + i, most_planes));
+        }
+        const int passes = read_pass_count(in);
+        if (block.zero_planes + (block.passes + passes) / 3 >= most_planes) {
+            fail(ErrorKind::corrupt, "corrupt: a packet header gives a code-block more bit-planes than any can have");
+        }
+        while (states_[index].length_bits <= 32 && in.bit()) ++states_[index].length_bits;
+        read_lengths(in, {index, passes, layer, style});
+    }
+}
+
+std::uint32_t PacketReader::read_length(PacketBitReader& in, std::uint32_t block, int passes) {
+    const int bits = states_[block].length_bits + floor_log2(passes);
+    if (bits > 32) fail(ErrorKind::corrupt, "corrupt: a packet header has a length of more than 32 bits");
+    return in.read(bits);
+}
+
+void PacketReader::read_lengths(PacketBitReader& in, Contribution rest) {
+    if ((rest.style & block_style::ht) != 0 && !states_[rest.block].has_bytes) read_first_ht_length(in, rest);
+    while (rest.passes > 0) {
+        const int passes = std::min(rest.passes, passes_to_termination(coded_.blocks[rest.block], rest.style));
+        coded_.append(rest.block, 0, read_length(in, rest.block, passes), passes, rest.layer);
+        rest.passes -= passes;
+    }
+}
+
+/// Until a block has bytes, its passes may be placeholders, or in a MIXED stream those of the Part 1 coder.
+void PacketReader::read_first_ht_length(PacketBitReader& in, Contribution& rest) {
+    CodedBlock& block = coded_.blocks[rest.block];
+    BlockState& state = states_[rest.block];
+    const bool mixed = (rest.style & block_style::mixed) != 0;
+    const int through_cleanup = rest.passes - (block.passes + rest.passes - 1) % 3;
+
+    int passes = through_cleanup > 0 ? through_cleanup : rest.passes;
+    std::uint64_t length = read_length(in, rest.block, passes);
+    const bool has_spare_bit = state.length_bits > 3 && bit_length(length) < state.length_bits + floor_log2(passes);
+    block.is_ht = through_cleanup > 0 && length >= 2 && (!mixed || has_spare_bit);
+    if (!block.is_ht) {
+        const int more_bits = floor_log2(rest.passes) - floor_log2(passes);
+        length = length << more_bits | in.read(more_bits);
+        passes = rest.passes;
+        if (length > (mixed ? UINT32_MAX : 0)) {
+            fail(ErrorKind::corrupt, "corrupt: a packet header gives an HT block bytes but no cleanup segment");
+        }
+    }
+    state.has_bytes = length != 0;
+    coded_.append(rest.block, 0, static_cast<std::uint32_t>(length), passes, rest.layer);
+    rest.passes -= passes;
+}
+
+}  // namespace pelwave::detail

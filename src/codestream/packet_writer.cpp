@@ -1,0 +1,95 @@
+#include "codestream/packet_writer.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+void write_pass_count(PacketBitWriter& out, std::uint32_t passes) {
+    if (passes == 1) return out.write(0, 1);
+    if (passes == 2) return out.write(0b10, 2);
+    if (passes < 6) return out.write(0b1100 | (passes - 3), 4);
+    if (passes < 37) return out.write(0b1111 << 5 | (passes - 6), 9);
+    out.write(0x1FF << 7 | (passes - 37), 16);
+}
+
+}  // namespace
+
+void PacketWriter::start(const CodedBlocks& coded) {
+    coded_ = &coded;
+    inclusion_.reset();
+    zero_planes_.reset();
+    states_.resize(coded.blocks.size());
+    for (const Precinct& precinct : layout_.precincts()) {
+        for (const BlockGrid& grid : layout_.grids_of(precinct)) {
+            for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
+                const CodedBlock& block = coded.blocks[grid.first_block + i];
+                states_[grid.first_block + i] = {block.first_segment, 3};
+                if (block.first_segment == no_index) continue;
+                inclusion_.set(grid.first_node + i, coded.segments[block.first_segment].layer);
+                zero_planes_.set(grid.first_node + i, block.zero_planes);
+            }
+        }
+    }
+}
+
+bool PacketWriter::has_segments(const Precinct& precinct, int layer) const {
+    for (const BlockGrid& grid : layout_.grids_of(precinct)) {
+        for (const BlockState& state : std::span(states_).subspan(grid.first_block, grid.block_count())) {
+            if (in_layer(state.next_segment, layer)) return true;
+        }
+    }
+    return false;
+}
+
+std::uint64_t PacketWriter::write(const Precinct& precinct, int layer, ByteVector& out,
+                                  std::vector<const Segment*>& body) {
+    if (!has_segments(precinct, layer)) {
+        out.push_back(0);
+        return 0;
+    }
+    PacketBitWriter bits(out);
+    bits.write(1, 1);
+    std::uint64_t body_length = 0;
+    for (const BlockGrid& grid : layout_.grids_of(precinct)) {
+        for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
+            BlockState& state = states_[grid.first_block + i];
+            const bool included = in_layer(state.next_segment, layer);
+            if (state.next_segment != coded_->blocks[grid.first_block + i].first_segment) {
+                bits.write(included ? 1 : 0, 1);
+            } else {
+                inclusion_.write(bits, grid.first_node + i, layer + 1);
+                if (included) zero_planes_.write(bits, grid.first_node + i, TagTrees::infinite);
+            }
+            if (included) body_length += write_lengths(bits, state, layer, body);
+        }
+    }
+    bits.finish();
+    return body_length;
+}
+
+std::uint64_t PacketWriter::write_lengths(PacketBitWriter& out, BlockState& state, int layer,
+                                          std::vector<const Segment*>& body) {
+    const std::size_t first = body.size();
+    std::uint32_t passes = 0;
+    int length_bits = state.length_bits;
+    while (in_layer(state.next_segment, layer)) {
+        const Segment& segment = coded_->segments[state.next_segment];
+        passes += segment.passes;
+        length_bits = std::max(length_bits, bit_length(segment.length) - floor_log2(segment.passes));
+        body.push_back(&segment);
+        state.next_segment = segment.next;
+    }
+    write_pass_count(out, passes);
+    const int increase = length_bits - state.length_bits;
+    out.write(((1U << increase) - 1) << 1, increase + 1);
+    state.length_bits = length_bits;
+
+    std::uint64_t length = 0;
+    for (const Segment* segment : std::span(body).subspan(first)) {
+        out.write(segment->length, length_bits + floor_log2(segment->passes));
+        length += segment->length;
+    }
+    return length;
+}
+
+}  // namespace pelwave::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "codestream/coded_blocks.hpp"
+#include "codestream/tag_trees.hpp"
+
+namespace pelwave::detail {
+
+/// Writes packet headers for any layers and segments, but not for MIXED streams.
+class PacketWriter {
+public:
+    explicit PacketWriter(const Layout& layout) : layout_(layout), inclusion_(layout), zero_planes_(layout) {}
+
+    /// Begins a codestream. `coded` must last until its last packet is written.
+    void start(const CodedBlocks& coded);
+
+    /// Appends a packet's header to `out`, and the segments of its body to `body`. Returns the body's length.
+    std::uint64_t write(const Precinct& precinct, int layer, ByteVector& out, std::vector<const Segment*>& body);
+
+private:
+    struct BlockState {
+        std::uint32_t next_segment;
+        int length_bits;
+    };
+
+    [[nodiscard]] bool in_layer(std::uint32_t segment, int layer) const {
+        return segment != no_index && coded_->segments[segment].layer == layer;
+    }
+    [[nodiscard]] bool has_segments(const Precinct& precinct, int layer) const;
+    std::uint64_t write_lengths(PacketBitWriter& out, BlockState& state, int layer, std::vector<const Segment*>& body);
+
+    const Layout& layout_;
+    const CodedBlocks* coded_ = nullptr;
+    TagTrees inclusion_;
+    TagTrees zero_planes_;
+    std::vector<BlockState> states_;
+};
+
+}  // namespace pelwave::detail

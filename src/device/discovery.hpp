@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <pelwave/device.hpp>
+
+namespace pelwave::detail {
+
+/// Never empty: it throws, saying what to install, instead.
+std::vector<cl_device_id> all_devices();
+
+DeviceInfo describe(cl_device_id device);
+
+/// These return an index into `devices`.
+std::size_t best_device(const std::vector<DeviceInfo>& devices);
+std::size_t find_device(const std::vector<DeviceInfo>& devices, std::string_view index_or_name);
+
+}  // namespace pelwave::detail

@@ -1,0 +1,45 @@
+// Goes before every program.
+
+// Contraction differs between compilers; with it off and fma written out, every device computes the same floats.
+#pragma OPENCL FP_CONTRACT OFF
+
+// The headers that kernels share with the host spell their types this way.
+typedef uchar uint8_t;
+typedef ushort uint16_t;
+typedef int int32_t;
+typedef uint uint32_t;
+typedef long int64_t;
+typedef ulong uint64_t;
+
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+#define CONVERT(type, value) JOIN(convert_, type)(value)
+
+// Private arrays and structs stay in registers only if calls are inlined and their loops unrolled.
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("unroll")
+
+INLINE uint bit_length(uint value) {
+    return 32 - clz(value);
+}
+
+// For a value that is not zero.
+INLINE uint lowest_bit(uint value) {
+    return 31 - clz(value & -value);
+}
+
+// For counts below 32.
+INLINE uint low_bits(uint value, uint count) {
+    return value & ~(~0u << count);
+}
+
+// The 32 bits that start at bit `shift` % 32 of `low` and go on in `high`.
+INLINE uint funnel(uint low, uint high, uint shift) {
+#ifdef TEAM_PTX
+    uint result;
+    asm("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(shift));
+    return result;
+#else
+    return (uint)(upsample(high, low) >> (shift & 31));
+#endif
+}

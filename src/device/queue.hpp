@@ -1,0 +1,100 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "device/memory_pool.hpp"
+#include "device/programs.hpp"
+
+namespace pelwave::detail {
+
+/// A buffer or a number for a kernel.
+class KernelArgument {
+public:
+    // Implicit, so that a launch lists its arguments plainly.
+    KernelArgument(const Buffer& buffer) : memory_(buffer->memory.get()) {}
+    KernelArgument(std::uint32_t number) : number_(number) {}
+
+    void set(cl_kernel kernel, cl_uint index) const;
+
+private:
+    cl_mem memory_ = nullptr;
+    std::uint32_t number_ = 0;
+};
+
+struct Launch {
+    std::size_t groups;
+    std::size_t group_size;
+};
+
+/// Rows that a transfer moves, and their places on the two sides, in bytes.
+struct Rows {
+    std::size_t row_bytes;
+    std::size_t count;
+    std::size_t device_offset;
+    std::size_t device_pitch;
+    std::size_t host_pitch;
+
+    static Rows run(std::size_t bytes, std::size_t device_offset = 0) {
+        return {bytes, 1, device_offset, bytes, bytes};
+    }
+    [[nodiscard]] bool contiguous() const { return count == 1 || (device_pitch == row_bytes && host_pitch == row_bytes); }
+};
+
+/// An in-order queue. Nothing waits but `finish`, so host memory in a transfer must last until then.
+/// Every command belongs to a named stage; a queue that was made with profiling times them.
+class Queue {
+public:
+    Queue(OwnedQueue queue, bool timed) : queue_(std::move(queue)), timed_(timed) {}
+
+    [[nodiscard]] cl_command_queue get() const { return queue_.get(); }
+
+    void launch(std::string_view stage, const KernelName& kernel, Launch size,
+                std::initializer_list<KernelArgument> arguments);
+    void write(std::string_view stage, const void* source, const Buffer& target, const Rows& rows);
+    void read(std::string_view stage, const Buffer& source, void* target, const Rows& rows);
+
+    /// Starts what was queued, for when the host has work of its own to do meanwhile.
+    void flush();
+    void finish();
+
+    /// For error paths: waits until no command can touch host memory any more.
+    void drain() noexcept { clFinish(get()); }
+
+    /// Runs `work` on the host, as a stage.
+    template <typename Work>
+    void on_host(std::string_view stage, Work&& work) {
+        const auto start = std::chrono::steady_clock::now();
+        work();
+        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+        if (timed_) records_.push_back({stage, nullptr, taken.count()});
+    }
+
+    /// The stages since the last call, in order of first use. The queue must have finished.
+    std::vector<StageTime> take_times();
+
+private:
+    struct Record {
+        std::string_view stage;
+        OwnedEvent event;
+        double host_seconds;
+    };
+
+    template <typename Enqueue>
+    void enqueue(std::string_view stage, Enqueue&& command);
+
+    OwnedQueue queue_;
+    bool timed_;
+    std::mutex launch_mutex_;
+    std::map<KernelName, OwnedKernel> kernels_;
+    std::vector<Record> records_;
+};
+
+/// The median time of each stage over a few runs of `work` in a timed queue, after one that warms it up.
+std::vector<StageTime> profile_stages(Queue& queue, const std::function<void()>& work);
+
+}  // namespace pelwave::detail

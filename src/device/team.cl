@@ -1,0 +1,117 @@
+// A team is a work-group whose lanes exchange values: through PTX on NVIDIA, else through local memory.
+// A solo team has one lane. All lanes must reach every call together.
+
+#ifdef TEAM_SOLO
+#define LANES 1
+#else
+#define LANES 32
+#endif
+
+#define TEAM_KERNEL __kernel __attribute__((reqd_work_group_size(LANES, 1, 1)))
+
+typedef struct {
+    uint lane;
+    __local uint* exchange;
+} Team;
+
+#ifdef TEAM_LOCAL_MEMORY
+#define DECLARE_TEAM(team)             \
+    __local uint team_exchange[LANES]; \
+    const Team team = {get_local_id(0), team_exchange}
+#else
+#define DECLARE_TEAM(team) const Team team = {LANES == 1 ? 0 : get_local_id(0), 0}
+#endif
+
+// Makes the lanes' writes to local memory visible to each other.
+INLINE void team_sync(void) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// team_read:       the value of lane `source` % LANES.
+// team_from_left:  the value of the lane before; the first lane gets an unspecified one.
+// team_from_right: the value of the lane after; the last lane gets an unspecified one.
+// team_ballot:     a bit for each lane whose vote is true.
+// team_scan:       the sum of the values up to and including this lane's.
+
+#if defined(TEAM_PTX)
+
+INLINE uint team_read(Team team, uint value, uint source) {
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(source));
+    return value;
+}
+
+INLINE uint team_from_left(Team team, uint value) {
+    asm volatile("shfl.sync.up.b32 %0, %0, 1, 0, -1;" : "+r"(value));
+    return value;
+}
+
+INLINE uint team_from_right(Team team, uint value) {
+    asm volatile("shfl.sync.down.b32 %0, %0, 1, 31, -1;" : "+r"(value));
+    return value;
+}
+
+INLINE uint team_ballot(Team team, bool vote) {
+    uint votes;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                 : "=r"(votes)
+                 : "r"((uint)vote));
+    return votes;
+}
+
+INLINE uint team_scan(Team team, uint value) {
+    UNROLLED for (uint distance = 1; distance < LANES; distance *= 2) {
+        asm volatile("{ .reg .pred p; .reg .b32 r; shfl.sync.up.b32 r|p, %0, %1, 0, -1; @p add.u32 %0, %0, r; }"
+                     : "+r"(value)
+                     : "r"(distance));
+    }
+    return value;
+}
+
+#elif defined(TEAM_LOCAL_MEMORY)
+
+INLINE void team_publish(Team team, uint value) {
+    team_sync();
+    team.exchange[team.lane] = value;
+    team_sync();
+}
+
+INLINE uint team_read(Team team, uint value, uint source) {
+    team_publish(team, value);
+    return team.exchange[source % LANES];
+}
+
+INLINE uint team_from_left(Team team, uint value) {
+    return team_read(team, value, team.lane - 1);
+}
+
+INLINE uint team_from_right(Team team, uint value) {
+    return team_read(team, value, team.lane + 1);
+}
+
+// The sum over the lanes below `end`.
+INLINE uint team_sum(Team team, uint value, uint end) {
+    team_publish(team, value);
+    uint sum = 0;
+    UNROLLED for (uint lane = 0; lane < LANES; ++lane) sum += lane < end ? team.exchange[lane] : 0;
+    return sum;
+}
+
+INLINE uint team_ballot(Team team, bool vote) {
+    return team_sum(team, (uint)vote << team.lane, LANES);
+}
+
+INLINE uint team_scan(Team team, uint value) {
+    return team_sum(team, value, team.lane + 1);
+}
+
+#else
+
+INLINE uint team_from_left(Team team, uint value) {
+    return value;
+}
+
+INLINE uint team_from_right(Team team, uint value) {
+    return value;
+}
+
+#endif

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <pelwave/picture_file.hpp>
+
+namespace pelwave::detail {
+
+LoadedPicture read_png(const Source& source);
+LoadedPicture read_pnm(const Source& source);
+
+/// The depth of the PNG that holds such a picture.
+int png_depth(const Shape& shape);
+
+/// These take a picture that `check_writable` has passed.
+void write_png(const HostView& picture, Sink& sink);
+void write_pnm(const HostView& picture, int channels, Sink& sink);
+void write_pgx(const HostView& picture, Sink& sink);
+
+/// One row as these formats store it: interleaved and big-endian, in one byte a sample up to 8 bits and else two.
+/// A grey picture is repeated to fill `channels`.
+void pack_row(const HostView& picture, std::size_t y, int channels, std::vector<std::uint8_t>& row);
+
+}  // namespace pelwave::detail

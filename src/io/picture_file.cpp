@@ -1,0 +1,100 @@
+#include <pelwave/picture_file.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstring>
+#include <map>
+
+#include <pelwave/inspect.hpp>
+
+#include "io/formats.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave {
+
+using namespace detail;
+
+PictureForm picture_form(const std::filesystem::path& path) {
+    static const std::map<std::string, PictureForm> forms{{".png", PictureForm::png},
+                                                          {".pgm", PictureForm::pgm},
+                                                          {".ppm", PictureForm::ppm},
+                                                          {".pnm", PictureForm::pnm},
+                                                          {".pgx", PictureForm::pgx}};
+    const auto found = forms.find(lower_case_extension(path));
+    if (found == forms.end()) {
+        fail(ErrorKind::argument, "the extension '{}' is not one of .png, .pgm, .ppm, .pnm and .pgx",
+             path.extension().string());
+    }
+    return found->second;
+}
+
+std::string lower_case_extension(const std::filesystem::path& path) {
+    std::string extension = path.extension().string();
+    for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return extension;
+}
+
+LoadedPicture read_picture(const Source& source) {
+    if (source.size() == 0) fail(ErrorKind::cut_short, "the file is empty");
+    std::array<std::uint8_t, 2> start{};
+    source.read(0, std::span(start).first(std::min<std::uint64_t>(source.size(), start.size())));
+    if (start[0] == 0x89 && start[1] == 'P') return read_png(source);
+    if (start[0] == 'P' && start[1] >= '1' && start[1] <= '6') return read_pnm(source);
+    if (is_jpeg2000(source)) fail(ErrorKind::unsupported, "not a PNG or PNM picture: it is JPEG 2000 already");
+    fail(ErrorKind::unsupported, "not a PNG or PNM picture");
+}
+
+std::vector<std::string> check_writable(const Shape& shape, PictureForm form) {
+    const Format& format = shape.format;
+    const int components = shape.components();
+    const auto refuse = [&](std::string_view reason) {
+        fail(ErrorKind::unsupported, "{}, and the picture is {}", reason, to_string(shape));
+    };
+    if (format.is_float() || size_of(format.type()) > 2) refuse("these files hold integers of up to 16 bits");
+    if (shape.extent.pixels() == 0) refuse("these files cannot be empty");
+    if (form == PictureForm::pgx) {
+        if (components != 1) refuse("a PGX file holds one component");
+        return {};
+    }
+    if (format.is_signed()) refuse("PNG and PNM hold no signed samples (.pgx does)");
+    if (form == PictureForm::pgm && components != 1) refuse("a PGM file holds one component (.ppm three, .png four)");
+    if (form != PictureForm::png) {
+        if (components != 1 && components != 3) refuse("PNM holds one or three components (.png up to four, .pgx any)");
+        return {};
+    }
+    if (components > 4) refuse("PNG holds up to four components (.pgx any)");
+    if (png_depth(shape) == format.bits()) return {};
+    return {fmt::format("the {}-bit samples are stored unscaled in a {}-bit PNG, so viewers show them dark",
+                        format.bits(), png_depth(shape))};
+}
+
+void write_picture(const HostView& picture, PictureForm form, Sink& sink) {
+    check_writable(picture.shape(), form);
+    if (form == PictureForm::png) return write_png(picture, sink);
+    if (form == PictureForm::pgx) return write_pgx(picture, sink);
+    write_pnm(picture, form == PictureForm::ppm ? 3 : picture.shape().components(), sink);
+}
+
+void detail::pack_row(const HostView& picture, std::size_t y, int channels, std::vector<std::uint8_t>& row) {
+    const Format& format = picture.shape().format;
+    const std::size_t width = picture.shape().extent.width;
+    const std::size_t stored_bytes = size_of(format.type());
+    const std::size_t sample_bytes = format.bits() > 8 ? 2 : 1;
+    row.resize(width * channels * sample_bytes);
+    if (stored_bytes == 1 && format.channels() == channels) {
+        std::memcpy(row.data(), picture.row(y), row.size());
+        return;
+    }
+    for (int channel = 0; channel < channels; ++channel) {
+        const int component = channel % picture.shape().components();
+        const std::byte* from = picture.row(y, component / format.channels()) + component % format.channels() * stored_bytes;
+        std::uint8_t* to = row.data() + channel * sample_bytes;
+        for (std::size_t x = 0; x < width; ++x, from += format.pixel_bytes(), to += channels * sample_bytes) {
+            to[sample_bytes - 1] = static_cast<std::uint8_t>(from[0]);
+            if (sample_bytes == 2) to[0] = static_cast<std::uint8_t>(from[1]);
+        }
+    }
+}
+
+}  // namespace pelwave

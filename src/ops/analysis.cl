@@ -1,0 +1,113 @@
+// One level of the forward wavelet, with level shift and colour transform before it and quantisation after it.
+// Bands are padded, so a group that reaches into the window writes all its coefficients.
+
+#include "ops/lifting.cl"
+#include "ops/pixels.cl"
+
+// Conversion to an integer rounds towards zero, which is the dead-zone quantiser.
+#if REVERSIBLE
+#define SCALED(type, values, scale) CONVERT(type, values)
+#else
+#define SCALED(type, values, scale) CONVERT(type, (values) * (scale))
+#endif
+
+// A line of one sample is doubled if it is high-pass. Lifting its constant extension gives the low-pass value.
+#if REVERSIBLE
+#define LONE_HIGH_PER_LOW 2
+#else
+#define LONE_HIGH_PER_LOW (2 / (1.230174104914001f * 1.230174104914001f))
+#endif
+
+INLINE void store_bands(__global LOW* lows, __global BAND* bands, const struct LevelJob* job, int component,
+                        WORK4 low_row, WORK4 high_row, int x, int y) {
+    if (job->whole.x1 - job->whole.x0 == 1) {
+        low_row.odd = low_row.even * LONE_HIGH_PER_LOW;
+        high_row.odd = high_row.even * LONE_HIGH_PER_LOW;
+    }
+    const long ll = place(job->low, x / 2, y / 2, component);
+    if (job->low_is_band) {
+        *(__global BAND2*)(bands + ll) = SCALED(BAND2, low_row.even, job->scale[component][0]);
+    } else {
+        *(__global LOW2*)(lows + ll) = SCALED(LOW2, low_row.even, job->scale[component][0]);
+    }
+    __global BAND* hl = bands + place(job->high, x / 2, y / 2, component);
+    *(__global BAND2*)hl = SCALED(BAND2, low_row.odd, job->scale[component][1]);
+    *(__global BAND2*)(hl + job->band_step) = SCALED(BAND2, high_row.even, job->scale[component][2]);
+    *(__global BAND2*)(hl + 2 * job->band_step) = SCALED(BAND2, high_row.odd, job->scale[component][3]);
+}
+
+TEAM_KERNEL void analyse_level(__global const struct LevelJob* restrict jobs,
+                               __global const struct LevelTask* restrict tasks, __global const SAMPLE* picture,
+                               __global LOW* lows, __global BAND* bands, __global uint* range_fault) {
+    DECLARE_TEAM(team);
+    const struct LevelTask task = tasks[get_group_id(0)];
+    const struct LevelJob job = jobs[task.job];
+    const int groups = group_count(&job, task);
+
+    int4 columns[GROUPS];
+    ColumnState states[COMPONENTS][GROUPS] = {0};
+    for (int g = 0; g < groups; ++g) columns[g] = source_columns(&job, group_column(team, task, g), HALO);
+
+    bool out_of_range = false;
+    for (int y = task.top - HALO; y < task.bottom + HALO; y += 2) {
+        const int odd_row = source_row(&job, y - 1, HALO), even_row = source_row(&job, y, HALO);
+        WORK4 low[COMPONENTS][GROUPS], high[COMPONENTS][GROUPS];
+        for (int g = 0; g < groups; ++g) {
+            const int x = group_column(team, task, g);
+            Pixels odd, even;
+            if (job.picture_is_aligned && are_plain(columns[g], x)) {
+                odd = load_aligned(picture, &job, x, odd_row);
+                even = load_aligned(picture, &job, x, even_row);
+            } else {
+                odd = load_scattered(picture, &job, columns[g], odd_row);
+                even = load_scattered(picture, &job, columns[g], even_row);
+            }
+            out_of_range |= prepare_pixels(&job, &odd);
+            out_of_range |= prepare_pixels(&job, &even);
+            FOR_EACH_COMPONENT(c) {
+                low[c][g] = even.component[c];
+                high[c][g] = odd.component[c];
+                analyse_down(&states[c][g], &low[c][g], &high[c][g]);
+                if (job.whole.y1 - job.whole.y0 == 1) high[c][g] = low[c][g] * LONE_HIGH_PER_LOW;
+            }
+        }
+        if (y - HALO < task.top) continue;
+
+        FOR_EACH_COMPONENT(c) {
+            analyse_across(team, low[c], groups);
+            analyse_across(team, high[c], groups);
+        }
+        for (int g = 0; g < groups; ++g) {
+            const int x = group_column(team, task, g);
+            if (!group_is_output(&job, task, x)) continue;
+            FOR_EACH_COMPONENT(c) store_bands(lows, bands, &job, c, low[c][g], high[c][g], x, y - HALO);
+        }
+    }
+    if (out_of_range) atomic_or(range_fault, 1);
+}
+
+// With no wavelet level the picture itself is the LL band.
+TEAM_KERNEL void analyse_none(__global const struct LevelJob* restrict jobs,
+                              __global const struct LevelTask* restrict tasks, __global const SAMPLE* picture,
+                              __global LOW* lows, __global BAND* bands, __global uint* range_fault) {
+    DECLARE_TEAM(team);
+    const struct LevelTask task = tasks[get_group_id(0)];
+    const struct LevelJob job = jobs[task.job];
+
+    bool out_of_range = false;
+    for (int y = max(task.top, job.window.y0); y < task.bottom; ++y) {
+        for (int g = 0; g < group_count(&job, task); ++g) {
+            const int x = group_column(team, task, g);
+            if (!group_is_output(&job, task, x)) continue;
+            const int4 columns = clamp(x + (int4)(0, 1, 2, 3), job.window.x0, job.window.x1 - 1);
+            Pixels pixels = job.picture_is_aligned && are_plain(columns, x) ? load_aligned(picture, &job, x, y)
+                                                                            : load_scattered(picture, &job, columns, y);
+            out_of_range |= prepare_pixels(&job, &pixels);
+            FOR_EACH_COMPONENT(c) {
+                *(__global BAND4*)(bands + place(job.low, x, y, c)) =
+                    SCALED(BAND4, pixels.component[c], job.scale[c][0]);
+            }
+        }
+    }
+    if (out_of_range) atomic_or(range_fault, 1);
+}

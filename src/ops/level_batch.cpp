@@ -1,0 +1,134 @@
+#include "ops/level_batch.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "device/kernel_types.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+std::string defines_of(const LevelKind& kind) {
+    const SampleType integer_work = kind.band == SampleType::i64 ? SampleType::i64 : SampleType::i32;
+    return fmt::format(
+        "-DREVERSIBLE={:d} -DSAMPLE={} -DBAND={} -DWORK={} -DCOMPONENTS={} -DINTERLEAVED={:d} -DCOLOUR={:d} "
+        "-DINTEGER_PICTURE={:d} -DCHECK_RANGE={:d}",
+        kind.reversible, kernel_type(kind.sample), kernel_type(kind.band),
+        kernel_type(kind.reversible ? integer_work : SampleType::f32), kind.components, kind.interleaved, kind.colour,
+        kind.outermost && kind.sample != SampleType::f32, kind.check_range);
+}
+
+KernelName kernel_of(DeviceState& device, Direction direction, const LevelKind& kind) {
+    if (direction == Direction::analysis) {
+        return {device.programs().get("ops/analysis.cl", defines_of(kind)),
+                kind.lifts ? "analyse_level" : "analyse_none"};
+    }
+    return {device.programs().get("ops/synthesis.cl", defines_of(kind)),
+            kind.lifts ? "synthesise_level" : "synthesise_none"};
+}
+
+/// The kernels leave out the 9/7's last step: low-pass times 1/K and high-pass times K, in each direction.
+double lifting_gain(const LevelKind& kind, std::size_t orientation) {
+    constexpr double k = 1.230174104914001;
+    if (!kind.lifts || orientation == 1 || orientation == 2) return 1;
+    return orientation == 0 ? 1 / (k * k) : k * k;
+}
+
+Grid grid_of(const Placement& placement, std::int64_t x, std::int64_t y) {
+    return {placement.at(x, y), placement.component_step, static_cast<std::int32_t>(placement.row_step),
+            static_cast<std::int32_t>(placement.column_step)};
+}
+
+bool is_aligned(const LevelKind& kind, const Grid& picture) {
+    if (picture.origin % 4 != 0 || picture.row_step % 4 != 0) return false;
+    return kind.interleaved || (picture.column_step == 1 && (kind.components == 1 || picture.component_step % 4 == 0));
+}
+
+LevelJob job_of(const Level& level, Direction direction) {
+    // A shift by a multiple of 16 keeps both parity and the bands' alignment.
+    const std::int64_t x = level.whole.x0 / 16 * 16;
+    const std::int64_t y = level.whole.y0 / 16 * 16;
+    const auto area_of = [&](const Rect& rect) {
+        const auto narrow = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
+        return Area{narrow(rect.x0 - x), narrow(rect.y0 - y), narrow(rect.x1 - x), narrow(rect.y1 - y)};
+    };
+    const int halving = level.kind.lifts ? 1 : 0;
+
+    LevelJob job{};
+    job.whole = area_of(level.whole);
+    job.window = area_of(level.window);
+    job.picture = grid_of(level.picture, x, y);
+    job.low = grid_of(level.low, x >> halving, y >> halving);
+    job.high = grid_of(level.high, x >> halving, y >> halving);
+    job.band_step = level.band_step;
+    job.low_is_band = level.low_is_band ? 1 : 0;
+    job.picture_is_aligned = is_aligned(level.kind, job.picture) ? 1 : 0;
+    for (std::size_t c = 0; c < static_cast<std::size_t>(level.kind.components); ++c) {
+        for (std::size_t orientation = 0; orientation < 4 && !level.kind.reversible; ++orientation) {
+            const double step = level.steps[c][orientation] / lifting_gain(level.kind, orientation);
+            job.scale[c][orientation] = static_cast<float>(direction == Direction::analysis ? 1 / step : step);
+        }
+        job.shift[c] = level.ranges[c].shift;
+        job.minimum[c] = level.ranges[c].minimum;
+        job.maximum[c] = level.ranges[c].maximum;
+    }
+    return job;
+}
+
+/// Tall tasks spend less on their halo, but there must be enough of them to fill the device.
+std::int32_t rows_per_task(const std::vector<LevelJob>& jobs, const DeviceInfo& device) {
+    constexpr std::int64_t teams_per_compute_unit = 16;
+    std::int64_t strip_rows = 0;
+    for (const LevelJob& job : jobs) {
+        strip_rows +=
+            std::int64_t{divide_up(job.window.x1 - job.window.x0, strip_width)} * (job.window.y1 - job.window.y0);
+    }
+    const std::int64_t teams = teams_per_compute_unit * static_cast<std::int64_t>(device.limits.compute_units);
+    return static_cast<std::int32_t>(std::clamp<std::int64_t>(round_up(divide_up(strip_rows, teams), 2), 8, 128));
+}
+
+std::vector<LevelTask> tasks_of(const std::vector<LevelJob>& jobs, std::int32_t rows) {
+    std::vector<LevelTask> tasks;
+    for (std::uint32_t index = 0; index < jobs.size(); ++index) {
+        const Area& window = jobs[index].window;
+        for (std::int32_t top = window.y0 / 2 * 2; top < window.y1; top += rows) {
+            for (std::int32_t left = window.x0 / 4 * 4; left < window.x1; left += strip_width) {
+                tasks.push_back({index, left, top, std::min(top + rows, window.y1)});
+            }
+        }
+    }
+    return tasks;
+}
+
+}  // namespace
+
+LevelBatch::LevelBatch(DeviceState& device, Direction direction, const std::vector<Level>& levels)
+    : direction_(direction), range_fault_(device) {
+    std::map<LevelKind, std::vector<LevelJob>> jobs_by_kind;
+    for (const Level& level : levels) {
+        if (!level.window.empty()) jobs_by_kind[level.kind].push_back(job_of(level, direction));
+    }
+    for (const auto& [kind, jobs] : jobs_by_kind) {
+        const std::vector<LevelTask> tasks = tasks_of(jobs, rows_per_task(jobs, device.info()));
+        passes_.push_back({kernel_of(device, direction, kind), kind.outermost, device.upload_table(jobs),
+                           device.upload_table(tasks), Launch{tasks.size(), device.team_size()}});
+        checks_range_ |= kind.check_range;
+    }
+}
+
+void LevelBatch::enqueue(Queue& queue, const LevelBuffers& buffers) const {
+    for (const Pass& pass : passes_) {
+        const std::string_view stage = pass.outermost ? "colour and finest level" : "coarser levels";
+        const Buffer& picture = pass.outermost ? buffers.picture : buffers.lows;
+        if (direction_ == Direction::analysis) {
+            queue.launch(stage, pass.kernel, pass.size,
+                         {pass.jobs, pass.tasks, picture, buffers.lows, buffers.bands, range_fault_.buffer()});
+        } else {
+            queue.launch(stage, pass.kernel, pass.size, {pass.jobs, pass.tasks, picture, buffers.lows, buffers.bands});
+        }
+    }
+}
+
+}  // namespace pelwave::detail

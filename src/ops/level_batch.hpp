@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include "device/fault_flag.hpp"
+#include "ops/level_job.h"
+#include "ops/placement.hpp"
+
+namespace pelwave::detail {
+
+enum class Direction { analysis, synthesis };
+
+/// How a component's samples relate to the zero-centred values that the wavelet sees.
+struct SampleRange {
+    std::int32_t shift = 0;
+    std::int32_t minimum = 0;
+    std::int32_t maximum = 0;
+};
+
+/// What chooses the kernel. Levels that agree in it share a launch, and launches run in the order of `turn`.
+struct LevelKind {
+    int turn = 0;
+    /// Without lifting, the level only converts between the picture and LL.
+    bool lifts = true;
+    /// Whether the picture side is the caller's picture, and not the LL of a finer level.
+    bool outermost = true;
+    bool reversible = true;
+    SampleType sample = SampleType::u8;
+    SampleType band = SampleType::i16;
+    int components = 1;
+    bool interleaved = false;
+    bool colour = false;
+    bool check_range = false;
+
+    auto operator<=>(const LevelKind&) const = default;
+};
+
+/// One wavelet level on a window. Only the window and its halo (2 samples for 5/3, 4 for 9/7) are read.
+/// In analysis each edge of the window is an edge of `whole`, or a multiple of 4 (columns) or 2 (rows).
+struct Level {
+    LevelKind kind;
+    Rect whole;
+    Rect window;
+    Placement picture;
+    /// The bands come from a PlaneArena, and cover `band_area(window)` at least.
+    Placement low;
+    bool low_is_band = true;
+    Placement high{};
+    std::int64_t band_step = 0;
+    /// By component and orientation: the value that an index of 1 stands for. Irreversible only.
+    std::array<std::array<float, 4>, 4> steps{};
+    std::array<SampleRange, 4> ranges{};
+};
+
+/// The band coordinates that the samples of `area` fall on, in any of the four bands.
+inline Rect band_area(const Rect& area) {
+    return area.cells(1, 1);
+}
+
+struct LevelBuffers {
+    Buffer picture;
+    /// The LL bands between levels.
+    Buffer lows;
+    Buffer bands;
+};
+
+/// Levels of any tiles and components, sorted into as few launches as their kinds allow.
+class LevelBatch {
+public:
+    LevelBatch(DeviceState& device, Direction direction, const std::vector<Level>& levels);
+
+    void enqueue(Queue& queue, const LevelBuffers& buffers) const;
+
+    /// Whether a level with `check_range` met a sample outside its range since the last call. May wait for the queue.
+    bool take_range_fault(Queue& queue) const { return checks_range_ && range_fault_.take(queue) != 0; }
+
+private:
+    struct Pass {
+        KernelName kernel;
+        bool outermost;
+        Buffer jobs;
+        Buffer tasks;
+        Launch size;
+    };
+
+    Direction direction_;
+    std::vector<Pass> passes_;
+    FaultFlag range_fault_;
+    bool checks_range_ = false;
+};
+
+}  // namespace pelwave::detail

@@ -1,0 +1,63 @@
+#include "support/byte_reader.hpp"
+
+#include <algorithm>
+
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+ByteReader::ByteReader(const Source& source, ByteRange range, const char* what)
+    : source_(source), end_(range.end), what_(what), window_end_(range.begin) {
+    if (const ByteSpan memory = source.memory(); !memory.empty()) {
+        first_ = next_ = memory.data() + range.begin;
+        limit_ = memory.data() + range.end;
+        window_end_ = range.end;
+    }
+}
+
+ByteRange ByteReader::take(std::uint64_t count) {
+    if (count > left()) fail_past_end();
+    const ByteRange range{position(), position() + count};
+    seek(range.end);
+    return range;
+}
+
+bool ByteReader::take_marker(std::uint16_t code) {
+    if (left() < 2) return false;
+    const std::uint64_t start = position();
+    if (u16() == code) return true;
+    seek(start);
+    return false;
+}
+
+void ByteReader::append_rest_to(std::vector<std::uint8_t>& target) {
+    const ByteRange rest = take(left());
+    target.resize(target.size() + rest.size());
+    source_.read(rest.begin, std::span(target).last(rest.size()));
+}
+
+void ByteReader::seek(std::uint64_t place) {
+    if (place <= window_end_ && window_end_ - place <= static_cast<std::uint64_t>(limit_ - first_)) {
+        next_ = limit_ - (window_end_ - place);
+    } else {
+        first_ = next_ = limit_ = nullptr;
+        window_end_ = place;
+    }
+}
+
+void ByteReader::refill() {
+    constexpr std::uint64_t window_bytes = 1024;
+    if (left() == 0) fail_past_end();
+    window_.resize(std::min(left(), window_bytes));
+    source_.read(window_end_, window_);
+    window_end_ += window_.size();
+    first_ = next_ = window_.data();
+    limit_ = first_ + window_.size();
+}
+
+void ByteReader::fail_past_end() const {
+    if (end_ == source_.size()) fail(ErrorKind::cut_short, "cut short: the data ends at byte {}, inside {}", end_, what_);
+    fail(ErrorKind::corrupt, "corrupt: the content of {} runs past its end at byte {}", what_, end_);
+}
+
+}  // namespace pelwave::detail
