@@ -97,7 +97,8 @@ private:
     template <typename Pixels>
     Json time_decoding(Pixels pixels_of) const {
         Decoder single(device_);
-        const double latency = mean_seconds(seconds_, [&] { single.decode(lanes_[0].bytes.bytes(), pixels_of(lanes_[0])); });
+        const double latency =
+            mean_seconds(seconds_, [&] { single.decode(lanes_[0].bytes.bytes(), pixels_of(lanes_[0])); });
         return report_of(latency, [&](int depth) {
             Decoder decoder(device_, {.frames_in_flight = depth});
             const auto submit = [&](std::size_t lane) {
@@ -110,8 +111,9 @@ private:
                 checked[lane].get();
                 const Lane& done = lanes_[lane];
                 if (std::is_same_v<decltype(pixels_of(done)), Image>) download(done.on_device, done.on_host.view());
-                require(std::memcmp(done.on_host.bytes().data(), expected_.bytes().data(), expected_.bytes().size()) == 0,
-                        "frames decode differently");
+                require(
+                    std::memcmp(done.on_host.bytes().data(), expected_.bytes().data(), expected_.bytes().size()) == 0,
+                    "frames decode differently");
             }
             return frames_per_second(seconds_, checked.size(), submit);
         });
@@ -153,7 +155,8 @@ void print_case(const Json& report) {
         for (const char* place : {"device", "host"}) {
             const Json& timing = report[work][place];
             fmt::print("  {}, pixels on the {:<7}{:9.3f} ms a frame {:9.1f} frames/s with {} in flight\n", work, place,
-                       number(timing["latency_ms"]), number(timing["frames_per_s"]), timing["frames_in_flight"].get<int>());
+                       number(timing["latency_ms"]), number(timing["frames_per_s"]),
+                       timing["frames_in_flight"].get<int>());
         }
         for (const auto& [stage, milliseconds] : report[work]["stages_ms"].items()) {
             fmt::print("    {:<27}{:9.3f} ms\n", stage, number(milliseconds));

@@ -25,7 +25,8 @@ void demo(const Settings& settings) {
         const Image decoded = decoder.decode(bytes.bytes());
         const Difference error = difference(picture.view(), download(decoded).view());
         if (quality ? error.psnr < least_psnr : error.peak != 0) {
-            throw Error(ErrorKind::device, fmt::format("{}: the picture came back wrong ({:.1f} dB)", name, error.psnr));
+            throw Error(ErrorKind::device,
+                        fmt::format("{}: the picture came back wrong ({:.1f} dB)", name, error.psnr));
         }
         const double encode_ms = 1e3 * mean_seconds(seconds, [&] { encoder.encode(on_device); });
         const double decode_ms = 1e3 * mean_seconds(seconds, [&] { decoder.decode(bytes.bytes(), decoded); });

@@ -9,9 +9,14 @@ namespace pelwave::cli {
 
 namespace {
 
-constexpr std::array notable_extensions{
-    "cl_khr_fp16",           "cl_khr_fp64",        "cl_khr_subgroups",       "cl_khr_subgroup_shuffle",
-    "cl_khr_3d_image_writes", "cl_khr_image2d_from_buffer", "cl_khr_gl_sharing", "cl_khr_external_memory"};
+constexpr std::array notable_extensions{"cl_khr_fp16",
+                                        "cl_khr_fp64",
+                                        "cl_khr_subgroups",
+                                        "cl_khr_subgroup_shuffle",
+                                        "cl_khr_3d_image_writes",
+                                        "cl_khr_image2d_from_buffer",
+                                        "cl_khr_gl_sharing",
+                                        "cl_khr_external_memory"};
 
 Json describe(std::size_t index, const DeviceInfo& info) {
     const DeviceLimits& limits = info.limits;
@@ -63,7 +68,8 @@ void print_text(const DeviceInfo& info, const Json& report) {
     for (const bool present : {true, false}) {
         std::string names;
         for (const char* extension : notable_extensions) {
-            if (info.has_extension(extension) == present) names += fmt::format("{}{}", names.empty() ? "" : " ", extension);
+            if (info.has_extension(extension) == present)
+                names += fmt::format("{}{}", names.empty() ? "" : " ", extension);
         }
         row(present ? "has" : "lacks", names);
     }

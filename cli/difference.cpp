@@ -14,7 +14,8 @@ namespace {
 void read_row(const HostView& picture, std::size_t y, int component, std::vector<std::int64_t>& row) {
     const Format& format = picture.shape().format;
     visit_sample_type(format.type(), [&](auto sample) {
-        const std::byte* from = picture.row(y, component / format.channels()) + component % format.channels() * sizeof sample;
+        const std::byte* from =
+            picture.row(y, component / format.channels()) + component % format.channels() * sizeof sample;
         const std::size_t step = format.pixel_bytes();
         for (std::size_t x = 0; x < row.size(); ++x) {
             std::memcpy(&sample, from + x * step, sizeof sample);
@@ -28,8 +29,8 @@ void read_row(const HostView& picture, std::size_t y, int component, std::vector
 Difference difference(const HostView& first, const HostView& second) {
     const Shape& shape = first.shape();
     if (shape.extent != second.shape().extent || shape.components() != second.shape().components()) {
-        throw Error(ErrorKind::argument,
-                    "the pictures cannot be compared: one is " + to_string(shape) + ", the other " + to_string(second.shape()));
+        throw Error(ErrorKind::argument, "the pictures cannot be compared: one is " + to_string(shape) +
+                                             ", the other " + to_string(second.shape()));
     }
     Difference result;
     std::vector<std::int64_t> a(shape.extent.width);

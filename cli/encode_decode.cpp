@@ -28,8 +28,8 @@ Container container_for(const std::string& output, const std::string& coder) {
     if (coder == "mq") throw UsageError("the Part 1 (MQ) block coder is not supported; only HTJ2K can be written");
     if (extension == ".jp2") throw UsageError(output + ": a .jp2 file cannot hold HTJ2K; name it .jph");
     if (is_bare_part1 && coder.empty()) {
-        throw UsageError(fmt::format("{}: {} stands for Part 1, which is not supported; name it .jhc, or add --coder ht",
-                                     output, extension));
+        throw UsageError(fmt::format(
+            "{}: {} stands for Part 1, which is not supported; name it .jhc, or add --coder ht", output, extension));
     }
     return extension == ".jph" ? Container::jph : Container::bare;
 }
@@ -57,7 +57,8 @@ void summarise(const Settings& settings, const std::vector<std::string>& outputs
 }
 
 std::string component_name(const std::filesystem::path& output, std::size_t component) {
-    return output.parent_path() / fmt::format("{}_{}{}", output.stem().string(), component, output.extension().string());
+    return output.parent_path() /
+           fmt::format("{}_{}{}", output.stem().string(), component, output.extension().string());
 }
 
 }  // namespace

@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(pelwave_tests ${test_sources})
+set_target_properties(pelwave_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(pelwave_tests pelwave_command)
+target_include_directories(pelwave_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(pelwave_tests PRIVATE PELWAVE_SHARED="${PROJECT_SOURCE_DIR}/../shared")
+# The tests spend their time in kernels, and build twice as fast this way.
+target_compile_options(pelwave_tests PRIVATE -O0)
+target_link_libraries(pelwave_tests PRIVATE pelwave::io fmt::fmt nlohmann_json::nlohmann_json GTest::gtest_main)
+
+# A process for each group of suites, since each process builds its kernels anew.
+add_test(NAME kernels COMMAND pelwave_tests --gtest_filter=*Kernels*)
+add_test(NAME peers COMMAND pelwave_tests --gtest_filter=Peers*)
+add_test(NAME library_and_command COMMAND pelwave_tests --gtest_filter=-*Kernels*:Peers*)
+add_test(NAME oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind $<TARGET_FILE:pelwave_tests>)
+set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77)

@@ -16,7 +16,8 @@ struct Decoder::State {
     State(Device on, DecodeOptions chosen)
         : device(std::move(on)),
           options(std::move(chosen)),
-          pipeline(options.frames_in_flight, [this] { return std::make_unique<DecoderSlot>(device, options, false); }) {}
+          pipeline(options.frames_in_flight, [this] { return std::make_unique<DecoderSlot>(device, options, false); }) {
+    }
 
     Device device;
     DecodeOptions options;
@@ -55,7 +56,8 @@ std::future<Image> Decoder::submit(ByteSpan bytes) {
 }
 
 std::future<void> Decoder::submit(ByteSpan bytes, const Image& target) {
-    return state_->pipeline.submit([bytes, target = target](DecoderSlot& slot) { slot.decode(MemorySource(bytes), target); });
+    return state_->pipeline.submit(
+        [bytes, target = target](DecoderSlot& slot) { slot.decode(MemorySource(bytes), target); });
 }
 
 std::future<void> Decoder::submit(ByteSpan bytes, const WritableView& target) {

@@ -45,7 +45,8 @@ std::vector<Image> DecoderSlot::decode_components(const Source& source) {
     // One buffer and one sample width for all, so that a colour transform can write three of them at once.
     const bool wide = std::any_of(components.begin(), components.end(), [](const auto& c) { return c.bits > 8; });
     const auto shape_for = [&](const ComponentInfo& component) {
-        return Shape{component.extent, Format(Format::integer(wide ? 16 : 8, component.is_signed).type(), 1, component.bits)};
+        return Shape{component.extent,
+                     Format(Format::integer(wide ? 16 : 8, component.is_signed).type(), 1, component.bits)};
     };
     std::size_t bytes = 0;
     for (const ComponentInfo& component : components) bytes += aligned_pitches(shape_for(component)).plane.count();
@@ -107,7 +108,8 @@ void DecoderSlot::enqueue(const PictureMap& map, const Buffer& picture) {
         plan_.emplace(device_.state(), headers_.parameters, options_.limits, map);
     }
     const CodedBlocks* coded = nullptr;
-    queue_.on_host("read packet headers (host)", [&] { coded = &plan_->packets.read(MemorySource(host_bytes_), headers_); });
+    queue_.on_host("read packet headers (host)",
+                   [&] { coded = &plan_->packets.read(MemorySource(host_bytes_), headers_); });
     plan_->coder->enqueue(queue_, *coded, bytes_, plan_->frame.indices());
     plan_->frame.enqueue_transform(queue_, picture);
 }

@@ -23,7 +23,8 @@ void check_encodable(const Shape& shape) {
     if (shape.format.is_float() || size_of(shape.format.type()) > 2) {
         fail(ErrorKind::unsupported, "only 8 and 16-bit integer samples can be encoded, not {}", to_string(shape));
     }
-    if (shape.extent.pixels() == 0) fail(ErrorKind::argument, "an empty picture ({}) cannot be encoded", to_string(shape));
+    if (shape.extent.pixels() == 0)
+        fail(ErrorKind::argument, "an empty picture ({}) cannot be encoded", to_string(shape));
     if (shape.components() > max_components) {
         fail(ErrorKind::limit, "{} components are past JPEG 2000's limit of {}", shape.components(), max_components);
     }
@@ -36,7 +37,8 @@ ImageSize size_for(const Shape& shape, const EncodeOptions& options) {
     ImageSize size{rsiz_ht, rect_of(shape.extent), rect_of(options.tile.value_or(shape.extent)),
                    std::vector(shape.components(), ComponentSize{shape.format.bits(), shape.format.is_signed()})};
     if (size.tile_count() > max_tiles) {
-        fail(ErrorKind::limit, "{} tiles are past JPEG 2000's limit of {}; use larger tiles", size.tile_count(), max_tiles);
+        fail(ErrorKind::limit, "{} tiles are past JPEG 2000's limit of {}; use larger tiles", size.tile_count(),
+             max_tiles);
     }
     return size;
 }
@@ -82,7 +84,8 @@ void validate(const EncodeOptions& options) {
         fail(ErrorKind::argument, "the levels must be 0 to {}, not {}", max_levels, *options.levels);
     }
     if (!has_sides_within(options.block, 4, 1024) || options.block.pixels() > 4096) {
-        fail(ErrorKind::argument, "a block's sides are powers of two from 4 to 1024, with 4096 samples at most, not {}x{}",
+        fail(ErrorKind::argument,
+             "a block's sides are powers of two from 4 to 1024, with 4096 samples at most, not {}x{}",
              options.block.width, options.block.height);
     }
     if (const auto tile = options.tile;

@@ -23,8 +23,9 @@ namespace {
         for (int c = 0; c < shape.components(); ++c) {
             const auto sample = static_cast<std::int64_t>(samples.sample(at.x, at.y, c));
             if (sample >= shape.format.minimum() && sample <= shape.format.maximum()) continue;
-            fail(ErrorKind::argument, "the sample at ({}, {}) of component {} is {}, outside the {}-bit range of {} to {}",
-                 at.x, at.y, c, sample, shape.format.bits(), shape.format.minimum(), shape.format.maximum());
+            fail(ErrorKind::argument,
+                 "the sample at ({}, {}) of component {} is {}, outside the {}-bit range of {} to {}", at.x, at.y, c,
+                 sample, shape.format.bits(), shape.format.minimum(), shape.format.maximum());
         }
     }
     fail(ErrorKind::argument, "the picture changed while it was being encoded");
@@ -34,7 +35,10 @@ namespace {
 class EncoderSlot {
 public:
     EncoderSlot(const Device& device, const EncodeOptions& options, bool timed)
-        : device_(device), options_(options), queue_(device.state().make_side_queue(timed), timed), gatherer_(device.state()) {}
+        : device_(device),
+          options_(options),
+          queue_(device.state().make_side_queue(timed), timed),
+          gatherer_(device.state()) {}
 
     Queue& queue() { return queue_; }
 
@@ -69,7 +73,8 @@ private:
     };
 
     Codestream run(const Image& picture) {
-        if (!plan_ || !plan_->serves(picture)) plan_.emplace(picture, parameters_for(picture.shape(), options_), options_);
+        if (!plan_ || !plan_->serves(picture))
+            plan_.emplace(picture, parameters_for(picture.shape(), options_), options_);
         plan_->frame.enqueue_transform(queue_, picture.storage().buffer);
         plan_->coder->enqueue(queue_, plan_->frame.indices());
         if (plan_->frame.levels().take_range_fault(queue_)) fail_for_sample_out_of_range(picture);
@@ -94,7 +99,8 @@ struct Encoder::State {
     State(Device on, EncodeOptions chosen)
         : device(std::move(on)),
           options(std::move(chosen)),
-          pipeline(options.frames_in_flight, [this] { return std::make_unique<EncoderSlot>(device, options, false); }) {}
+          pipeline(options.frames_in_flight, [this] { return std::make_unique<EncoderSlot>(device, options, false); }) {
+    }
 
     Device device;
     EncodeOptions options;

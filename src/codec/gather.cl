@@ -14,7 +14,8 @@ TEAM_KERNEL void gather(__global const uchar* restrict plan, __global const ucha
     const uint head = min((uint)-piece.to % 4, piece.length), words = (piece.length - head) / 4;
     __global const uint* from = (__global const uint*)source + (piece.from + head) / 4;
     const uint shift = 8 * (uint)(piece.from + head);
-    for (uint i = lane; i < words; i += LANES) ((__global uint*)(target + head))[i] = funnel(from[i], from[i + 1], shift);
+    for (uint i = lane; i < words; i += LANES)
+        ((__global uint*)(target + head))[i] = funnel(from[i], from[i + 1], shift);
     for (uint i = lane; i < piece.length - 4 * words; i += LANES) {
         const uint place = i < head ? i : i + 4 * words;
         target[place] = source[piece.from + place];

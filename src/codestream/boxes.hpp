@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "support/byte_reader.hpp"
 #include "codestream/byte_writer.hpp"
 #include "codestream/parameters.hpp"
+#include "support/byte_reader.hpp"
 
 // The boxes of JP2 (T.800, annex I) and JPH (T.814, annex D) files.
 namespace pelwave::detail {

@@ -44,8 +44,13 @@ struct CodedBlocks {
         const auto index = static_cast<std::uint32_t>(segments.size());
         (block.last_segment == no_index ? block.first_segment : segments[block.last_segment].next) = index;
         block.last_segment = index;
-        segments.push_back({offset, length, no_index, static_cast<std::uint16_t>(layer), block.passes,
-                            static_cast<std::uint16_t>(passes)});
+        // Filled in place: copying a struct that was just written field by field stalls the processor.
+        Segment& segment = segments.emplace_back();
+        segment.offset = offset;
+        segment.length = length;
+        segment.layer = static_cast<std::uint16_t>(layer);
+        segment.first_pass = block.passes;
+        segment.passes = static_cast<std::uint16_t>(passes);
         block.passes = static_cast<std::uint16_t>(block.passes + passes);
     }
 };

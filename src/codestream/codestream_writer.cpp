@@ -107,20 +107,23 @@ std::uint64_t CodestreamWriter::write_tile(std::size_t index) {
         add_header_piece(header_begin, packet.header_end);
         header_begin = packet.header_end;
         for (; next_segment < packet.body_end; ++next_segment) {
-            const Segment& segment = *body_[next_segment];
-            assembly_.pieces.push_back({segment.offset, assembly_.size, segment.length, 0});
-            assembly_.size += segment.length;
+            add_piece(body_[next_segment]->offset, body_[next_segment]->length, false);
         }
     }
     const std::uint64_t length = assembly_.size - start;
-    if (length > UINT32_MAX) fail(ErrorKind::limit, "a tile takes {} bytes, past the limit of 4 GiB; use smaller tiles", length);
+    if (length > UINT32_MAX)
+        fail(ErrorKind::limit, "a tile takes {} bytes, past the limit of 4 GiB; use smaller tiles", length);
     set_number(out, sot + 6, length, 4);
     return length;
 }
 
-void CodestreamWriter::add_header_piece(std::size_t begin, std::size_t end) {
-    assembly_.pieces.push_back({begin, assembly_.size, static_cast<std::uint32_t>(end - begin), 1});
-    assembly_.size += end - begin;
+void CodestreamWriter::add_piece(std::uint64_t from, std::size_t length, bool is_header) {
+    Piece& piece = assembly_.pieces.emplace_back();
+    piece.from = from;
+    piece.to = assembly_.size;
+    piece.length = static_cast<std::uint32_t>(length);
+    piece.is_header = is_header ? 1 : 0;
+    assembly_.size += length;
 }
 
 }  // namespace pelwave::detail

@@ -39,7 +39,8 @@ private:
     void write_packet_headers(std::size_t tile);
     void put_plt();
     std::vector<std::size_t> reserve_tlm();
-    void add_header_piece(std::size_t begin, std::size_t end);
+    void add_piece(std::uint64_t from, std::size_t length, bool is_header);
+    void add_header_piece(std::size_t begin, std::size_t end) { add_piece(begin, end - begin, true); }
 
     const Layout& layout_;
     WriteOptions options_;

@@ -38,7 +38,8 @@ private:
 
     ByteRange take_segment() {
         const int length = in_.u16();
-        if (length < 2) fail(ErrorKind::corrupt, "corrupt header: a segment of length {} at byte {}", length, in_.position());
+        if (length < 2)
+            fail(ErrorKind::corrupt, "corrupt header: a segment of length {} at byte {}", length, in_.position());
         return in_.take(length - 2);
     }
 
@@ -78,7 +79,8 @@ private:
         ByteReader segment(source_, take_segment(), "the SIZ segment");
         headers_.parameters.size = read_siz(segment);
         if ((size().rsiz & rsiz_part2) != 0 && (size().rsiz & 0x0FFF) != 0) {
-            fail(ErrorKind::unsupported, "extensions of JPEG 2000 Part 2 (Rsiz {:#06x}) are not supported", size().rsiz);
+            fail(ErrorKind::unsupported, "extensions of JPEG 2000 Part 2 (Rsiz {:#06x}) are not supported",
+                 size().rsiz);
         }
         double samples = 0;
         for (const ComponentSize& component : size().components) {
@@ -141,7 +143,8 @@ private:
         });
         // A length of 0 means "up to EOC".
         const std::uint64_t end = length == 0 ? std::max(end_ - 2, in_.position()) : start + length;
-        if (end < in_.position()) fail(ErrorKind::corrupt, "corrupt: a part of tile {} is shorter than its header", tile);
+        if (end < in_.position())
+            fail(ErrorKind::corrupt, "corrupt: a part of tile {} is shorter than its header", tile);
 
         TilePart& part = parts.emplace_back(TilePart{in_.take(end - in_.position()), std::nullopt});
         if (!packed.empty()) part.packet_headers = joined(packed);
@@ -169,12 +172,14 @@ private:
             // Each tile copies what it inherits, so a few bytes a tile could otherwise ask for any amount of memory.
             copied += static_cast<double>(own.volumes.size());
             for (const ComponentParameters& component : own.components) {
-                copied += static_cast<double>(component.quantisation.steps.size() + component.coding.precincts.size()) / 4;
+                copied +=
+                    static_cast<double>(component.quantisation.steps.size() + component.coding.precincts.size()) / 4;
             }
             check_limit(copied, limits_.resolutions, "tile parameters");
             if (own != parameters.defaults) parameters.tile_overrides[tile] = std::move(own);
         }
-        if (miscounted_) warn("the tile-parts are numbered or counted wrongly; they are taken in the order of the file");
+        if (miscounted_)
+            warn("the tile-parts are numbered or counted wrongly; they are taken in the order of the file");
     }
 
     const Source& source_;

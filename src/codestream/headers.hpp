@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "support/byte_reader.hpp"
 #include "codestream/parameters.hpp"
+#include "support/byte_reader.hpp"
 
 namespace pelwave::detail {
 

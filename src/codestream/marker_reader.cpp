@@ -72,7 +72,8 @@ void check_steps(const ComponentParameters& component) {
     const int bands = band_count(component.coding.levels);
     const Quantisation& quantisation = component.quantisation;
     if (quantisation.style != Quantisation::Style::derived && std::ssize(quantisation.steps) < bands) {
-        fail(ErrorKind::corrupt, "corrupt header: {} quantiser steps for {} sub-bands", quantisation.steps.size(), bands);
+        fail(ErrorKind::corrupt, "corrupt header: {} quantiser steps for {} sub-bands", quantisation.steps.size(),
+             bands);
     }
     checked(quantisation.step(bands - 1).exponent, 0, 31, "the finest band's quantiser exponent");
 }

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "support/byte_reader.hpp"
 #include "codestream/parameters.hpp"
+#include "support/byte_reader.hpp"
 
 namespace pelwave::detail {
 

@@ -26,8 +26,8 @@ int precinct_flag(const ComponentCoding& coding) {
 }
 
 void put_component_coding(ByteVector& out, const ComponentCoding& coding) {
-    put_bytes(out,
-              {coding.levels, coding.block.width - 2, coding.block.height - 2, coding.style, coding.reversible ? 1 : 0});
+    put_bytes(
+        out, {coding.levels, coding.block.width - 2, coding.block.height - 2, coding.style, coding.reversible ? 1 : 0});
     for (const SizeLog2& precinct : coding.precincts) put_bytes(out, {precinct.height << 4 | precinct.width});
 }
 

@@ -133,7 +133,7 @@ void PacketReader::read_grid(PacketBitReader& in, const BlockGrid& grid, int lay
         if (block.zero_planes + (block.passes + passes) / 3 >= most_planes) {
             fail(ErrorKind::corrupt, "corrupt: a packet header gives a code-block more bit-planes than any can have");
         }
-        while (states_[index].length_bits <= 32 && in.bit()) ++states_[index].length_bits;
+        states_[index].length_bits += in.run_of(true, 33);
         read_lengths(in, {index, passes, layer, style});
     }
 }

@@ -63,7 +63,8 @@ struct ImageSize {
         std::vector<ComponentInfo> infos;
         for (const ComponentSize& component : components) {
             const Extent spacing{static_cast<std::size_t>(component.dx), static_cast<std::size_t>(component.dy)};
-            infos.push_back({component_area(area, infos.size()).extent(), component.bits, component.is_signed, spacing});
+            infos.push_back(
+                {component_area(area, infos.size()).extent(), component.bits, component.is_signed, spacing});
         }
         return infos;
     }

@@ -13,7 +13,8 @@ class TagTrees {
 public:
     static constexpr int infinite = UINT16_MAX;
 
-    explicit TagTrees(const Layout& layout) : parents_(layout.node_parents().data()), count_(layout.node_parents().size()) {}
+    explicit TagTrees(const Layout& layout)
+        : parents_(layout.node_parents().data()), count_(layout.node_parents().size()) {}
 
     void reset() { nodes_.assign(count_, {}); }
 
@@ -26,39 +27,45 @@ public:
 
     /// Writes what tells whether a leaf's value is below `threshold`, and if so what it is.
     void write(PacketBitWriter& out, std::uint32_t leaf, int threshold) {
-        settle(leaf, threshold, [&](const Node& node, int bound) {
-            out.write(node.value == bound ? 1 : 0, 1);
-            return node.value == bound;
+        settle(leaf, threshold, [&](const Node& node, int room) {
+            const int rise = std::min(node.value - node.bound, room);
+            out.write_zeros(rise, rise < room);
+            return rise;
         });
     }
 
     /// Returns the leaf's value if it is below `threshold`, and else no less than `threshold`.
     int read(PacketBitReader& in, std::uint32_t leaf, int threshold) {
-        return settle(leaf, threshold, [&](const Node&, int) { return in.bit(); });
+        return settle(leaf, threshold, [&](const Node&, int room) { return in.run_of(false, room); });
     }
 
 private:
-    struct Node {
+    struct alignas(8) Node {
         std::uint16_t value = infinite;
         /// What the bits so far have told: the value is at least `bound`, or just that if `known`.
         std::uint16_t bound = 0;
         bool known = false;
     };
 
-    /// Goes up to the first node that has nothing more to tell, and from there down, one `is_value` for each bit.
-    template <typename IsValue>
-    int settle(std::uint32_t leaf, int threshold, IsValue&& is_value) {
+    /// Goes up to the first node that has nothing more to tell, and from there down. `code_rise` tells how far a
+    /// node's value is above its bound, up to the room that the threshold leaves.
+    template <typename CodeRise>
+    int settle(std::uint32_t leaf, int threshold, CodeRise&& code_rise) {
+        Node* const nodes = nodes_.data();
         std::array<std::uint32_t, 32> path;
         std::size_t depth = 0;
-        std::uint32_t index = leaf;
-        for (; index != no_index && !nodes_[index].known && nodes_[index].bound < threshold; index = parents_[index]) {
+        int bound = 0;
+        for (std::uint32_t index = leaf; index != no_index; index = parents_[index]) {
+            if (nodes[index].known || nodes[index].bound >= threshold) {
+                bound = nodes[index].bound;
+                break;
+            }
             path[depth++] = index;
         }
-        int bound = index == no_index ? 0 : nodes_[index].bound;
         while (depth > 0 && bound < threshold) {
-            Node& node = nodes_[path[--depth]];
-            bound = std::max<int>(bound, node.bound);
-            while (bound < threshold && !is_value(node, bound)) ++bound;
+            Node& node = nodes[path[--depth]];
+            node.bound = std::max(node.bound, static_cast<std::uint16_t>(bound));
+            bound = node.bound + code_rise(node, threshold - node.bound);
             node.bound = static_cast<std::uint16_t>(bound);
             node.known = bound < threshold;
         }

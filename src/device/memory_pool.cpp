@@ -44,7 +44,8 @@ Allocation MemoryPool::take(std::size_t bytes) {
         fail(ErrorKind::memory, "the work needs {} more bytes of device memory, and {} of {} are available", bytes,
              available, limits_.total);
     }
-    const std::size_t rounded = limits_.idle == 0 ? bytes : std::min({size_class(bytes), limits_.allocation, available});
+    const std::size_t rounded =
+        limits_.idle == 0 ? bytes : std::min({size_class(bytes), limits_.allocation, available});
 
     const auto fits = [&](const Allocation& idle) { return idle.bytes >= bytes && idle.bytes <= rounded; };
     Allocation allocation;

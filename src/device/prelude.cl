@@ -37,7 +37,7 @@ INLINE uint low_bits(uint value, uint count) {
 INLINE uint funnel(uint low, uint high, uint shift) {
 #ifdef TEAM_PTX
     uint result;
-    asm("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(shift));
+    __asm__("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(shift));
     return result;
 #else
     return (uint)(upsample(high, low) >> (shift & 31));

@@ -16,7 +16,8 @@ cl_int transfer(Linear linear, Rectangular rectangular, cl_command_queue queue, 
                 const Rows& rows, cl_event* event) {
     cl_mem memory = buffer->memory.get();
     if (rows.contiguous()) {
-        return linear(queue, memory, CL_FALSE, rows.device_offset, rows.row_bytes * rows.count, host, 0, nullptr, event);
+        return linear(queue, memory, CL_FALSE, rows.device_offset, rows.row_bytes * rows.count, host, 0, nullptr,
+                      event);
     }
     const std::array<std::size_t, 3> device_origin{rows.device_offset % rows.device_pitch,
                                                    rows.device_offset / rows.device_pitch, 0};
@@ -89,7 +90,8 @@ void Queue::finish() {
 std::vector<StageTime> Queue::take_times() {
     std::vector<StageTime> times;
     for (const Record& record : std::exchange(records_, {})) {
-        auto found = std::find_if(times.begin(), times.end(), [&](const auto& time) { return time.name == record.stage; });
+        auto found =
+            std::find_if(times.begin(), times.end(), [&](const auto& time) { return time.name == record.stage; });
         if (found == times.end()) found = times.insert(found, {std::string(record.stage), 0});
         found->seconds += record.event ? seconds_of(record.event.get()) : record.host_seconds;
     }

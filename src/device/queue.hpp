@@ -42,7 +42,9 @@ struct Rows {
     static Rows run(std::size_t bytes, std::size_t device_offset = 0) {
         return {bytes, 1, device_offset, bytes, bytes};
     }
-    [[nodiscard]] bool contiguous() const { return count == 1 || (device_pitch == row_bytes && host_pitch == row_bytes); }
+    [[nodiscard]] bool contiguous() const {
+        return count == 1 || (device_pitch == row_bytes && host_pitch == row_bytes);
+    }
 };
 
 /// An in-order queue. Nothing waits but `finish`, so host memory in a transfer must last until then.

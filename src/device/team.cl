@@ -36,33 +36,33 @@ INLINE void team_sync(void) {
 #if defined(TEAM_PTX)
 
 INLINE uint team_read(Team team, uint value, uint source) {
-    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(source));
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(source));
     return value;
 }
 
 INLINE uint team_from_left(Team team, uint value) {
-    asm volatile("shfl.sync.up.b32 %0, %0, 1, 0, -1;" : "+r"(value));
+    __asm__ volatile("shfl.sync.up.b32 %0, %0, 1, 0, -1;" : "+r"(value));
     return value;
 }
 
 INLINE uint team_from_right(Team team, uint value) {
-    asm volatile("shfl.sync.down.b32 %0, %0, 1, 31, -1;" : "+r"(value));
+    __asm__ volatile("shfl.sync.down.b32 %0, %0, 1, 31, -1;" : "+r"(value));
     return value;
 }
 
 INLINE uint team_ballot(Team team, bool vote) {
     uint votes;
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
-                 : "=r"(votes)
-                 : "r"((uint)vote));
+    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                     : "=r"(votes)
+                     : "r"((uint)vote));
     return votes;
 }
 
 INLINE uint team_scan(Team team, uint value) {
     UNROLLED for (uint distance = 1; distance < LANES; distance *= 2) {
-        asm volatile("{ .reg .pred p; .reg .b32 r; shfl.sync.up.b32 r|p, %0, %1, 0, -1; @p add.u32 %0, %0, r; }"
-                     : "+r"(value)
-                     : "r"(distance));
+        __asm__ volatile("{ .reg .pred p; .reg .b32 r; shfl.sync.up.b32 r|p, %0, %1, 0, -1; @p add.u32 %0, %0, r; }"
+                         : "+r"(value)
+                         : "r"(distance));
     }
     return value;
 }

@@ -88,7 +88,8 @@ void detail::pack_row(const HostView& picture, std::size_t y, int channels, std:
     }
     for (int channel = 0; channel < channels; ++channel) {
         const int component = channel % picture.shape().components();
-        const std::byte* from = picture.row(y, component / format.channels()) + component % format.channels() * stored_bytes;
+        const std::byte* from =
+            picture.row(y, component / format.channels()) + component % format.channels() * stored_bytes;
         std::uint8_t* to = row.data() + channel * sample_bytes;
         for (std::size_t x = 0; x < width; ++x, from += format.pixel_bytes(), to += channels * sample_bytes) {
             to[sample_bytes - 1] = static_cast<std::uint8_t>(from[0]);

@@ -16,7 +16,8 @@ class PngErrors {
 public:
     static void on_error(png_structp png, png_const_charp message) {
         auto& self = *static_cast<PngErrors*>(png_get_error_ptr(png));
-        if (!self.error_) self.error_ = std::make_exception_ptr(Error(ErrorKind::corrupt, std::string("corrupt PNG: ") + message));
+        if (!self.error_)
+            self.error_ = std::make_exception_ptr(Error(ErrorKind::corrupt, std::string("corrupt PNG: ") + message));
         png_longjmp(png, 1);
     }
 
@@ -77,7 +78,8 @@ public:
             }
             png_read_end(png_, info_);
         });
-        if (png_get_valid(png_, info_, PNG_INFO_iCCP) != 0) picture.warnings.emplace_back("the ICC profile is not carried over");
+        if (png_get_valid(png_, info_, PNG_INFO_iCCP) != 0)
+            picture.warnings.emplace_back("the ICC profile is not carried over");
         return picture;
     }
 
@@ -105,7 +107,8 @@ private:
     int choose_transforms() {
         const int depth = png_get_bit_depth(png_, info_);
         if (depth == 16) png_set_swap(png_);
-        if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE || png_get_valid(png_, info_, PNG_INFO_tRNS) != 0) {
+        if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE ||
+            png_get_valid(png_, info_, PNG_INFO_tRNS) != 0) {
             png_set_expand(png_);
             return std::max(depth, 8);
         }
@@ -133,7 +136,8 @@ public:
     ~PngWriter() { png_destroy_write_struct(&png_, &info_); }
 
     void write(const HostView& picture) {
-        constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGBA};
+        constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
+                                          PNG_COLOR_TYPE_RGBA};
         const Shape& shape = picture.shape();
         std::vector<std::uint8_t> row;
         errors_.guard(png_, [&] {

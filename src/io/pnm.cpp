@@ -1,8 +1,8 @@
 #include <cctype>
 
-#include "support/byte_reader.hpp"
 #include "io/formats.hpp"
 #include "support/arithmetic.hpp"
+#include "support/byte_reader.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -53,7 +53,8 @@ private:
 
 class PnmReader {
 public:
-    explicit PnmReader(const Source& source) : source_(source), in_(source, {1, source.size()}, "the PNM picture"), text_(in_) {}
+    explicit PnmReader(const Source& source)
+        : source_(source), in_(source, {1, source.size()}, "the PNM picture"), text_(in_) {}
 
     LoadedPicture read() {
         const int kind = in_.byte() - '0';
@@ -61,7 +62,8 @@ public:
         const bool is_plain = kind <= 3;
         const Extent extent{text_.number("the width"), text_.number("the height")};
         maximum_ = is_bitmap ? 1 : text_.number("the largest value");
-        if (extent.pixels() == 0) fail(ErrorKind::corrupt, "corrupt PNM: the size is {}x{}", extent.width, extent.height);
+        if (extent.pixels() == 0)
+            fail(ErrorKind::corrupt, "corrupt PNM: the size is {}x{}", extent.width, extent.height);
         if (maximum_ < 1 || maximum_ > 65535) {
             fail(ErrorKind::corrupt, "corrupt PNM: the largest value is {}, but must be 1 to 65535", maximum_);
         }
@@ -71,7 +73,8 @@ public:
         const std::size_t raw_row = is_bitmap ? divide_up(extent.width, 8) : shape.row_bytes();
         const std::size_t least_row = is_plain ? extent.width * shape.components() : raw_row;
         if (in_.left() / least_row < extent.height) {
-            fail(ErrorKind::cut_short, "cut short: {} bytes are too few for a picture of {}", in_.left(), to_string(shape));
+            fail(ErrorKind::cut_short, "cut short: {} bytes are too few for a picture of {}", in_.left(),
+                 to_string(shape));
         }
         LoadedPicture picture{HostImage(shape), {}};
         if (is_plain) {
@@ -145,12 +148,14 @@ private:
         if (character == 'P' && in_.left() > 0 && std::isdigit(in_.byte()) != 0) {
             fail(ErrorKind::unsupported, "the PNM file holds more than one picture; split it first (pamsplit)");
         }
-        if (std::isspace(character) == 0 && character != '#') picture.warnings.emplace_back("data after the picture is ignored");
+        if (std::isspace(character) == 0 && character != '#')
+            picture.warnings.emplace_back("data after the picture is ignored");
         const Format& format = picture.pixels.shape().format;
         if (maximum_ != format.maximum()) {
-            picture.warnings.push_back(fmt::format("the largest value {} is not carried over: the samples are kept as they "
-                                                   "are, as {} bits",
-                                                   maximum_, format.bits()));
+            picture.warnings.push_back(
+                fmt::format("the largest value {} is not carried over: the samples are kept as they "
+                            "are, as {} bits",
+                            maximum_, format.bits()));
         }
     }
 

@@ -36,9 +36,11 @@ INLINE void store_bands(__global LOW* lows, __global BAND* bands, const struct L
     *(__global BAND2*)(hl + 2 * job->band_step) = SCALED(BAND2, high_row.odd, job->scale[component][3]);
 }
 
-TEAM_KERNEL void analyse_level(__global const struct LevelJob* restrict jobs,
-                               __global const struct LevelTask* restrict tasks, __global const SAMPLE* picture,
-                               __global LOW* lows, __global BAND* bands, __global uint* range_fault) {
+#if LIFTS
+
+TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global const struct LevelTask* restrict tasks,
+                         __global const SAMPLE* picture, __global LOW* lows, __global BAND* bands,
+                         __global uint* range_fault) {
     DECLARE_TEAM(team);
     const struct LevelTask task = tasks[get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
@@ -86,10 +88,12 @@ TEAM_KERNEL void analyse_level(__global const struct LevelJob* restrict jobs,
     if (out_of_range) atomic_or(range_fault, 1);
 }
 
+#else
+
 // With no wavelet level the picture itself is the LL band.
-TEAM_KERNEL void analyse_none(__global const struct LevelJob* restrict jobs,
-                              __global const struct LevelTask* restrict tasks, __global const SAMPLE* picture,
-                              __global LOW* lows, __global BAND* bands, __global uint* range_fault) {
+TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global const struct LevelTask* restrict tasks,
+                         __global const SAMPLE* picture, __global LOW* lows, __global BAND* bands,
+                         __global uint* range_fault) {
     DECLARE_TEAM(team);
     const struct LevelTask task = tasks[get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
@@ -111,3 +115,5 @@ TEAM_KERNEL void analyse_none(__global const struct LevelJob* restrict jobs,
     }
     if (out_of_range) atomic_or(range_fault, 1);
 }
+
+#endif

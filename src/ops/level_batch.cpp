@@ -13,20 +13,18 @@ namespace {
 std::string defines_of(const LevelKind& kind) {
     const SampleType integer_work = kind.band == SampleType::i64 ? SampleType::i64 : SampleType::i32;
     return fmt::format(
-        "-DREVERSIBLE={:d} -DSAMPLE={} -DBAND={} -DWORK={} -DCOMPONENTS={} -DINTERLEAVED={:d} -DCOLOUR={:d} "
+        "-DLIFTS={:d} -DREVERSIBLE={:d} -DSAMPLE={} -DBAND={} -DWORK={} -DCOMPONENTS={} -DINTERLEAVED={:d} "
+        "-DCOLOUR={:d} "
         "-DINTEGER_PICTURE={:d} -DCHECK_RANGE={:d}",
-        kind.reversible, kernel_type(kind.sample), kernel_type(kind.band),
+        kind.lifts, kind.reversible, kernel_type(kind.sample), kernel_type(kind.band),
         kernel_type(kind.reversible ? integer_work : SampleType::f32), kind.components, kind.interleaved, kind.colour,
         kind.outermost && kind.sample != SampleType::f32, kind.check_range);
 }
 
 KernelName kernel_of(DeviceState& device, Direction direction, const LevelKind& kind) {
-    if (direction == Direction::analysis) {
-        return {device.programs().get("ops/analysis.cl", defines_of(kind)),
-                kind.lifts ? "analyse_level" : "analyse_none"};
-    }
-    return {device.programs().get("ops/synthesis.cl", defines_of(kind)),
-            kind.lifts ? "synthesise_level" : "synthesise_none"};
+    const bool forward = direction == Direction::analysis;
+    return {device.programs().get(forward ? "ops/analysis.cl" : "ops/synthesis.cl", defines_of(kind)),
+            forward ? "analyse" : "synthesise"};
 }
 
 /// The kernels leave out the 9/7's last step: low-pass times 1/K and high-pass times K, in each direction.

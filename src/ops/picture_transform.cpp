@@ -20,11 +20,13 @@ Rect checked_area(const Shape& shape, const WaveletOptions& options) {
     }
     if (shape.format.type() == SampleType::i64) fail(ErrorKind::unsupported, "64-bit pictures cannot be transformed");
     if (shape.format.is_float() && options.wavelet == Wavelet::reversible_5_3) {
-        fail(ErrorKind::argument, "the reversible transforms need integer samples; use the irreversible ones for floats");
+        fail(ErrorKind::argument,
+             "the reversible transforms need integer samples; use the irreversible ones for floats");
     }
     const auto x = static_cast<std::int64_t>(options.origin.x);
     const auto y = static_cast<std::int64_t>(options.origin.y);
-    return {x, y, x + static_cast<std::int64_t>(shape.extent.width), y + static_cast<std::int64_t>(shape.extent.height)};
+    return {x, y, x + static_cast<std::int64_t>(shape.extent.width),
+            y + static_cast<std::int64_t>(shape.extent.height)};
 }
 
 }  // namespace
@@ -61,11 +63,11 @@ Image PictureTransform::band(const Buffer& bands, int index) const {
     const Placement& place = places_[index];
     const Rect area = area_.band(band_level(levels_, index), band_orientation(index));
     const auto bytes = [&](std::int64_t samples) { return Bytes(samples * size_of(band_format_.type())); };
-    const Shape shape{area.extent(), band_format_,
-                      picture_.shape().components()};
+    const Shape shape{area.extent(), band_format_, picture_.shape().components()};
     return {picture_.device(),
             shape,
-            {bands, bytes(area.empty() ? 0 : place.at(area.x0, area.y0)),
+            {bands,
+             bytes(area.empty() ? 0 : place.at(area.x0, area.y0)),
              {bytes(place.row_step), bytes(place.component_step)}}};
 }
 

@@ -9,7 +9,8 @@ namespace pelwave::detail {
 /// The transform of one whole picture in its device's queue, as the public operations run it.
 class PictureTransform {
 public:
-    PictureTransform(Direction direction, const Image& picture, const WaveletOptions& options, const Format& band_format);
+    PictureTransform(Direction direction, const Image& picture, const WaveletOptions& options,
+                     const Format& band_format);
 
     /// The narrowest format that holds every coefficient of such a picture.
     static Format band_format(const Format& picture, const WaveletOptions& options);

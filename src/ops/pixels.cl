@@ -59,13 +59,17 @@ INLINE bool prepare_pixels(const struct LevelJob* job, Pixels* pixels) {
 }
 
 INLINE SAMPLE4 finish_samples(const struct LevelJob* job, WORK4 four, int component) {
+    const int shift = job->shift[component], minimum = job->minimum[component], maximum = job->maximum[component];
 #if INTEGER_PICTURE && REVERSIBLE
-    four = clamp(four + job->shift[component], (WORK)job->minimum[component], (WORK)job->maximum[component]);
+    return CONVERT(SAMPLE4, clamp(four + shift, (WORK)minimum, (WORK)maximum));
 #elif INTEGER_PICTURE
-    const int4 rounded = convert_int4_sat_rte(four + (float)job->shift[component]);
-    return CONVERT(SAMPLE4, clamp(rounded, job->minimum[component], job->maximum[component]));
-#endif
+    if (sizeof(SAMPLE) > 2) return CONVERT(SAMPLE4, clamp(convert_int4_sat_rte(four), minimum, maximum));
+    // Adding 1.5 * 2^23 rounds a small float and leaves the integer in its low bits, far faster than a conversion.
+    const float4 bounded = fmin(fmax(four, (float)(minimum - shift)), (float)(maximum - shift));
+    return CONVERT(SAMPLE4, as_int4(bounded + (0x1.8p23f + shift)));
+#else
     return CONVERT(SAMPLE4, four);
+#endif
 }
 
 INLINE void store_aligned(__global SAMPLE* picture, const struct LevelJob* job, const SAMPLE4* finished, int x, int y) {

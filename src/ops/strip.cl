@@ -1,8 +1,9 @@
 // Types and geometry shared by the wavelet kernels. A team slides down a strip of 32 groups of four columns:
 // one group a lane, or all of them in a solo team.
 //
-// Defines: REVERSIBLE; SAMPLE, BAND and WORK, the types of the picture side, the bands and the arithmetic;
-// COMPONENTS, taken together; INTERLEAVED; COLOUR; INTEGER_PICTURE, if samples are shifted and have a range.
+// Defines: LIFTS, unless there is no level; REVERSIBLE; SAMPLE, BAND and WORK, the types of the picture side, the bands
+// and the arithmetic; COMPONENTS, taken together; INTERLEAVED; COLOUR; INTEGER_PICTURE, if samples are shifted and have
+// a range.
 
 #include "device/team.cl"
 #include "ops/level_job.h"

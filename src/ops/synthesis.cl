@@ -3,44 +3,33 @@
 #include "ops/lifting.cl"
 #include "ops/pixels.cl"
 
-// Two rows of a group in the interleaved order of the bands: (LL, HL, LL, HL) and (LH, HH, LH, HH).
-typedef struct {
-    WORK4 low, high;
-} BandRows;
+// Loads the two coefficients that a group has in a row of a band. Where a group's columns are mirrored they are not
+// neighbours, and one path for all groups is faster than a second one for those at the edges.
+#define LOAD_TWO(row, cells) (WORK2)((row)[(cells).s0], (row)[(cells).s1])
 
-// For x a multiple of 4, and two rows that both exist.
-INLINE BandRows load_bands_aligned(__global const LOW* lows, __global const BAND* bands, const struct LevelJob* job,
-                                   int component, int x, int low_row, int high_row) {
-    const long ll = place(job->low, x / 2, low_row / 2, component);
-    __global const BAND* hl = bands + place(job->high, x / 2, low_row / 2, component);
-    __global const BAND* lh = bands + place(job->high, x / 2, high_row / 2, component) + job->band_step;
-    BandRows rows;
+// Gives a group's two rows in the interleaved order of the bands: (LL, HL, LL, HL) and (LH, HH, LH, HH).
+INLINE void load_bands(__global const LOW* lows, __global const BAND* bands, const struct LevelJob* job, uint4 cells,
+                       int low_row, int high_row, Pixels* low, Pixels* high) {
     if (!REVERSIBLE && job->low_is_band) {
-        rows.low.even = CONVERT(WORK2, *(__global const BAND2*)(bands + ll));
+        FOR_EACH_COMPONENT(c) low->component[c].even = LOAD_TWO(bands + place(job->low, 0, low_row >> 1, c), cells.even);
     } else {
-        rows.low.even = CONVERT(WORK2, *(__global const LOW2*)(lows + ll));
+        FOR_EACH_COMPONENT(c) low->component[c].even = LOAD_TWO(lows + place(job->low, 0, low_row >> 1, c), cells.even);
     }
-    rows.low.odd = CONVERT(WORK2, *(__global const BAND2*)hl);
-    rows.high.even = CONVERT(WORK2, *(__global const BAND2*)lh);
-    rows.high.odd = CONVERT(WORK2, *(__global const BAND2*)(lh + job->band_step));
-    return rows;
+    FOR_EACH_COMPONENT(c) {
+        __global const BAND* lh = bands + place(job->high, 0, high_row >> 1, c) + job->band_step;
+        low->component[c].odd = LOAD_TWO(bands + place(job->high, 0, low_row >> 1, c), cells.odd);
+        high->component[c].even = LOAD_TWO(lh, cells.even);
+        high->component[c].odd = LOAD_TWO(lh + job->band_step, cells.odd);
+    }
 }
 
-// Mirroring keeps a position's parity except in a line of one sample, which is rightly extended with zeros.
-INLINE WORK load_coefficient(__global const LOW* lows, __global const BAND* bands, const struct LevelJob* job,
-                             int component, int orientation, int x, int y) {
-    if ((x & 1) + 2 * (y & 1) != orientation) return 0;
-    if (orientation != 0) return bands[place(job->high, x / 2, y / 2, component) + (orientation - 1) * job->band_step];
-    const long ll = place(job->low, x / 2, y / 2, component);
-    return job->low_is_band ? (WORK)bands[ll] : (WORK)lows[ll];
-}
-
-INLINE WORK4 load_row_scattered(__global const LOW* lows, __global const BAND* bands, const struct LevelJob* job,
-                                int component, int first_orientation, int4 columns, int y) {
-    return (WORK4)(load_coefficient(lows, bands, job, component, first_orientation, columns.s0, y),
-                   load_coefficient(lows, bands, job, component, first_orientation + 1, columns.s1, y),
-                   load_coefficient(lows, bands, job, component, first_orientation, columns.s2, y),
-                   load_coefficient(lows, bands, job, component, first_orientation + 1, columns.s3, y));
+// A line of one sample cannot be mirrored: the band of the other parity counts as zeros.
+INLINE void clear_missing_bands(const struct LevelJob* job, WORK4* low, WORK4* high) {
+    const struct Area whole = job->whole;
+    if (whole.x1 - whole.x0 == 1 && whole.x0 % 2 == 0) (*low).odd = (*high).odd = 0;
+    if (whole.x1 - whole.x0 == 1 && whole.x0 % 2 == 1) (*low).even = (*high).even = 0;
+    if (whole.y1 - whole.y0 == 1 && whole.y0 % 2 == 0) *high = 0;
+    if (whole.y1 - whole.y0 == 1 && whole.y0 % 2 == 1) *low = 0;
 }
 
 INLINE WORK4 dequantise(const struct LevelJob* job, int component, int first_orientation, WORK4 row) {
@@ -51,9 +40,11 @@ INLINE WORK4 dequantise(const struct LevelJob* job, int component, int first_ori
     return row;
 }
 
-TEAM_KERNEL void synthesise_level(__global const struct LevelJob* restrict jobs,
-                                  __global const struct LevelTask* restrict tasks, __global SAMPLE* picture,
-                                  __global const LOW* lows, __global const BAND* bands) {
+#if LIFTS
+
+TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
+                            __global const struct LevelTask* restrict tasks, __global SAMPLE* picture,
+                            __global const LOW* lows, __global const BAND* bands) {
     DECLARE_TEAM(team);
     const struct LevelTask task = tasks[get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
@@ -62,29 +53,22 @@ TEAM_KERNEL void synthesise_level(__global const struct LevelJob* restrict jobs,
     if (job.low_is_band) lows = bands;
 #endif
 
-    int4 columns[GROUPS];
+    uint4 cells[GROUPS];
     ColumnState states[COMPONENTS][GROUPS] = {0};
-    for (int g = 0; g < groups; ++g) columns[g] = source_columns(&job, group_column(team, task, g), HALO);
+    for (int g = 0; g < groups; ++g) cells[g] = as_uint4(source_columns(&job, group_column(team, task, g), HALO)) / 2;
+    const bool is_line = min(job.whole.x1 - job.whole.x0, job.whole.y1 - job.whole.y0) == 1;
 
     for (int y = task.top - HALO; y < task.bottom + HALO; y += 2) {
         const int low_row = source_row(&job, y, HALO), high_row = source_row(&job, y + 1, HALO);
-        const bool rows_exist = (low_row & 1) < (high_row & 1);
         WORK4 even[COMPONENTS][GROUPS], odd[COMPONENTS][GROUPS];
         for (int g = 0; g < groups; ++g) {
-            const int x = group_column(team, task, g);
-            BandRows rows[COMPONENTS];
-            if (rows_exist && are_plain(columns[g], x)) {
-                FOR_EACH_COMPONENT(c) rows[c] = load_bands_aligned(lows, bands, &job, c, x, low_row, high_row);
-            } else {
-                FOR_EACH_COMPONENT(c) {
-                    rows[c].low = load_row_scattered(lows, bands, &job, c, 0, columns[g], low_row);
-                    rows[c].high = load_row_scattered(lows, bands, &job, c, 2, columns[g], high_row);
-                }
-            }
+            Pixels low, high;
+            load_bands(lows, bands, &job, cells[g], low_row, high_row, &low, &high);
             FOR_EACH_COMPONENT(c) {
-                even[c][g] = dequantise(&job, c, 0, rows[c].low);
-                odd[c][g] = dequantise(&job, c, 2, rows[c].high);
+                even[c][g] = dequantise(&job, c, 0, low.component[c]);
+                odd[c][g] = dequantise(&job, c, 2, high.component[c]);
             }
+            if (is_line) FOR_EACH_COMPONENT(c) clear_missing_bands(&job, &even[c][g], &odd[c][g]);
         }
         FOR_EACH_COMPONENT(c) {
             synthesise_across(team, even[c], groups);
@@ -107,10 +91,12 @@ TEAM_KERNEL void synthesise_level(__global const struct LevelJob* restrict jobs,
     }
 }
 
+#else
+
 // With no wavelet level LL is the picture itself.
-TEAM_KERNEL void synthesise_none(__global const struct LevelJob* restrict jobs,
-                                 __global const struct LevelTask* restrict tasks, __global SAMPLE* picture,
-                                 __global const LOW* lows, __global const BAND* bands) {
+TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
+                            __global const struct LevelTask* restrict tasks, __global SAMPLE* picture,
+                            __global const LOW* lows, __global const BAND* bands) {
     DECLARE_TEAM(team);
     const struct LevelTask task = tasks[get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
@@ -132,3 +118,5 @@ TEAM_KERNEL void synthesise_none(__global const struct LevelJob* restrict jobs,
         }
     }
 }
+
+#endif

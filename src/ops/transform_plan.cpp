@@ -46,8 +46,11 @@ std::vector<std::vector<Placement>> TransformPlan::add_uniform(const TransformUn
     const int count = static_cast<int>(unit.components.size());
     std::vector<Placement> places(band_count(levels));
 
-    Level level{.kind = {.lifts = levels > 0, .outermost = outermost, .reversible = unit.reversible,
-                         .sample = unit.sample, .band = band_type_},
+    Level level{.kind = {.lifts = levels > 0,
+                         .outermost = outermost,
+                         .reversible = unit.reversible,
+                         .sample = unit.sample,
+                         .band = band_type_},
                 .whole = unit.area,
                 .window = unit.area,
                 .picture = unit.picture,
@@ -59,8 +62,8 @@ std::vector<std::vector<Placement>> TransformPlan::add_uniform(const TransformUn
     for (int depth = 1; depth <= levels; ++depth) {
         const Rect area = band_area(level.whole);
         level.low_is_band = depth == levels;
-        level.low = level.low_is_band ? bands_.add(area, count, band_type_)
-                                      : lows_.add(area, count, low_type(unit.reversible));
+        level.low =
+            level.low_is_band ? bands_.add(area, count, band_type_) : lows_.add(area, count, low_type(unit.reversible));
         level.high = bands_.add(area, 3 * count, band_type_);
         level.band_step = count * level.high.component_step;
         for (int orientation = 1; orientation < 4; ++orientation) {
@@ -99,7 +102,11 @@ std::vector<std::vector<Placement>> TransformPlan::add_uneven(const TransformUni
     }
     const LevelKind kind{.lifts = false, .reversible = unit.reversible, .sample = unit.sample, .band = band_type_};
     add_for_components(last,
-                       {.kind = kind, .whole = unit.area, .window = unit.area, .picture = unit.picture, .low = planes,
+                       {.kind = kind,
+                        .whole = unit.area,
+                        .window = unit.area,
+                        .picture = unit.picture,
+                        .low = planes,
                         .low_is_band = false},
                        0);
     return places;

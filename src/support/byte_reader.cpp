@@ -56,7 +56,8 @@ void ByteReader::refill() {
 }
 
 void ByteReader::fail_past_end() const {
-    if (end_ == source_.size()) fail(ErrorKind::cut_short, "cut short: the data ends at byte {}, inside {}", end_, what_);
+    if (end_ == source_.size())
+        fail(ErrorKind::cut_short, "cut short: the data ends at byte {}, inside {}", end_, what_);
     fail(ErrorKind::corrupt, "corrupt: the content of {} runs past its end at byte {}", what_, end_);
 }
 

@@ -47,8 +47,14 @@ public:
 
     void append_rest_to(std::vector<std::uint8_t>& target);
 
-private:
+    /// For a place within the range.
     void seek(std::uint64_t place);
+
+    /// The next bytes, as far as they are at hand.
+    [[nodiscard]] ByteSpan buffered() const { return {next_, limit_}; }
+    void skip_buffered(std::size_t count) { next_ += count; }
+
+private:
     void refill();
     [[noreturn]] void fail_past_end() const;
 

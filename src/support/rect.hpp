@@ -19,7 +19,9 @@ struct Rect {
     [[nodiscard]] std::int64_t width() const { return x1 - x0; }
     [[nodiscard]] std::int64_t height() const { return y1 - y0; }
     [[nodiscard]] bool empty() const { return x1 <= x0 || y1 <= y0; }
-    [[nodiscard]] Extent extent() const { return {static_cast<std::size_t>(width()), static_cast<std::size_t>(height())}; }
+    [[nodiscard]] Extent extent() const {
+        return {static_cast<std::size_t>(width()), static_cast<std::size_t>(height())};
+    }
     bool operator==(const Rect&) const = default;
 
     [[nodiscard]] Rect intersect(const Rect& other) const {

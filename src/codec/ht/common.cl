@@ -47,10 +47,6 @@ INLINE uint predicted_exponent(uint rho, uint largest_above) {
     return (rho & (rho - 1)) != 0 ? max(largest_above, 2u) - 1 : 1;
 }
 
-INLINE uint mel_exponent(uint state) {
-    return (uint)(0x5433222111000UL >> (4 * state)) & 15;
-}
-
 // These look at four bytes of a stream, the first in the low bits, and at the word before them.
 // They return bit 7 of each byte in which that bit is stuffed.
 

@@ -84,7 +84,8 @@ TEAM_KERNEL void decode_team(__global const struct HtDecodeJob* restrict jobs, u
         if (team_ballot(team, record != 0) == 0) {
             above = 0;
         } else {
-            const QuadShape shape = shape_of(record, exponent_of(above), outside_pattern(&job, x, y), cleanup, &corrupt);
+            const QuadShape shape =
+                shape_of(record, exponent_of(above), outside_pattern(&job, x, y), cleanup, &corrupt);
             const uint length = sum_of_bytes(shape.lengths), end = team_scan(team, length);
             const uint place = used_bits + end - length;
             used_bits += team_read(team, end, LANES - 1);

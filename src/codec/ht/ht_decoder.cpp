@@ -31,7 +31,8 @@ const Segment* last_cleanup(const CodedBlocks& coded, const CodedBlock& block) {
 HtRefinement refinement_after(const CodedBlocks& coded, const Segment& cleanup) {
     HtRefinement refinement{};
     std::uint32_t index = cleanup.next;
-    for (std::size_t part = 0; index != no_index && last_pass(coded.segments[index]) <= last_pass(cleanup) + 2; ++part) {
+    for (std::size_t part = 0; index != no_index && last_pass(coded.segments[index]) <= last_pass(cleanup) + 2;
+         ++part) {
         const Segment& segment = coded.segments[index];
         refinement.offsets[part] = segment.offset;
         refinement.lengths[part] = segment.length;
@@ -70,7 +71,8 @@ public:
     void enqueue(Queue& queue, const CodedBlocks& coded, const Buffer& bytes, const Buffer& indices) override {
         queue.on_host("list segments (host)", [&] { list_segments(coded); });
         queue.write("upload segment list", host_cleanups_.data(), cleanups_, Rows::run(cleanup_bytes()));
-        queue.launch("MEL and VLC", quads_kernel_, {divide_up(order_.blocks.size(), quads_group_size), quads_group_size},
+        queue.launch("MEL and VLC", quads_kernel_,
+                     {divide_up(order_.blocks.size(), quads_group_size), quads_group_size},
                      {tables_, job_table_, order_.size(), cleanups_, bytes, records_, fault_.buffer()});
         queue.launch("MagSgn", team_kernel_, {order_.team_jobs, device_.team_size()},
                      {job_table_, 0U, cleanups_, bytes, records_, indices, fault_.buffer()});

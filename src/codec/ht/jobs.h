@@ -68,6 +68,9 @@ struct HtDecodeTables {
     // By case and the next bits. Bits 0 to 3: the prefixes' length. 4 to 7 and 8 to 11: the suffixes' lengths.
     // 16 to 23 and 24 to 31: the offsets without the suffixes.
     uint32_t offsets[6][64];
+    // By MEL's state and the next six bits, what their whole codewords give. Bits 0 to 2: their length. 3 to 6: the
+    // next state. 7 to 12: the number of symbols. 13 to 18: how many of them are leading zeros. From 19: the others.
+    uint32_t mel[13][64];
 };
 
 #ifdef __cplusplus

@@ -21,7 +21,7 @@ INLINE void report_fault(__global uint* fault, uint job) {
 // A byte for each sample.
 typedef struct {
     uint significant;
-    uint lengths;  // Its bits in MagSgn.
+    uint lengths;   // Its bits in MagSgn.
     uint top_bits;  // A one that follows them.
 } QuadShape;
 
@@ -56,7 +56,8 @@ INLINE SIGNED index_of(QuadShape shape, uint sample, MAGNITUDE value, uint plane
 
 INLINE SIGNED4 indices_of(QuadShape shape, MAGNITUDE4 values, uint plane, uint half_steps) {
     return (SIGNED4)(index_of(shape, 0, values.s0, plane, half_steps), index_of(shape, 1, values.s1, plane, half_steps),
-                     index_of(shape, 2, values.s2, plane, half_steps), index_of(shape, 3, values.s3, plane, half_steps));
+                     index_of(shape, 2, values.s2, plane, half_steps),
+                     index_of(shape, 3, values.s3, plane, half_steps));
 }
 
 // For a quad whose top left sample is in the block.

@@ -14,7 +14,8 @@ typedef struct {
 INLINE uint byte_at(const RawReader* reader, int place) {
     const int first = reader->segment.lengths[0];
     if (place < 0 || place >= first + (int)reader->segment.lengths[1]) return 0;
-    return reader->bytes[place < first ? reader->segment.offsets[0] + place : reader->segment.offsets[1] + place - first];
+    return reader
+        ->bytes[place < first ? reader->segment.offsets[0] + place : reader->segment.offsets[1] + place - first];
 }
 
 INLINE uint take_bit(RawReader* reader, bool backwards) {
@@ -87,7 +88,8 @@ INLINE void propagate_significance(const Block* block, RawReader* reader, bool c
             }
             for (; fresh != 0; fresh &= fresh - 1) {
                 const int sample = lowest_bit(fresh);
-                if (take_bit(reader, false)) *index_at(block, left + sample / 4, top + sample % 4) = -middle_of(block, 1);
+                if (take_bit(reader, false))
+                    *index_at(block, left + sample / 4, top + sample % 4) = -middle_of(block, 1);
             }
         }
     }

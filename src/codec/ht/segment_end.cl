@@ -19,6 +19,10 @@ typedef struct {
     uint run;
 } MelWriter;
 
+INLINE uint mel_exponent(uint state) {
+    return (uint)(0x5433222111000UL >> (4 * state)) & 15;
+}
+
 INLINE MelWriter mel_writer(__global uchar* out) {
     const MelWriter mel = {out, 0, 0, 0, 8, 0, 0};
     return mel;

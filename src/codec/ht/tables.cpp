@@ -1,5 +1,7 @@
 #include "codec/ht/tables.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 
 #include "codec/ht/codewords.hpp"
@@ -88,6 +90,30 @@ void fill_decode_offsets(HtDecodeTables& tables, std::uint32_t u_a, std::uint32_
     if (u_a > 2 && u_b <= 2) enter(first_row_both_small, short_code_of(u_b), 0);
 }
 
+std::uint32_t mel_entry(std::uint32_t state, std::uint32_t bits) {
+    constexpr std::array<std::uint32_t, 13> exponents{0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5};
+    constexpr std::uint32_t most_symbols = 48;
+    constexpr std::uint32_t pattern_bits = 13;
+    std::uint32_t left = 6;
+    std::uint32_t count = 0;
+    std::uint64_t symbols = 0;
+    const auto leading_zeros = [&] { return symbols == 0 ? 0 : static_cast<std::uint32_t>(std::countr_zero(symbols)); };
+    while (left > 0) {
+        const std::uint32_t exponent = exponents.at(state);
+        const bool is_full_run = (bits >> (left - 1) & 1) != 0;
+        const std::uint32_t length = is_full_run ? 1 : 1 + exponent;
+        if (length > left) break;
+        const std::uint32_t more = is_full_run ? 1U << exponent : (bits >> (left - length)) % (1U << exponent) + 1;
+        if (count + more > most_symbols || (symbols != 0 && count + more - leading_zeros() > pattern_bits)) break;
+        left -= length;
+        count += more;
+        if (!is_full_run) symbols |= std::uint64_t{1} << (count - 1);
+        state = is_full_run ? std::min(state + 1, 12U) : std::max(state, 1U) - 1;
+    }
+    return (6 - left) | state << 3 | count << 7 | leading_zeros() << 13 |
+           static_cast<std::uint32_t>(symbols >> leading_zeros()) << 19;
+}
+
 }  // namespace
 
 const std::vector<HtEncodeTables>& ht_encode_tables() {
@@ -113,6 +139,9 @@ const std::vector<HtDecodeTables>& ht_decode_tables() {
         for (const int first_row : {0, 1}) fill_decode_codewords(made[0].codewords[first_row], first_row == 1);
         for (const std::uint32_t u_a : {0, 1, 2, 3, 5}) {
             for (const std::uint32_t u_b : {0, 1, 2, 3, 5}) fill_decode_offsets(made[0], u_a, u_b);
+        }
+        for (std::uint32_t state = 0; state < 13; ++state) {
+            for (std::uint32_t bits = 0; bits < 64; ++bits) made[0].mel[state][bits] = mel_entry(state, bits);
         }
         return made;
     }();

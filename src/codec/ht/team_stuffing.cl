@@ -26,9 +26,9 @@ INLINE void clear_words(Team team, __local uint* words, uint count) {
 }
 
 typedef struct {
-    uint taken;    // Bits of the plain stream.
-    uint words;    // Stuffed words so far.
-    uint before;   // The last of them.
+    uint taken;   // Bits of the plain stream.
+    uint words;   // Stuffed words so far.
+    uint before;  // The last of them.
 } Stuffer;
 
 // Returns this lane's word of the next window. The plain stream must be zero for a window beyond its end.

@@ -1,0 +1,196 @@
+#include <algorithm>
+
+#include "codec/encode_parameters.hpp"
+#include "codestream/boxes.hpp"
+#include "codestream/codestream_writer.hpp"
+#include "codestream/packet_reader.hpp"
+#include "support/devices.hpp"
+#include "support/files.hpp"
+#include "support/pictures.hpp"
+
+namespace pelwave::test {
+namespace {
+
+using namespace detail;
+
+struct Parsed {
+    explicit Parsed(const Source& source, const ParseLimits& limits = {})
+        : file(read_structure(source)),
+          headers(read_headers(source, file.codestream, limits)),
+          layout(headers.parameters, limits),
+          coded(PacketReader(layout).read(source, headers)) {}
+
+    FileStructure file;
+    Headers headers;
+    Layout layout;
+    CodedBlocks coded;
+};
+
+ByteString assembled(const Layout& layout, const CodedBlocks& coded, const ByteString& block_bytes,
+                     WriteOptions options = {}) {
+    CodestreamWriter writer(layout, options);
+    const Assembly& assembly = writer.write(coded);
+    ByteString bytes(assembly.size);
+    for (const Piece& piece : assembly.pieces) {
+        std::copy_n((piece.is_header != 0 ? assembly.headers : block_bytes).data() + piece.from, piece.length,
+                    bytes.data() + piece.to);
+    }
+    return bytes;
+}
+
+/// Each block's planes, and its segments' layers, passes and bytes.
+std::vector<std::uint32_t> content_of(const CodedBlocks& coded, const ByteString& bytes) {
+    std::vector<std::uint32_t> content;
+    for (const CodedBlock& block : coded.blocks) {
+        content.push_back(block.zero_planes);
+        for (std::uint32_t i = block.first_segment; i != no_index; i = coded.segments[i].next) {
+            const Segment& segment = coded.segments[i];
+            content.insert(content.end(), {segment.layer, segment.passes, segment.length});
+            content.insert(content.end(), bytes.data() + segment.offset,
+                           bytes.data() + segment.offset + segment.length);
+        }
+    }
+    return content;
+}
+
+/// A stream of empty blocks, after `change` has had its way with the parameters.
+ByteString empty_stream(const std::function<void(Parameters&)>& change) {
+    Parameters parameters = parameters_for({{64, 64}, Format(SampleType::u8, 3)}, {.tile = Extent{32, 64}});
+    change(parameters);
+    const Layout layout(parameters, {});
+    CodedBlocks coded;
+    coded.reset(layout.block_count());
+    return assembled(layout, coded, {});
+}
+
+std::vector<fs::path> conformance_streams() {
+    return files_in(shared("data/conformance"), {".j2k", ".jp2"});
+}
+
+/// A warning would say that packets were missing or bytes left over.
+TEST(Codestream, EveryConformanceStreamParsesToItsLastByte) {
+    NEEDS_SHARED();
+    ASSERT_EQ(conformance_streams().size(), 44U);
+    for (const fs::path& path : conformance_streams()) {
+        SCOPED_TRACE(path);
+        const ByteString bytes = read_file(path);
+        const Parsed from_memory{MemorySource(bytes)};
+        EXPECT_EQ(from_memory.headers.warnings, std::vector<std::string>());
+        EXPECT_EQ(from_memory.headers.end, from_memory.file.codestream.end);
+        EXPECT_TRUE(content_of(Parsed(FileSource(path)).coded, bytes) == content_of(from_memory.coded, bytes));
+    }
+}
+
+TEST(Codestream, FilesOfOtherEncodersParse) {
+    NEEDS_SHARED();
+    const auto paths = files_in(shared("data/formats/jpeg2000"), {".j2c", ".jp2", ".jph"});
+    ASSERT_GE(paths.size(), 20U);
+    for (const fs::path& path : paths) {
+        SCOPED_TRACE(path);
+        EXPECT_EQ(Parsed(FileSource(path)).headers.warnings, std::vector<std::string>());
+    }
+}
+
+TEST(Codestream, RewrittenStreamsHoldTheSameBlocksAndOpenJpegAgrees) {
+    NEEDS_SHARED();
+    NEEDS_PROGRAM("opj_decompress");
+    for (const fs::path& path : conformance_streams()) {
+        SCOPED_TRACE(path);
+        const ByteString bytes = read_file(path);
+        const BlockCoder coder = inspect(MemorySource(bytes)).coder;
+        if (coder == BlockCoder::mixed || path.extension() == ".jp2") continue;
+        const Parsed original{MemorySource(bytes)};
+        const ByteString rewritten = assembled(original.layout, original.coded, bytes, {.tlm = true, .plt = true});
+        const Parsed again{MemorySource(rewritten)};
+        EXPECT_TRUE(content_of(again.coded, rewritten) == content_of(original.coded, bytes));
+        if (coder == BlockCoder::ht) continue;
+
+        const TemporaryFolder folder;
+        write_file(folder / "b.j2k", rewritten);
+        ASSERT_TRUE(succeeds({"opj_decompress", "-i", path, "-o", folder / "a.pgx"}));
+        ASSERT_TRUE(succeeds({"opj_decompress", "-i", folder / "b.j2k", "-o", folder / "b.pgx"}));
+        EXPECT_TRUE(read_file(folder / "a_0.pgx") == read_file(folder / "b_0.pgx"));
+    }
+}
+
+TEST(Codestream, IndicesHoldTheTrueLengths) {
+    const Layout layout(parameters_for({{8, 4}, Format()}, {.levels = 0, .tile = Extent{4, 4}}), {});
+    CodedBlocks coded;
+    coded.reset(2);
+    coded.append(0, 0, 300, 1, 0);
+    const ByteString bytes = assembled(layout, coded, ByteString(300), {.tlm = true, .plt = true});
+    const auto holds = [&](const std::string& hex) {
+        const ByteString part = from_hex(hex);
+        return std::search(bytes.begin(), bytes.end(), part.begin(), part.end()) != bytes.end();
+    };
+    // The first packet has 3 + 300 bytes and the second 1; a tile-part adds SOT (12), PLT (7 or 6) and SOD (2).
+    EXPECT_TRUE(
+        holds("ff5500100060"
+              "000000000144"
+              "000100000015"));
+    EXPECT_TRUE(holds("ff58000500822f"));
+    EXPECT_TRUE(holds("ff5800040001"));
+}
+
+TEST(Codestream, AHeaderPastALimitIsRefusedBeforeAnythingIsMade) {
+    const auto refused = [](const std::string& words, std::uint32_t side, const EncodeOptions& options) {
+        return fails(ErrorKind::limit, words, [&] { Layout(parameters_for({{side, side}, Format()}, options), {}); });
+    };
+    EXPECT_TRUE(refused("code-blocks", 200'000, {.block = {4, 4}}));
+    EXPECT_TRUE(refused("precincts", 200'000, {.precincts = {{2, 2}}}));
+    EXPECT_TRUE(refused("resolutions", 255, {.levels = 32, .tile = Extent{1, 1}}));
+
+    ByteString huge = empty_stream([](Parameters&) {});
+    for (const int field : {8, 12, 24, 28}) huge[field] = 0x7F;
+    EXPECT_TRUE(fails(ErrorKind::limit, "samples", [&] { inspect(MemorySource(huge)); }));
+}
+
+TEST(Codestream, HarmlessFaultsAreWarnings) {
+    ByteString bytes = empty_stream([](Parameters&) {});
+    const ByteString sot = from_hex("ff90000a");
+    std::search(bytes.begin(), bytes.end(), sot.begin(), sot.end())[10] = 3;
+    bytes.push_back('\n');
+    std::vector<std::string> warnings;
+    Decoder(device(), {.on_warning = [&](const std::string& text) { warnings.push_back(text); }}).decode(bytes);
+    EXPECT_EQ(warnings.size(), 2U);
+}
+
+TEST(Codestream, FeaturesThatTheDecoderLacksAreRefusedByName) {
+    const auto refused = [](const std::string& words, const std::function<void(Parameters&)>& change) {
+        return fails(ErrorKind::unsupported, words, [&] { Decoder(device()).decode(empty_stream(change)); });
+    };
+    EXPECT_TRUE(refused("Part 1", [](Parameters& p) { p.defaults.components[1].coding.style = 0x10; }));
+    EXPECT_TRUE(refused("mix", [](Parameters& p) { p.defaults.components[0].coding.style = 0xC0; }));
+    EXPECT_TRUE(
+        refused("interest", [](Parameters& p) { (p.tile_overrides[1] = p.defaults).components[2].roi_shift = 3; }));
+    EXPECT_TRUE(refused("20 bits", [](Parameters& p) { p.size.components[0].bits = 20; }));
+    EXPECT_TRUE(refused("Part 2", [](Parameters& p) { p.size.rsiz |= 0x8200; }));
+    EXPECT_TRUE(refused("one by one", [](Parameters& p) { p.size.components[0].bits = 7; }));
+}
+
+TEST(Codestream, DamagedStreamsParseOrGiveAnError) {
+    NEEDS_SHARED();
+    Random random(9);
+    int errors = 0;
+    int parsed = 0;
+    for (const char* name : {"part1/p0_03.j2k", "part1/p1_06.j2k", "part1/p1_07.j2k", "ht/ds0_hm_15_b8.j2k"}) {
+        const ByteString bytes = read_file(shared("data/conformance") / name);
+        for (int round = 0; round < 1500; ++round) {
+            ByteString damaged = bytes;
+            for (int i = 0; i < 2; ++i) damaged[random.size(0, 500)] = random.one_in(3) ? 0xFF : random.small(0, 255);
+            try {
+                const Parsed result(MemorySource(damaged), {.precincts = 5000, .blocks = 20000, .packets = 100000});
+                for (const Segment& segment : result.coded.segments)
+                    ASSERT_LE(segment.offset + segment.length, damaged.size());
+                ++parsed;
+            } catch (const Error&) {
+                ++errors;
+            }
+        }
+    }
+    EXPECT_GT(errors, 1000);
+    EXPECT_GT(parsed, 100);
+}
+
+}  // namespace
+}  // namespace pelwave::test

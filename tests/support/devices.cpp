@@ -1,0 +1,55 @@
+#include "support/devices.hpp"
+
+#include <cstdlib>
+#include <map>
+
+namespace pelwave::test {
+
+namespace {
+
+bool in_oclgrind() {
+    return std::getenv("PELWAVE_TEST_PLATFORM") != nullptr;
+}
+
+}  // namespace
+
+const Device& device(Teamwork teamwork) {
+    // Never destroyed: drivers unload before static objects do.
+    static auto& devices = *new std::map<Teamwork, Device>;
+    if (!devices.contains(teamwork)) {
+        // Without a pool, buffers have their exact sizes, so that Oclgrind sees every overrun.
+        const DeviceOptions options{
+            .pool_bytes = in_oclgrind() ? 0 : DeviceOptions().pool_bytes, .cache_folder = "", .teamwork = teamwork};
+        devices.emplace(teamwork, in_oclgrind() ? Device::select(std::getenv("PELWAVE_TEST_PLATFORM"), options)
+                                                : Device::best(options));
+    }
+    return devices.at(teamwork);
+}
+
+std::vector<Device> every_teamwork() {
+    std::vector<Device> all{device()};
+    for (const Teamwork other : {Teamwork::solo, Teamwork::local_memory}) {
+        if (other != device().teamwork()) all.push_back(device(other));
+    }
+    return all;
+}
+
+int rounds(int usual, int in_oclgrind_only) {
+    return in_oclgrind() ? in_oclgrind_only : usual;
+}
+
+testing::AssertionResult fails(ErrorKind kind, const std::string& words, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        const std::string message = error.what();
+        if (error.kind() == kind && message.find(words) != std::string::npos &&
+            message.find('\n') == std::string::npos) {
+            return testing::AssertionSuccess();
+        }
+        return testing::AssertionFailure() << "an error of kind " << static_cast<int>(error.kind()) << ": " << message;
+    }
+    return testing::AssertionFailure() << "no error";
+}
+
+}  // namespace pelwave::test

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include <pelwave/pelwave.hpp>
+
+namespace pelwave::test {
+
+/// The best device, once for the whole process.
+const Device& device(Teamwork teamwork = Teamwork::automatic);
+
+/// The best device with every kind of teamwork that it can do.
+std::vector<Device> every_teamwork();
+
+/// Oclgrind is a thousand times slower than a CPU, so sweeps are shorter there.
+int rounds(int usual, int in_oclgrind_only);
+
+/// Whether `work` throws an Error of that kind, whose message is one line and holds `words`.
+testing::AssertionResult fails(ErrorKind kind, const std::string& words, const std::function<void()>& work);
+
+}  // namespace pelwave::test
