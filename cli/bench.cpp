@@ -173,6 +173,7 @@ void bench(const Settings& settings, const BenchOptions& options) {
     if (frames.empty()) frames.emplace_back("drawn UHD frame", draw_scene({3840, 2160}));
 
     const Device device = open_device(settings);
+    note_hidden_gpu(settings, device);
     const LinkSpeed link = measure_link(device, options.seconds / 2);
     if (!settings.json) {
         fmt::print("{} (driver {}); link {:.1f} GB/s up, {:.1f} GB/s down\n", device.info().name, device.info().driver,

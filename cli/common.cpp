@@ -7,11 +7,12 @@ namespace pelwave::cli {
 
 Device open_device(const Settings& settings) {
     const DeviceOptions options{.memory_budget = settings.memory};
-    if (!settings.device.empty()) return Device::select(settings.device, options);
-    Device device = Device::best(options);
-    if (device.info().kind == DeviceKind::gpu || settings.quiet) return device;
+    return settings.device.empty() ? Device::best(options) : Device::select(settings.device, options);
+}
+
+void note_hidden_gpu(const Settings& settings, const Device& device) {
+    if (device.info().kind == DeviceKind::gpu || !settings.device.empty() || settings.quiet) return;
     if (const auto advice = Device::hidden_gpu_advice()) fmt::print(stderr, "pelwave: note: {}\n", *advice);
-    return device;
 }
 
 std::string printable(std::string_view text) {

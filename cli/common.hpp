@@ -16,6 +16,9 @@ using Json = nlohmann::ordered_json;
 
 Device open_device(const Settings& settings);
 
+/// Says so if the work landed on the CPU only because OpenCL does not list the GPU.
+void note_hidden_gpu(const Settings& settings, const Device& device);
+
 /// Text from files or users, with control characters made visible, so that it stays on its line.
 std::string printable(std::string_view text);
 

@@ -11,6 +11,7 @@ void demo(const Settings& settings) {
     constexpr double least_psnr = 35;
     constexpr double seconds = 0.1;
     const Device device = open_device(settings);
+    note_hidden_gpu(settings, device);
     const HostImage picture = draw_scene({1920, 1080});
     const Image on_device = upload(device, picture.view());
     const bool as_text = !settings.json && !settings.quiet;

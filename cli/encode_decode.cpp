@@ -43,6 +43,7 @@ void check_distinct(const Files& files) {
 
 void summarise(const Settings& settings, const std::vector<std::string>& outputs, const std::string& picture,
                std::uint64_t coded_bytes, const Device& device, const Stopwatch& stopwatch) {
+    note_hidden_gpu(settings, device);
     if (settings.json) {
         print_json({{"outputs", outputs},
                     {"picture", picture},

@@ -31,7 +31,7 @@ TEST(CodecKernels, LosslessBytesAreTheSameOnEveryDevice) {
     const HostImage picture = rgb_picture({131, 37});
     for (const Device& on : every_teamwork()) {
         const Codestream bytes = Encoder(on, {.levels = 2, .tile = Extent{127, 30}}).encode(picture.view());
-        EXPECT_EQ(fnv1a(bytes.bytes()), 0U);
+        EXPECT_EQ(fnv1a(bytes.bytes()), 8101357138848995479U);
         EXPECT_TRUE(agree(picture.view(), decoded(bytes.bytes(), on).view()));
     }
 }

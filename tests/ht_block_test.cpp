@@ -70,7 +70,8 @@ Indices decode(const Device& on, Blocks blocks, Coded coded) {
     const Buffer indices = upload_indices(state, blocks);
     const Buffer bytes = state.upload_table(coded.bytes);
     const auto decoder = make_ht_decoder(state, blocks.batch);
-    decoder->enqueue(state.queue(), coded.blocks, bytes, indices);
+    decoder->prepare(coded.blocks);
+    decoder->enqueue(state.queue(), bytes, indices);
     decoder->finish(state.queue());
     return visit_sample_type(blocks.batch.index_type, [&](auto index) {
         std::vector<decltype(index)> values(blocks.indices.size());

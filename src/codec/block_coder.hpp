@@ -58,8 +58,11 @@ class BlockDecoder {
 public:
     virtual ~BlockDecoder() = default;
 
-    /// Writes every index of every block. The segments' offsets are places in `bytes`.
-    virtual void enqueue(Queue& queue, const CodedBlocks& coded, const Buffer& bytes, const Buffer& indices) = 0;
+    /// The host's part of a frame. Throws if a block's passes or lengths cannot be right.
+    virtual void prepare(const CodedBlocks& coded) = 0;
+
+    /// Writes every index of every block. The prepared segments' offsets are places in `bytes`.
+    virtual void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) = 0;
 
     /// Waits for the queue, and throws if a block was corrupt.
     virtual void finish(Queue& queue) = 0;

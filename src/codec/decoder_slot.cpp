@@ -107,11 +107,12 @@ void DecoderSlot::enqueue(const PictureMap& map, const Buffer& picture) {
     if (!plan_ || plan_->frame.picture() != map || plan_->frame.parameters() != headers_.parameters) {
         plan_.emplace(device_.state(), headers_.parameters, options_.limits, map);
     }
-    const CodedBlocks* coded = nullptr;
     queue_.on_host("read packet headers (host)",
-                   [&] { coded = &plan_->packets.read(MemorySource(host_bytes_), headers_); });
-    plan_->coder->enqueue(queue_, *coded, bytes_, plan_->frame.indices());
-    plan_->frame.enqueue_transform(queue_, picture);
+                   [&] { plan_->coder->prepare(plan_->packets.read(MemorySource(host_bytes_), headers_)); });
+    device_.state().in_turn([&] {
+        plan_->coder->enqueue(queue_, bytes_, plan_->frame.indices());
+        plan_->frame.enqueue_transform(queue_, picture);
+    });
 }
 
 void DecoderSlot::finish() {

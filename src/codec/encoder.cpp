@@ -75,8 +75,10 @@ private:
     Codestream run(const Image& picture) {
         if (!plan_ || !plan_->serves(picture))
             plan_.emplace(picture, parameters_for(picture.shape(), options_), options_);
-        plan_->frame.enqueue_transform(queue_, picture.storage().buffer);
-        plan_->coder->enqueue(queue_, plan_->frame.indices());
+        device_.state().in_turn([&] {
+            plan_->frame.enqueue_transform(queue_, picture.storage().buffer);
+            plan_->coder->enqueue(queue_, plan_->frame.indices());
+        });
         if (plan_->frame.levels().take_range_fault(queue_)) fail_for_sample_out_of_range(picture);
 
         const CodedBlocks& coded = plan_->coder->collect(queue_);

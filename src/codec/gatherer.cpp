@@ -16,9 +16,12 @@ PinnedMemory Gatherer::gather(Queue& queue, const Assembly& assembly, const Buff
 
     std::memcpy(host_plan_.data(), assembly.pieces.data(), piece_bytes);
     std::memcpy(host_plan_.data() + piece_bytes, assembly.headers.data(), assembly.headers.size());
-    queue.write("upload headers", host_plan_.data(), plan_, Rows::run(plan_bytes));
-    queue.launch("gather", kernel_, {assembly.pieces.size(), device_.team_size()}, {plan_, block_bytes, codestream_});
-    queue.read("download codestream", codestream_, result.data(), Rows::run(assembly.size));
+    device_.in_turn([&] {
+        queue.write("upload headers", host_plan_.data(), plan_, Rows::run(plan_bytes));
+        queue.launch("gather", kernel_, {assembly.pieces.size(), device_.team_size()},
+                     {plan_, block_bytes, codestream_});
+        queue.read("download codestream", codestream_, result.data(), Rows::run(assembly.size));
+    });
     queue.finish();
     return result;
 }

@@ -29,6 +29,14 @@ public:
     Programs& programs() { return programs_; }
     [[nodiscard]] OwnedQueue make_side_queue(bool timed) const;
 
+    /// Runs `enqueue`, which queues a few commands and never waits, while no other thread does the same.
+    /// A command costs NVIDIA's driver 6.5 microseconds alone, and 11 when threads compete inside it.
+    template <typename Enqueue>
+    void in_turn(Enqueue&& enqueue) {
+        const std::lock_guard lock(turn_);
+        enqueue();
+    }
+
     Buffer allocate(std::size_t bytes) { return device_pool_->allocate(bytes); }
     PinnedMemory allocate_pinned(std::size_t bytes);
 
@@ -51,6 +59,7 @@ private:
     Teamwork teamwork_;
     Programs programs_;
     Queue queue_;
+    std::mutex turn_;
     std::shared_ptr<MemoryPool> device_pool_;
     std::shared_ptr<MemoryPool> pinned_pool_;
 };

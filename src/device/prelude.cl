@@ -3,6 +3,8 @@
 // Contraction differs between compilers; with it off and fma written out, every device computes the same floats.
 #pragma OPENCL FP_CONTRACT OFF
 
+// Vector calls of min, max and clamp take vectors only, since Oclgrind gets scalar bounds wrong.
+
 // The headers that kernels share with the host spell their types this way.
 typedef uchar uint8_t;
 typedef ushort uint16_t;

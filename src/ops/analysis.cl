@@ -38,6 +38,35 @@ INLINE void store_bands(__global LOW* lows, __global BAND* bands, const struct L
 
 #if LIFTS
 
+// What a lane keeps while it slides down its groups.
+typedef struct {
+    int4 columns[GROUPS];
+    ColumnState states[COMPONENTS][GROUPS];
+    WORK4 low[COMPONENTS][GROUPS], high[COMPONENTS][GROUPS];
+    bool out_of_range;
+} Slider;
+
+// Takes in the rows y-1 and y of a group, and leaves the low-pass and high-pass rows of y-HALO.
+INLINE void slide(Slider* slider, __global const SAMPLE* picture, const struct LevelJob* job, int g, int x, int y) {
+    const int odd_row = source_row(job, y - 1, HALO), even_row = source_row(job, y, HALO);
+    Pixels odd, even;
+    if (job->picture_is_aligned && are_plain(slider->columns[g], x)) {
+        odd = load_aligned(picture, job, x, odd_row);
+        even = load_aligned(picture, job, x, even_row);
+    } else {
+        odd = load_scattered(picture, job, slider->columns[g], odd_row);
+        even = load_scattered(picture, job, slider->columns[g], even_row);
+    }
+    slider->out_of_range |= prepare_pixels(job, &odd);
+    slider->out_of_range |= prepare_pixels(job, &even);
+    FOR_EACH_COMPONENT(c) {
+        WORK4 low = even.component[c], high = odd.component[c];
+        analyse_down(&slider->states[c][g], &low, &high);
+        slider->low[c][g] = low;
+        slider->high[c][g] = job->whole.y1 - job->whole.y0 == 1 ? low * LONE_HIGH_PER_LOW : high;
+    }
+}
+
 TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global const struct LevelTask* restrict tasks,
                          __global const SAMPLE* picture, __global LOW* lows, __global BAND* bands,
                          __global uint* range_fault) {
@@ -46,46 +75,28 @@ TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global
     const struct LevelJob job = jobs[task.job];
     const int groups = group_count(&job, task);
 
-    int4 columns[GROUPS];
-    ColumnState states[COMPONENTS][GROUPS] = {0};
-    for (int g = 0; g < groups; ++g) columns[g] = source_columns(&job, group_column(team, task, g), HALO);
+    Slider slider = {0};
+    for (int g = 0; g < groups; ++g) slider.columns[g] = source_columns(&job, group_column(team, task, g), HALO);
+    for (int y = task.top - HALO; y < task.top + HALO; y += 2) {
+        for (int g = 0; g < groups; ++g) slide(&slider, picture, &job, g, group_column(team, task, g), y);
+    }
 
-    bool out_of_range = false;
-    for (int y = task.top - HALO; y < task.bottom + HALO; y += 2) {
-        const int odd_row = source_row(&job, y - 1, HALO), even_row = source_row(&job, y, HALO);
-        WORK4 low[COMPONENTS][GROUPS], high[COMPONENTS][GROUPS];
-        for (int g = 0; g < groups; ++g) {
-            const int x = group_column(team, task, g);
-            Pixels odd, even;
-            if (job.picture_is_aligned && are_plain(columns[g], x)) {
-                odd = load_aligned(picture, &job, x, odd_row);
-                even = load_aligned(picture, &job, x, even_row);
-            } else {
-                odd = load_scattered(picture, &job, columns[g], odd_row);
-                even = load_scattered(picture, &job, columns[g], even_row);
-            }
-            out_of_range |= prepare_pixels(&job, &odd);
-            out_of_range |= prepare_pixels(&job, &even);
-            FOR_EACH_COMPONENT(c) {
-                low[c][g] = even.component[c];
-                high[c][g] = odd.component[c];
-                analyse_down(&states[c][g], &low[c][g], &high[c][g]);
-                if (job.whole.y1 - job.whole.y0 == 1) high[c][g] = low[c][g] * LONE_HIGH_PER_LOW;
-            }
-        }
-        if (y - HALO < task.top) continue;
-
+    // No task is empty, and PoCL needs to see that: it miscompiles these barriers if they seem conditional.
+    int y = task.top;
+    do {
+        for (int g = 0; g < groups; ++g) slide(&slider, picture, &job, g, group_column(team, task, g), y + HALO);
         FOR_EACH_COMPONENT(c) {
-            analyse_across(team, low[c], groups);
-            analyse_across(team, high[c], groups);
+            analyse_across(team, slider.low[c], groups);
+            analyse_across(team, slider.high[c], groups);
         }
         for (int g = 0; g < groups; ++g) {
             const int x = group_column(team, task, g);
             if (!group_is_output(&job, task, x)) continue;
-            FOR_EACH_COMPONENT(c) store_bands(lows, bands, &job, c, low[c][g], high[c][g], x, y - HALO);
+            FOR_EACH_COMPONENT(c) store_bands(lows, bands, &job, c, slider.low[c][g], slider.high[c][g], x, y);
         }
-    }
-    if (out_of_range) atomic_or(range_fault, 1);
+        y += 2;
+    } while (y < task.bottom);
+    if (slider.out_of_range) atomic_or(range_fault, 1);
 }
 
 #else
@@ -103,7 +114,7 @@ TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global
         for (int g = 0; g < group_count(&job, task); ++g) {
             const int x = group_column(team, task, g);
             if (!group_is_output(&job, task, x)) continue;
-            const int4 columns = clamp(x + (int4)(0, 1, 2, 3), job.window.x0, job.window.x1 - 1);
+            const int4 columns = clamp(x + (int4)(0, 1, 2, 3), (int4)job.window.x0, (int4)(job.window.x1 - 1));
             Pixels pixels = job.picture_is_aligned && are_plain(columns, x) ? load_aligned(picture, &job, x, y)
                                                                             : load_scattered(picture, &job, columns, y);
             out_of_range |= prepare_pixels(&job, &pixels);

@@ -84,7 +84,7 @@ std::int32_t rows_per_task(const std::vector<LevelJob>& jobs, const DeviceInfo& 
             std::int64_t{divide_up(job.window.x1 - job.window.x0, strip_width)} * (job.window.y1 - job.window.y0);
     }
     const std::int64_t teams = teams_per_compute_unit * static_cast<std::int64_t>(device.limits.compute_units);
-    return static_cast<std::int32_t>(std::clamp<std::int64_t>(round_up(divide_up(strip_rows, teams), 2), 8, 128));
+    return static_cast<std::int32_t>(std::clamp<std::int64_t>(round_up(divide_up(strip_rows, teams), 2), 2, 128));
 }
 
 std::vector<LevelTask> tasks_of(const std::vector<LevelJob>& jobs, std::int32_t rows) {

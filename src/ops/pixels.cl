@@ -61,9 +61,9 @@ INLINE bool prepare_pixels(const struct LevelJob* job, Pixels* pixels) {
 INLINE SAMPLE4 finish_samples(const struct LevelJob* job, WORK4 four, int component) {
     const int shift = job->shift[component], minimum = job->minimum[component], maximum = job->maximum[component];
 #if INTEGER_PICTURE && REVERSIBLE
-    return CONVERT(SAMPLE4, clamp(four + shift, (WORK)minimum, (WORK)maximum));
+    return CONVERT(SAMPLE4, clamp(four + shift, (WORK4)minimum, (WORK4)maximum));
 #elif INTEGER_PICTURE
-    if (sizeof(SAMPLE) > 2) return CONVERT(SAMPLE4, clamp(convert_int4_sat_rte(four), minimum, maximum));
+    if (sizeof(SAMPLE) > 2) return CONVERT(SAMPLE4, clamp(convert_int4_sat_rte(four), (int4)minimum, (int4)maximum));
     // Adding 1.5 * 2^23 rounds a small float and leaves the integer in its low bits, far faster than a conversion.
     const float4 bounded = fmin(fmax(four, (float)(minimum - shift)), (float)(maximum - shift));
     return CONVERT(SAMPLE4, as_int4(bounded + (0x1.8p23f + shift)));

@@ -11,7 +11,8 @@
 INLINE void load_bands(__global const LOW* lows, __global const BAND* bands, const struct LevelJob* job, uint4 cells,
                        int low_row, int high_row, Pixels* low, Pixels* high) {
     if (!REVERSIBLE && job->low_is_band) {
-        FOR_EACH_COMPONENT(c) low->component[c].even = LOAD_TWO(bands + place(job->low, 0, low_row >> 1, c), cells.even);
+        FOR_EACH_COMPONENT(c)
+        low->component[c].even = LOAD_TWO(bands + place(job->low, 0, low_row >> 1, c), cells.even);
     } else {
         FOR_EACH_COMPONENT(c) low->component[c].even = LOAD_TWO(lows + place(job->low, 0, low_row >> 1, c), cells.even);
     }

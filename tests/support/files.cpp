@@ -1,11 +1,23 @@
 #include "support/files.hpp"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <regex>
 
 namespace pelwave::test {
+
+namespace {
+
+/// Some OpenCL loaders cut their variables up in place, which would hide drivers from the programs that tests start.
+const std::vector<std::string> starting_environment = [] {
+    std::vector<std::string> variables;
+    for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
+    return variables;
+}();
+
+}  // namespace
 
 fs::path shared(const std::string& relative) {
     const char* folder = std::getenv("PELWAVE_SHARED");
@@ -91,7 +103,8 @@ Outcome shell(const std::vector<std::string>& arguments) {
     const auto quoted = [](const std::string& word) {
         return "'" + std::regex_replace(word, std::regex("'"), "'\\''") + "' ";
     };
-    std::string line;
+    std::string line = "env -i ";
+    for (const std::string& variable : starting_environment) line += quoted(variable);
     for (const std::string& argument : arguments) line += quoted(argument);
     const int status = std::system((line + ">" + quoted(folder / "out") + "2>" + quoted(folder / "err")).c_str());
     const ByteString out = read_file(folder / "out");

@@ -95,7 +95,8 @@ INLINE bool vlc_overran(const VlcReader* vlc, struct HtCleanup cleanup, uint mag
 // `context` is shifted as the table's index wants it.
 INLINE uint read_codeword(__local const uint* codewords, uint* symbols, bool exists, uint context, uint bits) {
     const uint entry = codewords[context | (bits & 127)];
-    return exists & take_symbol(symbols, exists & (context == 0)) ? entry : 0;
+    const bool has_codeword = take_symbol(symbols, exists && context == 0);
+    return exists && has_codeword ? entry : 0;
 }
 
 typedef struct {

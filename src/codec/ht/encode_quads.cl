@@ -30,7 +30,7 @@ INLINE uint pattern_of(MAGNITUDE4 ones) {
 
 INLINE Quad make_quad(SIGNED4 indices, uint dropped_planes) {
     const MAGNITUDE4 magnitude = abs(indices) >> dropped_planes;
-    const MAGNITUDE4 significant = min(magnitude, (MAGNITUDE)1);
+    const MAGNITUDE4 significant = min(magnitude, (MAGNITUDE4)1);
     Quad quad;
     quad.odd = 2 * magnitude - significant;
     quad.value = 2 * magnitude - 2 + (JOIN(as_, MAGNITUDE4)(indices) >> (8 * sizeof(SIGNED) - 1));

@@ -68,8 +68,19 @@ public:
         if (order_.solo_jobs() > 0) solo_kernel_ = ht_kernel(device, batch.index_type, "decode_solo.cl", "decode_solo");
     }
 
-    void enqueue(Queue& queue, const CodedBlocks& coded, const Buffer& bytes, const Buffer& indices) override {
-        queue.on_host("list segments (host)", [&] { list_segments(coded); });
+    void prepare(const CodedBlocks& coded) override {
+        host_refinements_.clear();
+        for (std::uint32_t job = 0; job < order_.size(); ++job) {
+            const CodedBlock& block = coded.blocks[order_.blocks[job]];
+            const Segment* cleanup = last_cleanup(coded, block);
+            host_cleanups()[job] = cleanup != nullptr ? list_set(coded, job, block, *cleanup) : HtCleanup{};
+        }
+        if (host_refinements_.empty()) return;
+        device_.reserve(refinements_, std::span(host_refinements_).size_bytes());
+        refine_kernel_ = ht_kernel(device_, batch_.index_type, "refine.cl", "refine");
+    }
+
+    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
         queue.write("upload segment list", host_cleanups_.data(), cleanups_, Rows::run(cleanup_bytes()));
         queue.launch("MEL and VLC", quads_kernel_,
                      {divide_up(order_.blocks.size(), quads_group_size), quads_group_size},
@@ -79,12 +90,10 @@ public:
         queue.launch("MagSgn", solo_kernel_, {order_.solo_jobs(), 1},
                      {job_table_, order_.team_jobs, cleanups_, bytes, records_, indices, fault_.buffer()});
         if (host_refinements_.empty()) return;
-
-        const std::size_t list_bytes = std::span(host_refinements_).size_bytes();
-        device_.reserve(refinements_, list_bytes);
-        queue.write("upload segment list", host_refinements_.data(), refinements_, Rows::run(list_bytes));
-        queue.launch("SigProp and MagRef", ht_kernel(device_, batch_.index_type, "refine.cl", "refine"),
-                     {host_refinements_.size(), 1}, {job_table_, cleanups_, refinements_, bytes, indices});
+        queue.write("upload segment list", host_refinements_.data(), refinements_,
+                    Rows::run(std::span(host_refinements_).size_bytes()));
+        queue.launch("SigProp and MagRef", refine_kernel_, {host_refinements_.size(), 1},
+                     {job_table_, cleanups_, refinements_, bytes, indices});
     }
 
     void finish(Queue& queue) override {
@@ -97,15 +106,6 @@ public:
 private:
     [[nodiscard]] std::size_t cleanup_bytes() const { return order_.size() * sizeof(HtCleanup); }
     [[nodiscard]] HtCleanup* host_cleanups() const { return reinterpret_cast<HtCleanup*>(host_cleanups_.data()); }
-
-    void list_segments(const CodedBlocks& coded) {
-        host_refinements_.clear();
-        for (std::uint32_t job = 0; job < order_.size(); ++job) {
-            const CodedBlock& block = coded.blocks[order_.blocks[job]];
-            const Segment* cleanup = last_cleanup(coded, block);
-            host_cleanups()[job] = cleanup != nullptr ? list_set(coded, job, block, *cleanup) : HtCleanup{};
-        }
-    }
 
     HtCleanup list_set(const CodedBlocks& coded, std::uint32_t job, const CodedBlock& block, const Segment& cleanup) {
         const QuantisedBlock& quantised = batch_.blocks[order_.blocks[job]];
@@ -137,6 +137,7 @@ private:
     KernelName quads_kernel_;
     KernelName team_kernel_;
     KernelName solo_kernel_;
+    KernelName refine_kernel_;
     Buffer tables_;
     Buffer job_table_;
     Buffer records_;
