@@ -133,14 +133,19 @@ private:
     std::vector<Lane> lanes_;
 };
 
+EncodeOptions with_step(EncodeOptions options, double step) {
+    options.step = step;
+    return options;
+}
+
 /// The finest step whose size is no more than `bytes`.
-double step_for_size(const Device& device, const HostImage& picture, std::size_t bytes) {
+double step_for_size(const Device& device, const HostImage& picture, const EncodeOptions& layout, std::size_t bytes) {
     const Image image = upload(device, picture.view());
     double too_fine = 1e-6;
     double fits = 2;
     while (fits > too_fine * 1.0005) {
         const double middle = std::sqrt(too_fine * fits);
-        (Encoder(device, {.step = middle}).encode(image).size() <= bytes ? fits : too_fine) = middle;
+        (Encoder(device, with_step(layout, middle)).encode(image).size() <= bytes ? fits : too_fine) = middle;
     }
     return fits;
 }
@@ -168,6 +173,7 @@ void print_case(const Json& report) {
 }  // namespace
 
 void bench(const Settings& settings, const BenchOptions& options) {
+    as_usage([&] { validate(with_step(options.layout, options.step)); });
     std::vector<std::pair<std::string, HostImage>> frames;
     for (const std::string& file : options.files) frames.emplace_back(file, load_picture(file));
     if (frames.empty()) frames.emplace_back("drawn UHD frame", draw_scene({3840, 2160}));
@@ -181,8 +187,9 @@ void bench(const Settings& settings, const BenchOptions& options) {
     }
     Json cases = Json::array();
     for (const auto& [name, picture] : frames) {
-        const double step = options.lossy_bytes ? step_for_size(device, picture, *options.lossy_bytes) : options.step;
-        for (const EncodeOptions& encoding : {EncodeOptions{}, EncodeOptions{.step = step}}) {
+        const double step =
+            options.lossy_bytes ? step_for_size(device, picture, options.layout, *options.lossy_bytes) : options.step;
+        for (const EncodeOptions& encoding : {options.layout, with_step(options.layout, step)}) {
             Json& report = cases.emplace_back(Json{{"frame", name}});
             report.update(Case(device, picture, encoding, options.seconds).run());
             if (!settings.json) print_case(report);

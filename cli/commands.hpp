@@ -34,6 +34,8 @@ struct BenchOptions {
     /// If set, the lossy case takes the step whose size comes nearest.
     std::optional<std::size_t> lossy_bytes;
     double seconds = 0.4;
+    /// Levels, blocks, tiles and so on, for both cases.
+    EncodeOptions layout;
 };
 
 void encode(const Settings& settings, const Files& files, EncodeOptions options, const std::string& coder);

@@ -35,6 +35,16 @@ auto about(const std::string& file, Work&& work) {
     }
 }
 
+/// Runs a check of the command line, whose failure is bad usage.
+template <typename Check>
+auto as_usage(Check&& check) {
+    try {
+        return check();
+    } catch (const Error& error) {
+        throw UsageError(error.what());
+    }
+}
+
 /// Reads PNG or PNM, and passes on its warnings.
 HostImage load_picture(const std::string& file);
 

@@ -9,16 +9,6 @@ namespace pelwave::cli {
 
 namespace {
 
-/// Runs a check of the command line, whose failure is bad usage.
-template <typename Check>
-auto as_usage(Check&& check) {
-    try {
-        return check();
-    } catch (const Error& error) {
-        throw UsageError(error.what());
-    }
-}
-
 Container container_for(const std::string& output, const std::string& coder) {
     const std::string extension = lower_case_extension(output);
     const bool is_bare_part1 = extension == ".j2k" || extension == ".j2c";

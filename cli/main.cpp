@@ -30,16 +30,11 @@ struct Arguments {
     BenchOptions bench;
 };
 
-void add_encoding_flags(CLI::App& command, Arguments& arguments) {
-    EncodeOptions& options = arguments.encoding;
+void add_layout_flags(CLI::App& command, EncodeOptions& options) {
     const auto add_extent = [&](const std::string& flag, auto& target, const char* help) {
         const auto set = [flag, &target](const std::string& text) { target = parse_extent(text, flag); };
         command.add_option_function<std::string>(flag, set, help)->type_name("WxH");
     };
-    command.add_option("--coder", arguments.coder, "The block coder; by default OUT's extension picks it")
-        ->check(CLI::IsMember({"ht", "mq"}, CLI::ignore_case));
-    command.add_option("--quality", options.quality, "Lossy: the visually weighted Qfactor, 1 to 100");
-    command.add_option("--step", options.step, "Lossy: one quantiser step, as a fraction of the samples' range");
     command.add_option("--levels", options.levels, "Wavelet levels (default: 5, or what the picture has room for)");
     add_extent("--block", options.block, "Code-block size (default: 64x64)");
     add_extent("--tile", options.tile, "Tile size (default: one tile)");
@@ -74,7 +69,12 @@ void add_commands(CLI::App& app, Arguments& arguments) {
 
     CLI::App* command = app.add_subcommand("encode", "Encode a picture as HTJ2K, losslessly by default");
     add_files(command, "IN", "A PNG or PNM file", "OUT", ".jph (in boxes) or .jhc (bare)");
-    add_encoding_flags(*command, arguments);
+    command->add_option("--coder", arguments.coder, "The block coder; by default OUT's extension picks it")
+        ->check(CLI::IsMember({"ht", "mq"}, CLI::ignore_case));
+    command->add_option("--quality", arguments.encoding.quality, "Lossy: the visually weighted Qfactor, 1 to 100");
+    command->add_option("--step", arguments.encoding.step,
+                        "Lossy: one quantiser step, as a fraction of the samples' range");
+    add_layout_flags(*command, arguments.encoding);
     command->callback([&] { encode(settings, files, arguments.encoding, arguments.coder); });
 
     command = app.add_subcommand("decode", "Decode an HTJ2K file");
@@ -101,6 +101,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     command->add_option("--seconds", arguments.bench.seconds, "How long each figure is measured")
         ->check(CLI::Range(0.0, 3600.0))
         ->capture_default_str();
+    add_layout_flags(*command, arguments.bench.layout);
     command->callback([&] { bench(settings, arguments.bench); });
 
     app.add_subcommand("demo", "Draw a picture, encode it, decode it and check it")->callback([&] { demo(settings); });

@@ -15,7 +15,7 @@ TEST(PnmFiles, AsUsersSaveThemAreTheCleanFile) {
     for (const std::string_view text :
          {"P5\n3 1\n255\n\n\r#"sv, "P5 # made by hand\n3#width\n# height:\n\t1 255#last\n\n\r#"sv,
           "P5\r\n3 1\r\n255\r\n\n\r#"sv, "P5\r3 1\r255\r\n\r#"sv, "P5\n3 1\n255\n\n\r#\n"sv, "P2 3 1 255 10 013 35"sv,
-          "P2\r\n3 1\r\n255\r\n10 # dark\r\n13\r\n35\r\n\r\n"sv}) {
+          "\xEF\xBB\xBFP2 3 1 255 10 13 35"sv, "P2\r\n3 1\r\n255\r\n10 # dark\r\n13\r\n35\r\n\r\n"sv}) {
         const LoadedPicture picture = read(text);
         EXPECT_EQ(samples_of(picture.pixels.view()), (std::vector<double>{10, 13, 35})) << text;
         EXPECT_TRUE(picture.warnings.empty()) << text;

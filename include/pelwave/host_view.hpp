@@ -53,8 +53,8 @@ private:
 };
 
 /// A packed, interleaved view of a vector, array or span of samples; writable unless they are const.
-template <typename Samples>
-auto view(Samples& samples, Extent extent, int channels = 1, int bits = 0) {
+template <std::ranges::borrowed_range Samples>
+auto view(Samples&& samples, Extent extent, int channels = 1, int bits = 0) {
     const std::span all(std::data(samples), std::size(samples));
     using Sample = typename decltype(all)::element_type;
     constexpr SampleType type = sample_type_of<std::remove_const_t<Sample>>();

@@ -5,7 +5,8 @@
 namespace pelwave::detail {
 
 LoadedPicture read_png(const Source& source);
-LoadedPicture read_pnm(const Source& source);
+/// `first` is the place of the letter P.
+LoadedPicture read_pnm(const Source& source, std::uint64_t first);
 
 /// The depth of the PNG that holds such a picture.
 int png_depth(const Shape& shape);

@@ -1,7 +1,6 @@
 #include <pelwave/picture_file.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <cstring>
 #include <map>
@@ -37,12 +36,17 @@ std::string lower_case_extension(const std::filesystem::path& path) {
 
 LoadedPicture read_picture(const Source& source) {
     if (source.size() == 0) fail(ErrorKind::cut_short, "the file is empty");
-    std::array<std::uint8_t, 2> start{};
-    source.read(0, std::span(start).first(std::min<std::uint64_t>(source.size(), start.size())));
-    if (start[0] == 0x89 && start[1] == 'P') return read_png(source);
-    if (start[0] == 'P' && start[1] >= '1' && start[1] <= '6') return read_pnm(source);
+    std::vector<std::uint8_t> bytes(std::min<std::uint64_t>(source.size(), 5));
+    source.read(0, bytes);
+    const std::string start(bytes.begin(), bytes.end());
+    if (start.starts_with("\x89P")) return read_png(source);
+    // Text editors put a byte order mark before a plain PNM.
+    const std::size_t first = start.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    if (start.size() >= first + 2 && start[first] == 'P' && start[first + 1] >= '1' && start[first + 1] <= '6') {
+        return read_pnm(source, first);
+    }
     if (is_jpeg2000(source)) fail(ErrorKind::unsupported, "not a PNG or PNM picture: it is JPEG 2000 already");
-    fail(ErrorKind::unsupported, "not a PNG or PNM picture");
+    fail(ErrorKind::unsupported, "not a PNG, PNM or JPEG 2000 file");
 }
 
 std::vector<std::string> check_writable(const Shape& shape, PictureForm form) {

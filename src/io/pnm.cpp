@@ -53,8 +53,8 @@ private:
 
 class PnmReader {
 public:
-    explicit PnmReader(const Source& source)
-        : source_(source), in_(source, {1, source.size()}, "the PNM picture"), text_(in_) {}
+    PnmReader(const Source& source, std::uint64_t first)
+        : source_(source), in_(source, {first + 1, source.size()}, "the PNM picture"), text_(in_) {}
 
     LoadedPicture read() {
         const int kind = in_.byte() - '0';
@@ -181,8 +181,8 @@ void write_raster(const std::string& header, const HostView& picture, int channe
 
 }  // namespace
 
-LoadedPicture read_pnm(const Source& source) {
-    return PnmReader(source).read();
+LoadedPicture read_pnm(const Source& source, std::uint64_t first) {
+    return PnmReader(source, first).read();
 }
 
 void write_pnm(const HostView& picture, int channels, Sink& sink) {
