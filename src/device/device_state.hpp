@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <thread>
 
 #include "device/memory_pool.hpp"
 #include "device/programs.hpp"
@@ -33,7 +34,9 @@ public:
     /// A command costs NVIDIA's driver 6.5 microseconds alone, and 11 when threads compete inside it.
     template <typename Enqueue>
     void in_turn(Enqueue&& enqueue) {
-        const std::lock_guard lock(turn_);
+        // A turn is over sooner than a sleeping thread wakes.
+        while (!turn_.try_lock()) std::this_thread::yield();
+        const std::lock_guard lock(turn_, std::adopt_lock);
         enqueue();
     }
 

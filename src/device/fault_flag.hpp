@@ -10,13 +10,15 @@ namespace pelwave::detail {
 class FaultFlag {
 public:
     explicit FaultFlag(DeviceState& device)
-        : buffer_(device.upload_table(std::vector<std::uint32_t>{0})), copy_(device.allocate_pinned(size)) {}
+        : device_(&device),
+          buffer_(device.upload_table(std::vector<std::uint32_t>{0})),
+          copy_(device.allocate_pinned(size)) {}
 
     [[nodiscard]] const Buffer& buffer() const { return buffer_; }
 
     /// Waits for the queue, and returns and clears the word.
     std::uint32_t take(Queue& queue) const {
-        queue.read("read status", buffer_, copy_.data(), Rows::run(size));
+        device_->in_turn([&] { queue.read("read status", buffer_, copy_.data(), Rows::run(size)); });
         queue.finish();
         std::uint32_t fault = 0;
         std::memcpy(&fault, copy_.data(), size);
@@ -31,6 +33,7 @@ public:
 private:
     static constexpr std::size_t size = sizeof(std::uint32_t);
 
+    DeviceState* device_;
     Buffer buffer_;
     PinnedMemory copy_;
 };

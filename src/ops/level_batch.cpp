@@ -75,15 +75,19 @@ LevelJob job_of(const Level& level, Direction direction) {
     return job;
 }
 
-/// Tall tasks spend less on their halo, but there must be enough of them to fill the device.
-std::int32_t rows_per_task(const std::vector<LevelJob>& jobs, const DeviceInfo& device) {
-    constexpr std::int64_t teams_per_compute_unit = 16;
+/// About as many as a GPU's registers hold at once, so that the tasks run in one wave.
+std::int64_t teams_per_compute_unit(const LevelKind& kind, Direction direction) {
+    if (kind.components == 1) return 24;
+    return !kind.reversible && direction == Direction::synthesis ? 12 : 16;
+}
+
+/// Tall tasks spend less on their halo, but there must be enough of them for `teams`.
+std::int32_t rows_per_task(const std::vector<LevelJob>& jobs, std::int64_t teams) {
     std::int64_t strip_rows = 0;
     for (const LevelJob& job : jobs) {
         strip_rows +=
             std::int64_t{divide_up(job.window.x1 - job.window.x0, strip_width)} * (job.window.y1 - job.window.y0);
     }
-    const std::int64_t teams = teams_per_compute_unit * static_cast<std::int64_t>(device.limits.compute_units);
     return static_cast<std::int32_t>(std::clamp<std::int64_t>(round_up(divide_up(strip_rows, teams), 2), 2, 128));
 }
 
@@ -109,7 +113,9 @@ LevelBatch::LevelBatch(DeviceState& device, Direction direction, const std::vect
         if (!level.window.empty()) jobs_by_kind[level.kind].push_back(job_of(level, direction));
     }
     for (const auto& [kind, jobs] : jobs_by_kind) {
-        const std::vector<LevelTask> tasks = tasks_of(jobs, rows_per_task(jobs, device.info()));
+        const std::int64_t teams =
+            teams_per_compute_unit(kind, direction) * static_cast<std::int64_t>(device.info().limits.compute_units);
+        const std::vector<LevelTask> tasks = tasks_of(jobs, rows_per_task(jobs, teams));
         passes_.push_back({kernel_of(device, direction, kind), kind.outermost, device.upload_table(jobs),
                            device.upload_table(tasks), Launch{tasks.size(), device.team_size()}});
         checks_range_ |= kind.check_range;

@@ -1,10 +1,10 @@
 // The second half of decoding a cleanup pass, MagSgn, with a team for each block. A lane takes one quad of a row,
-// and a prefix sum of the quads' lengths finds its bits.
+// and a prefix sum of the quads' lengths finds its bits. A row has up to SPANS spans of one quad for each lane.
 
 #include "codec/ht/records.cl"
 #include "device/team.cl"
 
-// A ring in local memory holds the unstuffed bits: a row's worth, and a window more.
+// A ring in local memory holds the unstuffed bits: a span's worth, and a window more.
 #define RING_WORDS 256
 
 typedef struct {
@@ -12,11 +12,12 @@ typedef struct {
     __global const uint* words;
     uint first_byte;  // Of the stream, in the first word.
     int length, next;
-    uint filled_bits;
+    uint before;  // The last word of the window before.
+    uint filled_bits, used_bits;
 } Unstuffer;
 
 // Adds 128 bytes to the ring. One byte of 0xFF follows the stream's last.
-INLINE void unstuff_window(Team team, Unstuffer* in, uint* before) {
+INLINE void unstuff_window(Team team, Unstuffer* in) {
     const int place = in->next + 4 * team.lane, left = in->length - place;
     uint word = 0;
     if (left > 0) word = funnel(in->words[place / 4], in->words[place / 4 + 1], 8 * in->first_byte);
@@ -24,9 +25,9 @@ INLINE void unstuff_window(Team team, Unstuffer* in, uint* before) {
     const uint bytes = clamp(left + 1, 0, 4);
 
     const uint previous = team_from_left(team, word);
-    uint stuffed = magsgn_stuffing(word, team.lane == 0 ? *before : previous);
+    uint stuffed = magsgn_stuffing(word, team.lane == 0 ? in->before : previous);
     if (bytes < 4) stuffed = low_bits(stuffed, 8 * bytes);
-    *before = team_read(team, word, LANES - 1);
+    in->before = team_read(team, word, LANES - 1);
     word = without_bits(word, stuffed);
 
     const uint count = 8 * bytes - popcount(stuffed), end = team_scan(team, count);
@@ -44,7 +45,13 @@ INLINE uint bits_at(__local const uint* ring, uint place) {
     return funnel(ring[place / 32 % RING_WORDS], ring[(place / 32 + 1) % RING_WORDS], place);
 }
 
-INLINE uint4 read_values(__local const uint* ring, uint place, QuadShape shape) {
+INLINE uint4 read_values(Team team, Unstuffer* in, QuadShape shape) {
+    const uint length = sum_of_bytes(shape.lengths), end = team_scan(team, length);
+    const uint place = in->used_bits + end - length;
+    in->used_bits += team_read(team, end, LANES - 1);
+    while (in->filled_bits < in->used_bits && in->next <= in->length) unstuff_window(team, in);
+
+    __local const uint* ring = in->ring;
     const uint starts = shape.lengths * 0x01010100;
     const uint first = bits_at(ring, place), third = bits_at(ring, place + byte_of(starts, 2));
 #if INDEX_BITS == 16
@@ -54,6 +61,17 @@ INLINE uint4 read_values(__local const uint* ring, uint place, QuadShape shape) 
 #endif
     return (uint4)(value_of(shape, 0, first), value_of(shape, 1, second), value_of(shape, 2, third),
                    value_of(shape, 3, fourth));
+}
+
+// For each of this lane's quads, the bits of the four values that the quad below it has above it.
+INLINE void gather_above(Team team, const uint2* bottoms, uint* above) {
+    UNROLLED for (int span = 0; span < SPANS; ++span) {
+        // The lanes at the ends pass on what lies beyond the other end.
+        const uint before = span > 0 ? bottoms[span - 1].s1 : 0, after = span + 1 < SPANS ? bottoms[span + 1].s0 : 0;
+        const uint left = team_read(team, team.lane == LANES - 1 ? before : bottoms[span].s1, team.lane - 1);
+        const uint right = team_read(team, team.lane == 0 ? after : bottoms[span].s0, team.lane + 1);
+        above[span] = left | bottoms[span].s0 | bottoms[span].s1 | right;
+    }
 }
 
 TEAM_KERNEL void decode_team(__global const struct HtDecodeJob* restrict jobs, uint first_job,
@@ -66,37 +84,36 @@ TEAM_KERNEL void decode_team(__global const struct HtDecodeJob* restrict jobs, u
     const struct HtDecodeJob job = jobs[index];
     const struct HtCleanup cleanup = cleanups[index];
     const int magsgn_length = read_magsgn_length(bytes + cleanup.offset, cleanup);
-    Unstuffer in = {ring, (__global const uint*)bytes + cleanup.offset / 4, cleanup.offset % 4, magsgn_length, 0, 0};
+    Unstuffer in = {ring, (__global const uint*)bytes + cleanup.offset / 4, cleanup.offset % 4, magsgn_length};
     if (team.lane == 0) ring[0] = 0;
 
-    const uint x = 2 * team.lane;
-    const bool has_records = x < job.width && magsgn_length >= 0;
+    const uint recorded_width = magsgn_length < 0 ? 0 : job.width;
     records += 8 * job.records + team.lane;
-    uint next_record = has_records ? *records : 0;
-    uint last_word = 0, used_bits = 0, above = 0;
+    uint next_records[SPANS], above[SPANS] = {0};
+    UNROLLED for (int span = 0; span < SPANS; ++span) {
+        next_records[span] = 2 * (LANES * span + team.lane) < recorded_width ? records[LANES * span] : 0;
+    }
+
     bool corrupt = false;
     for (uint y = 0; y < job.height; y += 2) {
-        const uint record = next_record;
         records += 8 * record_groups(&job);
-        next_record = has_records && y + 2 < job.height ? *records : 0;
-
-        int4 decoded = 0;
-        if (team_ballot(team, record != 0) == 0) {
-            above = 0;
-        } else {
-            const QuadShape shape =
-                shape_of(record, exponent_of(above), outside_pattern(&job, x, y), cleanup, &corrupt);
-            const uint length = sum_of_bytes(shape.lengths), end = team_scan(team, length);
-            const uint place = used_bits + end - length;
-            used_bits += team_read(team, end, LANES - 1);
-            while (in.filled_bits < used_bits && in.next <= in.length) unstuff_window(team, &in, &last_word);
-
-            const uint4 values = read_values(ring, place, shape);
-            decoded = indices_of(shape, values, cleanup.plane, job.half_steps);
-            const uint left = team_from_left(team, values.s3), right = team_from_right(team, values.s1);
-            above = values.s1 | values.s3 | (team.lane > 0 ? left : 0) | (team.lane < LANES - 1 ? right : 0);
+        uint2 bottoms[SPANS] = {0};
+        UNROLLED for (int span = 0; span < SPANS; ++span) {
+            const uint x = 2 * (LANES * span + team.lane), record = next_records[span];
+            next_records[span] = x < recorded_width && y + 2 < job.height ? records[LANES * span] : 0;
+            int4 decoded = 0;
+            if (team_ballot(team, record != 0) != 0) {
+                const QuadShape shape =
+                    shape_of(record, exponent_of(above[span]), outside_pattern(&job, x, y), cleanup, &corrupt);
+                const uint4 values = read_values(team, &in, shape);
+                decoded = indices_of(shape, values, cleanup.plane, job.half_steps);
+                bottoms[span] = values.odd;
+            }
+            if (x < job.width) store_quad(indices, &job, x, y, decoded);
         }
-        if (x < job.width) store_quad(indices, &job, x, y, decoded);
+        gather_above(team, bottoms, above);
     }
-    if (cleanup.length != 0 && (corrupt || magsgn_length < 0 || used_bits > in.filled_bits)) report_fault(fault, index);
+    if (cleanup.length != 0 && (corrupt || magsgn_length < 0 || in.used_bits > in.filled_bits)) {
+        report_fault(fault, index);
+    }
 }

@@ -9,6 +9,7 @@ namespace pelwave::detail {
 namespace {
 
 constexpr std::size_t quads_group_size = 64;
+constexpr int span_width = 64;
 constexpr std::size_t record_group_bytes = 16;
 constexpr std::uint32_t longest_cleanup = 65534;
 constexpr std::uint32_t longest_refinement = 2046;
@@ -47,14 +48,16 @@ public:
     HtDecoder(DeviceState& device, const BlockBatch& batch)
         : device_(device),
           batch_(batch),
-          order_(device, batch, [](const QuantisedBlock& block) { return block.width <= team_decode_width; }),
+          order_(device, batch, [](const QuantisedBlock& block) { return block.width <= team_block_width; }),
           fault_(device) {
         std::vector<HtDecodeJob> jobs;
         jobs.reserve(order_.size());
         std::uint64_t groups = 0;
+        int spans = 1;
         for (const std::uint32_t index : order_.blocks) {
             const QuantisedBlock& block = batch.blocks[index];
             jobs.push_back({block.offset, groups, block.row_step, block.width, block.height, block.half_steps});
+            if (jobs.size() <= order_.team_jobs) spans = std::max(spans, divide_up<int>(block.width, span_width));
             groups += divide_up<std::uint64_t>(block.width, 16) * divide_up<std::uint64_t>(block.height, 2);
         }
         device.reserve(records_, groups * record_group_bytes);
@@ -64,7 +67,10 @@ public:
         job_table_ = device.upload_table(jobs);
         quads_kernel_ = ht_kernel(device, batch.index_type, "decode_quads.cl", "decode_quads",
                                   fmt::format("-DGROUP_SIZE={}", quads_group_size));
-        if (order_.team_jobs > 0) team_kernel_ = ht_kernel(device, batch.index_type, "decode_team.cl", "decode_team");
+        if (order_.team_jobs > 0) {
+            team_kernel_ =
+                ht_kernel(device, batch.index_type, "decode_team.cl", "decode_team", fmt::format("-DSPANS={}", spans));
+        }
         if (order_.solo_jobs() > 0) solo_kernel_ = ht_kernel(device, batch.index_type, "decode_solo.cl", "decode_solo");
     }
 

@@ -12,7 +12,7 @@ std::uint32_t pair_count(const QuantisedBlock& block) {
 }
 
 bool team_takes(const QuantisedBlock& block) {
-    return block.width <= team_encode_width && pair_count(block) <= team_encode_pairs;
+    return block.width <= team_block_width && pair_count(block) <= team_encode_pairs;
 }
 
 /// The most that a block can need, with seven bits to every byte. A team writes MagSgn in whole windows.

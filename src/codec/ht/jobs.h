@@ -8,7 +8,7 @@ namespace pelwave::detail {
 #endif
 
 // The largest blocks that teams take. Solo kernels take any.
-enum { team_encode_width = 128, team_decode_width = 64, team_encode_pairs = 512 };
+enum { team_block_width = 128, team_encode_pairs = 512 };
 
 // A block's room for each pair of quads, beyond its MagSgn bytes, and once more for the ends of the streams.
 enum { mel_bytes_per_pair = 1, vlc_bytes_per_pair = 6, stream_end_pairs = 2 };
