@@ -47,8 +47,9 @@ void add_layout_flags(CLI::App& command, EncodeOptions& options) {
         ->type_name("WxH[,WxH...]")
         ->delimiter(',')
         ->allow_extra_args(false);
-    std::vector<std::string> orders;
-    for (int order = 0; order < 5; ++order) orders.emplace_back(to_string(static_cast<Progression>(order)));
+    std::vector<std::string> orders(5);
+    for (std::size_t order = 0; order < orders.size(); ++order)
+        orders[order] = to_string(static_cast<Progression>(order));
     const auto set_order = [&options, orders](const std::string& name) {
         options.order = static_cast<Progression>(std::find(orders.begin(), orders.end(), name) - orders.begin());
     };

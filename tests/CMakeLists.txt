@@ -15,7 +15,7 @@ add_test(NAME kernels COMMAND pelwave_tests --gtest_filter=*Kernels*)
 add_test(NAME peers COMMAND pelwave_tests --gtest_filter=Peers*)
 add_test(NAME library_and_command COMMAND pelwave_tests --gtest_filter=-*Kernels*:Peers*)
 add_test(NAME oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind $<TARGET_FILE:pelwave_tests>)
-set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77 COST 1000)
 
 add_executable(round_trip ${PROJECT_SOURCE_DIR}/examples/round_trip.cpp)
 target_link_libraries(round_trip PRIVATE pelwave::pelwave)

@@ -112,9 +112,11 @@ std::vector<StageTime> profile_stages(Queue& queue, const std::function<void()>&
     std::array<std::vector<StageTime>, 5> runs;
     std::generate(runs.begin(), runs.end(), timed_run);
     for (std::size_t stage = 0; stage < medians.size(); ++stage) {
-        const auto faster = [&](const auto& a, const auto& b) { return a.at(stage).seconds < b.at(stage).seconds; };
-        std::sort(runs.begin(), runs.end(), faster);
-        medians[stage] = runs[runs.size() / 2][stage];
+        std::array<double, runs.size()> seconds{};
+        std::transform(runs.begin(), runs.end(), seconds.begin(),
+                       [&](const auto& run) { return run.at(stage).seconds; });
+        std::sort(seconds.begin(), seconds.end());
+        medians[stage].seconds = seconds[seconds.size() / 2];
     }
     return medians;
 }
