@@ -17,6 +17,10 @@ add_test(NAME library_and_command COMMAND pelwave_tests --gtest_filter=-*Kernels
 add_test(NAME oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind $<TARGET_FILE:pelwave_tests>)
 set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77 COST 1000)
 
-add_executable(round_trip ${PROJECT_SOURCE_DIR}/examples/round_trip.cpp)
-target_link_libraries(round_trip PRIVATE pelwave::pelwave)
-add_test(NAME example COMMAND round_trip)
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.cpp)
+foreach(source IN LISTS examples)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE pelwave::pelwave)
+  add_test(NAME example_${name} COMMAND ${name})
+endforeach()

@@ -87,6 +87,25 @@ TEST(Codec, PixelsMayBeOnTheHostOrTheDeviceInAnyLayout) {
     EXPECT_TRUE(fails(ErrorKind::argument, "but the target is 90x70", [&] { decoder.decode(bytes, canvas.view()); }));
 }
 
+TEST(Codec, BottomUpAndCroppedPicturesAreCodedAsTheyLook) {
+    const HostImage large = rgb_picture({90, 70}, Content::noise);
+    const Box box{4, 3, 61, 40};
+    const HostView part = large.view().upside_down().crop(box);
+    const HostImage packed = make_picture(part.shape(), [&](auto x, auto y, int c) { return part.sample(x, y, c); });
+    Encoder encoder(device());
+    const ByteString bytes = copy_of(encoder.encode(packed.view()));
+    EXPECT_EQ(copy_of(encoder.encode(part)), bytes);
+    const Image canvas = upload(device(), large.view());
+    EXPECT_EQ(copy_of(encoder.encode(canvas.upside_down().crop(box))), bytes);
+
+    Decoder decoder(device());
+    fill(canvas.upside_down().crop(box), {0});
+    decoder.decode(bytes, canvas.upside_down().crop(box));
+    EXPECT_TRUE(agree(large.view(), download(canvas).view()));
+    decoder.decode(bytes, packed.view().upside_down());
+    EXPECT_TRUE(agree(part.upside_down(), packed.view()));
+}
+
 TEST(Codec, SourcesAndSinksGiveWhatMemoryGives) {
     const TemporaryFolder folder;
     const HostImage picture = rgb_picture({200, 100}, Content::noise);
@@ -110,6 +129,7 @@ TEST(Codec, FramesInFlightMayDifferAndComeFromSeveralThreads) {
         }
         std::vector<Codestream> streams;
         std::vector<std::future<Image>> decoding;
+        decoding.reserve(encoding.size());
         for (auto& frame : encoding) decoding.push_back(decoder.submit(streams.emplace_back(frame.get()).bytes()));
         for (std::size_t i = 0; i < pictures.size(); ++i) {
             EXPECT_TRUE(agree(pictures[i].view(), download(decoding[i].get()).view()));

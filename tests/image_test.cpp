@@ -15,7 +15,7 @@ TEST(Images, EveryFormatGoesUpAndDownAtAnyPitch) {
         const Image image = upload(device(), picture.view());
 
         const Bytes row(shape.row_bytes() + random.size(0, 7));
-        const Pitches pitches{row, Bytes(row.count() * shape.extent.height + random.size(0, 5))};
+        const Pitches pitches{.row = row, .plane = Bytes(row.count() * shape.extent.height + random.size(0, 5))};
         std::vector<std::byte> memory(pitches.plane.count() * shape.planes);
         const WritableView pitched(memory, shape, pitches);
         download(image, pitched);

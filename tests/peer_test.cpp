@@ -69,6 +69,7 @@ protected:
         fs::copy(path, input);
         EXPECT_TRUE(succeeds({"opj_decompress", "-i", input, "-o", folder / "out.pgx"}));
         std::vector<HostView> planes;
+        planes.reserve(shape.components());
         std::vector<HostImage> storage;
         for (int c = 0; c < shape.components(); ++c) {
             planes.push_back(storage.emplace_back(parse_pgx(read_file(folder / fmt::format("out_{}.pgx", c)))).view());

@@ -12,25 +12,33 @@ namespace pelwave {
 
 class Device;
 
+namespace detail {
+struct Part;
+}
+
 /// A picture in host memory that somebody else owns.
 class HostView {
 public:
+    /// `memory` starts at the lowest address, which with a negative row pitch is that of the last row.
     /// Throws if a pitch is too small, or if `memory` ends before the picture does.
     HostView(std::span<const std::byte> memory, const Shape& shape, Pitches pitches = {});
 
     [[nodiscard]] const Shape& shape() const { return shape_; }
     [[nodiscard]] const Pitches& pitches() const { return pitches_; }
-    [[nodiscard]] const std::byte* row(std::size_t y, int plane = 0) const { return data_ + offset_of(y, plane); }
+    [[nodiscard]] const std::byte* row(std::size_t y, int plane = 0, std::size_t z = 0) const {
+        return data_ + pitches_.offset_of(y, z, plane);
+    }
 
     /// One sample, for inspection. Components count the channels or the planes.
-    [[nodiscard]] double sample(std::size_t x, std::size_t y, int component = 0) const;
+    [[nodiscard]] double sample(std::size_t x, std::size_t y, int component = 0, std::size_t z = 0) const;
 
+    /// These make no copy.
     [[nodiscard]] HostView crop(const Box& box) const;
+    [[nodiscard]] HostView upside_down() const;
+    [[nodiscard]] HostView as(Dimensions dimensions) const;
 
 private:
-    [[nodiscard]] std::size_t offset_of(std::size_t y, int plane) const {
-        return y * pitches_.row.count() + static_cast<std::size_t>(plane) * pitches_.plane.count();
-    }
+    [[nodiscard]] HostView part(const detail::Part& part) const;
 
     const std::byte* data_;
     Shape shape_;
@@ -43,10 +51,12 @@ public:
     WritableView(std::span<std::byte> memory, const Shape& shape, Pitches pitches = {})
         : HostView(memory, shape, pitches) {}
 
-    [[nodiscard]] std::byte* row(std::size_t y, int plane = 0) const {
-        return const_cast<std::byte*>(HostView::row(y, plane));
+    [[nodiscard]] std::byte* row(std::size_t y, int plane = 0, std::size_t z = 0) const {
+        return const_cast<std::byte*>(HostView::row(y, plane, z));
     }
     [[nodiscard]] WritableView crop(const Box& box) const { return WritableView(HostView::crop(box)); }
+    [[nodiscard]] WritableView upside_down() const { return WritableView(HostView::upside_down()); }
+    [[nodiscard]] WritableView as(Dimensions dimensions) const { return WritableView(HostView::as(dimensions)); }
 
 private:
     explicit WritableView(const HostView& writable) : HostView(writable) {}

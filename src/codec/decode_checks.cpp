@@ -1,6 +1,6 @@
 #include "codec/decode_checks.hpp"
 
-#include "image/shape_checks.hpp"
+#include "image/shape.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {

@@ -2,6 +2,7 @@
 
 #include "codec/decode_checks.hpp"
 #include "codec/ht/ht_coder.hpp"
+#include "image/shape.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -33,7 +34,7 @@ void DecoderSlot::decode(const Source& source, const Image& target) {
 void DecoderSlot::decode(const Source& source, const WritableView& target) {
     begin(source);
     check_target(target.shape());
-    enqueue(staging_.of_shape(device_, target.shape()));
+    enqueue(staging_.like(device_, target));
     enqueue_download(queue_, staging_.image(), target);
     finish();
 }
@@ -90,6 +91,7 @@ void DecoderSlot::begin(const Source& source) {
 }
 
 void DecoderSlot::check_target(const Shape& target) const {
+    check_flat(target, "decoded into");
     const Shape shape = shape_of(headers_.parameters.size.component_infos(), target.planes > 1);
     const bool holds_samples = !target.format.is_float() && size_of(target.format.type()) <= 2 &&
                                target.format.bits() == shape.format.bits() &&

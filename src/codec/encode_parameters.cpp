@@ -1,6 +1,7 @@
 #include "codec/encode_parameters.hpp"
 
 #include "codec/quantiser_steps.hpp"
+#include "image/shape.hpp"
 #include "support/band_order.hpp"
 #include "support/fail.hpp"
 
@@ -20,6 +21,7 @@ SizeLog2 log2_of(Extent extent) {
 }
 
 void check_encodable(const Shape& shape) {
+    check_flat(shape, "encoded");
     if (shape.format.is_float() || size_of(shape.format.type()) > 2) {
         fail(ErrorKind::unsupported, "only 8 and 16-bit integer samples can be encoded, not {}", to_string(shape));
     }

@@ -49,7 +49,7 @@ public:
     }
 
     Codestream encode(const HostView& picture) {
-        enqueue_upload(queue_, picture, staging_.of_shape(device_, picture.shape()));
+        enqueue_upload(queue_, picture, staging_.like(device_, picture));
         return run(staging_.image());
     }
 

@@ -37,7 +37,7 @@ double seconds_of(cl_event event) {
 
 void KernelArgument::set(cl_kernel kernel, cl_uint index) const {
     check(memory_ != nullptr ? clSetKernelArg(kernel, index, sizeof(cl_mem), &memory_)
-                             : clSetKernelArg(kernel, index, sizeof number_, &number_),
+                             : clSetKernelArg(kernel, index, size_, value_),
           "set a kernel's argument");
 }
 

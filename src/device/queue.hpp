@@ -12,18 +12,21 @@
 
 namespace pelwave::detail {
 
-/// A buffer or a number for a kernel.
+/// A buffer, a number or a struct for a kernel. It refers to its value, and so is only for a launch's own list.
 class KernelArgument {
 public:
     // Implicit, so that a launch lists its arguments plainly.
     KernelArgument(const Buffer& buffer) : memory_(buffer->memory.get()) {}
-    KernelArgument(std::uint32_t number) : number_(number) {}
+    template <typename Value>
+    requires std::is_trivially_copyable_v<Value> KernelArgument(const Value& value)
+        : value_(&value), size_(sizeof value) {}
 
     void set(cl_kernel kernel, cl_uint index) const;
 
 private:
     cl_mem memory_ = nullptr;
-    std::uint32_t number_ = 0;
+    const void* value_ = nullptr;
+    std::size_t size_ = 0;
 };
 
 struct Launch {

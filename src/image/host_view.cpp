@@ -5,27 +5,43 @@
 
 #include <pelwave/device.hpp>
 
-#include "image/shape_checks.hpp"
+#include "image/shape.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave {
 
 using detail::fail;
+using detail::Part;
 
 namespace {
 
-/// Settles a pitch between `count` items of `item_bytes` each, and returns the bytes that they span.
-std::size_t settle_pitch(Bytes& pitch, std::size_t packed, std::size_t item_bytes, std::size_t count,
-                         const char* name) {
-    if (pitch.count() == 0) pitch = Bytes(packed);
-    if (pitch.count() < item_bytes) {
-        fail(ErrorKind::argument, "the {} pitch is {} bytes, but must be at least {}", name, pitch.count(), item_bytes);
+/// The bytes from the start of the first of `count` items to the end of the last.
+std::size_t span_of(std::size_t count, std::size_t item_bytes, std::size_t pitch, const char* name) {
+    if (pitch < item_bytes) {
+        fail(ErrorKind::argument, "the {} pitch is {} bytes, but must be at least {}", name, pitch, item_bytes);
     }
     if (count == 0 || item_bytes == 0) return 0;
-    if (count - 1 > (SIZE_MAX / 2) / pitch.count()) {
-        fail(ErrorKind::argument, "the {} pitch of {} bytes is larger than any memory", name, pitch.count());
+    if (count > (SIZE_MAX / 4) / pitch) {
+        fail(ErrorKind::argument, "the {} pitch of {} bytes is larger than any memory", name, pitch);
     }
-    return (count - 1) * pitch.count() + item_bytes;
+    return (count - 1) * pitch + item_bytes;
+}
+
+/// Fills in the packed pitches, and returns the bytes that the picture spans.
+std::size_t settle_pitches(Pitches& pitches, const Shape& shape) {
+    if (pitches.slice.count() < 0 || pitches.plane.count() < 0) {
+        fail(ErrorKind::argument, "only the row pitch can be negative");
+    }
+    const auto settle = [](Bytes& pitch, std::size_t packed) {
+        if (pitch.count() == 0) pitch = Bytes(packed);
+        const auto bytes = static_cast<std::size_t>(pitch.count());
+        return pitch.count() < 0 ? -bytes : bytes;
+    };
+    const std::size_t row = settle(pitches.row, shape.row_bytes());
+    const std::size_t slice_bytes = span_of(shape.extent.height, shape.row_bytes(), row, "row");
+    const std::size_t slice = settle(pitches.slice, row * shape.extent.height);
+    const std::size_t plane_bytes = span_of(shape.extent.depth, slice_bytes, slice, "slice");
+    return span_of(shape.planes, plane_bytes, settle(pitches.plane, slice * shape.extent.depth), "plane");
 }
 
 }  // namespace
@@ -33,39 +49,45 @@ std::size_t settle_pitch(Bytes& pitch, std::size_t packed, std::size_t item_byte
 HostView::HostView(std::span<const std::byte> memory, const Shape& shape, Pitches pitches)
     : data_(memory.data()), shape_(shape), pitches_(pitches) {
     detail::check_shape(shape);
-    const std::size_t plane_bytes =
-        settle_pitch(pitches_.row, shape.row_bytes(), shape.row_bytes(), shape.extent.height, "row");
-    const std::size_t bytes = settle_pitch(pitches_.plane, pitches_.row.count() * shape.extent.height, plane_bytes,
-                                           static_cast<std::size_t>(shape.planes), "plane");
-    if (memory.size() < bytes) {
+    if (const std::size_t bytes = settle_pitches(pitches_, shape); memory.size() < bytes) {
         fail(ErrorKind::argument, "a view of {} needs {} bytes, but its memory has {}", to_string(shape), bytes,
              memory.size());
     }
+    if (pitches_.row.count() < 0) data_ -= Part::upside_down(shape, pitches_).offset;
 }
 
-double HostView::sample(std::size_t x, std::size_t y, int component) const {
-    if (x >= shape_.extent.width || y >= shape_.extent.height || component < 0 || component >= shape_.components()) {
-        fail(ErrorKind::argument, "({}, {}) of component {} is outside {}", x, y, component, to_string(shape_));
+double HostView::sample(std::size_t x, std::size_t y, int component, std::size_t z) const {
+    const Extent& extent = shape_.extent;
+    if (x >= extent.width || y >= extent.height || z >= extent.depth || component < 0 ||
+        component >= shape_.components()) {
+        fail(ErrorKind::argument, "({}, {}, {}) of component {} is outside {}", x, y, z, component, to_string(shape_));
     }
     const int channels = shape_.format.channels();
-    const std::byte* pixel = row(y, component / channels) + x * shape_.format.pixel_bytes();
+    const std::byte* pixel = row(y, component / channels, z) + x * shape_.format.pixel_bytes();
     return visit_sample_type(shape_.format.type(), [&](auto value) {
         std::memcpy(&value, pixel + static_cast<std::size_t>(component % channels) * sizeof value, sizeof value);
         return static_cast<double>(value);
     });
 }
 
+HostView HostView::part(const Part& part) const {
+    HostView result = *this;
+    result.data_ += part.offset;
+    result.shape_ = part.shape;
+    result.pitches_ = part.pitches;
+    return result;
+}
+
 HostView HostView::crop(const Box& box) const {
-    const Extent& whole = shape_.extent;
-    if (box.x > whole.width || box.width > whole.width - box.x || box.y > whole.height ||
-        box.height > whole.height - box.y) {
-        fail(ErrorKind::argument, "a box of {}x{} at ({}, {}) reaches outside the {}x{} picture", box.width, box.height,
-             box.x, box.y, whole.width, whole.height);
-    }
-    HostView part = *this;
-    part.data_ = row(box.y) + box.x * shape_.format.pixel_bytes();
-    part.shape_.extent = {box.width, box.height};
-    return part;
+    return part(Part::cropped(shape_, pitches_, box));
+}
+
+HostView HostView::upside_down() const {
+    return part(Part::upside_down(shape_, pitches_));
+}
+
+HostView HostView::as(Dimensions dimensions) const {
+    return part(Part::with_dimensions(shape_, pitches_, dimensions));
 }
 
 HostImage::HostImage(const Shape& shape) : shape_(shape) {

@@ -1,7 +1,7 @@
 #include <pelwave/image.hpp>
 
 #include "device/device_state.hpp"
-#include "image/shape_checks.hpp"
+#include "image/shape.hpp"
 #include "image/storage.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
@@ -17,12 +17,19 @@ ImageStorage allocate_storage(const Device& device, const Shape& shape) {
     return {device.state().allocate(pitches.plane.count() * static_cast<std::size_t>(shape.planes)), Bytes(0), pitches};
 }
 
+Image part_of(const Image& image, const Part& part) {
+    return {image.device(),
+            part.shape,
+            {image.storage().buffer, Bytes(image.offset().count() + part.offset), part.pitches}};
+}
+
 }  // namespace
 
 Pitches detail::aligned_pitches(const Shape& shape) {
     check_shape(shape);
     const std::size_t row = round_up(shape.row_bytes(), std::max<std::size_t>(16, 4 * size_of(shape.format.type())));
-    return {Bytes(row), Bytes(row * shape.extent.height)};
+    const std::size_t slice = row * shape.extent.height;
+    return {Bytes(row), Bytes(slice), Bytes(slice * shape.extent.depth)};
 }
 
 void detail::check_on_device(const Image& image, const Device& device) {
@@ -38,8 +45,20 @@ Image Image::plane(int index) const {
     if (index < 0 || index >= shape_.planes) {
         fail(ErrorKind::argument, "a picture of {} has no plane {}", to_string(shape_), index);
     }
-    const Bytes start(offset().count() + static_cast<std::size_t>(index) * pitches().plane.count());
-    return {device_, {shape_.extent, shape_.format}, {storage_->buffer, start, pitches()}};
+    return part_of(*this,
+                   {{shape_.extent, shape_.format, 1, shape_.dimensions}, pitches(), pitches().offset_of(0, 0, index)});
+}
+
+Image Image::crop(const Box& box) const {
+    return part_of(*this, Part::cropped(shape_, pitches(), box));
+}
+
+Image Image::upside_down() const {
+    return part_of(*this, Part::upside_down(shape_, pitches()));
+}
+
+Image Image::as(Dimensions dimensions) const {
+    return part_of(*this, Part::with_dimensions(shape_, pitches(), dimensions));
 }
 
 cl_mem Image::buffer() const {

@@ -16,19 +16,25 @@ struct ImageStorage {
 /// The pitches of a new image: rows start at multiples of 16 bytes and of 4 samples, for vector access.
 Pitches aligned_pitches(const Shape& shape);
 
-/// These only queue the transfer. The shapes are the same.
+/// A new image whose rows run the way that the view's do.
+Image image_like(const Device& device, const HostView& view);
+
+/// These only queue the transfer. OpenCL cannot turn rows over, so both sides' must run the same way.
 void enqueue_upload(Queue& queue, const HostView& source, const Image& target);
 void enqueue_download(Queue& queue, const Image& source, const WritableView& target);
 
-/// Copies one plane to another of the same shape, in the device's queue.
-void copy_plane(const Image& source, const Image& target);
+inline bool is_bottom_up(const Pitches& pitches) {
+    return pitches.row.count() < 0;
+}
 
 /// An image that a side queue keeps for pixels on their way from or to the host.
 class StagingImage {
 public:
-    const Image& of_shape(const Device& device, const Shape& shape) {
-        if (!image_ || image_->shape() != shape) {
-            image_.emplace(device, shape);
+    const Image& like(const Device& device, const HostView& view) {
+        if (!image_ || image_->shape() != view.shape() ||
+            is_bottom_up(image_->pitches()) != is_bottom_up(view.pitches())) {
+            image_.reset();
+            image_ = image_like(device, view);
             device.finish();
         }
         return *image_;

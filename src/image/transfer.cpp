@@ -1,7 +1,5 @@
-#include <array>
-
 #include "device/device_state.hpp"
-#include "image/shape_checks.hpp"
+#include "image/shape.hpp"
 #include "image/storage.hpp"
 
 namespace pelwave {
@@ -10,14 +8,29 @@ using namespace detail;
 
 namespace {
 
-Rows rows_of(const Image& image, const HostView& view, int plane) {
-    return {
-        .row_bytes = image.shape().row_bytes(),
-        .count = image.shape().extent.height,
-        .device_offset = image.offset().count() + static_cast<std::size_t>(plane) * image.pitches().plane.count(),
-        .device_pitch = image.pitches().row.count(),
-        .host_pitch = view.pitches().row.count(),
+/// Calls `transfer(first_host_row, rows)` for each run of evenly spaced rows, from the lowest address up.
+template <typename View, typename Transfer>
+void for_each_run(const Image& image, const View& view, Transfer transfer) {
+    if (is_bottom_up(view.pitches())) return for_each_run(image.upside_down(), view.upside_down(), transfer);
+    const Extent& extent = image.shape().extent;
+    const auto slices_adjoin = [&](const Pitches& pitches) {
+        return pitches.offset_of(extent.height, 0, 0) == pitches.slice.count();
     };
+    const std::size_t slices = slices_adjoin(image.pitches()) && slices_adjoin(view.pitches()) ? extent.depth : 1;
+    for (int plane = 0; plane < image.shape().planes; ++plane) {
+        for (std::size_t z = 0; z < extent.depth; z += slices) {
+            const std::ptrdiff_t offset = image.offset().count() + image.pitches().offset_of(0, z, plane);
+            transfer(view.row(0, plane, z), Rows{.row_bytes = image.shape().row_bytes(),
+                                                 .count = extent.height * slices,
+                                                 .device_offset = static_cast<std::size_t>(offset),
+                                                 .device_pitch = static_cast<std::size_t>(image.pitches().row.count()),
+                                                 .host_pitch = static_cast<std::size_t>(view.pitches().row.count())});
+        }
+    }
+}
+
+bool run_alike(const Image& image, const HostView& view) {
+    return is_bottom_up(image.pitches()) == is_bottom_up(view.pitches());
 }
 
 template <typename Enqueue>
@@ -34,31 +47,21 @@ void transfer_and_wait(const Image& image, Enqueue enqueue) {
 
 }  // namespace
 
+Image detail::image_like(const Device& device, const HostView& view) {
+    const Image image(device, view.shape());
+    return is_bottom_up(view.pitches()) ? image.upside_down() : image;
+}
+
 void detail::enqueue_upload(Queue& queue, const HostView& source, const Image& target) {
-    check_same_shape(source.shape(), target.shape());
-    for (int plane = 0; plane < source.shape().planes; ++plane) {
-        queue.write("upload pixels", source.row(0, plane), target.storage().buffer, rows_of(target, source, plane));
-    }
+    for_each_run(target, source, [&](const std::byte* host, const Rows& rows) {
+        queue.write("upload pixels", host, target.storage().buffer, rows);
+    });
 }
 
 void detail::enqueue_download(Queue& queue, const Image& source, const WritableView& target) {
-    check_same_shape(source.shape(), target.shape());
-    for (int plane = 0; plane < source.shape().planes; ++plane) {
-        queue.read("download pixels", source.storage().buffer, target.row(0, plane), rows_of(source, target, plane));
-    }
-}
-
-void detail::copy_plane(const Image& source, const Image& target) {
-    if (source.shape().extent.pixels() == 0) return;
-    const auto origin_of = [](const Image& image) {
-        const std::size_t pitch = image.pitches().row.count();
-        return std::array<std::size_t, 3>{image.offset().count() % pitch, image.offset().count() / pitch, 0};
-    };
-    const std::array<std::size_t, 3> region{source.shape().row_bytes(), source.shape().extent.height, 1};
-    check(clEnqueueCopyBufferRect(target.device().queue(), source.buffer(), target.buffer(), origin_of(source).data(),
-                                  origin_of(target).data(), region.data(), source.pitches().row.count(), 0,
-                                  target.pitches().row.count(), 0, 0, nullptr, nullptr),
-          "copy a plane");
+    for_each_run(source, target, [&](std::byte* host, const Rows& rows) {
+        queue.read("download pixels", source.storage().buffer, host, rows);
+    });
 }
 
 Image upload(const Device& device, const HostView& source) {
@@ -68,7 +71,13 @@ Image upload(const Device& device, const HostView& source) {
 }
 
 void upload(const HostView& source, const Image& target) {
-    transfer_and_wait(target, [&](Queue& queue) { enqueue_upload(queue, source, target); });
+    check_same_shape(source.shape(), target.shape());
+    const bool turns = !run_alike(target, source);
+    const Image landing = turns ? image_like(target.device(), source) : target;
+    transfer_and_wait(target, [&](Queue& queue) {
+        enqueue_upload(queue, source, landing);
+        if (turns) copy(landing, target);
+    });
 }
 
 HostImage download(const Image& source) {
@@ -78,7 +87,11 @@ HostImage download(const Image& source) {
 }
 
 void download(const Image& source, const WritableView& target) {
-    transfer_and_wait(source, [&](Queue& queue) { enqueue_download(queue, source, target); });
+    check_same_shape(source.shape(), target.shape());
+    const bool turns = !run_alike(source, target);
+    const Image leaving = turns ? image_like(source.device(), target) : source;
+    if (turns) copy(source, leaving);
+    transfer_and_wait(source, [&](Queue& queue) { enqueue_download(queue, leaving, target); });
 }
 
 }  // namespace pelwave

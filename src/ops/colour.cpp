@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "image/shape.hpp"
 #include "image/storage.hpp"
 #include "ops/picture_transform.hpp"
 #include "support/fail.hpp"
@@ -26,6 +27,7 @@ bool lie_alike(const Image& a, const Image& b) {
 void check_planes(const std::array<Image, 3>& planes, ColourTransform transform) {
     const Shape& shape = planes[0].shape();
     for (const Image& plane : planes) {
+        check_flat(plane.shape(), "transformed");
         check_on_device(plane, planes[0].device());
         if (plane.shape() != shape || shape.components() != 1) {
             fail(ErrorKind::argument, "Y, U and V must be single planes of one shape, but Y is {} and another is {}",
@@ -64,7 +66,7 @@ Image yuv_to_rgb(const YuvPlanes& planes, ColourTransform transform, const Forma
     const auto in_place = [&](int c) { return lie_alike(given[c], inverse.band(bands, 0).plane(c)); };
     if (!in_place(0) || !in_place(1) || !in_place(2)) {
         bands = inverse.allocate_bands();
-        for (int c = 0; c < 3; ++c) copy_plane(given[c], inverse.band(bands, 0).plane(c));
+        for (int c = 0; c < 3; ++c) copy(given[c], inverse.band(bands, 0).plane(c));
     }
     inverse.run(bands);
     return rgb;

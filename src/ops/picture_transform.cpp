@@ -1,5 +1,6 @@
 #include "ops/picture_transform.hpp"
 
+#include "image/shape.hpp"
 #include "image/storage.hpp"
 #include "support/band_order.hpp"
 #include "support/fail.hpp"
@@ -9,6 +10,7 @@ namespace pelwave::detail {
 namespace {
 
 Rect checked_area(const Shape& shape, const WaveletOptions& options) {
+    check_flat(shape, "transformed");
     if (options.levels < 0 || options.levels > max_levels) {
         fail(ErrorKind::argument, "a wavelet has 0 to {} levels, not {}", max_levels, options.levels);
     }
@@ -68,7 +70,7 @@ Image PictureTransform::band(const Buffer& bands, int index) const {
             shape,
             {bands,
              bytes(area.empty() ? 0 : place.at(area.x0, area.y0)),
-             {bytes(place.row_step), bytes(place.component_step)}}};
+             {bytes(place.row_step), bytes(place.component_step), bytes(place.component_step)}}};
 }
 
 void PictureTransform::run(const Buffer& bands) const {

@@ -32,7 +32,7 @@ struct Placement {
     static Placement of(const Image& image, std::int64_t x, std::int64_t y) {
         const Format& format = image.shape().format;
         const auto samples = [&](Bytes bytes) {
-            return static_cast<std::int64_t>(bytes.count() / size_of(format.type()));
+            return bytes.count() / static_cast<std::int64_t>(size_of(format.type()));
         };
         const std::int64_t component_step = image.shape().planes > 1 ? samples(image.pitches().plane) : 1;
         return {x, y, samples(image.offset()), samples(image.pitches().row), component_step, format.channels()};

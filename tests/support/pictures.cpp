@@ -47,9 +47,10 @@ std::vector<double> samples_of(const HostView& picture) {
     const int components = picture.shape().components();
     std::vector<double> samples(extent.pixels() * components);
     double* next = samples.data();
-    for (std::size_t y = 0; y < extent.height; ++y) {
+    for (std::size_t row = 0; row < extent.height * extent.depth; ++row) {
         for (std::size_t x = 0; x < extent.width; ++x) {
-            for (int c = 0; c < components; ++c) *next++ = picture.sample(x, y, c);
+            for (int c = 0; c < components; ++c)
+                *next++ = picture.sample(x, row % extent.height, c, row / extent.height);
         }
     }
     return samples;

@@ -29,6 +29,7 @@ private:
 enum class Content { noise, smooth, sparse, flat, extremes, checkers };
 constexpr int content_count = 6;
 
+/// In a volume, y counts the rows of all slices.
 HostImage make_picture(const Shape& shape, const std::function<double(std::size_t x, std::size_t y, int c)>& sample);
 HostImage make_picture(const Shape& shape, Content content, Random& random);
 

@@ -31,12 +31,11 @@ void analyse_line(std::vector<double>& line, std::size_t origin, Wavelet wavelet
 }
 
 void analyse_lines(Plane& plane, bool down, Wavelet wavelet) {
-    const auto [width, height] = plane.extent;
+    const std::size_t width = plane.extent.width;
+    const std::size_t height = plane.extent.height;
     std::vector<double> line(down ? height : width);
     for (std::size_t n = 0; n < (down ? width : height); ++n) {
-        const auto at = [&, width = width](std::size_t i) -> double& {
-            return plane.samples[down ? i * width + n : n * width + i];
-        };
+        const auto at = [&](std::size_t i) -> double& { return plane.samples[down ? i * width + n : n * width + i]; };
         for (std::size_t i = 0; i < line.size(); ++i) line[i] = at(i);
         analyse_line(line, down ? plane.y0 : plane.x0, wavelet);
         for (std::size_t i = 0; i < line.size(); ++i) at(i) = line[i];
