@@ -19,7 +19,7 @@ void read_row(const HostView& picture, std::size_t y, int component, std::vector
         const std::size_t step = format.pixel_bytes();
         for (std::size_t x = 0; x < row.size(); ++x) {
             std::memcpy(&sample, from + x * step, sizeof sample);
-            row[x] = static_cast<std::int64_t>(+sample);
+            row[x] = static_cast<std::int64_t>(static_cast<double>(sample));
         }
     });
 }

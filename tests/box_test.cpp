@@ -11,7 +11,7 @@ Shape random_shape(int round, Random& random) {
     const bool planar = random.one_in(3);
     return {{random.one_in(2) ? 16 : random.size(1, 20), dimensions == Dimensions::d1 ? 1 : random.size(1, 6),
              dimensions >= Dimensions::d2_array ? random.size(1, 4) : 1},
-            Format(static_cast<SampleType>(round % 7), planar ? 1 : random.small(1, 4)),
+            Format(static_cast<SampleType>(round % 9), planar ? 1 : random.small(1, 4)),
             planar ? 3 : 1,
             dimensions};
 }

@@ -37,8 +37,14 @@ struct Coded {
     }
 };
 
+template <typename Visitor>
+auto visit_index_type(SampleType type, Visitor&& visitor) {
+    if (type == SampleType::i16) return visitor(std::int16_t{});
+    return type == SampleType::i32 ? visitor(std::int32_t{}) : visitor(std::int64_t{});
+}
+
 Buffer upload_indices(DeviceState& state, const Blocks& blocks) {
-    return visit_sample_type(blocks.batch.index_type, [&](auto index) {
+    return visit_index_type(blocks.batch.index_type, [&](auto index) {
         return state.upload_table(std::vector<decltype(index)>(blocks.indices.begin(), blocks.indices.end()));
     });
 }
@@ -73,7 +79,7 @@ Indices decode(const Device& on, Blocks blocks, Coded coded) {
     decoder->prepare(coded.blocks);
     decoder->enqueue(state.queue(), bytes, indices);
     decoder->finish(state.queue());
-    return visit_sample_type(blocks.batch.index_type, [&](auto index) {
+    return visit_index_type(blocks.batch.index_type, [&](auto index) {
         std::vector<decltype(index)> values(blocks.indices.size());
         state.queue().read("test", indices, values.data(), Rows::run(values.size() * sizeof index));
         state.queue().finish();

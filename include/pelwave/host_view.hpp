@@ -6,7 +6,7 @@
 #include <span>
 #include <type_traits>
 
-#include <pelwave/format.hpp>
+#include <pelwave/shape.hpp>
 
 namespace pelwave {
 
@@ -29,13 +29,15 @@ public:
         return data_ + pitches_.offset_of(y, z, plane);
     }
 
-    /// One sample, for inspection. Components count the channels or the planes.
+    /// One stored number, for inspection. Components count the channels, as they lie, or the planes.
     [[nodiscard]] double sample(std::size_t x, std::size_t y, int component = 0, std::size_t z = 0) const;
 
     /// These make no copy.
     [[nodiscard]] HostView crop(const Box& box) const;
     [[nodiscard]] HostView upside_down() const;
     [[nodiscard]] HostView as(Dimensions dimensions) const;
+    /// The same bytes under another format with pixels of the same size, such as `bgra8`.
+    [[nodiscard]] HostView as(const Format& format) const;
 
 private:
     [[nodiscard]] HostView part(const detail::Part& part) const;
@@ -57,6 +59,7 @@ public:
     [[nodiscard]] WritableView crop(const Box& box) const { return WritableView(HostView::crop(box)); }
     [[nodiscard]] WritableView upside_down() const { return WritableView(HostView::upside_down()); }
     [[nodiscard]] WritableView as(Dimensions dimensions) const { return WritableView(HostView::as(dimensions)); }
+    [[nodiscard]] WritableView as(const Format& format) const { return WritableView(HostView::as(format)); }
 
 private:
     explicit WritableView(const HostView& writable) : HostView(writable) {}

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <pelwave/device.hpp>
-#include <pelwave/format.hpp>
 #include <pelwave/host_view.hpp>
+#include <pelwave/shape.hpp>
 
 namespace pelwave {
 
@@ -42,8 +43,17 @@ private:
     std::shared_ptr<const detail::ImageStorage> storage_;
 };
 
-/// Transfers return when they are done. Both sides must have the same extent, format and planes.
-Image upload(const Device& device, const HostView& source);
+struct UploadOptions {
+    /// The format on the device; by default the view's. With one channel, several components become planes.
+    std::optional<Format> format = std::nullopt;
+};
+
+// Transfers and copies keep each sample's value, as nearly as the target's format can: they round to nearest even,
+// and integers saturate and take a NaN as their 0. An integer that meets a normalised one counts as normalised too.
+// Both sides have the same extent and components, except that alpha may be dropped from RGBA or added, opaque, to RGB.
+
+/// Transfers return when they are done. They convert piece by piece, so the host's form need not fit on the device.
+Image upload(const Device& device, const HostView& source, const UploadOptions& options = {});
 void upload(const HostView& source, const Image& target);
 HostImage download(const Image& source);
 void download(const Image& source, const WritableView& target);
@@ -51,7 +61,11 @@ void download(const Image& source, const WritableView& target);
 /// Between images of one device. The two may overlap.
 void copy(const Image& source, const Image& target);
 
-/// Takes one value for all components, or one for each. A value that the format cannot hold is an error.
+/// Takes one value for all components, or one for each, red first. A value beyond the format's range is an error.
 void fill(const Image& target, const std::vector<double>& values);
+
+/// Of the finite values of all components, in a float's precision; 0 to 0 if there are none.
+ValueRange value_range(const Image& picture);
+ValueRange value_range(const Device& device, const HostView& picture);
 
 }  // namespace pelwave

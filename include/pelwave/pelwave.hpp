@@ -10,5 +10,7 @@
 #include <pelwave/host_view.hpp>
 #include <pelwave/image.hpp>
 #include <pelwave/inspect.hpp>
+#include <pelwave/shape.hpp>
 #include <pelwave/stream.hpp>
+#include <pelwave/video_colour.hpp>
 #include <pelwave/wavelet.hpp>

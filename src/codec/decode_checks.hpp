@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pelwave/format.hpp>
+#include <pelwave/shape.hpp>
 
 #include "codestream/boxes.hpp"
 

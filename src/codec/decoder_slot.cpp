@@ -91,7 +91,7 @@ void DecoderSlot::begin(const Source& source) {
 }
 
 void DecoderSlot::check_target(const Shape& target) const {
-    check_flat(target, "decoded into");
+    check_plain(target, "decoded into");
     const Shape shape = shape_of(headers_.parameters.size.component_infos(), target.planes > 1);
     const bool holds_samples = !target.format.is_float() && size_of(target.format.type()) <= 2 &&
                                target.format.bits() == shape.format.bits() &&

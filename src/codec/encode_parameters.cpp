@@ -21,7 +21,7 @@ SizeLog2 log2_of(Extent extent) {
 }
 
 void check_encodable(const Shape& shape) {
-    check_flat(shape, "encoded");
+    check_plain(shape, "encoded");
     if (shape.format.is_float() || size_of(shape.format.type()) > 2) {
         fail(ErrorKind::unsupported, "only 8 and 16-bit integer samples can be encoded, not {}", to_string(shape));
     }

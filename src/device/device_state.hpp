@@ -41,6 +41,7 @@ public:
     }
 
     Buffer allocate(std::size_t bytes) { return device_pool_->allocate(bytes); }
+    std::uint64_t room() { return device_pool_->room(); }
     PinnedMemory allocate_pinned(std::size_t bytes);
 
     /// Makes the memory hold at least `bytes`, fit for any queue. The contents are lost if it has to grow.

@@ -9,7 +9,8 @@ namespace pelwave::detail {
 
 /// The name of a sample type in OpenCL C.
 constexpr std::string_view kernel_type(SampleType type) {
-    constexpr std::array<std::string_view, 7> names{"uchar", "char", "ushort", "short", "int", "long", "float"};
+    constexpr std::array<std::string_view, 9> names{"uchar", "char", "ushort", "short", "uint",
+                                                    "int",   "long", "half",   "float"};
     return names.at(static_cast<std::size_t>(type));
 }
 

@@ -33,6 +33,11 @@ Buffer MemoryPool::allocate(std::size_t bytes) {
     return {new Allocation(take(std::max<std::size_t>(bytes, 1))), return_to_pool};
 }
 
+std::uint64_t MemoryPool::room() {
+    const std::lock_guard lock(mutex_);
+    return std::min(limits_.allocation, limits_.total - busy_bytes_);
+}
+
 Allocation MemoryPool::take(std::size_t bytes) {
     if (bytes > limits_.allocation) {
         fail(ErrorKind::memory, "the work needs {} bytes in one piece, and the device's largest allocation is {}",

@@ -39,6 +39,9 @@ public:
     /// At least `bytes`, with unset contents.
     Buffer allocate(std::size_t bytes);
 
+    /// The most that `allocate` could give now.
+    std::uint64_t room();
+
 private:
     Allocation take(std::size_t bytes);
     Allocation make(std::size_t bytes);

@@ -100,12 +100,7 @@ std::vector<StageTime> Queue::take_times() {
 
 std::vector<StageTime> profile_stages(Queue& queue, const std::function<void()>& work) {
     const auto timed_run = [&] {
-        try {
-            work();
-        } catch (...) {
-            queue.drain();
-            throw;
-        }
+        queue.finish_after(work);
         return queue.take_times();
     };
     std::vector<StageTime> medians = timed_run();

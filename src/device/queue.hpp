@@ -32,6 +32,9 @@ private:
 struct Launch {
     std::size_t groups;
     std::size_t group_size;
+
+    /// At least so many work-items, for kernels whose items work alone.
+    static Launch covering(std::size_t items) { return {(items + 63) / 64, 64}; }
 };
 
 /// Rows that a transfer moves, and their places on the two sides, in bytes.
@@ -69,6 +72,18 @@ public:
 
     /// For error paths: waits until no command can touch host memory any more.
     void drain() noexcept { clFinish(get()); }
+
+    /// Runs `enqueue` and waits for the queue, after an error too.
+    template <typename Enqueue>
+    void finish_after(Enqueue&& enqueue) {
+        try {
+            enqueue();
+        } catch (...) {
+            drain();
+            throw;
+        }
+        finish();
+    }
 
     /// Runs `work` on the host, as a stage.
     template <typename Work>

@@ -6,9 +6,9 @@
 #include <limits>
 
 #include "device/device_state.hpp"
+#include "image/conversion.hpp"
 #include "image/shape.hpp"
 #include "image/storage.hpp"
-#include "support/arithmetic.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave {
@@ -21,7 +21,6 @@ constexpr std::size_t widest_unit = 16;
 
 /// `period` is the bytes after which a row of the source repeats.
 void enqueue_copy(const ImageStorage& source, std::size_t period, const Image& target) {
-    constexpr std::size_t group_size = 64;
     const Shape& shape = target.shape();
     if (shape.extent.pixels() == 0) return;
 
@@ -47,22 +46,30 @@ void enqueue_copy(const ImageStorage& source, std::size_t period, const Image& t
 
     DeviceState& device = target.device().state();
     const char* unit = std::array{"uchar", "ushort", "uint", "uint2", "uint4"}.at(unit_log2);
-    device.queue().launch(
-        "copy", {device.programs().get("image/box_copy.cl", fmt::format("-DUNIT={}", unit)), "copy_box"},
-        {divide_up(box.units, group_size), group_size}, {box, source.buffer, target.storage().buffer});
+    device.queue().launch("copy",
+                          {device.programs().get("image/box_copy.cl", fmt::format("-DUNIT={}", unit)), "copy_box"},
+                          Launch::covering(box.units), {box, source.buffer, target.storage().buffer});
 }
 
-void store_sample(double value, const Format& format, std::byte* place) {
+void store_value(double value, const Format& format, std::byte* place) {
+    double number = (value - format.offset()) / format.scale();
+    if (format.meaning() != Meaning::itself) number = std::nearbyint(number);
     if (format.is_float()) {
-        if (std::isfinite(value) && std::abs(value) > std::numeric_limits<float>::max()) {
-            fail(ErrorKind::argument, "{} is too large for a float", value);
+        const double largest = format.type() == SampleType::f16 ? 65504 : std::numeric_limits<float>::max();
+        if (std::isfinite(value) && std::abs(value) > largest) {
+            fail(ErrorKind::argument, "{} is too large for a {}", value, to_string(format));
         }
-    } else if (value != std::floor(value) || value < static_cast<double>(format.minimum()) ||
-               value >= static_cast<double>(format.maximum()) + 1) {
-        fail(ErrorKind::argument, "{} is not a whole number from {} to {}", value, format.minimum(), format.maximum());
+    } else if (number != std::floor(number) || number < static_cast<double>(format.minimum()) ||
+               number >= static_cast<double>(format.maximum()) + 1) {
+        const auto value_of = [&](std::int64_t stored) {
+            return static_cast<double>(stored) * format.scale() + format.offset();
+        };
+        fail(ErrorKind::argument, "{} is not a {} from {} to {}", value,
+             format.meaning() == Meaning::itself ? "whole number" : "value", value_of(format.minimum()),
+             value_of(format.maximum()));
     }
     visit_sample_type(format.type(), [&](auto sample) {
-        sample = static_cast<decltype(sample)>(value);
+        sample = static_cast<decltype(sample)>(number);
         std::memcpy(place, &sample, sizeof sample);
     });
 }
@@ -71,9 +78,10 @@ void store_sample(double value, const Format& format, std::byte* place) {
 
 void copy(const Image& source, const Image& target) {
     check_on_device(source, target.device());
-    check_same_shape(source.shape(), target.shape());
+    check_convertible(source.shape(), target.shape());
     const Image apart = source.buffer() == target.buffer() ? Image(source.device(), source.shape()) : source;
     if (apart.buffer() != source.buffer()) enqueue_copy(source.storage(), source.shape().row_bytes(), apart);
+    if (!same_pixels(source.shape(), target.shape())) return enqueue_conversion(apart, target);
     enqueue_copy(apart.storage(), source.shape().row_bytes(), target);
 }
 
@@ -89,8 +97,9 @@ void fill(const Image& target, const std::vector<double>& values) {
     const std::size_t period = widest_unit * shape.format.pixel_bytes();
     std::vector<std::byte> rows(period * shape.planes);
     for (std::size_t place = 0; place < rows.size(); place += sample_bytes) {
-        const std::size_t component = place / period + place / sample_bytes % channels;
-        store_sample(values[component % values.size()], shape.format, &rows[place]);
+        const std::size_t stored = place / period + place / sample_bytes % channels;
+        const std::size_t component = shape.format.is_blue_first() && stored < 3 ? 2 - stored : stored;
+        store_value(values[component % values.size()], shape.format, &rows[place]);
     }
     enqueue_copy({target.device().state().upload_table(rows), Bytes(0), {.plane = Bytes(period)}}, period, target);
 }

@@ -90,6 +90,16 @@ HostView HostView::as(Dimensions dimensions) const {
     return part(Part::with_dimensions(shape_, pitches_, dimensions));
 }
 
+HostView HostView::as(const Format& format) const {
+    const Shape shape{shape_.extent, format, shape_.planes, shape_.dimensions};
+    detail::check_shape(shape);
+    if (format.pixel_bytes() != shape_.format.pixel_bytes()) {
+        fail(ErrorKind::argument, "pixels of {} bytes cannot be viewed as pixels of {}", shape_.format.pixel_bytes(),
+             format.pixel_bytes());
+    }
+    return part({shape, pitches_});
+}
+
 HostImage::HostImage(const Shape& shape) : shape_(shape) {
     detail::check_shape(shape);
     // Untouched pages cost nothing, so a header that promises a huge picture and brings none is cheap to refuse.

@@ -37,10 +37,9 @@ void check_dimensions(const Shape& shape) {
 
 std::string to_string(const Shape& shape) {
     const Format& format = shape.format;
-    const char* integer = format.is_signed() ? "signed" : "unsigned";
     const char* channels = format.channels() == 1 ? "channel" : "channels";
-    return fmt::format("{}, {} {}, {}-bit {}", text_of(shape.extent, shape.dimensions), shape.components(),
-                       shape.planes > 1 ? "planes" : channels, format.bits(), format.is_float() ? "float" : integer);
+    return fmt::format("{}, {} {}, {}", text_of(shape.extent, shape.dimensions), shape.components(),
+                       shape.planes > 1 ? "planes" : channels, to_string(format));
 }
 
 void detail::check_shape(const Shape& shape) {
@@ -61,13 +60,21 @@ void detail::check_shape(const Shape& shape) {
     }
 }
 
-void detail::check_same_shape(const Shape& source, const Shape& target) {
-    if (source.extent != target.extent || source.format != target.format || source.planes != target.planes) {
+void detail::check_convertible(const Shape& source, const Shape& target) {
+    const auto is_colour = [](const Shape& shape) { return shape.components() == 3 || shape.components() == 4; };
+    if (source.extent != target.extent ||
+        (source.components() != target.components() && !(is_colour(source) && is_colour(target)))) {
         fail(ErrorKind::argument, "the source is {}, but the target is {}", to_string(source), to_string(target));
     }
 }
 
-void detail::check_flat(const Shape& shape, const char* work) {
+void detail::check_plain(const Shape& shape, const char* work) {
+    const Format& format = shape.format;
+    if (format.type() == SampleType::f16 || format.type() == SampleType::u32 || format.is_blue_first() ||
+        format.meaning() == Meaning::fixed_point) {
+        fail(ErrorKind::unsupported, "a picture of {} cannot be {}; copy it to another format first", to_string(shape),
+             work);
+    }
     if (shape.extent.depth == 1 && (shape.dimensions != Dimensions::d1_array || shape.extent.height == 1)) return;
     fail(ErrorKind::unsupported, "a volume or an array ({}) cannot be {}; crop one slice or layer at a time",
          to_string(shape), work);

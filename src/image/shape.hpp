@@ -1,17 +1,21 @@
 #pragma once
 
-#include <pelwave/format.hpp>
+#include <pelwave/shape.hpp>
 
 namespace pelwave::detail {
 
 /// After this, no size that follows from the shape overflows.
 void check_shape(const Shape& shape);
 
-/// The dimensions may differ: they say what the samples mean, and not where they lie.
-void check_same_shape(const Shape& source, const Shape& target);
+/// For transfers and copies. The dimensions may differ: they say what the samples mean, and not where they lie.
+void check_convertible(const Shape& source, const Shape& target);
 
-/// For work on one flat picture. `work` completes "cannot be".
-void check_flat(const Shape& shape, const char* work);
+inline bool same_pixels(const Shape& a, const Shape& b) {
+    return a.format == b.format && a.planes == b.planes;
+}
+
+/// For work on the stored numbers of one flat picture, red first. `work` completes "cannot be".
+void check_plain(const Shape& shape, const char* work);
 
 /// A part of a picture, or another view of it, and how far its first sample is from the picture's.
 struct Part {

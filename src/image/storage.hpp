@@ -23,6 +23,11 @@ Image image_like(const Device& device, const HostView& view);
 void enqueue_upload(Queue& queue, const HostView& source, const Image& target);
 void enqueue_download(Queue& queue, const Image& source, const WritableView& target);
 
+/// Cuts a view into boxes that fit on the device, and lends `work` an image like each. It is one image's memory each
+/// time, so the work goes into the device's own queue.
+void for_each_piece(const Device& device, const HostView& view,
+                    const std::function<void(const Box&, const Image&)>& work);
+
 inline bool is_bottom_up(const Pitches& pitches) {
     return pitches.row.count() < 0;
 }

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "device/device_state.hpp"
 #include "image/shape.hpp"
 #include "image/storage.hpp"
@@ -29,20 +31,9 @@ void for_each_run(const Image& image, const View& view, Transfer transfer) {
     }
 }
 
-bool run_alike(const Image& image, const HostView& view) {
-    return is_bottom_up(image.pitches()) == is_bottom_up(view.pitches());
-}
-
-template <typename Enqueue>
-void transfer_and_wait(const Image& image, Enqueue enqueue) {
-    Queue& queue = image.device().state().queue();
-    try {
-        enqueue(queue);
-    } catch (...) {
-        queue.drain();
-        throw;
-    }
-    queue.finish();
+/// Whether OpenCL's own transfers can do the work: they neither convert nor turn rows over.
+bool is_direct(const Image& image, const HostView& view) {
+    return same_pixels(image.shape(), view.shape()) && is_bottom_up(image.pitches()) == is_bottom_up(view.pitches());
 }
 
 }  // namespace
@@ -64,19 +55,52 @@ void detail::enqueue_download(Queue& queue, const Image& source, const WritableV
     });
 }
 
-Image upload(const Device& device, const HostView& source) {
-    Image target(device, source.shape());
+void detail::for_each_piece(const Device& device, const HostView& view,
+                            const std::function<void(const Box&, const Image&)>& work) {
+    // Large enough for the link's full speed. Half the room is left to the work, and to other threads.
+    constexpr std::uint64_t enough_bytes = std::uint64_t{32} << 20;
+    const Shape& shape = view.shape();
+    if (shape.extent.pixels() == 0) return;
+    const std::size_t plane_bytes = std::min(enough_bytes, device.state().room() / 2) / shape.planes;
+    const auto fitting = [&](std::size_t item_bytes, std::size_t count) {
+        return std::clamp<std::size_t>(plane_bytes / item_bytes, 1, count);
+    };
+    Extent size{fitting(shape.format.pixel_bytes(), shape.extent.width)};
+    const std::size_t row_bytes = aligned_pitches({size, shape.format}).row.count();
+    size.height = fitting(row_bytes, shape.extent.height);
+    size.depth = fitting(row_bytes * size.height, shape.extent.depth);
+
+    const Image staging = image_like(device, view.crop(Box::at({}, size)));
+    for (std::size_t z = 0; z < shape.extent.depth; z += size.depth) {
+        for (std::size_t y = 0; y < shape.extent.height; y += size.height) {
+            for (std::size_t x = 0; x < shape.extent.width; x += size.width) {
+                const Extent own{std::min(size.width, shape.extent.width - x),
+                                 std::min(size.height, shape.extent.height - y),
+                                 std::min(size.depth, shape.extent.depth - z)};
+                work(Box::at({x, y, z}, own), staging.crop(Box::at({}, own)));
+            }
+        }
+    }
+}
+
+Image upload(const Device& device, const HostView& source, const UploadOptions& options) {
+    Shape shape = source.shape();
+    shape.format = options.format.value_or(shape.format);
+    shape.planes = shape.format.channels() == 1 ? source.shape().components() : 1;
+    Image target(device, shape);
     upload(source, target);
     return target;
 }
 
 void upload(const HostView& source, const Image& target) {
-    check_same_shape(source.shape(), target.shape());
-    const bool turns = !run_alike(target, source);
-    const Image landing = turns ? image_like(target.device(), source) : target;
-    transfer_and_wait(target, [&](Queue& queue) {
-        enqueue_upload(queue, source, landing);
-        if (turns) copy(landing, target);
+    check_convertible(source.shape(), target.shape());
+    Queue& queue = target.device().state().queue();
+    queue.finish_after([&] {
+        if (is_direct(target, source)) return enqueue_upload(queue, source, target);
+        for_each_piece(target.device(), source, [&](const Box& box, const Image& piece) {
+            enqueue_upload(queue, source.crop(box), piece);
+            copy(piece, target.crop(box));
+        });
     });
 }
 
@@ -87,11 +111,15 @@ HostImage download(const Image& source) {
 }
 
 void download(const Image& source, const WritableView& target) {
-    check_same_shape(source.shape(), target.shape());
-    const bool turns = !run_alike(source, target);
-    const Image leaving = turns ? image_like(source.device(), target) : source;
-    if (turns) copy(source, leaving);
-    transfer_and_wait(source, [&](Queue& queue) { enqueue_download(queue, leaving, target); });
+    check_convertible(source.shape(), target.shape());
+    Queue& queue = source.device().state().queue();
+    queue.finish_after([&] {
+        if (is_direct(source, target)) return enqueue_download(queue, source, target);
+        for_each_piece(source.device(), target, [&](const Box& box, const Image& piece) {
+            copy(source.crop(box), piece);
+            enqueue_download(queue, piece, target.crop(box));
+        });
+    });
 }
 
 }  // namespace pelwave

@@ -51,7 +51,7 @@ LoadedPicture read_picture(const Source& source) {
 }
 
 std::vector<std::string> check_writable(const Shape& shape, PictureForm form) {
-    check_flat(shape, "written to one of these files");
+    check_plain(shape, "written to one of these files");
     const Format& format = shape.format;
     const int components = shape.components();
     const auto refuse = [&](std::string_view reason) {

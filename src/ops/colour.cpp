@@ -27,7 +27,7 @@ bool lie_alike(const Image& a, const Image& b) {
 void check_planes(const std::array<Image, 3>& planes, ColourTransform transform) {
     const Shape& shape = planes[0].shape();
     for (const Image& plane : planes) {
-        check_flat(plane.shape(), "transformed");
+        check_plain(plane.shape(), "transformed");
         check_on_device(plane, planes[0].device());
         if (plane.shape() != shape || shape.components() != 1) {
             fail(ErrorKind::argument, "Y, U and V must be single planes of one shape, but Y is {} and another is {}",

@@ -10,7 +10,7 @@ namespace pelwave::detail {
 namespace {
 
 Rect checked_area(const Shape& shape, const WaveletOptions& options) {
-    check_flat(shape, "transformed");
+    check_plain(shape, "transformed");
     if (options.levels < 0 || options.levels > max_levels) {
         fail(ErrorKind::argument, "a wavelet has 0 to {} levels, not {}", max_levels, options.levels);
     }
