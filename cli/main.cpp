@@ -1,6 +1,6 @@
+#include <cctype>
 #include <charconv>
 #include <csignal>
-#include <map>
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
@@ -22,6 +22,13 @@ Extent parse_extent(const std::string& text, const std::string& flag) {
     throw UsageError(fmt::format("{} takes WIDTHxHEIGHT, such as 64x64, not '{}'", flag, text));
 }
 
+/// CLI11 would read 010 as octal.
+std::string without_leading_zeros(std::string number) {
+    while (number.size() > 1 && number[0] == '0' && std::isdigit(static_cast<unsigned char>(number[1])) != 0)
+        number.erase(0, 1);
+    return number;
+}
+
 struct Arguments {
     Settings settings;
     Files files;
@@ -35,7 +42,8 @@ void add_layout_flags(CLI::App& command, EncodeOptions& options) {
         const auto set = [flag, &target](const std::string& text) { target = parse_extent(text, flag); };
         command.add_option_function<std::string>(flag, set, help)->type_name("WxH");
     };
-    command.add_option("--levels", options.levels, "Wavelet levels (default: 5, or what the picture has room for)");
+    command.add_option("--levels", options.levels, "Wavelet levels (default: 5, or what the picture has room for)")
+        ->transform(without_leading_zeros);
     add_extent("--block", options.block, "Code-block size (default: 64x64)");
     add_extent("--tile", options.tile, "Tile size (default: one tile)");
     const auto set_precincts = [&options](const std::vector<std::string>& sizes) {
@@ -72,7 +80,8 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     add_files(command, "IN", "A PNG or PNM file", "OUT", ".jph (in boxes) or .jhc (bare)");
     command->add_option("--coder", arguments.coder, "The block coder; by default OUT's extension picks it")
         ->check(CLI::IsMember({"ht", "mq"}, CLI::ignore_case));
-    command->add_option("--quality", arguments.encoding.quality, "Lossy: the visually weighted Qfactor, 1 to 100");
+    command->add_option("--quality", arguments.encoding.quality, "Lossy: the visually weighted Qfactor, 1 to 100")
+        ->transform(without_leading_zeros);
     command->add_option("--step", arguments.encoding.step,
                         "Lossy: one quantiser step, as a fraction of the samples' range");
     add_layout_flags(*command, arguments.encoding);

@@ -1,5 +1,7 @@
 #include <thread>
 
+#include "codec/encode_parameters.hpp"
+#include "codec/frame_plan.hpp"
 #include "support/devices.hpp"
 #include "support/files.hpp"
 #include "support/pictures.hpp"
@@ -66,6 +68,14 @@ TEST(Codec, DefaultLevelsFitThePicture) {
         EXPECT_EQ(inspect(MemorySource(bytes.bytes())).levels, levels);
         EXPECT_TRUE(agree(picture.view(), decoded(bytes.bytes()).view()));
     }
+}
+
+TEST(Codec, TilesShareLaunches) {
+    using namespace detail;
+    const Image picture(device(), {{1024, 1024}, Format(SampleType::u8, 3)});
+    const Parameters tiled = parameters_for(picture.shape(), {.tile = Extent{64, 64}});
+    const FramePlan plan(device().state(), Direction::synthesis, tiled, {}, PictureMap::of(picture, tiled.size));
+    EXPECT_EQ(plan.levels().launches(), 5U);
 }
 
 TEST(Codec, PixelsMayBeOnTheHostOrTheDeviceInAnyLayout) {

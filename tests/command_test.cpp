@@ -63,6 +63,11 @@ TEST_F(Command, EncodesWithEveryFlagAndDecodes) {
     EXPECT_EQ(parse_pgx(read_file(folder_ / "out_2.pgx")).view().sample(149, 89), picture_.view().sample(149, 89, 2));
 }
 
+TEST_F(Command, NumbersAreDecimal) {
+    EXPECT_EQ(run({"encode", "in.PPM", "a.jph", "--levels", "010", "--quality", "085"}).status, 0);
+    EXPECT_EQ(report({"info", "a.jph"})["levels"], 10);
+}
+
 TEST_F(Command, CompareMeasuresTheDifference) {
     write_file(folder_ / "a.pgm", bytes_of("P2 2 1 255 10 20"));
     write_file(folder_ / "b.pgm", bytes_of("P2 2 1 255 13 16"));

@@ -72,6 +72,7 @@ public:
     LevelBatch(DeviceState& device, Direction direction, const std::vector<Level>& levels);
 
     void enqueue(Queue& queue, const LevelBuffers& buffers) const;
+    [[nodiscard]] std::size_t launches() const { return passes_.size(); }
 
     /// Whether a level with `check_range` met a sample outside its range since the last call. May wait for the queue.
     bool take_range_fault(Queue& queue) const { return checks_range_ && range_fault_.take(queue) != 0; }
