@@ -1,33 +1,14 @@
-#include <cctype>
-#include <charconv>
 #include <csignal>
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
 
 #include "common.hpp"
+#include "flags.hpp"
 
 namespace pelwave::cli {
 
 namespace {
-
-Extent parse_extent(const std::string& text, const std::string& flag) {
-    Extent extent;
-    const char* const end = text.data() + text.size();
-    const auto width = std::from_chars(text.data(), end, extent.width);
-    if (width.ec == std::errc() && width.ptr != end && (*width.ptr == 'x' || *width.ptr == 'X')) {
-        const auto height = std::from_chars(width.ptr + 1, end, extent.height);
-        if (height.ec == std::errc() && height.ptr == end) return extent;
-    }
-    throw UsageError(fmt::format("{} takes WIDTHxHEIGHT, such as 64x64, not '{}'", flag, text));
-}
-
-/// CLI11 would read 010 as octal.
-std::string without_leading_zeros(std::string number) {
-    while (number.size() > 1 && number[0] == '0' && std::isdigit(static_cast<unsigned char>(number[1])) != 0)
-        number.erase(0, 1);
-    return number;
-}
 
 struct Arguments {
     Settings settings;
