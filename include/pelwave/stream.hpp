@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <span>
+#include <string>
+#include <vector>
 
 namespace pelwave {
 
@@ -51,12 +54,53 @@ private:
     int descriptor_;
 };
 
+/// Gives the bytes of a file or a pipe in order. The name "-" stands for standard input.
+class InputStream {
+public:
+    explicit InputStream(const std::filesystem::path& path);
+    InputStream(const InputStream&) = delete;
+    InputStream& operator=(const InputStream&) = delete;
+    ~InputStream();
+
+    /// These return how many bytes there were, which is fewer only at the end.
+    std::size_t read(std::span<std::uint8_t> target);
+    std::uint64_t skip(std::uint64_t count);
+
+    /// How many of the next `count` bytes exist. Those of a pipe are held in memory until they are taken.
+    std::uint64_t available(std::uint64_t count);
+
+    /// Up to `count` bytes that lie `ahead` of the position, which does not move.
+    std::string peek(std::size_t count, std::uint64_t ahead = 0);
+
+    [[nodiscard]] std::uint64_t position() const { return position_; }
+
+    /// For a regular file, so that threads can read what was skipped; else null.
+    [[nodiscard]] const std::shared_ptr<const FileSource>& file() const { return file_; }
+
+private:
+    std::size_t read_pipe(std::span<std::uint8_t> target);
+
+    std::shared_ptr<const FileSource> file_;
+    int pipe_ = -1;
+    bool pipe_ended_ = false;
+    std::vector<std::uint8_t> ahead_;
+    std::uint64_t position_ = 0;
+};
+
 /// Takes bytes in order.
 class Sink {
 public:
     virtual ~Sink() = default;
 
     virtual void write(ByteSpan bytes) = 0;
+};
+
+/// Unbuffered.
+class StandardOutput final : public Sink {
+public:
+    StandardOutput();
+
+    void write(ByteSpan bytes) override;
 };
 
 /// Writes under a temporary name. `commit()` puts the file in place; without it an earlier file stays as it was.

@@ -48,6 +48,22 @@ fs::path temporary_beside(const fs::path& path) {
     return path.parent_path() / fmt::format(".pelwave-{:08x}{:08x}.tmp", random(), random());
 }
 
+void write_all(int descriptor, ByteSpan bytes) {
+    while (!bytes.empty()) {
+        const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
+        if (count < 0 && errno == EINTR) continue;
+        if (count < 0) fail_with_errno("write");
+        bytes = bytes.subspan(static_cast<std::size_t>(count));
+    }
+}
+
+/// A frame takes far fewer turns through a pipe of 1 MiB than through the usual 64 KiB. Other files ignore this.
+void widen_pipe([[maybe_unused]] int descriptor) {
+#ifdef F_SETPIPE_SZ
+    ::fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
+#endif
+}
+
 }  // namespace
 
 void MemorySource::read(std::uint64_t offset, std::span<std::uint8_t> target) const {
@@ -74,6 +90,81 @@ void FileSource::read(std::uint64_t offset, std::span<std::uint8_t> target) cons
     }
 }
 
+InputStream::InputStream(const fs::path& path) {
+    std::error_code ignored;
+    if (path != "-" && !fs::is_fifo(path, ignored)) {
+        file_ = std::make_shared<FileSource>(path);
+        return;
+    }
+    pipe_ = path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (pipe_ < 0) fail_with_errno("open");
+    widen_pipe(pipe_);
+}
+
+InputStream::~InputStream() {
+    if (pipe_ >= 0) ::close(pipe_);
+}
+
+std::size_t InputStream::read_pipe(std::span<std::uint8_t> target) {
+    std::size_t done = 0;
+    while (done < target.size() && !pipe_ended_) {
+        const ssize_t count = ::read(pipe_, target.data() + done, target.size() - done);
+        if (count < 0 && errno == EINTR) continue;
+        if (count < 0) fail_with_errno("read");
+        pipe_ended_ = count == 0;
+        done += static_cast<std::size_t>(count);
+    }
+    return done;
+}
+
+std::size_t InputStream::read(std::span<std::uint8_t> target) {
+    std::size_t count = file_ ? available(target.size()) : std::min(target.size(), ahead_.size());
+    if (file_) {
+        file_->read(position_, target.first(count));
+    } else {
+        std::copy_n(ahead_.begin(), count, target.begin());
+        ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(count));
+        count += read_pipe(target.subspan(count));
+    }
+    position_ += count;
+    return count;
+}
+
+std::uint64_t InputStream::skip(std::uint64_t count) {
+    count = available(count);
+    if (!file_) ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(count));
+    position_ += count;
+    return count;
+}
+
+std::uint64_t InputStream::available(std::uint64_t count) {
+    if (file_) return std::min(count, file_->size() - position_);
+    // Memory follows the bytes that come, and not those that a header promises.
+    while (ahead_.size() < count && !pipe_ended_) {
+        const std::size_t held = ahead_.size();
+        ahead_.resize(held + std::min<std::uint64_t>(count - held, 1 << 20));
+        ahead_.resize(held + read_pipe(std::span(ahead_).subspan(held)));
+    }
+    return std::min<std::uint64_t>(count, ahead_.size());
+}
+
+std::string InputStream::peek(std::size_t count, std::uint64_t ahead) {
+    const std::uint64_t end = available(ahead + count);
+    if (end <= ahead) return {};
+    if (!file_) return {ahead_.data() + ahead, ahead_.data() + end};
+    std::string bytes(end - ahead, '\0');
+    file_->read(position_ + ahead, {reinterpret_cast<std::uint8_t*>(bytes.data()), bytes.size()});
+    return bytes;
+}
+
+StandardOutput::StandardOutput() {
+    widen_pipe(STDOUT_FILENO);
+}
+
+void StandardOutput::write(ByteSpan bytes) {
+    write_all(STDOUT_FILENO, bytes);
+}
+
 FileSink::FileSink(const fs::path& path)
     : path_(replaceable_target(path)),
       temporary_(temporary_beside(path_)),
@@ -90,12 +181,7 @@ FileSink::~FileSink() {
 }
 
 void FileSink::write(ByteSpan bytes) {
-    while (!bytes.empty()) {
-        const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-        if (count < 0 && errno == EINTR) continue;
-        if (count < 0) fail_with_errno("write");
-        bytes = bytes.subspan(static_cast<std::size_t>(count));
-    }
+    write_all(descriptor_, bytes);
 }
 
 void FileSink::close() {
