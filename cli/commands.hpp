@@ -15,6 +15,9 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// Ends the program with status 1, after errors that have been printed.
+class ReportedFailure : public std::exception {};
+
 /// The flags that every command takes.
 struct Settings {
     std::string device;
@@ -28,6 +31,28 @@ struct Files {
     std::string output;
 };
 
+/// What a file without a header holds. Decoding takes only the last two.
+struct RawOptions {
+    std::optional<Extent> size;
+    std::string layout;
+    std::optional<int> bits;
+    bool is_signed = false;
+    bool interleaved = false;
+    std::string byte_order;
+
+    bool operator==(const RawOptions&) const = default;
+};
+
+/// The flags that `encode` and `decode` share.
+struct SequenceOptions {
+    std::string to;
+    bool skip_existing = false;
+    std::optional<std::uint64_t> start_number;
+    std::optional<int> jobs;
+    std::string fps;
+    RawOptions raw;
+};
+
 struct BenchOptions {
     std::vector<std::string> files;
     double step = 0.0195;
@@ -38,9 +63,10 @@ struct BenchOptions {
     EncodeOptions layout;
 };
 
-void encode(const Settings& settings, const Files& files, EncodeOptions options, const std::string& coder);
-void decode(const Settings& settings, const Files& files);
-void info(const Settings& settings, const std::string& file);
+void encode(const Settings& settings, const Files& files, const SequenceOptions& sequence, EncodeOptions options,
+            const std::string& coder);
+void decode(const Settings& settings, const Files& files, const SequenceOptions& sequence);
+void info(const Settings& settings, const std::string& name);
 void compare(const Settings& settings, const std::string& first, const std::string& second);
 void devices(const Settings& settings);
 void bench(const Settings& settings, const BenchOptions& options);

@@ -1,12 +1,32 @@
 #include "common.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace pelwave::cli {
 
+std::vector<std::size_t> best_kind_of_devices() {
+    const std::vector<DeviceInfo> all = Device::list();
+    const auto by_kind = [](const DeviceInfo& a, const DeviceInfo& b) { return a.kind < b.kind; };
+    const DeviceKind best = std::min_element(all.begin(), all.end(), by_kind)->kind;
+    std::vector<std::size_t> indices;
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        if (all[index].kind == best) indices.push_back(index);
+    }
+    return indices;
+}
+
+bool wants_all_devices(const Settings& settings) {
+    const char* const variable = std::getenv("PELWAVE_DEVICE");
+    return (settings.device.empty() && variable != nullptr ? variable : settings.device) == "all";
+}
+
 Device open_device(const Settings& settings) {
     const DeviceOptions options{.memory_budget = settings.memory};
+    if (wants_all_devices(settings)) return Device::select(std::to_string(best_kind_of_devices().front()), options);
     return settings.device.empty() ? Device::best(options) : Device::select(settings.device, options);
 }
 
@@ -24,12 +44,16 @@ std::string printable(std::string_view text) {
     return shown;
 }
 
+std::string shown_name(const std::string& input) {
+    return input == "-" ? "standard input" : input;
+}
+
 void warn(const std::string& file, const std::string& warning) {
     fmt::print(stderr, "pelwave: warning: {}: {}\n", printable(file), printable(warning));
 }
 
-void print_json(const Json& report) {
-    fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
+void print_json(const Json& report, std::FILE* stream) {
+    fmt::print(stream, "{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
 HostImage load_picture(const std::string& file) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdio>
 #include <string>
 
 #include <nlohmann/json_fwd.hpp>
@@ -14,6 +15,13 @@ namespace pelwave::cli {
 
 using Json = nlohmann::ordered_json;
 
+/// Whether --device, or else $PELWAVE_DEVICE, says "all".
+bool wants_all_devices(const Settings& settings);
+
+/// What "all" stands for: the indices of the GPUs, or without any of the next best kind of device.
+std::vector<std::size_t> best_kind_of_devices();
+
+/// Where all are wanted and only one can work, the first of them.
 Device open_device(const Settings& settings);
 
 /// Says so if the work landed on the CPU only because OpenCL does not list the GPU.
@@ -22,8 +30,11 @@ void note_hidden_gpu(const Settings& settings, const Device& device);
 /// Text from files or users, with control characters made visible, so that it stays on its line.
 std::string printable(std::string_view text);
 
+/// An input's name in messages.
+std::string shown_name(const std::string& input);
+
 void warn(const std::string& file, const std::string& warning);
-void print_json(const Json& report);
+void print_json(const Json& report, std::FILE* stream = stdout);
 
 /// Runs `work`, and puts the file's name before the message of any error.
 template <typename Work>
@@ -45,7 +56,7 @@ auto as_usage(Check&& check) {
     }
 }
 
-/// Reads PNG or PNM, and passes on its warnings.
+/// Reads PNG, PNM or DPX, and passes on its warnings.
 HostImage load_picture(const std::string& file);
 
 class Stopwatch {

@@ -5,6 +5,7 @@
 
 #include "common.hpp"
 #include "flags.hpp"
+#include "sequence_flags.hpp"
 
 namespace pelwave::cli {
 
@@ -13,6 +14,7 @@ namespace {
 struct Arguments {
     Settings settings;
     Files files;
+    SequenceOptions sequence;
     EncodeOptions encoding;
     std::string coder;
     BenchOptions bench;
@@ -48,6 +50,32 @@ void add_layout_flags(CLI::App& command, EncodeOptions& options) {
     command.add_flag("--plt", options.plt, "Write an index of packet lengths");
 }
 
+void add_sequence_flags(CLI::App& command, SequenceOptions& options) {
+    command.add_option("--to", options.to, "The form of a folder's files or of a pipe")->type_name("EXT");
+    command.add_flag("--skip-existing", options.skip_existing, "Leave outputs that are there already, to resume");
+    command
+        .add_option("--start-number", options.start_number, "The first output's number (default: the input's, or 0)")
+        ->transform(without_leading_zeros)
+        ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 53));
+    command.add_option("--fps", options.fps, "The frame rate, such as 25, 29.97 or 30000/1001")->type_name("RATE");
+    command.add_option("--jobs", options.jobs, "Frames in work at once (default: one a core, 4 to 16)")
+        ->transform(without_leading_zeros)
+        ->check(CLI::Range(1, 256));
+    command.add_flag("--interleaved", options.raw.interleaved, "Raw samples lie pixel by pixel, not in planes");
+    command.add_option("--byte-order", options.raw.byte_order, "Of raw samples, and of DPX that is written")
+        ->transform(CLI::IsMember({"little", "big"}, CLI::ignore_case));
+}
+
+void add_raw_input_flags(CLI::App& command, RawOptions& raw) {
+    const auto set_size = [&raw](const std::string& text) { raw.size = parse_extent(text, "--size"); };
+    command.add_option_function<std::string>("--size", set_size, "Raw input: a frame's size")->type_name("WxH");
+    command.add_option("--layout", raw.layout, "Raw input: its components")
+        ->transform(CLI::IsMember(raw_layout_names(), CLI::ignore_case));
+    command.add_option("--bits", raw.bits, "Raw input: 1 to 16; more than 8 take two bytes")
+        ->transform(without_leading_zeros);
+    command.add_flag("--signed", raw.is_signed, "Raw input: the samples are in two's complement");
+}
+
 void add_commands(CLI::App& app, Arguments& arguments) {
     const Settings& settings = arguments.settings;
     Files& files = arguments.files;
@@ -57,8 +85,9 @@ void add_commands(CLI::App& app, Arguments& arguments) {
         command->add_option(second, files.output, second_help)->required();
     };
 
-    CLI::App* command = app.add_subcommand("encode", "Encode a picture as HTJ2K, losslessly by default");
-    add_files(command, "IN", "A PNG or PNM file", "OUT", ".jph (in boxes) or .jhc (bare)");
+    CLI::App* command = app.add_subcommand("encode", "Encode pictures or video as HTJ2K, losslessly by default");
+    add_files(command, "IN", "A PNG, PNM, DPX, Y4M or raw file, a folder, f%05d.dpx, or -", "OUT",
+              ".jph (in boxes) or .jhc (bare), a folder, f%05d.jph, or -");
     command->add_option("--coder", arguments.coder, "The block coder; by default OUT's extension picks it")
         ->check(CLI::IsMember({"ht", "mq"}, CLI::ignore_case));
     command->add_option("--quality", arguments.encoding.quality, "Lossy: the visually weighted Qfactor, 1 to 100")
@@ -66,18 +95,22 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     command->add_option("--step", arguments.encoding.step,
                         "Lossy: one quantiser step, as a fraction of the samples' range");
     add_layout_flags(*command, arguments.encoding);
-    command->callback([&] { encode(settings, files, arguments.encoding, arguments.coder); });
+    add_sequence_flags(*command, arguments.sequence);
+    add_raw_input_flags(*command, arguments.sequence.raw);
+    command->callback([&] { encode(settings, files, arguments.sequence, arguments.encoding, arguments.coder); });
 
-    command = app.add_subcommand("decode", "Decode an HTJ2K file");
-    add_files(command, "IN", "A codestream or JPH file", "OUT", ".png, .pgm, .ppm, .pnm, or .pgx (a file a component)");
-    command->callback([&] { decode(settings, files); });
+    command = app.add_subcommand("decode", "Decode HTJ2K");
+    add_files(command, "IN", "A codestream or JPH file, a folder, f%05d.jph, or -", "OUT",
+              ".png, .pgm, .ppm, .pnm, .pgx, .dpx, .y4m or .raw, a folder, f%05d.dpx, or -");
+    add_sequence_flags(*command, arguments.sequence);
+    command->callback([&] { decode(settings, files, arguments.sequence); });
 
-    command = app.add_subcommand("info", "Describe a JPEG 2000, PNG or PNM file");
-    command->add_option("FILE", files.input, "The file")->required();
+    command = app.add_subcommand("info", "Describe a JPEG 2000, PNG, PNM, DPX or Y4M file, or a sequence");
+    command->add_option("FILE", files.input, "A file, a folder, f%05d.jph, or -")->required();
     command->callback([&] { info(settings, files.input); });
 
     command = app.add_subcommand("compare", "Measure the difference between two pictures");
-    add_files(command, "A", "A PNG, PNM or HTJ2K file", "B", "Another of the same size");
+    add_files(command, "A", "A PNG, PNM, DPX or HTJ2K file", "B", "Another of the same size");
     command->callback([&] { compare(settings, files.input, files.output); });
 
     app.add_subcommand("devices", "List the OpenCL devices with their limits")->callback([&] { devices(settings); });
@@ -104,7 +137,7 @@ int run(int argc, char** argv) {
     CLI::App app("HTJ2K on any OpenCL device", "pelwave");
     app.set_version_flag("--version", "pelwave " PELWAVE_VERSION);
     app.require_subcommand(0, 1)->fallthrough();
-    app.add_option("--device", settings.device, "A device's index or a part of its name (or $PELWAVE_DEVICE)");
+    app.add_option("--device", settings.device, "A device's index, a part of its name, or all (or $PELWAVE_DEVICE)");
     app.add_option("--memory", settings.memory, "The device memory budget, such as 512M")
         ->check([](const std::string& size) { return size.starts_with('-') ? "a size cannot be negative" : ""; })
         ->transform(CLI::AsSizeValue(false));
@@ -143,6 +176,8 @@ int main(int argc, char** argv) {
         return run(argc, argv);
     } catch (const UsageError& error) {
         return report(error.what(), 2);
+    } catch (const ReportedFailure&) {
+        return 1;
     } catch (const std::bad_alloc&) {
         return report("the host is out of memory", 1);
     } catch (const std::exception& error) {

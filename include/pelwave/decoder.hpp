@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <pelwave/frame_layout.hpp>
 #include <pelwave/image.hpp>
 #include <pelwave/inspect.hpp>
 #include <pelwave/stream.hpp>
@@ -24,6 +25,10 @@ struct DecodeOptions {
 
 /// The shape that `Decoder::decode` gives a file. Throws if its components differ in size, depth or sign.
 Shape decoded_shape(const FileInfo& file, bool planar = false);
+
+/// The plain planes that hold a file: YCbCr if it is marked as sYCC or its chroma is subsampled.
+/// Throws if its components differ in any other way.
+FrameLayout decoded_layout(const FileInfo& file);
 
 /// Decodes HTJ2K, bare or in boxes. It keeps its plans and buffers while the frames keep their parameters.
 /// Any thread may call it, and it stays usable after an error. Bytes in pinned memory are the fastest.
@@ -49,6 +54,11 @@ public:
     std::future<Image> submit(ByteSpan bytes);
     std::future<void> submit(ByteSpan bytes, const Image& target);
     std::future<void> submit(ByteSpan bytes, const WritableView& target);
+
+    /// Into a frame as a file stores it, best in pinned memory. `layout` is `decoded_layout` with any way of storing.
+    /// The frame's warnings come with the future, and not through `on_warning`.
+    std::future<std::vector<std::string>> submit(ByteSpan bytes, std::span<std::uint8_t> frame,
+                                                 const FrameLayout& layout);
 
     /// Decodes the bytes a few times, one at a time, and gives the median time of each stage.
     std::vector<StageTime> profile(ByteSpan bytes);

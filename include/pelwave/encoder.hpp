@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include <pelwave/frame_layout.hpp>
 #include <pelwave/image.hpp>
 #include <pelwave/inspect.hpp>
 #include <pelwave/stream.hpp>
@@ -60,6 +61,10 @@ public:
     /// Starts a frame, waiting first if too many are queued. Its samples must stay as they are until it is done.
     std::future<Codestream> submit(const Image& picture);
     std::future<Codestream> submit(const HostView& picture);
+
+    /// A frame as a file stores it, best in pinned memory. YCbCr is coded as it is, each component at its own size,
+    /// and a JPH file marks it as sYCC. The comment, if any, is ASCII and goes into the main header.
+    std::future<Codestream> submit(ByteSpan frame, const FrameLayout& layout, const std::string& comment = {});
 
     /// Encodes the picture a few times, one at a time, and gives the median time of each stage.
     std::vector<StageTime> profile(const Image& picture);

@@ -69,6 +69,10 @@ struct FileInfo {
 /// Whether the content starts as a JPEG 2000 codestream or file does.
 bool is_jpeg2000(const Source& source);
 
+/// The length of the next of the JPEG 2000 files that follow each other in a stream, or 0 if none starts here.
+/// The last file, and one whose end cannot be told, takes all that is left.
+std::uint64_t next_file_length(InputStream& stream);
+
 /// Reads the boxes and every main and tile-part header. It needs no device.
 FileInfo inspect(const Source& source, const ParseLimits& limits = {});
 

@@ -6,6 +6,7 @@
 #include <pelwave/encoder.hpp>
 #include <pelwave/error.hpp>
 #include <pelwave/format.hpp>
+#include <pelwave/frame_layout.hpp>
 #include <pelwave/geometry.hpp>
 #include <pelwave/host_view.hpp>
 #include <pelwave/image.hpp>

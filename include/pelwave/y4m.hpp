@@ -65,6 +65,9 @@ private:
 /// Whether the stream starts as Y4M does.
 bool is_y4m(InputStream& stream);
 
+/// The C tag of such frames, if Y4M can hold them.
+std::optional<std::string> y4m_chroma(const FrameLayout& layout);
+
 /// The line that starts a Y4M file. Throws if Y4M cannot hold such frames. An unknown rate is written as 25.
 std::string y4m_header(const FrameLayout& layout, VideoTags tags);
 

@@ -11,6 +11,11 @@ void check_depth(int bits) {
     if (bits > 16) fail(ErrorKind::unsupported, "samples of {} bits are not supported; the most is 16", bits);
 }
 
+[[noreturn]] void fail_for_differing_components() {
+    fail(ErrorKind::unsupported,
+         "the components differ in size, depth or sign, so they must be decoded one by one (.pgx)");
+}
+
 void check_tile(const TileParameters& tile) {
     for (const ComponentParameters& component : tile.components) {
         if ((component.coding.style & block_style::ht) == 0) {
@@ -38,8 +43,7 @@ Shape shape_of(const std::vector<ComponentInfo>& components, bool planar) {
     const ComponentInfo& first = components.at(0);
     for (const ComponentInfo& other : components) {
         if (other.subsampling != first.subsampling || other.bits != first.bits || other.is_signed != first.is_signed) {
-            fail(ErrorKind::unsupported,
-                 "the components differ in size, depth or sign, so they must be decoded one by one (.pgx)");
+            fail_for_differing_components();
         }
     }
     check_depth(first.bits);
@@ -48,6 +52,26 @@ Shape shape_of(const std::vector<ComponentInfo>& components, bool planar) {
     const Shape shape{first.extent, Format::integer(first.bits, first.is_signed, channels), count / channels};
     check_shape(shape);
     return shape;
+}
+
+FrameLayout planes_of(const std::vector<ComponentInfo>& components) {
+    const ComponentInfo& first = components.at(0);
+    check_depth(first.bits);
+    FrameLayout layout{first.extent, static_cast<int>(components.size()), first.bits, first.is_signed};
+    if (layout.components >= 3) {
+        const Extent& chroma = components[1].subsampling;
+        layout.chroma_spacing = {divide_up(chroma.width, first.subsampling.width),
+                                 divide_up(chroma.height, first.subsampling.height)};
+        layout.is_ycbcr = layout.is_subsampled();
+    }
+    for (int c = 0; c < layout.components; ++c) {
+        const ComponentInfo& other = components[c];
+        if (other.extent != layout.extent_of(c) || other.bits != first.bits || other.is_signed != first.is_signed) {
+            fail_for_differing_components();
+        }
+    }
+    validate(layout);
+    return layout;
 }
 
 }  // namespace pelwave::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pelwave/frame_layout.hpp>
 #include <pelwave/shape.hpp>
 
 #include "codestream/boxes.hpp"
@@ -11,5 +12,8 @@ void check_decodable(const FileStructure& file, const Parameters& parameters);
 
 /// The one shape that holds all the components. Throws if they differ.
 Shape shape_of(const std::vector<ComponentInfo>& components, bool planar);
+
+/// The plain planes that hold them. Throws if they differ by more than subsampled chroma.
+FrameLayout planes_of(const std::vector<ComponentInfo>& components);
 
 }  // namespace pelwave::detail

@@ -12,6 +12,12 @@ Shape decoded_shape(const FileInfo& file, bool planar) {
     return shape_of(file.components, planar);
 }
 
+FrameLayout decoded_layout(const FileInfo& file) {
+    FrameLayout layout = planes_of(file.components);
+    layout.is_ycbcr |= file.colour_space == "sYCC" && layout.components >= 3;
+    return layout;
+}
+
 struct Decoder::State {
     State(Device on, DecodeOptions chosen)
         : device(std::move(on)),
@@ -62,6 +68,11 @@ std::future<void> Decoder::submit(ByteSpan bytes, const Image& target) {
 
 std::future<void> Decoder::submit(ByteSpan bytes, const WritableView& target) {
     return state_->pipeline.submit([bytes, target](DecoderSlot& slot) { slot.decode(MemorySource(bytes), target); });
+}
+
+std::future<std::vector<std::string>> Decoder::submit(ByteSpan bytes, std::span<std::uint8_t> frame,
+                                                      const FrameLayout& layout) {
+    return state_->pipeline.submit([=](DecoderSlot& slot) { return slot.decode(MemorySource(bytes), frame, layout); });
 }
 
 std::vector<StageTime> Decoder::profile(ByteSpan bytes) {

@@ -39,6 +39,22 @@ void DecoderSlot::decode(const Source& source, const WritableView& target) {
     finish();
 }
 
+std::vector<std::string> DecoderSlot::decode(const Source& source, std::span<std::uint8_t> frame,
+                                             const FrameLayout& layout) {
+    check_frame(layout, frame.size());
+    begin(source, layout.is_ycbcr);
+    FrameLayout own = planes_of(headers_.parameters.size.component_infos());
+    own.is_ycbcr |= layout.is_ycbcr;
+    own.interleaved = layout.interleaved;
+    if (own != layout.plain()) {
+        fail(ErrorKind::argument, "the picture is {}, but the target is {}", to_string(own), to_string(layout));
+    }
+    enqueue(PictureMap::of(layout, headers_.parameters.size), frame_staging_.reserve(layout));
+    frame_staging_.enqueue_to_host(queue_, layout, frame);
+    plan_->coder->finish(queue_);
+    return headers_.warnings;
+}
+
 std::vector<Image> DecoderSlot::decode_components(const Source& source) {
     begin(source);
     const ImageSize& size = headers_.parameters.size;
@@ -70,12 +86,14 @@ std::vector<Image> DecoderSlot::decode_components(const Source& source) {
     return images;
 }
 
-void DecoderSlot::begin(const Source& source) {
+void DecoderSlot::begin(const Source& source, bool expects_ycbcr) {
     queue_.on_host("read headers (host)", [&] {
         const FileStructure file = read_structure(source);
         headers_ = read_headers(source, file.codestream, options_.limits);
         check_decodable(file, headers_.parameters);
-        if (file.colour_space == "sYCC") headers_.warnings.emplace_back("the samples are sYCC, and stay so");
+        if (file.colour_space == "sYCC" && !expects_ycbcr) {
+            headers_.warnings.emplace_back("the samples are sYCC, and stay so");
+        }
         if (file.colour_space == "ICC profile") headers_.warnings.emplace_back("the ICC profile is not carried over");
     });
     DeviceState& device = device_.state();

@@ -3,6 +3,7 @@
 #include <pelwave/decoder.hpp>
 
 #include "codec/frame_plan.hpp"
+#include "codec/frame_staging.hpp"
 #include "codestream/packet_reader.hpp"
 #include "image/storage.hpp"
 
@@ -12,13 +13,18 @@ namespace pelwave::detail {
 class DecoderSlot {
 public:
     DecoderSlot(const Device& device, const DecodeOptions& options, bool timed)
-        : device_(device), options_(options), queue_(device.state().make_side_queue(timed), timed) {}
+        : device_(device),
+          options_(options),
+          queue_(device.state().make_side_queue(timed), timed),
+          frame_staging_(device.state()) {}
 
     Queue& queue() { return queue_; }
 
     Image decode(const Source& source);
     void decode(const Source& source, const Image& target);
     void decode(const Source& source, const WritableView& target);
+    /// Returns the warnings.
+    std::vector<std::string> decode(const Source& source, std::span<std::uint8_t> frame, const FrameLayout& layout);
     std::vector<Image> decode_components(const Source& source);
 
 private:
@@ -31,7 +37,7 @@ private:
     };
 
     /// Reads the headers and starts the upload, which then runs while the host reads the packet headers.
-    void begin(const Source& source);
+    void begin(const Source& source, bool expects_ycbcr = false);
     void check_target(const Shape& target) const;
     void enqueue(const PictureMap& map, const Buffer& picture);
     void enqueue(const Image& target);
@@ -46,6 +52,7 @@ private:
     PinnedMemory read_bytes_;
     Buffer bytes_;
     StagingImage staging_;
+    FrameStaging frame_staging_;
     std::optional<Plan> plan_;
 };
 

@@ -32,12 +32,16 @@ void check_encodable(const Shape& shape) {
     }
 }
 
-ImageSize size_for(const Shape& shape, const EncodeOptions& options) {
+ImageSize size_for(const FrameLayout& layout, const EncodeOptions& options) {
     const auto rect_of = [](Extent extent) {
         return Rect{0, 0, static_cast<std::int64_t>(extent.width), static_cast<std::int64_t>(extent.height)};
     };
-    ImageSize size{rsiz_ht, rect_of(shape.extent), rect_of(options.tile.value_or(shape.extent)),
-                   std::vector(shape.components(), ComponentSize{shape.format.bits(), shape.format.is_signed()})};
+    ImageSize size{rsiz_ht, rect_of(layout.extent), rect_of(options.tile.value_or(layout.extent)), {}};
+    for (int c = 0; c < layout.components; ++c) {
+        const Extent spacing = layout.spacing_of(c);
+        size.components.push_back(
+            {layout.bits, layout.is_signed, static_cast<int>(spacing.width), static_cast<int>(spacing.height)});
+    }
     if (size.tile_count() > max_tiles) {
         fail(ErrorKind::limit, "{} tiles are past JPEG 2000's limit of {}; use larger tiles", size.tile_count(),
              max_tiles);
@@ -106,21 +110,27 @@ void validate(const EncodeOptions& options) {
 
 Parameters detail::parameters_for(const Shape& shape, const EncodeOptions& options) {
     check_encodable(shape);
+    return parameters_for(layout_of(shape), options);
+}
+
+Parameters detail::parameters_for(const FrameLayout& layout, const EncodeOptions& options) {
     Parameters parameters;
-    parameters.size = size_for(shape, options);
+    parameters.size = size_for(layout, options);
     TileParameters& tile = parameters.defaults;
     tile.order = options.order;
-    tile.colour_transform = options.colour_transform && shape.components() >= 3;
+    tile.colour_transform = options.colour_transform && layout.components >= 3 && !layout.is_ycbcr;
 
     const ComponentCoding coding = coding_for(parameters.size, options);
-    const int bits = shape.format.bits();
+    const int bits = layout.bits;
     const auto quantisation_of = [&](int component) {
         if (options.step) return flat_quantisation(*options.step, coding.levels);
         if (!options.quality) return lossless_quantisation(bits + (tile.colour_transform ? 1 : 0), coding.levels);
-        const auto role = static_cast<ColourRole>(tile.colour_transform && component < 3 ? component : 0);
-        return weighted_quantisation(*options.quality, bits, coding.levels, role);
+        const auto role =
+            static_cast<ColourRole>((tile.colour_transform || layout.is_ycbcr) && component < 3 ? component : 0);
+        return weighted_quantisation(*options.quality, bits, coding.levels, role,
+                                     log2_of(layout.spacing_of(component)));
     };
-    for (int c = 0; c < shape.components(); ++c) tile.components.push_back({coding, quantisation_of(c)});
+    for (int c = 0; c < layout.components; ++c) tile.components.push_back({coding, quantisation_of(c)});
     parameters.ht_capabilities = capabilities_of(tile);
     return parameters;
 }

@@ -3,6 +3,7 @@
 #include "codec/encode_parameters.hpp"
 #include "codec/frame_pipeline.hpp"
 #include "codec/frame_plan.hpp"
+#include "codec/frame_staging.hpp"
 #include "codec/gatherer.hpp"
 #include "codec/ht/ht_coder.hpp"
 #include "image/storage.hpp"
@@ -14,21 +15,33 @@ using namespace detail;
 namespace {
 
 /// The kernels only tell that there is such a sample; this finds it.
-[[noreturn]] void fail_for_sample_out_of_range(const Image& picture) {
-    const HostImage copy = download(picture);
-    const HostView samples = copy.view();
-    const Shape& shape = picture.shape();
-    for (std::size_t i = 0; i < shape.extent.pixels(); ++i) {
-        const Point at{i % shape.extent.width, i / shape.extent.width};
-        for (int c = 0; c < shape.components(); ++c) {
-            const auto sample = static_cast<std::int64_t>(samples.sample(at.x, at.y, c));
-            if (sample >= shape.format.minimum() && sample <= shape.format.maximum()) continue;
-            fail(ErrorKind::argument,
-                 "the sample at ({}, {}) of component {} is {}, outside the {}-bit range of {} to {}", at.x, at.y, c,
-                 sample, shape.format.bits(), shape.format.minimum(), shape.format.maximum());
+[[noreturn]] void fail_for_sample_out_of_range(const std::vector<HostView>& parts) {
+    int first_component = 0;
+    for (const HostView& samples : parts) {
+        const Shape& shape = samples.shape();
+        for (std::size_t i = 0; i < shape.extent.pixels(); ++i) {
+            const Point at{i % shape.extent.width, i / shape.extent.width};
+            for (int c = 0; c < shape.components(); ++c) {
+                const auto sample = static_cast<std::int64_t>(samples.sample(at.x, at.y, c));
+                if (sample >= shape.format.minimum() && sample <= shape.format.maximum()) continue;
+                fail(ErrorKind::argument,
+                     "the sample at ({}, {}) of component {} is {}, outside the {}-bit range of {} to {}", at.x, at.y,
+                     first_component + c, sample, shape.format.bits(), shape.format.minimum(), shape.format.maximum());
+            }
         }
+        first_component += shape.components();
     }
     fail(ErrorKind::argument, "the picture changed while it was being encoded");
+}
+
+[[noreturn]] void fail_for_sample_out_of_range(const FrameLayout& layout, ByteSpan frame) {
+    std::vector<std::uint8_t> plain(layout.plain().bytes());
+    unpack(layout, frame, plain);
+    std::vector<HostView> planes;
+    for (int index = 0; index < (layout.interleaved ? 1 : layout.components); ++index) {
+        planes.push_back(layout.plain().plane(plain, index));
+    }
+    fail_for_sample_out_of_range(planes);
 }
 
 /// Encodes one frame at a time.
@@ -38,7 +51,8 @@ public:
         : device_(device),
           options_(options),
           queue_(device.state().make_side_queue(timed), timed),
-          gatherer_(device.state()) {}
+          gatherer_(device.state()),
+          frame_staging_(device.state()) {}
 
     Queue& queue() { return queue_; }
 
@@ -53,34 +67,53 @@ public:
         return run(staging_.image());
     }
 
+    Codestream encode(ByteSpan frame, const FrameLayout& layout, const std::string& comment) {
+        check_frame(layout, frame.size());
+        const Buffer& samples = frame_staging_.reserve(layout);
+        frame_staging_.enqueue_from_host(queue_, layout, frame);
+        const Parameters parameters = parameters_for(layout, options_);
+        prepare(parameters, PictureMap::of(layout, parameters.size),
+                {options_.container, options_.tlm, options_.plt, layout.is_ycbcr, comment});
+        if (!code_blocks(samples)) fail_for_sample_out_of_range(layout, frame);
+        return assemble();
+    }
+
 private:
     struct Plan {
-        Plan(const Image& picture, const Parameters& parameters, const EncodeOptions& options)
-            : shape(picture.shape()),
-              frame(picture.device().state(), Direction::analysis, parameters, {},
-                    PictureMap::of(picture, parameters.size)),
-              coder(make_ht_encoder(picture.device().state(), frame.blocks())),
-              writer(frame.layout(), {options.container, options.tlm, options.plt}) {}
+        Plan(DeviceState& device, const Parameters& parameters, const PictureMap& picture, const WriteOptions& writing)
+            : frame(device, Direction::analysis, parameters, {}, picture),
+              coder(make_ht_encoder(device, frame.blocks())),
+              writer(frame.layout(), writing) {}
 
-        [[nodiscard]] bool serves(const Image& picture) const {
-            return picture.shape() == shape && PictureMap::of(picture, frame.parameters().size) == frame.picture();
-        }
-
-        Shape shape;
         FramePlan frame;
         std::unique_ptr<BlockEncoder> coder;
         CodestreamWriter writer;
     };
 
     Codestream run(const Image& picture) {
-        if (!plan_ || !plan_->serves(picture))
-            plan_.emplace(picture, parameters_for(picture.shape(), options_), options_);
+        const Parameters parameters = parameters_for(picture.shape(), options_);
+        prepare(parameters, PictureMap::of(picture, parameters.size), {options_.container, options_.tlm, options_.plt});
+        if (!code_blocks(picture.storage().buffer)) fail_for_sample_out_of_range({download(picture).view()});
+        return assemble();
+    }
+
+    void prepare(const Parameters& parameters, const PictureMap& picture, const WriteOptions& writing) {
+        if (!plan_ || plan_->frame.parameters() != parameters || plan_->frame.picture() != picture ||
+            plan_->writer.options() != writing) {
+            plan_.emplace(device_.state(), parameters, picture, writing);
+        }
+    }
+
+    /// Returns whether every sample was within its range.
+    bool code_blocks(const Buffer& picture) {
         device_.state().in_turn([&] {
-            plan_->frame.enqueue_transform(queue_, picture.storage().buffer);
+            plan_->frame.enqueue_transform(queue_, picture);
             plan_->coder->enqueue(queue_, plan_->frame.indices());
         });
-        if (plan_->frame.levels().take_range_fault(queue_)) fail_for_sample_out_of_range(picture);
+        return !plan_->frame.levels().take_range_fault(queue_);
+    }
 
+    Codestream assemble() {
         const CodedBlocks& coded = plan_->coder->collect(queue_);
         const Assembly* assembly = nullptr;
         queue_.on_host("write headers (host)", [&] { assembly = &plan_->writer.write(coded); });
@@ -92,6 +125,7 @@ private:
     Queue queue_;
     Gatherer gatherer_;
     StagingImage staging_;
+    FrameStaging frame_staging_;
     std::optional<Plan> plan_;
 };
 
@@ -140,6 +174,10 @@ std::future<Codestream> Encoder::submit(const Image& picture) {
 
 std::future<Codestream> Encoder::submit(const HostView& picture) {
     return state_->pipeline.submit([picture](EncoderSlot& slot) { return slot.encode(picture); });
+}
+
+std::future<Codestream> Encoder::submit(ByteSpan frame, const FrameLayout& layout, const std::string& comment) {
+    return state_->pipeline.submit([=](EncoderSlot& slot) { return slot.encode(frame, layout, comment); });
 }
 
 std::vector<StageTime> Encoder::profile(const Image& picture) {

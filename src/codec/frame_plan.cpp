@@ -60,6 +60,19 @@ PictureMap PictureMap::of(const Image& image, const ImageSize& size) {
     return map;
 }
 
+PictureMap PictureMap::of(const FrameLayout& layout, const ImageSize& size) {
+    PictureMap map{Format::integer(layout.bits, layout.is_signed).type(), {}};
+    const std::int64_t column_step = layout.interleaved ? layout.components : 1;
+    std::int64_t offset = 0;
+    for (int c = 0; c < layout.components; ++c) {
+        const Rect area = size.component_area(size.area, c);
+        const std::int64_t to_next = layout.interleaved ? 1 : area.width() * area.height();
+        map.components.push_back({area.x0, area.y0, offset, area.width() * column_step, to_next, column_step});
+        offset += to_next;
+    }
+    return map;
+}
+
 FramePlan::FramePlan(DeviceState& device, Direction direction, Parameters parameters, const ParseLimits& limits,
                      PictureMap picture)
     : direction_(direction), picture_(std::move(picture)), layout_(std::move(parameters), limits) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pelwave/frame_layout.hpp>
+
 #include "codec/block_coder.hpp"
 #include "codestream/layout.hpp"
 #include "ops/transform_plan.hpp"
@@ -13,6 +15,8 @@ struct PictureMap {
 
     /// For components that all have the image's size.
     static PictureMap of(const Image& image, const ImageSize& size);
+    /// For the plain samples of such a frame, from the buffer's start.
+    static PictureMap of(const FrameLayout& layout, const ImageSize& size);
 
     bool operator==(const PictureMap&) const = default;
 };

@@ -23,17 +23,21 @@ double band_gain(int levels, int band) {
     return line_gain(level, (band_orientation(band) & 1) != 0) * line_gain(level, band_orientation(band) >= 2);
 }
 
-/// The eye's sensitivity to a band at full chroma resolution.
-double visual_weight(ColourRole role, int levels, int band) {
+/// The eye's sensitivity to a band. Subsampling by two makes a band one level coarser in that direction.
+double visual_weight(ColourRole role, SizeLog2 spacing, int levels, int band) {
     // By role and level: HL and LH, then HH.
     constexpr double weights[3][5][2] = {
         {{.2758, .0901}, {.8378, .7018}, {1, 1}, {1, 1}, {1, 1}},
         {{.0863, .0263}, {.2564, .1362}, {.4691, .3346}, {.6523, .5444}, {.7797, .7078}},
         {{.1835, .0773}, {.4130, .2598}, {.6464, .5040}, {.8254, .7220}, {.9424, .8769}},
     };
-    const int level = band_level(levels, band);
+    const int orientation = band_orientation(band);
+    const int both_ways = std::min(spacing.width, spacing.height);
+    const int level =
+        band_level(levels, band) + std::array{0, spacing.width, spacing.height, both_ways}.at(orientation);
     if (band == 0 || level > 5) return 1;
-    return weights[static_cast<int>(role)][level - 1][band_orientation(band) == 3 ? 1 : 0];
+    const bool is_diagonal = orientation == 3 && spacing.width == spacing.height;
+    return weights[static_cast<int>(role)][level - 1][is_diagonal ? 1 : 0];
 }
 
 /// The nearest step that can be signalled: 2^-exponent * (1 + mantissa / 2048).
@@ -71,14 +75,17 @@ Quantisation flat_quantisation(double step, int levels) {
     return expounded(levels, [&](int) { return step; });
 }
 
-Quantisation weighted_quantisation(int quality, int bits, int levels, ColourRole role) {
+Quantisation weighted_quantisation(int quality, int bits, int levels, ColourRole role, SizeLog2 spacing) {
     const double scale = quality < 50 ? 50.0 / quality : 2 - quality / 50.0;
     // The weights fade out between qualities 65 and 97.
     const double weighting = quality >= 97 ? 0 : std::min(std::log(scale / 0.06) / std::log(0.7 / 0.06), 1.0);
     const double reference = 0.1 * std::pow(0.4, weighting) * scale + std::ldexp(1 / std::numbers::sqrt2, -bits);
     const double colour_gain = std::array{1.7321, 1.8051, 1.5734}.at(static_cast<std::size_t>(role)) / 1.7321;
+    // An error in a subsampled component reaches several pixels.
+    const double spacing_gain = std::pow(std::numbers::sqrt2, spacing.width + spacing.height);
     return expounded(levels, [&](int band) {
-        return reference / (std::pow(visual_weight(role, levels, band), weighting) * colour_gain);
+        return reference /
+               (std::pow(visual_weight(role, spacing, levels, band), weighting) * colour_gain * spacing_gain);
     });
 }
 

@@ -12,7 +12,8 @@ Quantisation flat_quantisation(double step, int levels);
 
 enum class ColourRole { luma, blue_difference, red_difference };
 
-/// The visually weighted steps that encoders commonly give a Qfactor of 1 to 100.
-Quantisation weighted_quantisation(int quality, int bits, int levels, ColourRole role);
+/// The visually weighted steps that encoders commonly give a Qfactor of 1 to 100. `spacing` is the component's
+/// subsampling.
+Quantisation weighted_quantisation(int quality, int bits, int levels, ColourRole role, SizeLog2 spacing);
 
 }  // namespace pelwave::detail

@@ -86,7 +86,7 @@ void put_box(ByteVector& out, std::string_view type, Body&& body) {
     set_number(out, start, out.size() - start, 4);
 }
 
-void put_header_box(ByteVector& out, const Parameters& parameters) {
+void put_header_box(ByteVector& out, const Parameters& parameters, bool is_ycbcr) {
     const ImageSize& size = parameters.size;
     const std::size_t components = size.components.size();
     const std::size_t colours = components < 3 ? 1 : 3;
@@ -101,7 +101,7 @@ void put_header_box(ByteVector& out, const Parameters& parameters) {
     });
     put_box(out, "colr", [&] {
         out.insert(out.end(), {1, 0, 0});
-        put_number(out, colours == 3 ? srgb : grey, 4);
+        put_number(out, is_ycbcr ? sycc : colours == 3 ? srgb : grey, 4);
     });
     if (components != colours + 1) return;
     put_box(out, "cdef", [&] {
@@ -136,13 +136,13 @@ FileStructure read_structure(const Source& source) {
     }
 }
 
-void put_boxes(ByteVector& out, const Parameters& parameters, Container container) {
+void put_boxes(ByteVector& out, const Parameters& parameters, Container container, bool is_ycbcr) {
     const std::uint32_t brand = tag(container == Container::jph ? "jph " : "jp2 ");
     out.insert(out.end(), box_signature.begin(), box_signature.end());
     put_box(out, "ftyp", [&] {
         for (const std::uint32_t field : {brand, 0U, brand}) put_number(out, field, 4);
     });
-    put_box(out, "jp2h", [&] { put_header_box(out, parameters); });
+    put_box(out, "jp2h", [&] { put_header_box(out, parameters, is_ycbcr); });
     put_box(out, "jp2c", [] {});
 }
 

@@ -22,7 +22,7 @@ struct FileStructure {
 FileStructure read_structure(const Source& source);
 
 /// Everything before the codestream, for components of one depth and sign.
-void put_boxes(ByteVector& out, const Parameters& parameters, Container container);
+void put_boxes(ByteVector& out, const Parameters& parameters, Container container, bool is_ycbcr);
 
 /// Completes the boxes that end at `boxes_end`.
 void set_codestream_length(ByteVector& out, std::size_t boxes_end, std::uint64_t length);

@@ -14,9 +14,11 @@ const Assembly& CodestreamWriter::write(const CodedBlocks& coded) {
     assembly_.size = 0;
     packets_.start(coded);
 
-    if (options_.container != Container::bare) put_boxes(out, layout_.parameters(), options_.container);
+    if (options_.container != Container::bare)
+        put_boxes(out, layout_.parameters(), options_.container, options_.is_ycbcr);
     const std::size_t boxes_end = out.size();
     put_main_header(out, layout_.parameters());
+    if (!options_.comment.empty()) put_comment(out, options_.comment);
     const std::vector<std::size_t> tlm_fields = options_.tlm ? reserve_tlm() : std::vector<std::size_t>();
     add_header_piece(0, out.size());
 

@@ -9,6 +9,10 @@ struct WriteOptions {
     Container container = Container::bare;
     bool tlm = false;
     bool plt = false;
+    bool is_ycbcr = false;
+    std::string comment{};
+
+    bool operator==(const WriteOptions&) const = default;
 };
 
 /// A file as instructions: copying every piece to its place makes it, so the host never touches a block's bytes.
@@ -21,9 +25,10 @@ struct Assembly {
 /// Lays out codestreams that have one layout, with one tile-part for each tile.
 class CodestreamWriter {
 public:
-    CodestreamWriter(const Layout& layout, const WriteOptions& options)
-        : layout_(layout), options_(options), packets_(layout) {}
+    CodestreamWriter(const Layout& layout, WriteOptions options)
+        : layout_(layout), options_(std::move(options)), packets_(layout) {}
 
+    [[nodiscard]] const WriteOptions& options() const { return options_; }
     const Assembly& write(const CodedBlocks& coded);
 
 private:

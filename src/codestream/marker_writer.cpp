@@ -1,5 +1,7 @@
 #include "codestream/marker_writer.hpp"
 
+#include "support/fail.hpp"
+
 namespace pelwave::detail {
 
 namespace {
@@ -71,6 +73,15 @@ void put_main_header(ByteVector& out, const Parameters& parameters) {
         });
     }
     put_coding_segments(out, parameters.defaults, parameters);
+}
+
+void put_comment(ByteVector& out, const std::string& text) {
+    constexpr std::size_t longest = 65535 - 4;
+    if (text.size() > longest) fail(ErrorKind::limit, "a comment has at most {} bytes, not {}", longest, text.size());
+    put_segment(out, marker::com, [&] {
+        put_number(out, 1, 2);  // Latin text.
+        out.insert(out.end(), text.begin(), text.end());
+    });
 }
 
 void put_coding_segments(ByteVector& out, const TileParameters& tile, const Parameters& parameters) {

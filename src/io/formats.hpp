@@ -1,12 +1,18 @@
 #pragma once
 
-#include <pelwave/picture_file.hpp>
+#include <pelwave/frame_file.hpp>
 
 namespace pelwave::detail {
 
 LoadedPicture read_png(const Source& source);
 /// `first` is the place of the letter P.
 LoadedPicture read_pnm(const Source& source, std::uint64_t first);
+
+/// Only for a binary PGM or PPM that needs no word said about it.
+std::optional<StoredFrame> find_pnm_frame(const Source& source);
+/// By its header, which is all that `start` need hold.
+std::uint64_t binary_pnm_length(const Source& start);
+StoredFrame find_dpx_frame(const Source& source);
 
 /// The depth of the PNG that holds such a picture.
 int png_depth(const Shape& shape);

@@ -56,18 +56,25 @@ public:
     PnmReader(const Source& source, std::uint64_t first)
         : source_(source), in_(source, {first + 1, source.size()}, "the PNM picture"), text_(in_) {}
 
+    std::optional<StoredFrame> find_frame() {
+        const Shape shape = read_header();
+        if (maximum_ != shape.format.maximum() || in_.left() != shape.packed_bytes()) return std::nullopt;
+        FrameLayout layout = layout_of(shape);
+        layout.big_endian = true;
+        validate(layout);
+        return StoredFrame{layout, in_.position()};
+    }
+
+    std::uint64_t binary_length() {
+        const Shape shape = read_header();
+        return in_.position() + shape.packed_bytes();
+    }
+
     LoadedPicture read() {
-        const int kind = in_.byte() - '0';
-        const bool is_bitmap = kind % 3 == 1;
-        const bool is_plain = kind <= 3;
-        const Extent extent{text_.number("the width"), text_.number("the height")};
-        maximum_ = is_bitmap ? 1 : text_.number("the largest value");
-        if (extent.pixels() == 0)
-            fail(ErrorKind::corrupt, "corrupt PNM: the size is {}x{}", extent.width, extent.height);
-        if (maximum_ < 1 || maximum_ > 65535) {
-            fail(ErrorKind::corrupt, "corrupt PNM: the largest value is {}, but must be 1 to 65535", maximum_);
-        }
-        const Shape shape{extent, Format::integer(bit_length(maximum_), false, kind % 3 == 0 ? 3 : 1)};
+        const Shape shape = read_header();
+        const Extent& extent = shape.extent;
+        const bool is_bitmap = kind_ % 3 == 1;
+        const bool is_plain = kind_ <= 3;
 
         // Checked before anything is allocated. A plain sample takes a byte at least.
         const std::size_t raw_row = is_bitmap ? divide_up(extent.width, 8) : shape.row_bytes();
@@ -88,6 +95,18 @@ public:
     }
 
 private:
+    Shape read_header() {
+        kind_ = in_.byte() - '0';
+        const Extent extent{text_.number("the width"), text_.number("the height")};
+        maximum_ = kind_ % 3 == 1 ? 1 : text_.number("the largest value");
+        if (extent.pixels() == 0)
+            fail(ErrorKind::corrupt, "corrupt PNM: the size is {}x{}", extent.width, extent.height);
+        if (maximum_ < 1 || maximum_ > 65535) {
+            fail(ErrorKind::corrupt, "corrupt PNM: the largest value is {}, but must be 1 to 65535", maximum_);
+        }
+        return {extent, Format::integer(bit_length(maximum_), false, kind_ % 3 == 0 ? 3 : 1)};
+    }
+
     /// One character ends the header, but writers in text mode make it CR LF. The size tells which it is.
     void skip_line_feed(std::uint64_t raster_bytes) {
         if (text_.last_space() != '\r' || in_.left() == raster_bytes) return;
@@ -162,22 +181,9 @@ private:
     const Source& source_;
     ByteReader in_;
     PnmText text_;
+    int kind_ = 0;
     std::uint32_t maximum_ = 0;
 };
-
-void write_raster(const std::string& header, const HostView& picture, int channels, Sink& sink) {
-    constexpr std::size_t chunk_bytes = 1 << 20;
-    std::vector<std::uint8_t> chunk(header.begin(), header.end());
-    std::vector<std::uint8_t> row;
-    const std::size_t height = picture.shape().extent.height;
-    for (std::size_t y = 0; y < height; ++y) {
-        pack_row(picture, y, channels, row);
-        chunk.insert(chunk.end(), row.begin(), row.end());
-        if (chunk.size() < chunk_bytes && y + 1 < height) continue;
-        sink.write(chunk);
-        chunk.clear();
-    }
-}
 
 }  // namespace
 
@@ -185,18 +191,12 @@ LoadedPicture read_pnm(const Source& source, std::uint64_t first) {
     return PnmReader(source, first).read();
 }
 
-void write_pnm(const HostView& picture, int channels, Sink& sink) {
-    const Shape& shape = picture.shape();
-    write_raster(fmt::format("P{}\n{} {}\n{}\n", channels == 1 ? 5 : 6, shape.extent.width, shape.extent.height,
-                             shape.format.maximum()),
-                 picture, channels, sink);
+std::uint64_t binary_pnm_length(const Source& start) {
+    return PnmReader(start, 0).binary_length();
 }
 
-void write_pgx(const HostView& picture, Sink& sink) {
-    const Shape& shape = picture.shape();
-    write_raster(fmt::format("PG ML {}{} {} {}\n", shape.format.is_signed() ? '-' : '+', shape.format.bits(),
-                             shape.extent.width, shape.extent.height),
-                 picture, 1, sink);
+std::optional<StoredFrame> find_pnm_frame(const Source& source) {
+    return PnmReader(source, 0).find_frame();
 }
 
 }  // namespace pelwave::detail

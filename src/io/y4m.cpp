@@ -49,6 +49,12 @@ bool apply_chroma(const std::string& tag, FrameLayout& layout) {
     return layout.bits >= 8 && layout.bits <= 16;
 }
 
+bool describes(const std::string& chroma, const FrameLayout& layout) {
+    FrameLayout described{layout.extent};
+    described.interleaved = layout.interleaved;
+    return apply_chroma(chroma, described) && described == layout.plain();
+}
+
 /// Tags that are not known are passed over, as the format asks.
 VideoTags parse_tags(const std::string& text, Extent& extent) {
     VideoTags tags;
@@ -132,8 +138,10 @@ bool Y4mReader::find_frame() {
     // Text tools end a file with a line end.
     if (start.size() < word.size() && start.find_first_not_of("\r\n") == start.npos) return false;
     if (!word.starts_with(start)) {
-        fail(ErrorKind::corrupt, "corrupt Y4M: frame {} should start at byte {}, but there is no FRAME", frames_found_,
-             stream_->position());
+        const bool has_half_samples = layout_.bits > 8 && layout_.extent.width % layout_.chroma_spacing.width != 0;
+        fail(ErrorKind::corrupt, "corrupt Y4M: frame {} should start at byte {}, but there is no FRAME{}",
+             frames_found_, stream_->position(),
+             has_half_samples ? " (FFmpeg 5 cuts deep chroma short at an odd width)" : "");
     }
     take_line(*stream_, fmt::format("the header of frame {}", frames_found_++));
     return true;
@@ -149,21 +157,26 @@ bool Y4mReader::read(std::span<std::uint8_t> frame) {
     return true;
 }
 
-std::string y4m_header(const FrameLayout& layout, VideoTags tags) {
+std::optional<std::string> y4m_chroma(const FrameLayout& layout) {
     const std::string depth = layout.bits == 8 ? "" : fmt::format("{}{}", layout.is_ycbcr ? "p" : "", layout.bits);
-    for (const std::string& chroma :
-         std::vector<std::string>{tags.chroma, "420jpeg", "444alpha", "mono" + depth, "411" + depth, "420" + depth,
-                                  "422" + depth, "444" + depth}) {
-        FrameLayout described{layout.extent};
-        if (!apply_chroma(chroma, described) || described != layout) continue;
-        // Extensions may repeat the chroma.
-        if (chroma != tags.chroma) tags.extensions.clear();
-        tags.chroma = chroma;
-        if (!tags.rate.is_known()) tags.rate = {25, 1};
-        return fmt::format("{} W{} H{}{}\n", signature, layout.extent.width, layout.extent.height, text_of(tags));
+    for (const std::string kind : {"420jpeg", "444alpha", "mono", "411", "420", "422", "444"}) {
+        if (describes(kind + depth, layout)) return kind + depth;
     }
-    fail(ErrorKind::unsupported, "Y4M holds grey or YCbCr of 8 to 16 unsigned bits, and the picture is {}{}",
-         to_string(layout), layout.is_ycbcr || layout.components != 3 ? "" : ", in RGB (.ppm and .dpx hold that)");
+    return std::nullopt;
+}
+
+std::string y4m_header(const FrameLayout& layout, VideoTags tags) {
+    const std::optional<std::string> chroma = y4m_chroma(layout);
+    if (!chroma) {
+        fail(ErrorKind::unsupported, "Y4M holds grey or YCbCr of 8 to 16 unsigned bits, and the picture is {}{}",
+             to_string(layout), layout.is_ycbcr || layout.components != 3 ? "" : ", in RGB (.ppm and .dpx hold that)");
+    }
+    if (!describes(tags.chroma, layout)) {
+        tags.chroma = *chroma;
+        tags.extensions.clear();  // They may repeat the other chroma.
+    }
+    if (!tags.rate.is_known()) tags.rate = {25, 1};
+    return fmt::format("{} W{} H{}{}\n", signature, layout.extent.width, layout.extent.height, text_of(tags));
 }
 
 std::string video_comment(const VideoTags& tags) {

@@ -1,0 +1,118 @@
+#include "clip.hpp"
+
+#include <unistd.h>
+
+#include <fmt/core.h>
+
+#include "common.hpp"
+#include "names.hpp"
+
+namespace pelwave::cli {
+
+namespace {
+
+class FilePart final : public Source {
+public:
+    FilePart(std::shared_ptr<const Source> file, std::uint64_t start, std::uint64_t size)
+        : file_(std::move(file)), start_(start), size_(size) {}
+
+    [[nodiscard]] std::uint64_t size() const override { return size_; }
+    void read(std::uint64_t offset, std::span<std::uint8_t> target) const override {
+        file_->read(start_ + offset, target);
+    }
+
+private:
+    std::shared_ptr<const Source> file_;
+    std::uint64_t start_;
+    std::uint64_t size_;
+};
+
+[[noreturn]] void refuse_foreign(const std::string& path, InputStream& stream, const Reading& reading) {
+    const char* reason = "not a PNG, PNM, DPX, Y4M or JPEG 2000 file";
+    if (!reading.pictures) {
+        reason = "not JPEG 2000: it starts as neither a codestream nor a JP2 or JPH file does";
+    } else if (next_file_length(stream) > 0) {
+        reason = "not a picture to encode: it is JPEG 2000 already";
+    } else if (has_extension(path, raw_extensions) || !stream.file()) {
+        reason = "not PNG, PNM, DPX or Y4M; to encode raw samples, give their --size, --layout and --bits";
+    }
+    throw Error(ErrorKind::unsupported, reason);
+}
+
+}  // namespace
+
+Clip::Clip(const std::string& path, const Reading& reading) : stream_(std::make_shared<InputStream>(path)) {
+    if (path == "-" && isatty(STDIN_FILENO) != 0) throw UsageError("- stands for a pipe, but the input is a terminal");
+    if (stream_->available(1) == 0)
+        throw Error(ErrorKind::cut_short, stream_->file() ? "the file is empty" : "no bytes came");
+    if (reading.pictures && is_y4m(*stream_)) {
+        layout_ = y4m_.emplace(stream_).layout();
+    } else if (!has_extension(path, picture_extensions)) {
+        layout_ = reading.raw;
+    }
+    is_coded_ = reading.coded && !layout_ && next_file_length(*stream_) > 0;
+    if (!layout_ && !is_coded_ && (!reading.pictures || next_picture_length(*stream_) == 0)) {
+        refuse_foreign(path, *stream_, reading);
+    }
+    if (!find_frame()) throw Error(ErrorKind::cut_short, "the clip has no frames");
+
+    const std::size_t mark_bytes = y4m_ ? y4m_frame_mark.size() : 0;
+    if (const auto& file = stream_->file(); file && layout_) {
+        expected_frames_ = (file->size() - stream_->position() + mark_bytes) / (frame_bytes_ + mark_bytes);
+        // A wrong size is far likelier than a cut-off file, and would spoil every frame.
+        if (!y4m_ && file->size() % frame_bytes_ != 0) {
+            throw Error(ErrorKind::corrupt, fmt::format("its {} bytes are not whole frames of {} bytes ({})",
+                                                        file->size(), frame_bytes_, to_string(*layout_)));
+        }
+    }
+    check_whole(stream_->available(frame_bytes_));
+    const std::size_t least_frame = std::max<std::size_t>(mark_bytes, 1);
+    const std::string following = stream_->peek(least_frame, frame_bytes_);
+    has_several_ = following.size() == least_frame;
+    // A header that gives the wrong size spoils the first frame too. The reader says what it has found.
+    if (y4m_ && has_several_ && !following.starts_with("FRAME")) {
+        skip();
+        advance();
+    }
+}
+
+bool Clip::find_frame() {
+    if (y4m_ ? !y4m_->find_frame() : stream_->available(1) == 0) return false;
+    frame_bytes_ = layout_ ? layout_->bytes() : is_coded_ ? next_file_length(*stream_) : next_picture_length(*stream_);
+    return true;
+}
+
+void Clip::check_whole(std::uint64_t bytes) const {
+    if (bytes == frame_bytes_) return;
+    throw Error(ErrorKind::cut_short,
+                fmt::format("cut short: frame {} has {} of its {} bytes", index_, bytes, frame_bytes_));
+}
+
+Frame Clip::take(const Room& room) {
+    Frame frame{nullptr, layout_, y4m_ ? y4m_->tags() : VideoTags()};
+    if (stream_->file()) {
+        frame.bytes = std::make_shared<FilePart>(stream_->file(), stream_->position(), frame_bytes_);
+        skip();
+    } else {
+        const std::span<std::uint8_t> memory = room(frame_bytes_);
+        check_whole(stream_->read(memory));
+        frame.bytes = std::make_shared<MemorySource>(memory);
+    }
+    return frame;
+}
+
+void Clip::skip() {
+    check_whole(stream_->skip(frame_bytes_));
+}
+
+bool Clip::advance() {
+    ++index_;
+    return find_frame();
+}
+
+std::string several_frames_advice(const std::filesystem::path& output) {
+    return fmt::format("several frames cannot go to one name; number them, as in {}_%05d{}",
+                       (output.parent_path() / output.stem()).string(), output.extension().string());
+}
+
+}  // namespace pelwave::cli

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "commands.hpp"
+#include "names.hpp"
+
+namespace pelwave::cli {
+
+/// What OUT stands for, and the name that it gives each frame.
+class Destination {
+public:
+    enum class Kind {
+        file,  ///< Of one frame.
+        clip,  ///< A file that takes every frame.
+        pipe,  ///< Standard output.
+        numbered,
+        folder,
+    };
+
+    /// What a folder and a pipe get without --to.
+    struct Defaults {
+        std::string folder;
+        std::string pipe;
+    };
+
+    Destination(const Files& files, const std::string& to, const Defaults& defaults);
+
+    [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] Kind kind() const { return kind_; }
+    [[nodiscard]] bool joins_frames() const { return kind_ == Kind::clip || kind_ == Kind::pipe; }
+    /// In lower case, with its dot.
+    [[nodiscard]] const std::string& extension() const { return extension_; }
+    /// Whether the form's frames follow each other under one header, or none, and so must be alike.
+    [[nodiscard]] bool is_video() const;
+
+    /// In a folder, a frame is named after its input, and numbered only if that holds several.
+    [[nodiscard]] std::string name_for(const std::string& input, std::uint64_t number, bool one_of_several) const;
+
+private:
+    std::string name_;
+    Kind kind_ = Kind::file;
+    std::string extension_;
+    std::optional<NumberedName> pattern_;
+};
+
+/// OUT_0.pgx for OUT.pgx. The other forms keep all components in one file, whose name stays.
+std::string component_name(const std::filesystem::path& output, std::size_t component);
+
+}  // namespace pelwave::cli

@@ -1,0 +1,88 @@
+#include "sequence_flags.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+#include "common.hpp"
+
+namespace pelwave::cli {
+
+namespace {
+
+struct RawKind {
+    const char* name;
+    int components;
+    bool is_ycbcr = false;
+    Extent chroma_spacing{1, 1};
+};
+
+constexpr std::array<RawKind, 7> raw_kinds{{{"grey", 1},
+                                            {"gray", 1},
+                                            {"rgb", 3},
+                                            {"rgba", 4},
+                                            {"yuv444", 3, true},
+                                            {"yuv422", 3, true, {2, 1}},
+                                            {"yuv420", 3, true, {2, 2}}}};
+
+template <typename Number>
+bool parse_all(std::string_view text, Number& number) {
+    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return problem == std::errc() && end == text.data() + text.size();
+}
+
+Ratio ratio_of(double rate) {
+    // NTSC's rates are 1000/1001 of a whole number, and are written rounded.
+    const auto whole = static_cast<std::uint32_t>(std::ceil(rate));
+    if (whole >= 12 && whole % 6 == 0 && std::abs(rate - whole / 1.001) < 0.005) return {whole * 1000, 1001};
+    const auto thousandths = static_cast<std::uint32_t>(std::lround(rate * 1000));
+    const std::uint32_t common = std::gcd(thousandths, 1000U);
+    return {thousandths / common, 1000 / common};
+}
+
+}  // namespace
+
+std::vector<std::string> raw_layout_names() {
+    std::vector<std::string> names(raw_kinds.size());
+    std::transform(raw_kinds.begin(), raw_kinds.end(), names.begin(), [](const RawKind& kind) { return kind.name; });
+    return names;
+}
+
+std::optional<FrameLayout> raw_layout(const RawOptions& raw) {
+    if (raw == RawOptions()) return std::nullopt;
+    const auto* kind =
+        std::find_if(raw_kinds.begin(), raw_kinds.end(), [&](const RawKind& k) { return k.name == raw.layout; });
+    if (!raw.size || !raw.bits || kind == raw_kinds.end())
+        throw UsageError("raw samples need --size, --layout and --bits");
+    const FrameLayout layout{.extent = *raw.size,
+                             .components = kind->components,
+                             .bits = *raw.bits,
+                             .is_signed = raw.is_signed,
+                             .is_ycbcr = kind->is_ycbcr,
+                             .chroma_spacing = kind->chroma_spacing,
+                             .interleaved = raw.interleaved,
+                             .big_endian = raw.byte_order == "big"};
+    as_usage([&] { validate(layout); });
+    if (layout.bits > 8 && raw.byte_order.empty()) {
+        throw UsageError("raw samples of more than 8 bits need --byte-order little or --byte-order big");
+    }
+    return layout;
+}
+
+Ratio parse_rate(const std::string& text) {
+    Ratio ratio;
+    if (text.empty()) return ratio;
+    if (const std::size_t bar = text.find_first_of("/:"); bar != text.npos) {
+        if (parse_all(text.substr(0, bar), ratio.numerator) && parse_all(text.substr(bar + 1), ratio.denominator) &&
+            ratio.is_known()) {
+            return ratio;
+        }
+    } else if (double rate = 0; parse_all(text, rate) && rate >= 0.001 && rate <= 1e6) {
+        return ratio_of(rate);
+    }
+    throw UsageError("--fps takes a rate above 0, such as 25, 29.97 or 30000/1001, not '" + text + "'");
+}
+
+}  // namespace pelwave::cli

@@ -1,0 +1,49 @@
+#include "summary.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace pelwave::cli {
+
+void summarise(const Settings& settings, const Feed& feed, const Destination& destination, const Totals& totals,
+               double seconds) {
+    std::FILE* const stream = destination.kind() == Destination::Kind::pipe ? stderr : stdout;
+    std::string devices;
+    for (const auto& [name, frames] : totals.frames_by_device) devices += (devices.empty() ? "" : " and ") + name;
+    std::vector<std::string> outputs;
+    for (const auto& [turn, names] : totals.outputs) outputs.insert(outputs.end(), names.begin(), names.end());
+    if (settings.json) {
+        return print_json({{"outputs", outputs},
+                           {"picture", totals.picture},
+                           {"frames", totals.frames},
+                           {"skipped", totals.skipped},
+                           {"errors", totals.errors},
+                           {"other_entries", feed.inputs().others},
+                           {"coded_bytes", totals.coded_bytes},
+                           {"device", devices},
+                           {"frames_by_device", totals.frames_by_device},
+                           {"seconds", seconds}},
+                          stream);
+    }
+    if (settings.quiet) return;
+
+    std::string line;
+    if (feed.is_sequence() || outputs.empty()) {
+        line = fmt::format("{}: {} frame{}", destination.name(), totals.frames, totals.frames == 1 ? "" : "s");
+        if (totals.skipped > 0) line += fmt::format(", {} there already", totals.skipped);
+        if (totals.failed > 0) line += fmt::format(", {} failed", totals.failed);
+        if (feed.inputs().others > 0) line += fmt::format(", {} of other kinds passed over", feed.inputs().others);
+        if (totals.frames > 0) line += "; ";
+    } else {
+        line = outputs[0] + (outputs.size() > 1 ? fmt::format(" and {} more: ", outputs.size() - 1) : ": ");
+    }
+    if (totals.frames > 0) {
+        const std::string rate =
+            totals.frames > 1 ? fmt::format(" ({:.1f} frames/s)", static_cast<double>(totals.frames) / seconds) : "";
+        line += fmt::format("{}; {} bytes coded; {:.2f} s{} on {}", totals.picture, totals.coded_bytes, seconds, rate,
+                            devices);
+    }
+    fmt::print(stream, "{}\n", printable(line));
+}
+
+}  // namespace pelwave::cli
