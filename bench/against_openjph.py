@@ -8,6 +8,7 @@ Each program decodes what the other has encoded, and every frame must come back 
 import argparse
 import json
 import os
+import re
 import runpy
 import shutil
 import statistics
@@ -20,7 +21,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 ROOT = Path(__file__).resolve().parent.parent
 CORES = len(os.sched_getaffinity(0))
@@ -39,7 +40,8 @@ class Form:
     def frame(self, number: int) -> bytes:
         """The picture scrolls, so that no two frames are the same."""
         cuts = [len(plane) // HEIGHT * (number % HEIGHT) for plane in self.planes]
-        return b"".join([self.header, *(plane[cut:] + plane[:cut] for plane, cut in zip(self.planes, cuts))])
+        parts = [part for plane, cut in zip(map(memoryview, self.planes), cuts) for part in (plane[cut:], plane[:cut])]
+        return b"".join([self.header, *parts])
 
 
 def make_forms(rgb: Any) -> list[Form]:
@@ -70,6 +72,10 @@ class Files:
     def empty(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir()
+
+
+def print_row(cells: list[str], is_header: bool = False) -> None:
+    print("| " + " | ".join(cells) + " |" + ("\n" + "|---" * len(cells) + "|" if is_header else ""), flush=True)
 
 
 class Race:
@@ -124,7 +130,7 @@ class Race:
     def row(self, case: str, ours: float, theirs: float, files: float, start_up: float) -> None:
         rates = [f"{self.frames / seconds:.0f}" for seconds in (ours, theirs)]
         times = [f"{seconds:.2f}" for seconds in (ours, start_up, files)]
-        print("|", " | ".join([case, *rates, f"{theirs / ours:.1f}", *times, f"{theirs / files:.1f}"]), "|", flush=True)
+        print_row([case, *rates, f"{theirs / ours:.1f}", *times, f"{theirs / files:.1f}"])
 
     def run(self, form: Form, folder: Path) -> None:
         source, back = Files(folder / "source", form.extension), Files(folder / "back", form.extension)
@@ -147,6 +153,31 @@ class Race:
         self.check_same("pelwave", source, back)
         self.row(f"{form.name}, decode", whole, peer, files, start_up)
 
+    def watch(self, case: str, frames: int, *arguments: str | Path, stdin: IO[bytes] | None = None) -> None:
+        """Prints the rate and the peak memory of one command."""
+        start, peak_kib = time.perf_counter(), 0
+        with subprocess.Popen([self.command, *arguments, "--quiet"], stdin=stdin) as process:
+            while process.poll() is None:
+                if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+                    peak_kib = int(peak[1])
+                time.sleep(0.005)
+        if process.returncode != 0:
+            sys.exit(f"{case} failed")
+        print_row([case, str(frames), f"{frames / (time.perf_counter() - start):.0f}", str(peak_kib // 1024)])
+
+    def run_y4m(self, form: Form, frames: int, folder: Path) -> None:
+        clip, back, coded = folder / "clip.y4m", folder / "back.y4m", Files(folder / "coded", ".jph")
+        with clip.open("wb") as writer:
+            writer.write(f"YUV4MPEG2 W{WIDTH} H{HEIGHT} F25:1 Ip A1:1 C422p10\n".encode())
+            for number in range(frames):
+                writer.writelines([b"FRAME\n", form.frame(number)])
+        self.watch("encode from a file", frames, "encode", clip, coded.pattern)
+        coded.empty()
+        with subprocess.Popen(["cat", clip], stdout=subprocess.PIPE) as cat:
+            self.watch("encode from a pipe", frames, "encode", "-", coded.pattern, stdin=cat.stdout)
+        self.watch("decode to a file", frames, "decode", coded.pattern, back)
+        subprocess.run(["cmp", clip, back], check=True)
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -158,12 +189,16 @@ def main() -> None:
     options = parser.parse_args()
 
     race = Race(options)
-    header = ["case", "frames/s", "OpenJPH", "ratio", "seconds", "one frame", "files alone", "their ratio"]
-    print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
-    for form in make_forms(runpy.run_path(str(options.peer / "frames.py"))["frame"]("uhd")):
+    forms = make_forms(runpy.run_path(str(options.peer / "frames.py"))["frame"]("uhd"))
+    print_row(["case", "frames/s", "OpenJPH", "ratio", "seconds", "one frame", "files alone", "ceiling"], True)
+    for form in forms:
         with tempfile.TemporaryDirectory(dir=options.folder) as folder:
             race.run(form, Path(folder))
-    print(f"\n{options.frames} frames, lossless, on {race.device} and {CORES} cores.")
+    print(f"\n{options.frames} frames, lossless, on {race.device} and {CORES} cores.\n")
+    print_row(["4:2:2 10-bit Y4M", "frames", "frames/s", "peak memory, MiB"], True)
+    for frames in (max(options.frames // 5, 1), options.frames):
+        with tempfile.TemporaryDirectory(dir=options.folder) as folder:
+            race.run_y4m(forms[1], frames, Path(folder))
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ Feed::Feed(Inputs inputs, const Reading& reading, const Destination& destination
     }
     if (inputs_.kind == Inputs::Kind::single)
         about(shown_name(inputs_.name), [&] { clip_.emplace(inputs_.name, reading); });
-    if (destination.kind() == Destination::Kind::file && (clip_ ? clip_->has_several() : inputs_.files.size() > 1)) {
+    if (destination.kind() == Destination::Kind::file && is_sequence()) {
         throw UsageError(shown_name(inputs_.name) + ": " + several_frames_advice(destination.name()));
     }
     if (inputs_.missing() > 0) {

@@ -78,6 +78,7 @@ TEST_F(Command, CompareMeasuresTheDifference) {
 TEST_F(Command, BadInputGetsOneLineAndLeavesTheOutputAlone) {
     const ByteString earlier = bytes_of("an earlier output");
     write_file(folder_ / "empty", {});
+    fs::create_directory(folder_ / "none");
     write_file(folder_ / "foreign", bytes_of("GIF89a"));
     for (const auto& [command, input, output] :
          {std::tuple("encode", "in.PPM", "out.jph"), {"decode", "in.jph", "out.ppm"}}) {
@@ -88,7 +89,7 @@ TEST_F(Command, BadInputGetsOneLineAndLeavesTheOutputAlone) {
         expect_refusal(1, "empty: the file is empty", {command, "empty", output});
         expect_refusal(1, "cut: cut short", {command, "cut", output});
         expect_refusal(1, "foreign: not ", {command, "foreign", output});
-        expect_refusal(1, "is a folder", {command, ".", output});
+        expect_refusal(1, "none: the folder itself has no file", {command, "none", output});
         expect_refusal(1, "cannot create", {command, input, std::string("nowhere/") + output});
         EXPECT_EQ(read_file(folder_ / output), earlier);
         EXPECT_EQ(folder_.entries(), entries);
