@@ -11,6 +11,14 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${PELWAVE_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # It warns falsely inside std::string.
+  add_compile_options(-Wno-restrict)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # It takes sources that are compiled together for headers.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
@@ -18,6 +26,17 @@ find_package(fmt REQUIRED)
 find_package(PNG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+
+# Parsing the standard headers takes longer than compiling most sources, so those of a folder are compiled together.
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    get_filename_component(folder ${source} DIRECTORY)
+    get_filename_component(group "${folder}" NAME)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
 
 # Kernels, and the .h files that they share with the host, are embedded as text.
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*.cl src/*.h)
@@ -32,7 +51,9 @@ add_custom_command(
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
      src/support/*.cpp src/device/*.cpp src/image/*.cpp src/ops/*.cpp src/codestream/*.cpp src/codec/*.cpp)
-add_library(pelwave ${library_sources} embedded_files.cpp)
+add_library(pelwave ${library_sources})
+compile_by_folder(pelwave)
+target_sources(pelwave PRIVATE embedded_files.cpp)
 add_library(pelwave::pelwave ALIAS pelwave)
 target_compile_features(pelwave PUBLIC cxx_std_20)
 target_include_directories(pelwave PUBLIC include PRIVATE src)
@@ -40,12 +61,14 @@ target_link_libraries(pelwave PUBLIC OpenCL::OpenCL Threads::Threads PRIVATE fmt
 
 file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.cpp)
 add_library(pelwave_io ${io_sources})
+compile_by_folder(pelwave_io)
 add_library(pelwave::io ALIAS pelwave_io)
 target_include_directories(pelwave_io PRIVATE src)
 target_link_libraries(pelwave_io PUBLIC pelwave PRIVATE fmt::fmt PNG::PNG)
 
-file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(pelwave_command ${command_sources})
+compile_by_folder(pelwave_command)
 set_target_properties(pelwave_command PROPERTIES OUTPUT_NAME pelwave)
 target_compile_definitions(pelwave_command PRIVATE PELWAVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pelwave_command PRIVATE pelwave::io fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)

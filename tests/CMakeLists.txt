@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(pelwave_tests ${test_sources})
+compile_by_folder(pelwave_tests)
 set_target_properties(pelwave_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(pelwave_tests pelwave_command)
 target_include_directories(pelwave_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)

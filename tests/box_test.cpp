@@ -125,7 +125,7 @@ TEST(Boxes, ANegativeRowPitchStartsAtTheLastRowOfEachSlice) {
     const HostView bottom_up(std::as_bytes(std::span(memory)), {{2, 2, 2}}, {.row = Bytes(-3)});
     const Image image = upload(device(), bottom_up);
     EXPECT_EQ(image.shape().dimensions, Dimensions::d3);
-    EXPECT_GT(image.pitches().row.count(), 0);
+    EXPECT_GT(image.tile().pitches.row.count(), 0);
     EXPECT_EQ(samples_of(download(image).view()), (std::vector<double>{3, 4, 1, 2, 7, 8, 5, 6}));
 }
 

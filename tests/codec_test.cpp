@@ -72,8 +72,8 @@ TEST(Codec, DefaultLevelsFitThePicture) {
 
 TEST(Codec, TilesShareLaunches) {
     using namespace detail;
-    const Image picture(device(), {{1024, 1024}, Format(SampleType::u8, 3)});
-    const Parameters tiled = parameters_for(picture.shape(), {.tile = Extent{64, 64}});
+    const Patch picture = Patch::allocate(device(), {{1024, 1024}, Format(SampleType::u8, 3)});
+    const Parameters tiled = parameters_for(picture.shape, {.tile = Extent{64, 64}});
     const FramePlan plan(device().state(), Direction::synthesis, tiled, {}, PictureMap::of(picture, tiled.size));
     EXPECT_EQ(plan.levels().launches(), 5U);
 }

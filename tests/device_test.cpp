@@ -54,7 +54,8 @@ TEST(Devices, AnAdoptedQueueOrdersTheCallersWorkWithOurs) {
 
     const Image image(adopted, {{64, 64}, Format(SampleType::u8)});
     const std::uint8_t value = 42;
-    ASSERT_EQ(clEnqueueFillBuffer(queue.get(), image.buffer(), &value, 1, 0, 4096, 0, nullptr, nullptr), CL_SUCCESS);
+    ASSERT_EQ(clEnqueueFillBuffer(queue.get(), image.tile().memory, &value, 1, 0, 4096, 0, nullptr, nullptr),
+              CL_SUCCESS);
     queue.reset();
     context.reset();
     const Codestream bytes = Encoder(adopted).encode(image);

@@ -195,9 +195,6 @@ TEST(Formats, MistakesAreNamed) {
     EXPECT_TRUE(fails(ErrorKind::unsupported, "blue first", [] {
         Encoder(device()).encode(Image(device(), {{4, 4}, bgra8}));
     }));
-    EXPECT_TRUE(fails(ErrorKind::unsupported, "16-bit float", [] {
-        forward_wavelet(Image(device(), {{4, 4}, r16f}));
-    }));
 }
 
 }  // namespace

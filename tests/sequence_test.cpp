@@ -9,7 +9,7 @@ namespace {
 using namespace std::string_literals;
 
 const std::string header = "YUV4MPEG2 W2 H2 F25:1 It A1:1 C420mpeg2\n";
-const std::string clip = header + "FRAME\naaaaaaFRAME\nbbbbbbFRAME\nccccccFRAME\ndddddd";
+const std::string four_frames = header + "FRAME\naaaaaaFRAME\nbbbbbbFRAME\nccccccFRAME\ndddddd";
 
 std::string pgm(const std::string& row) {
     return "P5\n" + std::to_string(row.size() / 2) + " 2\n255\n" + row;
@@ -17,7 +17,7 @@ std::string pgm(const std::string& row) {
 
 class Sequences : public InFolder {
 protected:
-    void SetUp() override { put("clip.y4m", clip); }
+    void SetUp() override { put("clip.y4m", four_frames); }
 };
 
 TEST_F(Sequences, AClipToOneNameShowsTheNumberedForm) {
@@ -30,7 +30,7 @@ TEST_F(Sequences, AClipToOneNameShowsTheNumberedForm) {
 }
 
 TEST_F(Sequences, FramesFollowEachOtherInPipesAndFiles) {
-    EXPECT_EQ(type("pelwave encode clip.y4m - --to jhc --json | pelwave decode - -").out, clip);
+    EXPECT_EQ(type("pelwave encode clip.y4m - --to jhc --json | pelwave decode - -").out, four_frames);
     EXPECT_EQ(type("pelwave encode <(cat clip.y4m) - >all && pelwave decode all - --to .RAW").out,
               "aaaaaabbbbbbccccccdddddd");
     put("two.pgm", pgm("aaaa") + pgm("bbbbbb"));
@@ -56,7 +56,7 @@ TEST_F(Sequences, AFolderMixesSizesAndOneBadFileStopsNoOther) {
     put("in/f10.PGM", pgm("aaaaaa"));
     put("in/f9.pgm", pgm("bbbb"));
     for (const char* other : {"notes.txt", "._f9.pgm", "deeper.png/f.pgm", "bad.png"}) put("in/"s + other, "other");
-    put("in/clip.y4m", clip);
+    put("in/clip.y4m", four_frames);
     const Outcome outcome = type("pelwave encode in out --to jhc");
     EXPECT_EQ(outcome.status, 1);
     EXPECT_TRUE(outcome.out.starts_with("out: 2 frames, 2 failed, 2 of other kinds passed over")) << outcome.out;

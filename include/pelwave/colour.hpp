@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pelwave/image.hpp>
+#include <pelwave/operand.hpp>
 
 namespace pelwave {
 
@@ -17,10 +17,17 @@ struct YuvPlanes {
     Image v;
 };
 
-/// `rgb` has three channels or three planes.
-YuvPlanes rgb_to_yuv(const Image& rgb, ColourTransform transform);
+/// Of each of Y, U and V.
+Format yuv_format(const Format& rgb, ColourTransform transform);
 
-/// `format` has three channels, or one for a planar result. Integer results are rounded and clamped to its range.
+/// `rgb` has three channels or three planes; a fourth is ignored. Integers are taken as they are stored.
+YuvPlanes rgb_to_yuv(const Image& rgb, ColourTransform transform);
+void rgb_to_yuv(const Device& device, const Input& rgb, const Output& y, const Output& u, const Output& v,
+                ColourTransform transform);
+
+/// `format` has three or four channels, or one for three planes. Integers are rounded and clamped; alpha is opaque.
 Image yuv_to_rgb(const YuvPlanes& planes, ColourTransform transform, const Format& format);
+void yuv_to_rgb(const Device& device, const Input& y, const Input& u, const Input& v, const Output& rgb,
+                ColourTransform transform);
 
 }  // namespace pelwave

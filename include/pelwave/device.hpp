@@ -65,14 +65,34 @@ enum class Teamwork {
     ptx,           ///< 32 work-items exchange values with NVIDIA's warp instructions.
 };
 
+/// Makes a device seem smaller than it is, so that tests reach its limits with small pictures.
+struct LoweredLimits {
+    std::uint64_t allocation_bytes = UINT64_MAX;
+    /// For every kind of OpenCL image; the layers of an array count as an axis. An axis of 0 turns images off.
+    Extent image{SIZE_MAX, SIZE_MAX, SIZE_MAX};
+    /// Leaves only the channel orders that every device has: RGBA and BGRA.
+    bool four_channel_images_only = false;
+};
+
 struct DeviceOptions {
     /// The most device memory that may be held at once; 0 means all of the device's.
     std::uint64_t memory_budget = 0;
     /// The most freed memory that is kept for reuse, on the device and pinned, each.
     std::uint64_t pool_bytes = std::uint64_t{1} << 30;
-    /// Where built kernels are kept; an empty path keeps none. By default $PELWAVE_CACHE, else the user's cache.
+    /// Where built kernels and the tuning are kept; an empty path keeps none. By default $PELWAVE_CACHE, else the
+    /// user's cache.
     std::optional<std::filesystem::path> cache_folder = std::nullopt;
     Teamwork teamwork = Teamwork::automatic;
+    LoweredLimits limits{};
+    /// Work on this many pixels or more gets kernels built for its formats. Smaller work shares slower ones.
+    std::uint64_t specialise_from_pixels = std::uint64_t{1} << 16;
+};
+
+/// Device memory in bytes. What the pool keeps for reuse counts as held, and gives way to new work.
+struct MemoryUse {
+    std::uint64_t budget = 0;
+    std::uint64_t in_use = 0;
+    std::uint64_t most_held = 0;
 };
 
 /// Host memory that the device reaches at the link's full speed. Copies share it; the last returns it to the pool.
@@ -114,6 +134,7 @@ public:
     [[nodiscard]] cl_context context() const;
     [[nodiscard]] cl_command_queue queue() const;
 
+    [[nodiscard]] MemoryUse memory_use() const;
     [[nodiscard]] PinnedMemory allocate_pinned(std::size_t bytes) const;
 
     /// Waits for everything that was put in `queue()`.

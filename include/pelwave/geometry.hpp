@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 
 namespace pelwave {
 
@@ -12,6 +13,9 @@ struct Extent {
     std::size_t depth = 1;
 
     [[nodiscard]] std::size_t pixels() const { return width * height * depth; }
+    /// Axes 0, 1 and 2 are x, y and z.
+    std::size_t& operator[](int axis) { return axis == 0 ? width : axis == 1 ? height : depth; }
+    std::size_t operator[](int axis) const { return axis == 0 ? width : axis == 1 ? height : depth; }
     bool operator==(const Extent&) const = default;
 };
 
@@ -35,6 +39,31 @@ struct Box {
     static Box at(Point corner, Extent size) {
         return {corner.x, corner.y, size.width, size.height, corner.z, size.depth};
     }
+};
+
+/// Coordinates from `begin` up to, but without, `end`.
+struct Interval {
+    std::int64_t begin = 0;
+    std::int64_t end = 1;
+
+    [[nodiscard]] std::int64_t size() const { return end - begin; }
+    [[nodiscard]] Interval widened(std::int64_t margin) const { return {begin - margin, end + margin}; }
+    bool operator==(const Interval&) const = default;
+};
+
+/// Like a box, but it may reach outside its picture.
+struct Region {
+    Interval x{};
+    Interval y{};
+    Interval z{};
+
+    static Region of(Extent size) {
+        const auto up_to = [](std::size_t end) { return Interval{0, static_cast<std::int64_t>(end)}; };
+        return {up_to(size.width), up_to(size.height), up_to(size.depth)};
+    }
+    Interval& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
+    const Interval& operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+    bool operator==(const Region&) const = default;
 };
 
 /// A distance in bytes. Pitches have a type of their own so that a count of pixels cannot pass for one.

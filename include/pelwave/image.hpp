@@ -4,22 +4,38 @@
 #include <optional>
 #include <vector>
 
-#include <pelwave/device.hpp>
 #include <pelwave/host_view.hpp>
-#include <pelwave/shape.hpp>
+#include <pelwave/storage.hpp>
 
 namespace pelwave {
 
 namespace detail {
-struct ImageStorage;
-}
+struct TileGrid;
+
+/// Where an image's first pixel lies in its grid, and which way its rows run from there.
+struct GridView {
+    std::shared_ptr<const TileGrid> grid;
+    Point corner{};
+    bool upside_down = false;
+    int first_plane = 0;
+
+    bool operator==(const GridView&) const = default;
+};
+}  // namespace detail
 
 /// A picture on a device. Copies share the samples; work on them runs in the order of the device's queue.
+/// One that is past the device's image limits or its largest allocation is made of several tiles.
 class Image {
 public:
     /// The samples are unset at first.
-    Image(const Device& device, const Shape& shape);
-    Image(Device device, const Shape& shape, detail::ImageStorage storage);
+    Image(const Device& device, const Shape& shape, const ImageOptions& options = {});
+    Image(Device device, const Shape& shape, detail::GridView view)
+        : device_(std::move(device)), shape_(shape), view_(std::move(view)) {}
+
+    /// The caller's own OpenCL image, which is retained. Its size and format give the shape.
+    static Image wrap(const Device& device, cl_mem image);
+    /// The caller's own buffer, which is retained. `offset` is that of the lowest address.
+    static Image wrap(const Device& device, cl_mem buffer, const Shape& shape, Pitches pitches = {}, Bytes offset = {});
 
     [[nodiscard]] const Device& device() const { return device_; }
     [[nodiscard]] const Shape& shape() const { return shape_; }
@@ -29,23 +45,30 @@ public:
     [[nodiscard]] Image crop(const Box& box) const;
     [[nodiscard]] Image upside_down() const;
     [[nodiscard]] Image as(Dimensions dimensions) const;
+    /// The same bits under another format with as many channels of the same size.
+    [[nodiscard]] Image as(const Format& format) const;
 
-    /// Where the samples lie, for the caller's own kernels on the device's queue.
-    [[nodiscard]] cl_mem buffer() const;
-    [[nodiscard]] Bytes offset() const;
-    [[nodiscard]] const Pitches& pitches() const;
+    /// Never `automatic`.
+    [[nodiscard]] Storage storage() const;
+    /// What the image is made of, and why, in a few sentences.
+    [[nodiscard]] std::string explain() const;
+    [[nodiscard]] std::vector<ImageTile> tiles() const;
+    /// Throws unless there is just one.
+    [[nodiscard]] ImageTile tile() const;
 
-    [[nodiscard]] const detail::ImageStorage& storage() const { return *storage_; }
+    [[nodiscard]] const detail::GridView& view() const { return view_; }
 
 private:
     Device device_;
     Shape shape_;
-    std::shared_ptr<const detail::ImageStorage> storage_;
+    detail::GridView view_;
 };
 
 struct UploadOptions {
     /// The format on the device; by default the view's. With one channel, several components become planes.
     std::optional<Format> format = std::nullopt;
+    Storage storage = Storage::automatic;
+    Use use = Use::pointwise;
 };
 
 // Transfers and copies keep each sample's value, as nearly as the target's format can: they round to nearest even,
@@ -63,9 +86,5 @@ void copy(const Image& source, const Image& target);
 
 /// Takes one value for all components, or one for each, red first. A value beyond the format's range is an error.
 void fill(const Image& target, const std::vector<double>& values);
-
-/// Of the finite values of all components, in a float's precision; 0 to 0 if there are none.
-ValueRange value_range(const Image& picture);
-ValueRange value_range(const Device& device, const HostView& picture);
 
 }  // namespace pelwave

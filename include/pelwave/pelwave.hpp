@@ -1,17 +1,24 @@
 #pragma once
 
+#include <pelwave/arithmetic.hpp>
 #include <pelwave/colour.hpp>
 #include <pelwave/decoder.hpp>
 #include <pelwave/device.hpp>
 #include <pelwave/encoder.hpp>
 #include <pelwave/error.hpp>
+#include <pelwave/filter.hpp>
 #include <pelwave/format.hpp>
 #include <pelwave/frame_layout.hpp>
 #include <pelwave/geometry.hpp>
 #include <pelwave/host_view.hpp>
 #include <pelwave/image.hpp>
 #include <pelwave/inspect.hpp>
+#include <pelwave/kernel.hpp>
+#include <pelwave/operand.hpp>
 #include <pelwave/shape.hpp>
+#include <pelwave/statistics.hpp>
+#include <pelwave/storage.hpp>
 #include <pelwave/stream.hpp>
+#include <pelwave/tuning.hpp>
 #include <pelwave/video_colour.hpp>
 #include <pelwave/wavelet.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pelwave/image.hpp>
+#include <pelwave/operand.hpp>
 
 namespace pelwave {
 
@@ -26,17 +26,20 @@ struct VideoFormat {
     /// Whether Cb and Cr alternate in one plane, as in NV12.
     bool interleaved_chroma = false;
     ChromaSiting siting = ChromaSiting::left;
+
+    [[nodiscard]] Shape luma_shape(Extent extent) const;
+    /// Cb and Cr, as two planes or two channels.
+    [[nodiscard]] Shape chroma_shape(Extent extent) const;
 };
 
 /// A Y'CbCr picture. At an odd size, the last chroma sample stands for one column or row.
 class VideoFrame {
 public:
     /// The samples are unset at first. The slices of a deeper extent are frames of their own.
-    VideoFrame(const Device& device, Extent extent, const VideoFormat& format = {});
+    VideoFrame(const Device& device, Extent extent, const VideoFormat& format = {}, const ImageOptions& options = {});
 
     [[nodiscard]] const VideoFormat& format() const { return format_; }
     [[nodiscard]] const Image& luma() const { return luma_; }
-    /// Cb and Cr, as two planes or two channels.
     [[nodiscard]] const Image& chroma() const { return chroma_; }
 
 private:
@@ -47,8 +50,12 @@ private:
 
 /// RGB runs from 0 to 1, or over the whole range of its integers; alpha is ignored. Chroma is filtered linearly.
 VideoFrame rgb_to_video(const Image& rgb, const VideoFormat& format = {});
+void rgb_to_video(const Device& device, const Input& rgb, const Output& luma, const Output& chroma,
+                  const VideoFormat& format = {});
 
 /// `format` has three or four channels, or one for three planes. Alpha is opaque.
 Image video_to_rgb(const VideoFrame& frame, const Format& format = rgb8);
+void video_to_rgb(const Device& device, const Input& luma, const Input& chroma, const Output& rgb,
+                  const VideoFormat& format = {});
 
 }  // namespace pelwave

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <pelwave/image.hpp>
+#include <pelwave/operand.hpp>
 
 namespace pelwave {
 
@@ -24,6 +24,8 @@ struct WaveletOptions {
     bool level_shift = false;
     /// Takes the first three components to Y, U and V first, in the same pass: RCT for 5/3, ICT for 9/7.
     bool colour_transform = false;
+
+    bool operator==(const WaveletOptions&) const = default;
 };
 
 /// The sub-bands of a picture. Each is an image with a plane for every component, and may be changed in place.
@@ -37,18 +39,31 @@ public:
 
 private:
     friend Subbands forward_wavelet(const Image& picture, const WaveletOptions& options);
+    friend Image inverse_wavelet(const Subbands& subbands);
 
-    Subbands(const Shape& picture_shape, const WaveletOptions& options, std::vector<Image> bands)
-        : picture_shape_(picture_shape), options_(options), bands_(std::move(bands)) {}
+    Subbands(const Image& picture, const WaveletOptions& options);
 
     Shape picture_shape_;
+    ImageOptions picture_options_;
     WaveletOptions options_;
     std::vector<Image> bands_;
+    /// Whether the bands lie in one buffer, as the kernels want them.
+    bool are_together_ = false;
 };
 
+/// Of a flat picture. Integers are taken as they are stored.
 Subbands forward_wavelet(const Image& picture, const WaveletOptions& options = {});
 
 /// A picture of the original shape. Integer samples are rounded and clamped to their range.
 Image inverse_wavelet(const Subbands& subbands);
+
+/// LL, and then HL, LH and HH of each level from the coarsest to the finest.
+std::vector<Shape> band_shapes(const Shape& picture, const WaveletOptions& options = {});
+
+/// The same between pictures anywhere. The bands have the sizes and components of `band_shapes`, in any format.
+void forward_wavelet(const Device& device, const Input& picture, const std::vector<Output>& bands,
+                     const WaveletOptions& options = {});
+void inverse_wavelet(const Device& device, const std::vector<Input>& bands, const Output& picture,
+                     const WaveletOptions& options = {});
 
 }  // namespace pelwave

@@ -15,27 +15,34 @@ DecoderSlot::Plan::Plan(DeviceState& device, const Parameters& parameters, const
 
 Image DecoderSlot::decode(const Source& source) {
     begin(source);
-    Image picture(device_, shape_of(headers_.parameters.size.component_infos(), options_.planar));
+    const Patch picture =
+        Patch::allocate(device_, shape_of(headers_.parameters.size.component_infos(), options_.planar));
     device_.finish();
     enqueue(picture);
     finish();
-    return picture;
+    return image_of(device_, picture);
 }
 
 void DecoderSlot::decode(const Source& source, const Image& target) {
     check_on_device(target, device_);
     begin(source);
     check_target(target.shape());
+    const std::optional<Patch> own = plain_patch(target);
+    const Patch& patch = own ? *own : staging_.like(device_, target.shape());
     device_.finish();
-    enqueue(target);
+    enqueue(patch);
     finish();
+    if (own) return;
+    copy(image_of(device_, patch), target);
+    device_.finish();
 }
 
 void DecoderSlot::decode(const Source& source, const WritableView& target) {
     begin(source);
     check_target(target.shape());
-    enqueue(staging_.like(device_, target));
-    enqueue_download(queue_, staging_.image(), target);
+    const Patch& patch = staging_.like(device_, target);
+    enqueue(patch);
+    enqueue_download(queue_, patch, target);
     finish();
 }
 
@@ -66,7 +73,7 @@ std::vector<Image> DecoderSlot::decode_components(const Source& source) {
                      Format(Format::integer(wide ? 16 : 8, component.is_signed).type(), 1, component.bits)};
     };
     std::size_t bytes = 0;
-    for (const ComponentInfo& component : components) bytes += aligned_pitches(shape_for(component)).plane.count();
+    for (const ComponentInfo& component : components) bytes += Patch::aligned_bytes(shape_for(component));
     Buffer buffer;
     device_.state().reserve(buffer, bytes);
 
@@ -75,11 +82,11 @@ std::vector<Image> DecoderSlot::decode_components(const Source& source) {
     std::size_t offset = 0;
     for (const ComponentInfo& component : components) {
         const Rect area = size.component_area(size.area, images.size());
-        const Pitches pitches = aligned_pitches(shape_for(component));
-        images.emplace_back(device_, shape_for(component), ImageStorage{buffer, Bytes(offset), pitches});
-        Placement& place = map.components.emplace_back(Placement::of(images.back(), area.x0, area.y0));
+        const Patch patch{buffer, shape_for(component), Bytes(offset), Patch::aligned_pitches(shape_for(component))};
+        images.push_back(image_of(device_, patch));
+        Placement& place = map.components.emplace_back(Placement::of(patch, area.x0, area.y0));
         place.component_step = place.row_step * area.height();
-        offset += pitches.plane.count();
+        offset += Patch::aligned_bytes(patch.shape);
     }
     enqueue(map, buffer);
     finish();
@@ -119,8 +126,8 @@ void DecoderSlot::check_target(const Shape& target) const {
     }
 }
 
-void DecoderSlot::enqueue(const Image& target) {
-    enqueue(PictureMap::of(target, headers_.parameters.size), target.storage().buffer);
+void DecoderSlot::enqueue(const Patch& target) {
+    enqueue(PictureMap::of(target, headers_.parameters.size), target.memory);
 }
 
 void DecoderSlot::enqueue(const PictureMap& map, const Buffer& picture) {

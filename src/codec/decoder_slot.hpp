@@ -4,8 +4,8 @@
 
 #include "codec/frame_plan.hpp"
 #include "codec/frame_staging.hpp"
+#include "codec/staging_image.hpp"
 #include "codestream/packet_reader.hpp"
-#include "image/storage.hpp"
 
 namespace pelwave::detail {
 
@@ -40,7 +40,7 @@ private:
     void begin(const Source& source, bool expects_ycbcr = false);
     void check_target(const Shape& target) const;
     void enqueue(const PictureMap& map, const Buffer& picture);
-    void enqueue(const Image& target);
+    void enqueue(const Patch& target);
     void finish();
 
     const Device& device_;

@@ -6,7 +6,7 @@
 #include "codec/frame_staging.hpp"
 #include "codec/gatherer.hpp"
 #include "codec/ht/ht_coder.hpp"
-#include "image/storage.hpp"
+#include "codec/staging_image.hpp"
 
 namespace pelwave {
 
@@ -58,13 +58,19 @@ public:
 
     Codestream encode(const Image& picture) {
         check_on_device(picture, device_);
+        std::optional<Patch> patch = plain_patch(picture);
+        if (!patch) {
+            patch = staging_.like(device_, picture.shape());
+            copy(picture, image_of(device_, *patch));
+        }
         device_.finish();
-        return run(picture);
+        return run(*patch);
     }
 
     Codestream encode(const HostView& picture) {
-        enqueue_upload(queue_, picture, staging_.like(device_, picture));
-        return run(staging_.image());
+        const Patch& patch = staging_.like(device_, picture);
+        enqueue_upload(queue_, picture, patch);
+        return run(patch);
     }
 
     Codestream encode(ByteSpan frame, const FrameLayout& layout, const std::string& comment) {
@@ -90,10 +96,10 @@ private:
         CodestreamWriter writer;
     };
 
-    Codestream run(const Image& picture) {
-        const Parameters parameters = parameters_for(picture.shape(), options_);
+    Codestream run(const Patch& picture) {
+        const Parameters parameters = parameters_for(picture.shape, options_);
         prepare(parameters, PictureMap::of(picture, parameters.size), {options_.container, options_.tlm, options_.plt});
-        if (!code_blocks(picture.storage().buffer)) fail_for_sample_out_of_range({download(picture).view()});
+        if (!code_blocks(picture.memory)) fail_for_sample_out_of_range({download(image_of(device_, picture)).view()});
         return assemble();
     }
 

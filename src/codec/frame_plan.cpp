@@ -52,11 +52,11 @@ std::vector<float> steps_of(const ComponentParameters& component, int bits, Dire
 
 }  // namespace
 
-PictureMap PictureMap::of(const Image& image, const ImageSize& size) {
+PictureMap PictureMap::of(const Patch& patch, const ImageSize& size) {
     const Rect area = size.component_area(size.area, 0);
-    const Placement first = Placement::of(image, area.x0, area.y0);
-    PictureMap map{image.shape().format.type(), {}};
-    for (int c = 0; c < image.shape().components(); ++c) map.components.push_back(first.from_component(c));
+    const Placement first = Placement::of(patch, area.x0, area.y0);
+    PictureMap map{patch.shape.format.type(), {}};
+    for (int c = 0; c < patch.shape.components(); ++c) map.components.push_back(first.from_component(c));
     return map;
 }
 

@@ -14,7 +14,7 @@ struct PictureMap {
     std::vector<Placement> components;
 
     /// For components that all have the image's size.
-    static PictureMap of(const Image& image, const ImageSize& size);
+    static PictureMap of(const Patch& patch, const ImageSize& size);
     /// For the plain samples of such a frame, from the buffer's start.
     static PictureMap of(const FrameLayout& layout, const ImageSize& size);
 

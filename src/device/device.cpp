@@ -63,6 +63,10 @@ cl_command_queue Device::queue() const {
     return state_->queue().get();
 }
 
+MemoryUse Device::memory_use() const {
+    return state_->memory_use();
+}
+
 PinnedMemory Device::allocate_pinned(std::size_t bytes) const {
     return state_->allocate_pinned(bytes);
 }

@@ -20,24 +20,52 @@ Teamwork choose_teamwork(const DeviceInfo& info, Teamwork wanted) {
     return info.kind == DeviceKind::cpu ? Teamwork::solo : Teamwork::local_memory;
 }
 
+DeviceOptions with_cache_folder(DeviceOptions options) {
+    if (!options.cache_folder) options.cache_folder = DiskCache::default_folder();
+    return options;
+}
+
+DeviceInfo with_lowered_limits(DeviceInfo info, const LoweredLimits& lowered) {
+    // The widest pixel, and the tables of small work, must fit.
+    constexpr std::uint64_t least_allocation = 256;
+    if (lowered.allocation_bytes < least_allocation) {
+        fail(ErrorKind::argument, "the largest allocation can be lowered to {} bytes, but not to {}", least_allocation,
+             lowered.allocation_bytes);
+    }
+    DeviceLimits& limits = info.limits;
+    const Extent& most = lowered.image;
+    const bool has_images = std::min({most.width, most.height, most.depth}) > 0;
+    const auto lower = [&](std::size_t& limit, std::size_t to) { limit = has_images ? std::min(limit, to) : 0; };
+    limits.allocation_bytes = std::min(limits.allocation_bytes, lowered.allocation_bytes);
+    lower(limits.image_2d.width, most.width);
+    lower(limits.image_2d.height, most.height);
+    lower(limits.image_3d[0], most.width);
+    lower(limits.image_3d[1], most.height);
+    lower(limits.image_3d[2], most.depth);
+    lower(limits.image_layers, most.depth);
+    return info;
+}
+
 }  // namespace
 
 DeviceState::DeviceState(OwnedContext context, OwnedQueue queue, const DeviceOptions& options)
-    : context_(std::move(context)),
+    : options_(with_cache_folder(options)),
+      context_(std::move(context)),
       id_(query<cl_device_id>(clGetCommandQueueInfo, queue.get(), CL_QUEUE_DEVICE)),
-      info_(describe(id_)),
+      info_(with_lowered_limits(describe(id_), options.limits)),
       teamwork_(choose_teamwork(info_, options.teamwork)),
-      programs_(context_.get(), id_, info_, teamwork_,
-                DiskCache(options.cache_folder.value_or(DiskCache::default_folder()))),
+      programs_(context_.get(), id_, info_, teamwork_, DiskCache(options_.cache_folder.value_or(""))),
       queue_(std::move(queue), false) {
     const DeviceLimits& limits = info_.limits;
-    const auto make_pool = [&](MemoryPool::Place place, std::uint64_t total) {
-        return std::make_shared<MemoryPool>(context_.get(), id_, place,
-                                            MemoryPool::Limits{limits.allocation_bytes, total, options.pool_bytes});
+    const auto make_pool = [&](MemoryPool::Place place, std::uint64_t allocation, std::uint64_t total) {
+        return std::make_shared<MemoryPool>(queue_.get(), place,
+                                            MemoryPool::Limits{allocation, total, options.pool_bytes});
     };
     const std::uint64_t budget = options.memory_budget == 0 ? limits.memory_bytes : options.memory_budget;
-    device_pool_ = make_pool(MemoryPool::Place::device, std::min(budget, limits.memory_bytes));
-    pinned_pool_ = make_pool(MemoryPool::Place::pinned, std::numeric_limits<std::uint64_t>::max());
+    device_pool_ = make_pool(MemoryPool::Place::device, limits.allocation_bytes, std::min(budget, limits.memory_bytes));
+    pinned_pool_ =
+        make_pool(MemoryPool::Place::pinned, query<cl_ulong>(clGetDeviceInfo, id_, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+                  std::numeric_limits<std::uint64_t>::max());
 }
 
 OwnedQueue DeviceState::make_side_queue(bool timed) const {

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <thread>
+#include <typeindex>
 
 #include "device/memory_pool.hpp"
 #include "device/programs.hpp"
@@ -22,6 +23,8 @@ public:
 
     [[nodiscard]] cl_context context() const { return context_.get(); }
     [[nodiscard]] const DeviceInfo& info() const { return info_; }
+    /// With the cache's folder filled in.
+    [[nodiscard]] const DeviceOptions& options() const { return options_; }
     [[nodiscard]] Teamwork teamwork() const { return teamwork_; }
     /// The work-group size of kernels that use team.cl.
     [[nodiscard]] std::size_t team_size() const { return teamwork_ == Teamwork::solo ? 1 : 32; }
@@ -40,8 +43,15 @@ public:
         enqueue();
     }
 
-    Buffer allocate(std::size_t bytes) { return device_pool_->allocate(bytes); }
-    std::uint64_t room() { return device_pool_->room(); }
+    Buffer allocate(std::size_t bytes, const std::optional<ImageRequest>& image = std::nullopt) {
+        return device_pool_->allocate(bytes, image);
+    }
+    MemoryUse memory_use() { return device_pool_->use(); }
+    /// What is left of the budget.
+    std::uint64_t available_bytes() {
+        const MemoryUse use = memory_use();
+        return use.budget - use.in_use;
+    }
     PinnedMemory allocate_pinned(std::size_t bytes);
 
     /// Makes the memory hold at least `bytes`, fit for any queue. The contents are lost if it has to grow.
@@ -54,9 +64,19 @@ public:
         return upload_bytes(std::as_bytes(std::span(rows)));
     }
 
+    /// The device's one object of a type, made from this state on first use. It must not hold a Device.
+    template <typename Kept>
+    Kept& kept() {
+        const std::lock_guard lock(kept_mutex_);
+        std::shared_ptr<void>& object = kept_[typeid(Kept)];
+        if (!object) object = std::make_shared<Kept>(*this);
+        return *static_cast<Kept*>(object.get());
+    }
+
 private:
     Buffer upload_bytes(std::span<const std::byte> bytes);
 
+    DeviceOptions options_;
     OwnedContext context_;
     cl_device_id id_;
     DeviceInfo info_;
@@ -66,6 +86,8 @@ private:
     std::mutex turn_;
     std::shared_ptr<MemoryPool> device_pool_;
     std::shared_ptr<MemoryPool> pinned_pool_;
+    std::mutex kept_mutex_;
+    std::map<std::type_index, std::shared_ptr<void>> kept_;
 };
 
 }  // namespace pelwave::detail

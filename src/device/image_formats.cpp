@@ -1,15 +1,17 @@
+#include "device/image_formats.hpp"
+
 #include <algorithm>
 #include <map>
 
 #include <fmt/core.h>
 
-#include "device/opencl.hpp"
+#include "device/device_state.hpp"
 
 namespace pelwave {
 
-namespace {
+using namespace detail;
 
-std::string name_of(cl_uint constant) {
+std::string detail::name_of(cl_uint constant) {
     static const std::map<cl_uint, const char*> names = {
         {CL_R, "R"},
         {CL_A, "A"},
@@ -41,23 +43,28 @@ std::string name_of(cl_uint constant) {
     return found != names.end() ? found->second : fmt::format("{:#x}", constant);
 }
 
-}  // namespace
-
-std::vector<ImageFormats> Device::image_formats() const {
-    if (info().limits.image_2d.width == 0) return {};
+std::vector<cl_image_format> detail::offered_formats(const DeviceState& device, cl_mem_object_type type) {
+    if (device.info().limits.image_2d.width == 0) return {};
     const auto ask = [&](cl_uint room, cl_image_format* formats) {
         cl_uint count = 0;
-        detail::check(
-            clGetSupportedImageFormats(context(), CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, room, formats, &count),
-            "list its image formats");
+        check(clGetSupportedImageFormats(device.context(), CL_MEM_READ_WRITE, type, room, formats, &count),
+              "list its image formats");
         return count;
     };
     const cl_uint count = ask(0, nullptr);
     std::vector<cl_image_format> formats(count);
     if (count > 0) ask(count, formats.data());
+    if (device.options().limits.four_channel_images_only) {
+        std::erase_if(formats, [](const cl_image_format& format) {
+            return format.image_channel_order != CL_RGBA && format.image_channel_order != CL_BGRA;
+        });
+    }
+    return formats;
+}
 
+std::vector<ImageFormats> Device::image_formats() const {
     std::map<cl_channel_order, std::vector<std::string>> by_order;
-    for (const cl_image_format& format : formats) {
+    for (const cl_image_format& format : offered_formats(state(), CL_MEM_OBJECT_IMAGE2D)) {
         by_order[format.image_channel_order].push_back(name_of(format.image_channel_data_type));
     }
     std::vector<ImageFormats> result;

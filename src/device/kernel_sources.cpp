@@ -1,7 +1,6 @@
 #include "device/kernel_sources.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "support/fail.hpp"
 
@@ -16,10 +15,12 @@ std::string_view embedded_text(std::string_view name) {
     fail(ErrorKind::device, "the kernel file {} is not part of this build", name);
 }
 
-void expand(std::string_view name, std::set<std::string_view>& seen, std::string& source) {
-    if (!seen.insert(name).second) return;
+}  // namespace
+
+SourceBuilder& SourceBuilder::include(std::string_view name) {
+    if (!name.ends_with("_template.cl") && !seen_.insert(name).second) return *this;
     constexpr std::string_view directive = "#include \"";
-    const auto mark_line = [&](int number) { source += fmt::format("#line {} \"{}\"\n", number, name); };
+    const auto mark_line = [&](int number) { text_ += fmt::format("#line {} \"{}\"\n", number, name); };
 
     mark_line(1);
     std::string_view text = embedded_text(name);
@@ -27,22 +28,22 @@ void expand(std::string_view name, std::set<std::string_view>& seen, std::string
         const std::string_view line = text.substr(0, text.find('\n'));
         text.remove_prefix(std::min(text.size(), line.size() + 1));
         if (line.starts_with(directive)) {
-            expand(line.substr(directive.size(), line.rfind('"') - directive.size()), seen, source);
+            include(line.substr(directive.size(), line.rfind('"') - directive.size()));
             mark_line(number + 1);
         } else {
-            source.append(line == "#pragma once" ? "" : line).push_back('\n');
+            text_.append(line == "#pragma once" ? "" : line).push_back('\n');
         }
     }
+    return *this;
 }
 
-}  // namespace
+SourceBuilder& SourceBuilder::append(std::string_view text) {
+    text_ += text;
+    return *this;
+}
 
 std::string expanded_source(std::string_view name) {
-    std::set<std::string_view> seen;
-    std::string source;
-    expand("device/prelude.cl", seen, source);
-    expand(name, seen, source);
-    return source;
+    return SourceBuilder().include("device/prelude.cl").include(name).text();
 }
 
 }  // namespace pelwave::detail

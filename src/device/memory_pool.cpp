@@ -14,31 +14,47 @@ std::uint64_t size_class(std::uint64_t bytes) {
     return round_up(bytes, std::max<std::uint64_t>(4096, std::bit_floor(bytes) / 8));
 }
 
+cl_mem create_image(std::string_view action, cl_context context, const ImageRequest& request) {
+    const cl_image_format format{request.order, request.channel_type};
+    cl_image_desc description{};
+    description.image_type = request.type;
+    description.image_width = request.texels.width;
+    description.image_height = request.texels.height;
+    description.image_depth = request.texels.depth;
+    if (request.type == CL_MEM_OBJECT_IMAGE1D_ARRAY) description.image_array_size = request.texels.height;
+    if (request.type == CL_MEM_OBJECT_IMAGE2D_ARRAY) description.image_array_size = request.texels.depth;
+    return create(action, clCreateImage, context, CL_MEM_READ_WRITE, &format, &description, nullptr);
+}
+
 }  // namespace
 
-MemoryPool::MemoryPool(cl_context context, cl_device_id device, Place place, const Limits& limits) : limits_(limits) {
+MemoryPool::MemoryPool(cl_command_queue users, Place place, const Limits& limits) : place_(place), limits_(limits) {
+    check(clRetainCommandQueue(users), "retain the queue");
+    users_.reset(users);
+    auto* const context = query<cl_context>(clGetCommandQueueInfo, users, CL_QUEUE_CONTEXT);
     check(clRetainContext(context), "retain the context");
     context_.reset(context);
-    if (place == Place::pinned) mapping_queue_.reset(create("make a queue", clCreateCommandQueue, context, device, 0));
+    auto* const device = query<cl_device_id>(clGetCommandQueueInfo, users, CL_QUEUE_DEVICE);
+    own_queue_.reset(create("make a queue", clCreateCommandQueue, context, device, 0));
 }
 
 MemoryPool::~MemoryPool() {
     while (!idle_.empty()) free_oldest();
 }
 
-Buffer MemoryPool::allocate(std::size_t bytes) {
+Buffer MemoryPool::allocate(std::size_t bytes, const std::optional<ImageRequest>& image) {
     const auto return_to_pool = [pool = shared_from_this()](Allocation* allocation) {
         pool->give_back(std::move(*std::unique_ptr<Allocation>(allocation)));
     };
-    return {new Allocation(take(std::max<std::size_t>(bytes, 1))), return_to_pool};
+    return {new Allocation(take(std::max<std::size_t>(bytes, 1), image)), return_to_pool};
 }
 
-std::uint64_t MemoryPool::room() {
+MemoryUse MemoryPool::use() {
     const std::lock_guard lock(mutex_);
-    return std::min(limits_.allocation, limits_.total - busy_bytes_);
+    return {limits_.total, busy_bytes_, most_held_};
 }
 
-Allocation MemoryPool::take(std::size_t bytes) {
+Allocation MemoryPool::take(std::size_t bytes, const std::optional<ImageRequest>& image) {
     if (bytes > limits_.allocation) {
         fail(ErrorKind::memory, "the work needs {} bytes in one piece, and the device's largest allocation is {}",
              bytes, limits_.allocation);
@@ -49,33 +65,57 @@ Allocation MemoryPool::take(std::size_t bytes) {
         fail(ErrorKind::memory, "the work needs {} more bytes of device memory, and {} of {} are available", bytes,
              available, limits_.total);
     }
-    const std::size_t rounded =
-        limits_.idle == 0 ? bytes : std::min({size_class(bytes), limits_.allocation, available});
+    // Where room is short, rounding up would take what the rest of a plan counts on.
+    const bool exact = limits_.idle == 0 || image || size_class(bytes) > available / 8;
+    const std::size_t rounded = exact ? bytes : std::min(size_class(bytes), limits_.allocation);
 
-    const auto fits = [&](const Allocation& idle) { return idle.bytes >= bytes && idle.bytes <= rounded; };
+    const auto fits = [&](const Allocation& idle) {
+        return idle.bytes >= bytes && idle.bytes <= rounded && idle.image == image;
+    };
     Allocation allocation;
     if (const auto found = std::find_if(idle_.begin(), idle_.end(), fits); found != idle_.end()) {
         allocation = std::move(*found);
         idle_.erase(found);
         idle_bytes_ -= allocation.bytes;
     } else {
-        while (idle_bytes_ + rounded > available) free_oldest();
-        allocation = make(rounded);
+        free_idle_down_to(available - rounded);
+        try {
+            allocation = make(rounded, image);
+        } catch (const Error& error) {
+            if (error.kind() != ErrorKind::memory || idle_.empty()) throw;
+            free_idle_down_to(0);
+            allocation = make(rounded, image);
+        }
     }
     busy_bytes_ += allocation.bytes;
+    most_held_ = std::max(most_held_, busy_bytes_ + idle_bytes_);
     return allocation;
 }
 
-Allocation MemoryPool::make(std::size_t bytes) {
+Allocation MemoryPool::make(std::size_t bytes, const std::optional<ImageRequest>& image) {
     const std::string action = fmt::format("allocate {} bytes", bytes);
-    const cl_mem_flags flags = CL_MEM_READ_WRITE | (mapping_queue_ ? CL_MEM_ALLOC_HOST_PTR : 0);
-    Allocation allocation{OwnedMemory(create(action, clCreateBuffer, context_.get(), flags, bytes, nullptr)), bytes};
-    if (mapping_queue_) {
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (place_ == Place::pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
+    cl_mem memory = image ? create_image(action, context_.get(), *image)
+                          : create(action, clCreateBuffer, context_.get(), flags, bytes, nullptr);
+    Allocation allocation{OwnedMemory(memory), bytes, nullptr, image};
+    if (place_ == Place::pinned) {
         allocation.mapped =
-            static_cast<std::uint8_t*>(create(action, clEnqueueMapBuffer, mapping_queue_.get(), allocation.memory.get(),
-                                              CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes, 0, nullptr, nullptr));
+            static_cast<std::uint8_t*>(create(action, clEnqueueMapBuffer, own_queue_.get(), memory, CL_TRUE,
+                                              CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes, 0, nullptr, nullptr));
+    } else {
+        // Drivers allocate at the first use, and this is one.
+        check(clEnqueueMigrateMemObjects(own_queue_.get(), 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
+                                         nullptr, nullptr),
+              action);
+        check(clFinish(own_queue_.get()), action);
     }
     return allocation;
+}
+
+void MemoryPool::free_idle_down_to(std::uint64_t bytes) {
+    // The driver frees memory only once no command needs it.
+    if (idle_bytes_ > bytes) check(clFinish(users_.get()), "finish the queued work");
+    while (idle_bytes_ > bytes) free_oldest();
 }
 
 void MemoryPool::give_back(Allocation allocation) {
@@ -89,8 +129,8 @@ void MemoryPool::give_back(Allocation allocation) {
 void MemoryPool::free_oldest() {
     const Allocation& oldest = idle_.back();
     if (oldest.mapped != nullptr) {
-        clEnqueueUnmapMemObject(mapping_queue_.get(), oldest.memory.get(), oldest.mapped, 0, nullptr, nullptr);
-        clFinish(mapping_queue_.get());
+        clEnqueueUnmapMemObject(own_queue_.get(), oldest.memory.get(), oldest.mapped, 0, nullptr, nullptr);
+        clFinish(own_queue_.get());
     }
     idle_bytes_ -= oldest.bytes;
     idle_.pop_back();

@@ -4,16 +4,28 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "device/opencl.hpp"
 
 namespace pelwave::detail {
+
+/// An OpenCL image to be made. The layers of an array count along its first unused axis.
+struct ImageRequest {
+    cl_mem_object_type type;
+    cl_channel_order order;
+    cl_channel_type channel_type;
+    Extent texels;
+
+    bool operator==(const ImageRequest&) const = default;
+};
 
 struct Allocation {
     OwnedMemory memory;
     std::size_t bytes = 0;
     /// Set for pinned memory, which stays mapped and never goes to a kernel.
     std::uint8_t* mapped = nullptr;
+    std::optional<ImageRequest> image = std::nullopt;
 };
 
 /// The last owner returns the allocation to its pool.
@@ -31,31 +43,36 @@ public:
         std::uint64_t idle;
     };
 
-    MemoryPool(cl_context context, cl_device_id device, Place place, const Limits& limits);
+    /// `users` is the queue that may still be at work on memory that comes back.
+    MemoryPool(cl_command_queue users, Place place, const Limits& limits);
     MemoryPool(const MemoryPool&) = delete;
     MemoryPool& operator=(const MemoryPool&) = delete;
     ~MemoryPool();
 
-    /// At least `bytes`, with unset contents.
-    Buffer allocate(std::size_t bytes);
+    /// A buffer of at least `bytes`, or an image of that size, with unset contents. If the driver has no room, this
+    /// fails, and not the first use.
+    Buffer allocate(std::size_t bytes, const std::optional<ImageRequest>& image = std::nullopt);
 
-    /// The most that `allocate` could give now.
-    std::uint64_t room();
+    MemoryUse use();
 
 private:
-    Allocation take(std::size_t bytes);
-    Allocation make(std::size_t bytes);
+    Allocation take(std::size_t bytes, const std::optional<ImageRequest>& image);
+    Allocation make(std::size_t bytes, const std::optional<ImageRequest>& image);
+    void free_idle_down_to(std::uint64_t bytes);
     void give_back(Allocation allocation);
     void free_oldest();
 
+    OwnedQueue users_;
     OwnedContext context_;
-    /// Only for pinned memory: mapping must not wait behind the caller's work.
-    OwnedQueue mapping_queue_;
+    /// Allocating must not wait behind the caller's work.
+    OwnedQueue own_queue_;
+    Place place_;
     Limits limits_;
     std::mutex mutex_;
     std::list<Allocation> idle_;
     std::uint64_t idle_bytes_ = 0;
     std::uint64_t busy_bytes_ = 0;
+    std::uint64_t most_held_ = 0;
 };
 
 }  // namespace pelwave::detail

@@ -20,6 +20,7 @@ typedef ulong uint64_t;
 // Private arrays and structs stay in registers only if calls are inlined and their loops unrolled.
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("unroll")
+#define UNROLLED_NEVER _Pragma("unroll 1")
 
 INLINE uint bit_length(uint value) {
     return 32 - clz(value);

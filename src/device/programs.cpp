@@ -1,6 +1,7 @@
 #include "device/programs.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "device/kernel_sources.hpp"
 #include "support/fail.hpp"
@@ -33,29 +34,55 @@ std::vector<std::uint8_t> binary_of(cl_program program, cl_device_id device) {
     return binaries.at(static_cast<std::size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin()));
 }
 
+/// The first few errors of a build log, on one line; the whole log if it marks none.
+std::string errors_in(std::string log) {
+    std::istringstream lines(log);
+    std::string errors;
+    int count = 0;
+    for (std::string line; count < 5 && std::getline(lines, line);) {
+        if (line.find("error:") != std::string::npos) errors += (count++ == 0 ? "" : "; ") + line;
+    }
+    std::replace(log.begin(), log.end(), '\n', ' ');
+    return count > 0 ? errors : log;
+}
+
 }  // namespace
 
 Programs::Programs(cl_context context, cl_device_id device, const DeviceInfo& info, Teamwork teamwork, DiskCache cache)
     : context_(context),
       device_(device),
       identity_(fmt::format("{}\n{}\n{}\n", info.platform, info.name, info.driver)),
-      common_options_("-cl-std=CL1.2 -D" + teamwork_define(teamwork) + " "),
+      common_options_("-cl-std=CL1.2 -w -D" + teamwork_define(teamwork) + " "),
       cache_(std::move(cache)) {}
 
 cl_program Programs::get(std::string_view file, const std::string& defines) {
     const std::lock_guard lock(mutex_);
     OwnedProgram& program = built_[fmt::format("{} {}", file, defines)];
-    if (program) return program.get();
-
-    const std::string source = expanded_source(file);
-    const std::string options = common_options_ + defines;
-    const std::string key = identity_ + options + source;
-    if (const auto binary = cache_.load(key)) program = load(*binary, options);
-    if (!program) {
-        program = compile(file, source, options);
-        if (cache_.enabled()) cache_.store(key, binary_of(program.get(), device_));
+    try {
+        if (!program) program = build(expanded_source(file), defines);
+    } catch (const BuildFailure& failure) {
+        fail(ErrorKind::device, "the driver cannot build {} ({}): {}", file, defines, failure.what());
     }
     return program.get();
+}
+
+cl_program Programs::get_generated(const std::string& key, const std::function<std::string()>& make_source) {
+    const std::lock_guard lock(mutex_);
+    OwnedProgram& program = built_[key];
+    if (!program) program = build(make_source(), "");
+    return program.get();
+}
+
+OwnedProgram Programs::build(const std::string& source, const std::string& defines) const {
+    const std::string options = common_options_ + defines;
+    const std::string key = identity_ + options + source;
+    OwnedProgram program;
+    if (const auto binary = cache_.load(key)) program = load(*binary, options);
+    if (!program) {
+        program = compile(source, options);
+        if (cache_.enabled()) cache_.store(key, binary_of(program.get(), device_));
+    }
+    return program;
 }
 
 OwnedProgram Programs::load(ByteSpan binary, const std::string& options) const {
@@ -68,13 +95,12 @@ OwnedProgram Programs::load(ByteSpan binary, const std::string& options) const {
     return program;
 }
 
-OwnedProgram Programs::compile(std::string_view file, const std::string& source, const std::string& options) const {
+OwnedProgram Programs::compile(const std::string& source, const std::string& options) const {
     const char* text = source.c_str();
     OwnedProgram program(create("take a program", clCreateProgramWithSource, context_, 1, &text, nullptr));
     const cl_int status = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) {
-        fail(ErrorKind::device, "the driver cannot build {} ({}): {}", file, options,
-             query_text(clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG));
+        throw BuildFailure(errors_in(query_text(clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG)));
     }
     check(status, "build a program");
     return program;

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
+
+#include <pelwave/error.hpp>
 
 #include "device/disk_cache.hpp"
 #include "device/opencl.hpp"
@@ -17,7 +20,13 @@ struct KernelName {
     auto operator<=>(const KernelName&) const = default;
 };
 
-/// The programs of one device, each built from an embedded file on first use.
+/// Its message holds the compiler's errors.
+class BuildFailure : public Error {
+public:
+    explicit BuildFailure(const std::string& errors) : Error(ErrorKind::device, errors) {}
+};
+
+/// The programs of one device, each built on first use.
 class Programs {
 public:
     Programs(cl_context context, cl_device_id device, const DeviceInfo& info, Teamwork teamwork, DiskCache cache);
@@ -25,10 +34,13 @@ public:
     /// `defines` are compiler options that choose the file's variant. The program lasts as long as this object.
     cl_program get(std::string_view file, const std::string& defines = {});
 
+    /// A program whose text `make_source` gives, and `key` stands for. Throws BuildFailure if it does not build.
+    cl_program get_generated(const std::string& key, const std::function<std::string()>& make_source);
+
 private:
+    [[nodiscard]] OwnedProgram build(const std::string& source, const std::string& defines) const;
     [[nodiscard]] OwnedProgram load(ByteSpan binary, const std::string& options) const;
-    [[nodiscard]] OwnedProgram compile(std::string_view file, const std::string& source,
-                                       const std::string& options) const;
+    [[nodiscard]] OwnedProgram compile(const std::string& source, const std::string& options) const;
 
     cl_context context_;
     cl_device_id device_;

@@ -50,8 +50,8 @@ void Queue::enqueue(std::string_view stage, Enqueue&& command) {
 }
 
 void Queue::launch(std::string_view stage, const KernelName& kernel, Launch size,
-                   std::initializer_list<KernelArgument> arguments) {
-    if (size.groups == 0) return;
+                   std::span<const KernelArgument> arguments) {
+    if (size.groups.pixels() == 0) return;
     const std::lock_guard lock(launch_mutex_);
     OwnedKernel& instance = kernels_[kernel];
     if (!instance) {
@@ -59,9 +59,17 @@ void Queue::launch(std::string_view stage, const KernelName& kernel, Launch size
     }
     cl_uint index = 0;
     for (const KernelArgument& argument : arguments) argument.set(instance.get(), index++);
-    const std::size_t items = size.groups * size.group_size;
+    const std::array group{size.group_size.width, size.group_size.height, size.group_size.depth};
+    const std::array items{size.groups.width * group[0], size.groups.height * group[1], size.groups.depth * group[2]};
     enqueue(stage, [&](cl_event* event) {
-        return clEnqueueNDRangeKernel(get(), instance.get(), 1, nullptr, &items, &size.group_size, 0, nullptr, event);
+        return clEnqueueNDRangeKernel(get(), instance.get(), 3, nullptr, items.data(), group.data(), 0, nullptr, event);
+    });
+}
+
+void Queue::zero(std::string_view stage, const Buffer& target, std::size_t bytes) {
+    const cl_uint word = 0;
+    enqueue(stage, [&](cl_event* event) {
+        return clEnqueueFillBuffer(get(), target->memory.get(), &word, sizeof word, 0, bytes, 0, nullptr, event);
     });
 }
 
@@ -77,6 +85,19 @@ void Queue::read(std::string_view stage, const Buffer& source, void* target, con
     enqueue(stage, [&](cl_event* event) {
         return transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, get(), source, target, rows, event);
     });
+}
+
+OwnedEvent Queue::mark() {
+    cl_event event = nullptr;
+    check(clEnqueueMarkerWithWaitList(get(), 0, nullptr, &event), "mark a queue");
+    OwnedEvent owned(event);
+    flush();
+    return owned;
+}
+
+void Queue::wait_for(const OwnedEvent& event) {
+    cl_event awaited = event.get();
+    check(clEnqueueBarrierWithWaitList(get(), 1, &awaited, nullptr), "make a queue wait");
 }
 
 void Queue::flush() {

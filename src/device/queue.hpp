@@ -20,6 +20,7 @@ public:
     template <typename Value>
     requires std::is_trivially_copyable_v<Value> KernelArgument(const Value& value)
         : value_(&value), size_(sizeof value) {}
+    KernelArgument(const void* value, std::size_t size) : value_(value), size_(size) {}
 
     void set(cl_kernel kernel, cl_uint index) const;
 
@@ -30,8 +31,11 @@ private:
 };
 
 struct Launch {
-    std::size_t groups;
-    std::size_t group_size;
+    Extent groups;
+    Extent group_size;
+
+    Launch(Extent group_counts, Extent size) : groups(group_counts), group_size(size) {}
+    Launch(std::size_t group_count, std::size_t size) : groups{group_count}, group_size{size} {}
 
     /// At least so many work-items, for kernels whose items work alone.
     static Launch covering(std::size_t items) { return {(items + 63) / 64, 64}; }
@@ -62,9 +66,18 @@ public:
     [[nodiscard]] cl_command_queue get() const { return queue_.get(); }
 
     void launch(std::string_view stage, const KernelName& kernel, Launch size,
-                std::initializer_list<KernelArgument> arguments);
+                std::span<const KernelArgument> arguments);
+    void launch(std::string_view stage, const KernelName& kernel, Launch size,
+                std::initializer_list<KernelArgument> arguments) {
+        launch(stage, kernel, size, std::span(arguments));
+    }
+    void zero(std::string_view stage, const Buffer& target, std::size_t bytes);
     void write(std::string_view stage, const void* source, const Buffer& target, const Rows& rows);
     void read(std::string_view stage, const Buffer& source, void* target, const Rows& rows);
+
+    /// Starts what was queued, and returns the event of its end, which another queue can wait for.
+    OwnedEvent mark();
+    void wait_for(const OwnedEvent& event);
 
     /// Starts what was queued, for when the host has work of its own to do meanwhile.
     void flush();

@@ -1,118 +1,76 @@
 #include "image/conversion.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <tuple>
+#include <utility>
 
-#include "device/device_state.hpp"
-#include "image/storage.hpp"
+#include "image/kernel/pixel_kernel.hpp"
+#include "image/shape.hpp"
 
 namespace pelwave {
 
 using namespace detail;
 
-namespace {
-
-std::uint32_t number_kind(const Format& format) {
-    if (format.is_float()) return format.type() == SampleType::f16 ? number_is_half : number_is_float;
-    if (format.meaning() == Meaning::itself) return number_is_integer;
-    return format.meaning() == Meaning::normalised ? number_is_normalised : number_is_fixed_point;
-}
-
-std::uint32_t way_between(const SampleAccess& from, const SampleAccess& to) {
-    if (from.number != to.number) return convert_by_value;
-    if (from.minimum == to.minimum && from.maximum == to.maximum && from.scale == to.scale &&
-        from.value_offset == to.value_offset) {
-        return convert_by_bits;
+Picture detail::viewed_as(const Picture& picture, const Format& format) {
+    Shape shape = shape_of(picture);
+    const Format own = std::exchange(shape.format, format);
+    if (own == format) return picture;
+    if (const auto* image = std::get_if<Image>(&picture)) return image->as(format);
+    if (const auto* view = std::get_if<HostView>(&picture)) return view->as(format);
+    if (const auto* view = std::get_if<WritableView>(&picture)) return view->as(format);
+    if (const auto* producer = std::get_if<Producer>(&picture)) {
+        return Producer{shape, [own, produce = producer->produce](const Box& box, const WritableView& pixels) {
+                            produce(box, pixels.as(own));
+                        }};
     }
-    if (from.number == number_is_integer) return convert_by_clamping;
-    return from.number == number_is_normalised ? convert_by_ratio : convert_by_value;
+    return Consumer{shape, [own, consume = std::get<Consumer>(picture).consume](
+                               const Box& box, const HostView& pixels) { consume(box, pixels.as(own)); }};
 }
 
-KernelName conversion_kernel(const Device& device, std::string_view name) {
-    return {device.state().programs().get("image/conversion.cl"), name};
+Format detail::as_stored(const Format& format) {
+    const Format plain(format.type(), format.channels(), format.bits());
+    return format.is_blue_first() ? plain.blue_first() : plain;
 }
 
-/// The range of any number of images, kept on the device as one range for each work-item.
-class RangeFinder {
-public:
-    explicit RangeFinder(const Device& device)
-        : size_(Launch::covering(256 * device.info().limits.compute_units)),
-          ranges_(size_.groups * size_.group_size, {HUGE_VALF, -HUGE_VALF}),
-          buffer_(device.state().upload_table(ranges_)) {}
-
-    void add(const Image& image) {
-        image.device().state().queue().launch("find range", conversion_kernel(image.device(), "widen_ranges"), size_,
-                                              {access_to(image), image.storage().buffer, buffer_});
-    }
-
-    ValueRange result(Queue& queue) {
-        queue.read("find range", buffer_, ranges_.data(), Rows::run(std::span(ranges_).size_bytes()));
-        queue.finish();
-        ValueRange all{HUGE_VAL, -HUGE_VAL};
-        for (const auto& [least, greatest] : ranges_) {
-            all = {std::min<double>(all.least, least), std::max<double>(all.greatest, greatest)};
-        }
-        return all.least <= all.greatest ? all : ValueRange{};
-    }
-
-private:
-    Launch size_;
-    std::vector<std::array<float, 2>> ranges_;
-    Buffer buffer_;
-};
-
-}  // namespace
-
-SampleAccess detail::access_to(const Image& image, bool as_fraction) {
-    const Shape& shape = image.shape();
-    const Format format =
-        as_fraction && number_kind(shape.format) == number_is_integer ? shape.format.normalised() : shape.format;
-    const auto sample_bytes = static_cast<std::uint32_t>(size_of(format.type()));
-    return {.offset = image.offset().count(),
-            .pixel_step = static_cast<std::int64_t>(format.pixel_bytes()),
-            .row_step = image.pitches().row.count(),
-            .slice_step = image.pitches().slice.count(),
-            .component_step = shape.planes > 1 ? image.pitches().plane.count() : sample_bytes,
-            .minimum = format.minimum(),
-            .maximum = format.maximum(),
-            .width = static_cast<std::uint32_t>(shape.extent.width),
-            .height = static_cast<std::uint32_t>(shape.extent.height),
-            .depth = static_cast<std::uint32_t>(shape.extent.depth),
-            .components = static_cast<std::uint32_t>(shape.components()),
-            .sample_bytes = sample_bytes,
-            .number = number_kind(format),
-            .blue_first = format.is_blue_first() ? 1U : 0U,
-            .scale = static_cast<float>(format.scale()),
-            .reciprocal = static_cast<float>(1 / format.scale()),
-            .value_offset = static_cast<float>(format.offset())};
+Picture detail::as_stored(const Picture& picture) {
+    return viewed_as(picture, as_stored(shape_of(picture).format));
 }
 
-void detail::enqueue_conversion(const Image& source, const Image& target) {
-    const auto is_normalised = [](const Image& image) { return image.shape().format.meaning() == Meaning::normalised; };
-    const SampleAccess from = access_to(source, is_normalised(target));
-    const SampleAccess to = access_to(target, is_normalised(source));
-    target.device().state().queue().launch(
-        "convert", conversion_kernel(target.device(), "convert_pixels"),
-        Launch::covering(target.shape().extent.pixels()),
-        {from, source.storage().buffer, to, target.storage().buffer, way_between(from, to)});
+Picture detail::as_fractions(const Picture& picture) {
+    const Format format = shape_of(picture).format;
+    return is_plain_integer(format) ? viewed_as(picture, format.normalised()) : picture;
 }
 
-ValueRange value_range(const Image& picture) {
-    RangeFinder finder(picture.device());
-    finder.add(picture);
-    return finder.result(picture.device().state().queue());
+std::vector<Picture> detail::with_common_meaning(std::vector<Picture> pictures) {
+    const auto is_normalised = [](const Picture& picture) {
+        return shape_of(picture).format.meaning() == Meaning::normalised;
+    };
+    if (std::ranges::any_of(pictures, is_normalised)) std::ranges::transform(pictures, pictures.begin(), as_fractions);
+    return pictures;
 }
 
-ValueRange value_range(const Device& device, const HostView& picture) {
-    RangeFinder finder(device);
-    Queue& queue = device.state().queue();
-    queue.finish_after([&] {
-        for_each_piece(device, picture, [&](const Box& box, const Image& piece) {
-            enqueue_upload(queue, picture.crop(box), piece);
-            finder.add(piece);
-        });
-    });
-    return finder.result(queue);
+std::map<std::string, std::string> detail::conversion_defines(const Format& from, const Format& to) {
+    const auto numbers_of = [](const Format& format) {
+        return std::tuple(format.is_float(), format.minimum(), format.maximum(), format.scale(), format.offset());
+    };
+    const bool both_integers = !from.is_float() && !to.is_float() && from.meaning() == to.meaning();
+    const char* way = "BY_VALUE";
+    if (both_integers && from.meaning() == Meaning::itself) way = "BY_CLAMPING";
+    if (both_integers && from.meaning() == Meaning::normalised) way = "BY_RATIO";
+    if (numbers_of(from) == numbers_of(to)) way = "BY_BITS";
+    return {{way, "1"}};
+}
+
+void copy(const Device& device, const Input& source, const Output& target) {
+    check_convertible(source.shape(), target.shape());
+    const std::vector<Picture> both = with_common_meaning({source.picture(), target.picture()});
+    PixelKernel::built_in(device, "image/copy.cl",
+                          {.defines = conversion_defines(shape_of(both[0]).format, shape_of(both[1]).format)})
+        .run({both[0], both[1]});
+}
+
+void copy(const Image& source, const Image& target) {
+    copy(target.device(), source, target);
 }
 
 }  // namespace pelwave

@@ -1,15 +1,23 @@
 #pragma once
 
-#include <pelwave/image.hpp>
-
-#include "image/sample_access.h"
+#include <pelwave/kernel.hpp>
 
 namespace pelwave::detail {
 
-/// For kernels that use samples.cl. With `as_fraction`, plain integers count as normalised.
-SampleAccess access_to(const Image& image, bool as_fraction = false);
+/// The same bits under another format with as many channels of the same size.
+Picture viewed_as(const Picture& picture, const Format& format);
 
-/// Between images that do not overlap and have passed `check_convertible`, in the device's queue.
-void enqueue_conversion(const Image& source, const Image& target);
+/// Normalised and fixed point numbers become plain integers.
+Format as_stored(const Format& format);
+Picture as_stored(const Picture& picture);
+
+/// Plain integers become normalised ones.
+Picture as_fractions(const Picture& picture);
+
+/// The same, if any of the pictures is normalised.
+std::vector<Picture> with_common_meaning(std::vector<Picture> pictures);
+
+/// What conversion.cl needs to carry pixels between pictures of a common meaning.
+std::map<std::string, std::string> conversion_defines(const Format& from, const Format& to);
 
 }  // namespace pelwave::detail

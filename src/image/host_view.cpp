@@ -13,43 +13,10 @@ namespace pelwave {
 using detail::fail;
 using detail::Part;
 
-namespace {
-
-/// The bytes from the start of the first of `count` items to the end of the last.
-std::size_t span_of(std::size_t count, std::size_t item_bytes, std::size_t pitch, const char* name) {
-    if (pitch < item_bytes) {
-        fail(ErrorKind::argument, "the {} pitch is {} bytes, but must be at least {}", name, pitch, item_bytes);
-    }
-    if (count == 0 || item_bytes == 0) return 0;
-    if (count > (SIZE_MAX / 4) / pitch) {
-        fail(ErrorKind::argument, "the {} pitch of {} bytes is larger than any memory", name, pitch);
-    }
-    return (count - 1) * pitch + item_bytes;
-}
-
-/// Fills in the packed pitches, and returns the bytes that the picture spans.
-std::size_t settle_pitches(Pitches& pitches, const Shape& shape) {
-    if (pitches.slice.count() < 0 || pitches.plane.count() < 0) {
-        fail(ErrorKind::argument, "only the row pitch can be negative");
-    }
-    const auto settle = [](Bytes& pitch, std::size_t packed) {
-        if (pitch.count() == 0) pitch = Bytes(packed);
-        const auto bytes = static_cast<std::size_t>(pitch.count());
-        return pitch.count() < 0 ? -bytes : bytes;
-    };
-    const std::size_t row = settle(pitches.row, shape.row_bytes());
-    const std::size_t slice_bytes = span_of(shape.extent.height, shape.row_bytes(), row, "row");
-    const std::size_t slice = settle(pitches.slice, row * shape.extent.height);
-    const std::size_t plane_bytes = span_of(shape.extent.depth, slice_bytes, slice, "slice");
-    return span_of(shape.planes, plane_bytes, settle(pitches.plane, slice * shape.extent.depth), "plane");
-}
-
-}  // namespace
-
 HostView::HostView(std::span<const std::byte> memory, const Shape& shape, Pitches pitches)
     : data_(memory.data()), shape_(shape), pitches_(pitches) {
     detail::check_shape(shape);
-    if (const std::size_t bytes = settle_pitches(pitches_, shape); memory.size() < bytes) {
+    if (const std::size_t bytes = detail::settle_pitches(pitches_, shape); memory.size() < bytes) {
         fail(ErrorKind::argument, "a view of {} needs {} bytes, but its memory has {}", to_string(shape), bytes,
              memory.size());
     }

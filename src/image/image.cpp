@@ -1,9 +1,10 @@
 #include <pelwave/image.hpp>
 
-#include "device/device_state.hpp"
+#include <map>
+
+#include "device/image_formats.hpp"
 #include "image/shape.hpp"
-#include "image/storage.hpp"
-#include "support/arithmetic.hpp"
+#include "image/storage/choice.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave {
@@ -12,65 +13,106 @@ using namespace detail;
 
 namespace {
 
-ImageStorage allocate_storage(const Device& device, const Shape& shape) {
-    const Pitches pitches = aligned_pitches(shape);
-    return {device.state().allocate(pitches.plane.count() * static_cast<std::size_t>(shape.planes)), Bytes(0), pitches};
+GridView new_grid(const Device& device, const Shape& shape, const ImageOptions& options) {
+    check_shape(shape);
+    auto grid = std::make_shared<TileGrid>(allocate_grid(device, shape, choose_storage(device, shape, options)));
+    grid->options = options;
+    return {std::move(grid)};
 }
 
-Image part_of(const Image& image, const Part& part) {
-    return {image.device(),
-            part.shape,
-            {image.storage().buffer, Bytes(image.offset().count() + part.offset), part.pitches}};
+std::string kind_of(const Texels& texels) {
+    if (texels.in_buffer()) return "buffer";
+    static const std::map<cl_mem_object_type, const char*> types = {{CL_MEM_OBJECT_IMAGE1D, "1D"},
+                                                                    {CL_MEM_OBJECT_IMAGE1D_BUFFER, "1D"},
+                                                                    {CL_MEM_OBJECT_IMAGE1D_ARRAY, "1D array"},
+                                                                    {CL_MEM_OBJECT_IMAGE2D, "2D"},
+                                                                    {CL_MEM_OBJECT_IMAGE2D_ARRAY, "2D array"},
+                                                                    {CL_MEM_OBJECT_IMAGE3D, "3D"}};
+    return fmt::format("{} {} {} image", types.at(texels.type), name_of(texels.order), name_of(texels.channel_type));
 }
 
 }  // namespace
 
-Pitches detail::aligned_pitches(const Shape& shape) {
-    check_shape(shape);
-    const std::size_t row = round_up(shape.row_bytes(), std::max<std::size_t>(16, 4 * size_of(shape.format.type())));
-    const std::size_t slice = row * shape.extent.height;
-    return {Bytes(row), Bytes(slice), Bytes(slice * shape.extent.depth)};
-}
-
-void detail::check_on_device(const Image& image, const Device& device) {
-    if (image.device() != device) fail(ErrorKind::argument, "the image belongs to another Device object");
-}
-
-Image::Image(const Device& device, const Shape& shape) : Image(device, shape, allocate_storage(device, shape)) {}
-
-Image::Image(Device device, const Shape& shape, ImageStorage storage)
-    : device_(std::move(device)), shape_(shape), storage_(std::make_shared<ImageStorage>(std::move(storage))) {}
+Image::Image(const Device& device, const Shape& shape, const ImageOptions& options)
+    : Image(device, shape, new_grid(device, shape, options)) {}
 
 Image Image::plane(int index) const {
     if (index < 0 || index >= shape_.planes) {
         fail(ErrorKind::argument, "a picture of {} has no plane {}", to_string(shape_), index);
     }
-    return part_of(*this,
-                   {{shape_.extent, shape_.format, 1, shape_.dimensions}, pitches(), pitches().offset_of(0, 0, index)});
+    Image part = *this;
+    part.shape_.planes = 1;
+    part.view_.first_plane += index;
+    return part;
 }
 
 Image Image::crop(const Box& box) const {
-    return part_of(*this, Part::cropped(shape_, pitches(), box));
+    Image part(device_, Part::cropped(shape_, {}, box).shape, view_);
+    Point& corner = part.view_.corner;
+    corner = {corner.x + box.x, view_.upside_down ? corner.y - box.y : corner.y + box.y, corner.z + box.z};
+    return part;
 }
 
 Image Image::upside_down() const {
-    return part_of(*this, Part::upside_down(shape_, pitches()));
+    if (shape_.extent.pixels() == 0) return *this;
+    Image turned = crop(Box::at({0, shape_.extent.height - 1}, {1}));
+    turned.shape_ = shape_;
+    turned.view_.upside_down = !view_.upside_down;
+    return turned;
 }
 
 Image Image::as(Dimensions dimensions) const {
-    return part_of(*this, Part::with_dimensions(shape_, pitches(), dimensions));
+    return {device_, Part::with_dimensions(shape_, {}, dimensions).shape, view_};
 }
 
-cl_mem Image::buffer() const {
-    return storage_->buffer->memory.get();
+Image Image::as(const Format& format) const {
+    if (format.channels() != shape_.format.channels() || format.pixel_bytes() != shape_.format.pixel_bytes()) {
+        fail(ErrorKind::argument, "an image of {} cannot be viewed as {} channels of {}; copy it instead",
+             to_string(shape_), format.channels(), to_string(format));
+    }
+    return {device_, {shape_.extent, format, shape_.planes, shape_.dimensions}, view_};
 }
 
-Bytes Image::offset() const {
-    return storage_->offset;
+Storage Image::storage() const {
+    const Texels& texels = view_.grid->tiles[0].texels;
+    if (texels.in_buffer()) return Storage::buffer;
+    // With 32-bit greys the two packings are the same, and go by the name that was asked for.
+    const bool is_packed_16 = texels.greys > 4 || view_.grid->options.storage == Storage::packed_16;
+    return texels.greys == 1 ? Storage::image : is_packed_16 ? Storage::packed_16 : Storage::packed_4;
 }
 
-const Pitches& Image::pitches() const {
-    return storage_->pitches;
+std::string Image::explain() const {
+    const TileGrid& grid = *view_.grid;
+    const Texels& texels = grid.tiles[0].texels;
+    std::string text =
+        fmt::format("{}, in {}one {}", to_string(shape_), shape_ == grid.shape ? "" : "a part of ", kind_of(texels));
+    if (texels.greys > 1) text += fmt::format(" with {} greys a texel", texels.greys);
+    if (const Extent& tile = grid.tile_size; grid.tiles.size() > 1) {
+        text += fmt::format(" for each of {} tiles of up to {}x{}x{}", grid.tiles.size(), tile.width, tile.height,
+                            tile.depth);
+    }
+    return text + ". " + grid.reason;
+}
+
+std::vector<ImageTile> Image::tiles() const {
+    const std::vector<PlacedPatch> patches = patches_of(*this);
+    std::vector<ImageTile> all;
+    all.reserve(patches.size());
+    for (const PlacedPatch& placed : patches) {
+        const Patch& patch = placed.patch;
+        all.push_back({placed.box(), placed.plane, patch.shape.planes, patch.memory->memory.get(), patch.offset,
+                       patch.pitches, patch.corner, patch.upside_down});
+    }
+    return all;
+}
+
+ImageTile Image::tile() const {
+    const std::vector<ImageTile> all = tiles();
+    if (all.size() != 1) {
+        fail(ErrorKind::argument, "the image lies in {} memory objects, which tiles() lists: {}", all.size(),
+             explain());
+    }
+    return all[0];
 }
 
 }  // namespace pelwave

@@ -33,6 +33,18 @@ void check_dimensions(const Shape& shape) {
     }
 }
 
+/// The bytes from the start of the first of `count` items to the end of the last.
+std::size_t span_of(std::size_t count, std::size_t item_bytes, std::size_t pitch, const char* name) {
+    if (pitch < item_bytes) {
+        fail(ErrorKind::argument, "the {} pitch is {} bytes, but must be at least {}", name, pitch, item_bytes);
+    }
+    if (count == 0 || item_bytes == 0) return 0;
+    if (count > (SIZE_MAX / 4) / pitch) {
+        fail(ErrorKind::argument, "the {} pitch of {} bytes is larger than any memory", name, pitch);
+    }
+    return (count - 1) * pitch + item_bytes;
+}
+
 }  // namespace
 
 std::string to_string(const Shape& shape) {
@@ -60,6 +72,22 @@ void detail::check_shape(const Shape& shape) {
     }
 }
 
+std::size_t detail::settle_pitches(Pitches& pitches, const Shape& shape) {
+    if (pitches.slice.count() < 0 || pitches.plane.count() < 0) {
+        fail(ErrorKind::argument, "only the row pitch can be negative");
+    }
+    const auto settle = [](Bytes& pitch, std::size_t packed) {
+        if (pitch.count() == 0) pitch = Bytes(packed);
+        const auto bytes = static_cast<std::size_t>(pitch.count());
+        return pitch.count() < 0 ? -bytes : bytes;
+    };
+    const std::size_t row = settle(pitches.row, shape.row_bytes());
+    const std::size_t slice_bytes = span_of(shape.extent.height, shape.row_bytes(), row, "row");
+    const std::size_t slice = settle(pitches.slice, row * shape.extent.height);
+    const std::size_t plane_bytes = span_of(shape.extent.depth, slice_bytes, slice, "slice");
+    return span_of(shape.planes, plane_bytes, settle(pitches.plane, slice * shape.extent.depth), "plane");
+}
+
 void detail::check_convertible(const Shape& source, const Shape& target) {
     const auto is_colour = [](const Shape& shape) { return shape.components() == 3 || shape.components() == 4; };
     if (source.extent != target.extent ||
@@ -70,14 +98,25 @@ void detail::check_convertible(const Shape& source, const Shape& target) {
 
 void detail::check_plain(const Shape& shape, const char* work) {
     const Format& format = shape.format;
-    if (format.type() == SampleType::f16 || format.type() == SampleType::u32 || format.is_blue_first() ||
-        format.meaning() == Meaning::fixed_point) {
+    if (!is_plain(format)) {
         fail(ErrorKind::unsupported, "a picture of {} cannot be {}; copy it to another format first", to_string(shape),
              work);
     }
+    check_flat(shape, work);
+}
+
+void detail::check_flat(const Shape& shape, const char* work) {
     if (shape.extent.depth == 1 && (shape.dimensions != Dimensions::d1_array || shape.extent.height == 1)) return;
     fail(ErrorKind::unsupported, "a volume or an array ({}) cannot be {}; crop one slice or layer at a time",
          to_string(shape), work);
+}
+
+std::pair<std::ptrdiff_t, std::ptrdiff_t> detail::byte_range(const Shape& shape, const Pitches& pitches) {
+    const Extent& extent = shape.extent;
+    const std::ptrdiff_t last_row = pitches.offset_of(extent.height - 1, 0, 0);
+    const std::ptrdiff_t last_slice = pitches.offset_of(0, extent.depth - 1, shape.planes - 1);
+    return {std::min<std::ptrdiff_t>(last_row, 0),
+            std::max<std::ptrdiff_t>(last_row, 0) + last_slice + static_cast<std::ptrdiff_t>(shape.row_bytes())};
 }
 
 Part Part::cropped(const Shape& shape, const Pitches& pitches, const Box& box) {

@@ -1,40 +1,29 @@
-// The colour transforms of T.800, annex G, on the first three components of four pixels.
+// The colour transforms of T.800, annex G, in place on three values of the type COMPONENT. REVERSIBLE picks the RCT.
 
-#include "ops/strip.cl"
-
-#if COLOUR
-
-INLINE void rgb_to_yuv(Pixels* pixels) {
-    const WORK4 r = pixels->component[0], g = pixels->component[1], b = pixels->component[2];
+INLINE void rgb_to_yuv(COMPONENT* components) {
+    const COMPONENT r = components[0], g = components[1], b = components[2];
 #if REVERSIBLE
-    pixels->component[0] = (r + 2 * g + b) >> 2;
-    pixels->component[1] = b - g;
-    pixels->component[2] = r - g;
+    components[0] = (r + 2 * g + b) >> 2;
+    components[1] = b - g;
+    components[2] = r - g;
 #else
-    const float4 y = fma((float4)0.299f, r, fma((float4)0.587f, g, 0.114f * b));
-    pixels->component[0] = y;
-    pixels->component[1] = (b - y) * (1 / 1.772f);
-    pixels->component[2] = (r - y) * (1 / 1.402f);
+    const COMPONENT y = fma((COMPONENT)0.299f, r, fma((COMPONENT)0.587f, g, 0.114f * b));
+    components[0] = y;
+    components[1] = (b - y) * (1 / 1.772f);
+    components[2] = (r - y) * (1 / 1.402f);
 #endif
 }
 
-INLINE void yuv_to_rgb(Pixels* pixels) {
-    const WORK4 y = pixels->component[0], u = pixels->component[1], v = pixels->component[2];
+INLINE void yuv_to_rgb(COMPONENT* components) {
+    const COMPONENT y = components[0], u = components[1], v = components[2];
 #if REVERSIBLE
-    const WORK4 g = y - ((u + v) >> 2);
-    pixels->component[0] = v + g;
-    pixels->component[1] = g;
-    pixels->component[2] = u + g;
+    const COMPONENT g = y - ((u + v) >> 2);
+    components[0] = v + g;
+    components[1] = g;
+    components[2] = u + g;
 #else
-    pixels->component[0] = fma((float4)1.402f, v, y);
-    pixels->component[1] = fma((float4)-0.714136286f, v, fma((float4)-0.344136286f, u, y));
-    pixels->component[2] = fma((float4)1.772f, u, y);
+    components[0] = fma((COMPONENT)1.402f, v, y);
+    components[1] = fma((COMPONENT)-0.714136286f, v, fma((COMPONENT)-0.344136286f, u, y));
+    components[2] = fma((COMPONENT)1.772f, u, y);
 #endif
 }
-
-#else
-
-INLINE void rgb_to_yuv(Pixels* pixels) {}
-INLINE void yuv_to_rgb(Pixels* pixels) {}
-
-#endif

@@ -1,9 +1,8 @@
 #include <pelwave/colour.hpp>
 
-#include <array>
-
-#include "image/shape.hpp"
-#include "image/storage.hpp"
+#include "image/conversion.hpp"
+#include "image/kernel/pixel_kernel.hpp"
+#include "image/storage/patch.hpp"
 #include "ops/picture_transform.hpp"
 #include "support/fail.hpp"
 
@@ -13,62 +12,79 @@ using namespace detail;
 
 namespace {
 
-/// A colour transform alone is the fused transform with no wavelet level.
-WaveletOptions colour_only(ColourTransform transform) {
-    return {.wavelet = transform == ColourTransform::reversible ? Wavelet::reversible_5_3 : Wavelet::irreversible_9_7,
-            .levels = 0,
-            .colour_transform = true};
+void check_rgb(const Shape& rgb, ColourTransform transform) {
+    if (rgb.components() != 3 && rgb.components() != 4) {
+        fail(ErrorKind::argument, "RGB has three components, or four with alpha, but the picture is {}",
+             to_string(rgb));
+    }
+    if (transform == ColourTransform::reversible && rgb.format.is_float()) {
+        fail(ErrorKind::argument,
+             "the reversible transform needs integer samples; use the irreversible one for floats");
+    }
 }
 
-bool lie_alike(const Image& a, const Image& b) {
-    return a.buffer() == b.buffer() && a.offset() == b.offset() && a.pitches().row == b.pitches().row;
-}
-
-void check_planes(const std::array<Image, 3>& planes, ColourTransform transform) {
-    const Shape& shape = planes[0].shape();
-    for (const Image& plane : planes) {
-        check_plain(plane.shape(), "transformed");
-        check_on_device(plane, planes[0].device());
-        if (plane.shape() != shape || shape.components() != 1) {
+void check_planes(const Shape& y, const Shape& u, const Shape& v, ColourTransform transform) {
+    for (const Shape& other : {u, v}) {
+        if (other != y || y.components() != 1) {
             fail(ErrorKind::argument, "Y, U and V must be single planes of one shape, but Y is {} and another is {}",
-                 to_string(shape), to_string(plane.shape()));
+                 to_string(y), to_string(other));
         }
     }
-    const Format& format = shape.format;
+    const Format& format = y.format;
     const bool is_wide_integer = !format.is_float() && format.is_signed() && size_of(format.type()) > 1;
     if (transform == ColourTransform::reversible ? !is_wide_integer : !format.is_float()) {
-        fail(ErrorKind::argument, "planes of {} do not suit this transform: RCT takes i16, i32 or i64, and ICT f32",
-             to_string(shape));
+        fail(ErrorKind::argument, "planes of {} do not suit this transform: RCT takes i16, i32 or i64, and ICT floats",
+             to_string(y));
     }
+}
+
+KernelOptions options_for(const Format& rgb, const Format& planes, ColourTransform transform) {
+    if (transform == ColourTransform::irreversible) return {};
+    // Luma adds up four samples before it shifts.
+    return {.defines = {{std::max(rgb.bits(), planes.bits()) <= 29 ? "WORK_IN_INT" : "WORK_IN_LONG", "1"}}};
 }
 
 }  // namespace
 
-YuvPlanes rgb_to_yuv(const Image& rgb, ColourTransform transform) {
-    if (rgb.shape().components() != 3) {
-        fail(ErrorKind::argument, "RGB has three components, but the picture is {}", to_string(rgb.shape()));
+Format yuv_format(const Format& rgb, ColourTransform transform) {
+    const Wavelet wavelet =
+        transform == ColourTransform::reversible ? Wavelet::reversible_5_3 : Wavelet::irreversible_9_7;
+    return PictureTransform::band_format(rgb, {.wavelet = wavelet, .levels = 0, .colour_transform = true});
+}
+
+void rgb_to_yuv(const Device& device, const Input& rgb, const Output& y, const Output& u, const Output& v,
+                ColourTransform transform) {
+    const Format format = rgb.shape().format;
+    check_rgb(rgb.shape(), transform);
+    check_planes(y.shape(), u.shape(), v.shape(), transform);
+    if (transform == ColourTransform::reversible && y.shape().format.bits() <= format.bits()) {
+        fail(ErrorKind::argument, "the RCT of {} samples needs planes of {} bits, not {}", to_string(format),
+             format.bits() + 1, y.shape().format.bits());
     }
-    const Image planes = forward_wavelet(rgb, colour_only(transform)).band(0, Orientation::ll);
-    return {planes.plane(0), planes.plane(1), planes.plane(2)};
+    PixelKernel::built_in(device, "ops/colour_forward.cl", options_for(format, y.shape().format, transform))
+        .run({as_stored(rgb.picture()), y, u, v});
+}
+
+YuvPlanes rgb_to_yuv(const Image& rgb, ColourTransform transform) {
+    check_rgb(rgb.shape(), transform);
+    const Shape plane{rgb.shape().extent, yuv_format(rgb.shape().format, transform), 1, rgb.shape().dimensions};
+    YuvPlanes planes{image_like(rgb, plane), image_like(rgb, plane), image_like(rgb, plane)};
+    rgb_to_yuv(rgb.device(), rgb, planes.y, planes.u, planes.v, transform);
+    return planes;
+}
+
+void yuv_to_rgb(const Device& device, const Input& y, const Input& u, const Input& v, const Output& rgb,
+                ColourTransform transform) {
+    check_planes(y.shape(), u.shape(), v.shape(), transform);
+    check_rgb(rgb.shape(), transform);
+    PixelKernel::built_in(device, "ops/colour_inverse.cl", options_for(rgb.shape().format, y.shape().format, transform))
+        .run({y, u, v, as_stored(rgb.picture())});
 }
 
 Image yuv_to_rgb(const YuvPlanes& planes, ColourTransform transform, const Format& format) {
-    const std::array given{planes.y, planes.u, planes.v};
-    check_planes(given, transform);
-    if (format.channels() != 1 && format.channels() != 3) {
-        fail(ErrorKind::argument, "RGB has three channels, or one in each of three planes, not {}", format.channels());
-    }
-    Image rgb(planes.y.device(), {planes.y.shape().extent, format, 3 / format.channels()});
-    const PictureTransform inverse(Direction::synthesis, rgb, colour_only(transform), planes.y.shape().format);
-
-    // Planes from rgb_to_yuv already lie as the kernel wants them; others are brought together first.
-    Buffer bands = planes.y.storage().buffer;
-    const auto in_place = [&](int c) { return lie_alike(given[c], inverse.band(bands, 0).plane(c)); };
-    if (!in_place(0) || !in_place(1) || !in_place(2)) {
-        bands = inverse.allocate_bands();
-        for (int c = 0; c < 3; ++c) copy(given[c], inverse.band(bands, 0).plane(c));
-    }
-    inverse.run(bands);
+    const Shape& plane = planes.y.shape();
+    Image rgb = image_like(planes.y, {plane.extent, format, format.channels() == 1 ? 3 : 1, plane.dimensions});
+    yuv_to_rgb(rgb.device(), planes.y, planes.u, planes.v, rgb, transform);
     return rgb;
 }
 

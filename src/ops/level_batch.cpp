@@ -18,7 +18,7 @@ std::string defines_of(const LevelKind& kind) {
         "-DINTEGER_PICTURE={:d} -DCHECK_RANGE={:d}",
         kind.lifts, kind.reversible, kernel_type(kind.sample), kernel_type(kind.band),
         kernel_type(kind.reversible ? integer_work : SampleType::f32), kind.components, kind.interleaved, kind.colour,
-        kind.outermost && kind.sample != SampleType::f32, kind.check_range);
+        kind.outermost && kind.sample != SampleType::f32 && kind.sample != SampleType::i64, kind.check_range);
 }
 
 KernelName kernel_of(DeviceState& device, Direction direction, const LevelKind& kind) {

@@ -1,53 +1,82 @@
 #include "ops/picture_transform.hpp"
 
-#include "image/shape.hpp"
-#include "image/storage.hpp"
+#include <algorithm>
+#include <list>
+
 #include "support/band_order.hpp"
-#include "support/fail.hpp"
 
 namespace pelwave::detail {
 
+struct PictureTransform::Key {
+    Direction direction;
+    Shape shape;
+    Placement placement;
+    WaveletOptions options;
+    Format band_format;
+
+    [[nodiscard]] Rect area() const { return area_of(shape.extent, options.origin); }
+    bool operator==(const Key&) const = default;
+};
+
+struct PictureTransform::Plan {
+    Plan(DeviceState& device, const Key& wanted)
+        : key(wanted),
+          levels(key.direction, key.band_format.type()),
+          places(add_picture()),
+          batch(levels.batch(device)) {}
+
+    std::vector<Placement> add_picture() {
+        const ComponentTransform component{key.options.levels, range_of(key.shape.format, key.options.level_shift)};
+        return levels.add({.area = key.area(),
+                           .picture = key.placement,
+                           .sample = key.shape.format.type(),
+                           .reversible = key.options.wavelet == Wavelet::reversible_5_3,
+                           .colour = key.options.colour_transform,
+                           .components = std::vector(key.shape.components(), component)})[0];
+    }
+
+    Key key;
+    TransformPlan levels;
+    std::vector<Placement> places;
+    LevelBatch batch;
+};
+
 namespace {
 
-Rect checked_area(const Shape& shape, const WaveletOptions& options) {
-    check_plain(shape, "transformed");
-    if (options.levels < 0 || options.levels > max_levels) {
-        fail(ErrorKind::argument, "a wavelet has 0 to {} levels, not {}", max_levels, options.levels);
+/// Making a plan waits for the queue while its tables go up, so the last few are kept.
+class RecentPlans {
+public:
+    explicit RecentPlans(DeviceState& device) : device_(device) {}
+
+    std::shared_ptr<const PictureTransform::Plan> get(const PictureTransform::Key& key) {
+        const std::lock_guard lock(mutex_);
+        const auto found = std::ranges::find_if(plans_, [&](const auto& plan) { return plan->key == key; });
+        if (found != plans_.end()) {
+            plans_.splice(plans_.begin(), plans_, found);
+        } else {
+            plans_.push_front(std::make_shared<PictureTransform::Plan>(device_, key));
+        }
+        auto plan = plans_.front();
+        // Their tables would be missed from a small budget.
+        constexpr std::uint64_t budget_for_each = std::uint64_t{64} << 20;
+        plans_.resize(std::min<std::uint64_t>({plans_.size(), 8, device_.memory_use().budget / budget_for_each}));
+        return plan;
     }
-    if (options.origin.x > UINT32_MAX || options.origin.y > UINT32_MAX) {
-        fail(ErrorKind::argument, "the origin ({}, {}) is past 2^32", options.origin.x, options.origin.y);
-    }
-    if (options.colour_transform && shape.components() < 3) {
-        fail(ErrorKind::argument, "a colour transform needs three components, and the picture is {}", to_string(shape));
-    }
-    if (shape.format.type() == SampleType::i64) fail(ErrorKind::unsupported, "64-bit pictures cannot be transformed");
-    if (shape.format.is_float() && options.wavelet == Wavelet::reversible_5_3) {
-        fail(ErrorKind::argument,
-             "the reversible transforms need integer samples; use the irreversible ones for floats");
-    }
-    const auto x = static_cast<std::int64_t>(options.origin.x);
-    const auto y = static_cast<std::int64_t>(options.origin.y);
-    return {x, y, x + static_cast<std::int64_t>(shape.extent.width),
-            y + static_cast<std::int64_t>(shape.extent.height)};
-}
+
+private:
+    DeviceState& device_;
+    std::mutex mutex_;
+    std::list<std::shared_ptr<const PictureTransform::Plan>> plans_;
+};
 
 }  // namespace
 
-PictureTransform::PictureTransform(Direction direction, const Image& picture, const WaveletOptions& options,
-                                   const Format& band_format)
-    : picture_(picture),
-      levels_(options.levels),
-      band_format_(band_format),
-      area_(checked_area(picture.shape(), options)),
-      plan_(direction, band_format.type()) {
-    const Shape& shape = picture.shape();
-    const ComponentTransform component{options.levels, range_of(shape.format, options.level_shift)};
-    places_ = plan_.add({.area = area_,
-                         .picture = Placement::of(picture, area_.x0, area_.y0),
-                         .sample = shape.format.type(),
-                         .reversible = options.wavelet == Wavelet::reversible_5_3,
-                         .colour = options.colour_transform,
-                         .components = std::vector(shape.components(), component)})[0];
+PictureTransform::PictureTransform(const Device& device, Direction direction, Patch picture,
+                                   const WaveletOptions& options, const Format& band_format)
+    : device_(device), picture_(std::move(picture)) {
+    const Rect area = area_of(picture_.shape.extent, options.origin);
+    plan_ = device.state().kept<RecentPlans>().get(
+        {direction, picture_.shape, Placement::of(picture_, area.x0, area.y0), options, band_format});
 }
 
 Format PictureTransform::band_format(const Format& picture, const WaveletOptions& options) {
@@ -61,21 +90,30 @@ Format PictureTransform::band_format(const Format& picture, const WaveletOptions
     return Format(grown <= 30 ? SampleType::i32 : SampleType::i64, 1, grown);
 }
 
-Image PictureTransform::band(const Buffer& bands, int index) const {
-    const Placement& place = places_[index];
-    const Rect area = area_.band(band_level(levels_, index), band_orientation(index));
-    const auto bytes = [&](std::int64_t samples) { return Bytes(samples * size_of(band_format_.type())); };
-    const Shape shape{area.extent(), band_format_, picture_.shape().components()};
-    return {picture_.device(),
-            shape,
-            {bands,
-             bytes(area.empty() ? 0 : place.at(area.x0, area.y0)),
-             {bytes(place.row_step), bytes(place.component_step), bytes(place.component_step)}}};
+Rect PictureTransform::area_of(const Extent& extent, const Point& origin) {
+    const auto x = static_cast<std::int64_t>(origin.x);
+    const auto y = static_cast<std::int64_t>(origin.y);
+    return {x, y, x + static_cast<std::int64_t>(extent.width), y + static_cast<std::int64_t>(extent.height)};
+}
+
+Buffer PictureTransform::allocate_bands() const {
+    return device_.state().allocate(plan_->levels.band_bytes());
+}
+
+Patch PictureTransform::band(const Buffer& bands, int index) const {
+    const Key& key = plan_->key;
+    const Placement& place = plan_->places[index];
+    const Rect area = key.area().band(band_level(key.options.levels, index), band_orientation(index));
+    const auto bytes = [&](std::int64_t samples) { return Bytes(samples * size_of(key.band_format.type())); };
+    return {bands,
+            {area.extent(), key.band_format, key.shape.components()},
+            bytes(area.empty() ? 0 : place.at(area.x0, area.y0)),
+            {bytes(place.row_step), bytes(place.component_step), bytes(place.component_step)}};
 }
 
 void PictureTransform::run(const Buffer& bands) const {
-    DeviceState& device = picture_.device().state();
-    plan_.batch(device).enqueue(device.queue(), {picture_.storage().buffer, device.allocate(plan_.low_bytes()), bands});
+    DeviceState& device = device_.state();
+    plan_->batch.enqueue(device.queue(), {picture_.memory, device.allocate(plan_->levels.low_bytes()), bands});
 }
 
 }  // namespace pelwave::detail

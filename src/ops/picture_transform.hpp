@@ -6,29 +6,31 @@
 
 namespace pelwave::detail {
 
-/// The transform of one whole picture in its device's queue, as the public operations run it.
+/// The transform of a patch of a plain format in its device's queue, with all bands in one buffer.
 class PictureTransform {
 public:
-    PictureTransform(Direction direction, const Image& picture, const WaveletOptions& options,
+    PictureTransform(const Device& device, Direction direction, Patch picture, const WaveletOptions& options,
                      const Format& band_format);
 
     /// The narrowest format that holds every coefficient of such a picture.
     static Format band_format(const Format& picture, const WaveletOptions& options);
 
-    [[nodiscard]] Buffer allocate_bands() const { return picture_.device().state().allocate(plan_.band_bytes()); }
+    static Rect area_of(const Extent& extent, const Point& origin);
+
+    [[nodiscard]] Buffer allocate_bands() const;
 
     /// A band's part of a buffer from `allocate_bands`.
-    [[nodiscard]] Image band(const Buffer& bands, int index) const;
+    [[nodiscard]] Patch band(const Buffer& bands, int index) const;
 
     void run(const Buffer& bands) const;
 
+    struct Key;
+    struct Plan;
+
 private:
-    Image picture_;
-    int levels_;
-    Format band_format_;
-    Rect area_;
-    TransformPlan plan_;
-    std::vector<Placement> places_;
+    const Device& device_;
+    Patch picture_;
+    std::shared_ptr<const Plan> plan_;
 };
 
 }  // namespace pelwave::detail

@@ -1,6 +1,11 @@
 // Reading and writing the picture side of a level, four pixels at a time.
 
+#include "ops/strip.cl"
+
+#if COLOUR
+#define COMPONENT WORK4
 #include "ops/colour.cl"
+#endif
 
 INLINE long pixel_place(const struct LevelJob* job, int x, int y, int component) {
     if (INTERLEAVED) return place(job->picture, x * COMPONENTS + component, y, 0);
@@ -54,7 +59,9 @@ INLINE bool prepare_pixels(const struct LevelJob* job, Pixels* pixels) {
         pixels->component[c] = four - (WORK)job->shift[c];
     }
 #endif
-    rgb_to_yuv(pixels);
+#if COLOUR
+    rgb_to_yuv(pixels->component);
+#endif
     return out_of_range;
 }
 
@@ -93,7 +100,9 @@ INLINE void store_aligned(__global SAMPLE* picture, const struct LevelJob* job, 
 
 // Undoes the colour transform and the level shift, and writes the pixels that lie in the window's columns.
 INLINE void store_pixels(__global SAMPLE* picture, const struct LevelJob* job, Pixels pixels, int x, int y) {
-    yuv_to_rgb(&pixels);
+#if COLOUR
+    yuv_to_rgb(pixels.component);
+#endif
     SAMPLE4 finished[COMPONENTS];
     FOR_EACH_COMPONENT(c) finished[c] = finish_samples(job, pixels.component[c], c);
 

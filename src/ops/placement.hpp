@@ -1,7 +1,6 @@
 #pragma once
 
-#include <pelwave/image.hpp>
-
+#include "image/storage/patch.hpp"
 #include "support/rect.hpp"
 
 namespace pelwave::detail {
@@ -28,14 +27,14 @@ struct Placement {
 
     bool operator==(const Placement&) const = default;
 
-    /// An image whose top left sample has the absolute coordinates (x, y).
-    static Placement of(const Image& image, std::int64_t x, std::int64_t y) {
-        const Format& format = image.shape().format;
+    /// A patch of a buffer whose top left sample has the absolute coordinates (x, y).
+    static Placement of(const Patch& patch, std::int64_t x, std::int64_t y) {
+        const Format& format = patch.shape.format;
         const auto samples = [&](Bytes bytes) {
             return bytes.count() / static_cast<std::int64_t>(size_of(format.type()));
         };
-        const std::int64_t component_step = image.shape().planes > 1 ? samples(image.pitches().plane) : 1;
-        return {x, y, samples(image.offset()), samples(image.pitches().row), component_step, format.channels()};
+        const std::int64_t component_step = patch.shape.planes > 1 ? samples(patch.pitches.plane) : 1;
+        return {x, y, samples(patch.offset), samples(patch.pitches.row), component_step, format.channels()};
     }
 };
 

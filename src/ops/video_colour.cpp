@@ -3,10 +3,9 @@
 #include <array>
 #include <cmath>
 
-#include "device/device_state.hpp"
 #include "image/conversion.hpp"
-#include "image/storage.hpp"
-#include "ops/video_job.h"
+#include "image/kernel/pixel_kernel.hpp"
+#include "image/storage/patch.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
 
@@ -16,19 +15,14 @@ using namespace detail;
 
 namespace {
 
-Shape luma_shape(Extent extent, const VideoFormat& format) {
-    if (format.bits < 8 || format.bits > 16) fail(ErrorKind::argument, "video has 8 to 16 bits, not {}", format.bits);
-    return {extent, Format::integer(format.bits)};
-}
+/// Rows for video_matrix.cl. The inverse takes codes less their zeros.
+struct Matrices {
+    std::array<std::array<double, 4>, 3> forward{};
+    std::array<std::array<double, 4>, 3> inverse{};
+    std::array<double, 3> zeros{};
+};
 
-Shape chroma_shape(Extent extent, const VideoFormat& format) {
-    if (format.subsampling != Subsampling::yuv444) extent.width = divide_up(extent.width, 2);
-    if (format.subsampling == Subsampling::yuv420) extent.height = divide_up(extent.height, 2);
-    const int channels = format.interleaved_chroma ? 2 : 1;
-    return {extent, Format::integer(format.bits, false, channels), 2 / channels};
-}
-
-void set_matrices(VideoJob& job, const VideoFormat& format) {
+Matrices matrices_of(const VideoFormat& format) {
     const auto matrix = static_cast<std::size_t>(format.matrix);
     const double red = std::array{0.299, 0.2126, 0.2627}.at(matrix);
     const double blue = std::array{0.114, 0.0722, 0.0593}.at(matrix);
@@ -40,52 +34,102 @@ void set_matrices(VideoJob& job, const VideoFormat& format) {
 
     const double eight_bit_step = std::ldexp(1, format.bits - 8);
     const bool is_full = format.range == SignalRange::full;
+    Matrices matrices;
     for (std::size_t code = 0; code < 3; ++code) {
         const double video_span = (code == 0 ? 219 : 224) * eight_bit_step;
         const double span = is_full ? 256 * eight_bit_step - 1 : video_span;
         const double black = is_full ? 0 : 16;
-        job.zeros[code] = static_cast<float>((code == 0 ? black : 128) * eight_bit_step);
+        matrices.forward[code][3] = matrices.zeros[code] = (code == 0 ? black : 128) * eight_bit_step;
         for (std::size_t c = 0; c < 3; ++c) {
-            job.forward[code][c] = static_cast<float>(forward[code][c] * span);
-            job.inverse[c][code] = static_cast<float>(inverse[c][code] / span);
+            matrices.forward[code][c] = forward[code][c] * span;
+            matrices.inverse[c][code] = inverse[c][code] / span;
+        }
+    }
+    return matrices;
+}
+
+bool is_halved(const VideoFormat& format, int axis) {
+    return axis == 0 ? format.subsampling != Subsampling::yuv444 : format.subsampling == Subsampling::yuv420;
+}
+
+/// `reach` gives what an interval of a halved axis reads, in the input of that index.
+KernelOptions chroma_options(const VideoFormat& format, std::size_t input, Interval (*reach)(Interval)) {
+    const auto flag = [](bool is_set) { return is_set ? "1" : "0"; };
+    KernelOptions options{
+        .defines = {{"HALVED_ACROSS", flag(is_halved(format, 0))},
+                    {"HALVED_DOWN", flag(is_halved(format, 1))},
+                    {"LEFT_SITED", flag(is_halved(format, 0) && format.siting == ChromaSiting::left)}}};
+    if (format.subsampling == Subsampling::yuv444) return options;
+    options.footprint = [=](Region region, std::size_t index) {
+        for (int axis = 0; axis < 2; ++axis) {
+            if (index == input && is_halved(format, axis)) region[axis] = reach(region[axis]);
+        }
+        return region;
+    };
+    return options;
+}
+
+void check_shapes(const Shape& rgb, const Shape& luma, const Shape& chroma, const VideoFormat& format) {
+    if (rgb.components() != 3 && rgb.components() != 4) {
+        fail(ErrorKind::argument, "RGB has three components, or four with alpha, not {}", to_string(rgb));
+    }
+    for (const auto& [given, wanted] :
+         {std::pair(luma, format.luma_shape(rgb.extent)), std::pair(chroma, format.chroma_shape(rgb.extent))}) {
+        if (given.extent != wanted.extent || given.format != wanted.format || given.planes != wanted.planes) {
+            fail(ErrorKind::argument, "this video format needs a picture of {}, not {}", to_string(wanted),
+                 to_string(given));
         }
     }
 }
 
-void run(std::string_view kernel, const Image& rgb, const VideoFrame& frame) {
-    if (rgb.shape().components() != 3 && rgb.shape().components() != 4) {
-        fail(ErrorKind::argument, "RGB has three components, or four with alpha, not {}", to_string(rgb.shape()));
-    }
-    const VideoFormat& format = frame.format();
-    VideoJob job{};
-    job.rgb = access_to(rgb, true);
-    job.luma = access_to(frame.luma());
-    job.chroma = access_to(frame.chroma());
-    job.halved_across = format.subsampling != Subsampling::yuv444 ? 1 : 0;
-    job.halved_down = format.subsampling == Subsampling::yuv420 ? 1 : 0;
-    job.left_sited = format.siting == ChromaSiting::left ? 1 : 0;
-    set_matrices(job, format);
-
-    DeviceState& device = rgb.device().state();
-    device.queue().launch("video colour", {device.programs().get("ops/video_colour.cl"), kernel},
-                          Launch::covering(rgb.shape().extent.pixels()),
-                          {job, rgb.storage().buffer, frame.luma().storage().buffer, frame.chroma().storage().buffer});
-}
-
 }  // namespace
 
-VideoFrame::VideoFrame(const Device& device, Extent extent, const VideoFormat& format)
-    : format_(format), luma_(device, luma_shape(extent, format)), chroma_(device, chroma_shape(extent, format)) {}
+Shape VideoFormat::luma_shape(Extent extent) const {
+    if (bits < 8 || bits > 16) fail(ErrorKind::argument, "video has 8 to 16 bits, not {}", bits);
+    return {extent, Format::integer(bits)};
+}
+
+Shape VideoFormat::chroma_shape(Extent extent) const {
+    for (int axis = 0; axis < 2; ++axis) extent[axis] = divide_up(extent[axis], is_halved(*this, axis) ? 2 : 1);
+    const int channels = interleaved_chroma ? 2 : 1;
+    return {extent, Format::integer(luma_shape(extent).format.bits(), false, channels), 2 / channels};
+}
+
+VideoFrame::VideoFrame(const Device& device, Extent extent, const VideoFormat& format, const ImageOptions& options)
+    : format_(format),
+      luma_(device, format.luma_shape(extent), options),
+      chroma_(device, format.chroma_shape(extent), options) {}
+
+void rgb_to_video(const Device& device, const Input& rgb, const Output& luma, const Output& chroma,
+                  const VideoFormat& format) {
+    check_shapes(rgb.shape(), luma.shape(), chroma.shape(), format);
+    const Matrices matrices = matrices_of(format);
+    const Picture fractions = as_fractions(rgb.picture());
+    PixelKernel::built_in(device, "ops/video_luma.cl").run({fractions, luma, matrices.forward[0]});
+    const auto reach = [](Interval samples) { return Interval{2 * samples.begin - 1, 2 * samples.end}; };
+    PixelKernel::built_in(device, "ops/video_chroma.cl", chroma_options(format, 0, reach))
+        .run({fractions, chroma, matrices.forward[1], matrices.forward[2]});
+}
 
 VideoFrame rgb_to_video(const Image& rgb, const VideoFormat& format) {
-    VideoFrame frame(rgb.device(), rgb.shape().extent, format);
-    run("rgb_to_video", rgb, frame);
+    VideoFrame frame(rgb.device(), rgb.shape().extent, format, rgb.view().grid->options);
+    rgb_to_video(rgb.device(), rgb, frame.luma(), frame.chroma(), format);
     return frame;
 }
 
+void video_to_rgb(const Device& device, const Input& luma, const Input& chroma, const Output& rgb,
+                  const VideoFormat& format) {
+    check_shapes(rgb.shape(), luma.shape(), chroma.shape(), format);
+    const Matrices matrices = matrices_of(format);
+    const auto reach = [](Interval pixels) { return Interval{pixels.begin / 2 - 1, pixels.end / 2 + 1}; };
+    PixelKernel::built_in(device, "ops/video_rgb.cl", chroma_options(format, 1, reach))
+        .run({luma, chroma, as_fractions(rgb.picture()), matrices.zeros, matrices.inverse[0], matrices.inverse[1],
+              matrices.inverse[2]});
+}
+
 Image video_to_rgb(const VideoFrame& frame, const Format& format) {
-    Image rgb(frame.luma().device(), {frame.luma().shape().extent, format, format.channels() == 1 ? 3 : 1});
-    run("video_to_rgb", rgb, frame);
+    Image rgb = image_like(frame.luma(), {frame.luma().shape().extent, format, format.channels() == 1 ? 3 : 1});
+    video_to_rgb(rgb.device(), frame.luma(), frame.chroma(), rgb, frame.format());
     return rgb;
 }
 

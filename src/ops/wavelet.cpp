@@ -1,13 +1,113 @@
 #include <pelwave/wavelet.hpp>
 
-#include "image/storage.hpp"
+#include <algorithm>
+
+#include "image/conversion.hpp"
+#include "image/shape.hpp"
 #include "ops/picture_transform.hpp"
+#include "ops/wavelet_stage.hpp"
 #include "support/band_order.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave {
 
 using namespace detail;
+
+namespace {
+
+void check_transform(const Shape& shape, const WaveletOptions& options) {
+    check_shape(shape);
+    check_flat(shape, "transformed");
+    if (options.levels < 0 || options.levels > max_levels) {
+        fail(ErrorKind::argument, "a wavelet has 0 to {} levels, not {}", max_levels, options.levels);
+    }
+    if (options.origin.x > UINT32_MAX || options.origin.y > UINT32_MAX) {
+        fail(ErrorKind::argument, "the origin ({}, {}) is past 2^32", options.origin.x, options.origin.y);
+    }
+    if (options.colour_transform && shape.components() < 3) {
+        fail(ErrorKind::argument, "a colour transform needs three components, and the picture is {}", to_string(shape));
+    }
+    if (shape.format.type() == SampleType::i64) fail(ErrorKind::unsupported, "64-bit pictures cannot be transformed");
+    if (shape.format.type() == SampleType::u32 && options.level_shift) {
+        fail(ErrorKind::unsupported, "unsigned 32-bit samples can be transformed, but not with a level shift");
+    }
+    if (shape.format.is_float() && options.wavelet == Wavelet::reversible_5_3) {
+        fail(ErrorKind::argument,
+             "the reversible transforms need integer samples; use the irreversible ones for floats");
+    }
+}
+
+template <typename Operand>
+std::vector<Picture> checked_bands(const std::vector<Operand>& bands, const Shape& picture,
+                                   const WaveletOptions& options) {
+    const std::vector<Shape> shapes = band_shapes(picture, options);
+    if (bands.size() != shapes.size()) {
+        fail(ErrorKind::argument, "{} levels have {} bands, not {}", options.levels, shapes.size(), bands.size());
+    }
+    std::vector<Picture> pictures;
+    for (std::size_t index = 0; index < bands.size(); ++index) {
+        const Shape given = bands[index].shape();
+        if (given.extent != shapes[index].extent || given.components() != shapes[index].components()) {
+            fail(ErrorKind::argument, "band {} is {}, not {}", index, to_string(shapes[index]), to_string(given));
+        }
+        pictures.push_back(bands[index].picture());
+    }
+    return pictures;
+}
+
+/// The LL band between two stages stays on the device if it leaves room for the work.
+Picture make_low_band(const Device& device, const Shape& shape, std::vector<HostImage>& on_host) {
+    const MemoryUse use = device.memory_use();
+    if (Patch::aligned_bytes(shape) <= (use.budget - use.in_use) / 4)
+        return Image(device, shape, {.use = Use::transform});
+    return on_host.emplace_back(shape).view();
+}
+
+void run_in_stages(const Device& device, Direction direction, Picture picture, const std::vector<Picture>& bands,
+                   const WaveletOptions& options) {
+    const Shape shape = shape_of(picture);
+    const Format band_format = PictureTransform::band_format(shape.format, options);
+    std::vector<HostImage> on_host;
+    std::vector<WaveletStage> stages;
+    WaveletOptions own = options;
+    for (int done = 0; stages.empty() || done < options.levels; done += own.levels) {
+        own.levels = std::min(levels_in_stage, options.levels - done);
+        const Rect low = PictureTransform::area_of(shape.extent, options.origin).band(done + own.levels);
+        const Shape low_shape{low.extent(), Format(band_format.type()), shape.components()};
+        const Picture low_band =
+            done + own.levels == options.levels ? bands[0] : make_low_band(device, low_shape, on_host);
+        stages.push_back({picture, {low_band}, own, band_format});
+        const auto coarsest = bands.begin() + band_index(options.levels, done + own.levels, 1);
+        stages.back().bands.insert(stages.back().bands.end(), coarsest, coarsest + 3 * own.levels);
+
+        picture = low_band;
+        own.origin = {static_cast<std::size_t>(low.x0), static_cast<std::size_t>(low.y0)};
+        own.level_shift = own.colour_transform = false;
+    }
+    if (direction == Direction::synthesis) std::ranges::reverse(stages);
+    for (const WaveletStage& stage : stages) stage.run(device, direction);
+}
+
+/// Runs `work` with the transform of the whole picture at once, if the kernels can take it and its bands fit.
+template <typename Work>
+bool try_whole(Direction direction, const Image& picture, const WaveletOptions& options, Work work) {
+    const Format& format = picture.shape().format;
+    const std::optional<Patch> patch = plain_patch(picture.as(as_stored(format)));
+    if (!patch || !is_plain(patch->shape.format)) return false;
+    try {
+        work(PictureTransform(picture.device(), direction, *patch, options,
+                              PictureTransform::band_format(format, options)));
+        return true;
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::memory) throw;
+        return false;
+    }
+}
+
+}  // namespace
+
+Subbands::Subbands(const Image& picture, const WaveletOptions& options)
+    : picture_shape_(picture.shape()), picture_options_(picture.view().grid->options), options_(options) {}
 
 const Image& Subbands::band(int level, Orientation orientation) const {
     const int levels = options_.levels;
@@ -18,22 +118,58 @@ const Image& Subbands::band(int level, Orientation orientation) const {
     return bands_[band_index(levels, level, static_cast<int>(orientation))];
 }
 
+std::vector<Shape> band_shapes(const Shape& picture, const WaveletOptions& options) {
+    check_transform(picture, options);
+    const Rect area = PictureTransform::area_of(picture.extent, options.origin);
+    std::vector<Shape> shapes(band_count(options.levels));
+    for (int index = 0; index < std::ssize(shapes); ++index) {
+        shapes[index] = {area.band(band_level(options.levels, index), band_orientation(index)).extent(),
+                         PictureTransform::band_format(picture.format, options), picture.components()};
+    }
+    return shapes;
+}
+
 Subbands forward_wavelet(const Image& picture, const WaveletOptions& options) {
-    const PictureTransform transform(Direction::analysis, picture, options,
-                                     PictureTransform::band_format(picture.shape().format, options));
-    const Buffer buffer = transform.allocate_bands();
-    transform.run(buffer);
-    std::vector<Image> bands;
-    bands.reserve(band_count(options.levels));
-    for (int index = 0; index < band_count(options.levels); ++index) bands.push_back(transform.band(buffer, index));
-    return {picture.shape(), options, std::move(bands)};
+    const Device& device = picture.device();
+    const std::vector<Shape> shapes = band_shapes(picture.shape(), options);
+    Subbands subbands(picture, options);
+    std::vector<Image>& bands = subbands.bands_;
+    bands.reserve(shapes.size());
+    subbands.are_together_ = try_whole(Direction::analysis, picture, options, [&](const PictureTransform& transform) {
+        const Buffer buffer = transform.allocate_bands();
+        transform.run(buffer);
+        for (int index = 0; index < std::ssize(shapes); ++index)
+            bands.push_back(image_of(device, transform.band(buffer, index)));
+    });
+    if (subbands.are_together_) return subbands;
+    for (const Shape& shape : shapes) bands.emplace_back(device, shape, ImageOptions{.use = Use::transform});
+    run_in_stages(device, Direction::analysis, picture, {bands.begin(), bands.end()}, options);
+    return subbands;
 }
 
 Image inverse_wavelet(const Subbands& subbands) {
-    const Image& low = subbands.band(subbands.options().levels, Orientation::ll);
-    Image picture(low.device(), subbands.picture_shape());
-    PictureTransform(Direction::synthesis, picture, subbands.options(), low.shape().format).run(low.storage().buffer);
+    const std::vector<Image>& bands = subbands.bands_;
+    const Device& device = bands[0].device();
+    Image picture(device, subbands.picture_shape(), subbands.picture_options_);
+    const auto run_whole = [&](const PictureTransform& transform) {
+        transform.run(bands[0].view().grid->tiles[0].memory);
+    };
+    if (!subbands.are_together_ || !try_whole(Direction::synthesis, picture, subbands.options(), run_whole)) {
+        run_in_stages(device, Direction::synthesis, picture, {bands.begin(), bands.end()}, subbands.options());
+    }
     return picture;
+}
+
+void forward_wavelet(const Device& device, const Input& picture, const std::vector<Output>& bands,
+                     const WaveletOptions& options) {
+    run_in_stages(device, Direction::analysis, picture.picture(), checked_bands(bands, picture.shape(), options),
+                  options);
+}
+
+void inverse_wavelet(const Device& device, const std::vector<Input>& bands, const Output& picture,
+                     const WaveletOptions& options) {
+    run_in_stages(device, Direction::synthesis, picture.picture(), checked_bands(bands, picture.shape(), options),
+                  options);
 }
 
 }  // namespace pelwave

@@ -9,7 +9,7 @@ namespace {
 
 // The CxtVLC code tables of ITU-T T.814, annex C. Each entry is a Codeword with a hexadecimal digit for every field
 // but `bits`, which has two: context, rho, u_off, e_k, e_1, length, bits.
-constexpr std::array<std::uint32_t, 444> first_row{
+constexpr std::array<std::uint32_t, 444> initial_row{
     0x01000406, 0x0111173f, 0x02000300, 0x0212277f, 0x03000511, 0x0312275f, 0x0313171f, 0x04000302, 0x04144613,
     0x0500050e, 0x05144623, 0x0515170f, 0x06000603, 0x0610076f, 0x0700072f, 0x0712274f, 0x0712060d, 0x08000304,
     0x0818863d, 0x0900061d, 0x0910062d, 0x0a000501, 0x0a188635, 0x0a1a2777, 0x0b000737, 0x0b111757, 0x0b110609,
@@ -108,7 +108,7 @@ constexpr std::array<std::uint32_t, 358> later_rows{
 std::vector<Codeword> codewords(bool for_first_row) {
     using Table = std::span<const std::uint32_t>;
     std::vector<Codeword> table;
-    for (const std::uint32_t entry : for_first_row ? Table(first_row) : Table(later_rows)) {
+    for (const std::uint32_t entry : for_first_row ? Table(initial_row) : Table(later_rows)) {
         const auto digit = [&](int index) { return entry >> (4 * index) & 15; };
         table.push_back({digit(7), digit(6), digit(5), digit(4), digit(3), digit(2), entry & 0xFF});
     }

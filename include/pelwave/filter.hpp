@@ -1,0 +1,31 @@
+#pragma once
+
+#include <pelwave/operand.hpp>
+
+// Filters work on each component by itself, in floats, and never across the layers of an array.
+// The target has the source's components, in any format. Results round and saturate as in `copy`.
+namespace pelwave {
+
+enum class Filter {
+    nearest,  ///< Exact: no sample passes through a float that `copy` would keep from one.
+    linear,   ///< A triangle, widened when shrinking so that no pixel is skipped.
+    lanczos,  ///< Three lobes, widened likewise.
+    area,     ///< The mean of what each new pixel covers.
+};
+
+/// To the target's size. The pictures' outer edges meet, and weights that fall outside them are left out.
+void resample(const Device& device, const Input& source, const Output& target, Filter filter = Filter::lanczos);
+Image resample(const Image& source, Extent size, Filter filter = Filter::lanczos);
+
+/// An odd number of weights for each axis that is filtered. A lone bright pixel becomes the weights, in their order.
+struct SeparableFilter {
+    std::vector<float> across{};
+    std::vector<float> down{};
+    std::vector<float> deep{};
+    Border border = Border::clamp;
+};
+
+void convolve(const Device& device, const Input& source, const Output& target, const SeparableFilter& filter);
+Image convolve(const Image& source, const SeparableFilter& filter);
+
+}  // namespace pelwave

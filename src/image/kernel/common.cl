@@ -1,0 +1,120 @@
+// What all pictures of a pixel kernel share, and the accessors that its author sees.
+//
+// Defines: SPECIALISED, if formats are constants; RUN, the pixels of a row that one work-item takes; HAS_FOOTPRINT;
+// WINDOWED, if inputs are loaded into registers first; HALO_X, HALO_Y and HALO_Z; PIXELS_PER_CALL; CHECK_READS.
+
+#include "image/kernel/access.h"
+
+#define PIXEL_KERNEL INLINE
+
+#if SPECIALISED
+#define UNROLLED_IF_SPECIALISED UNROLLED
+#else
+#define UNROLLED_IF_SPECIALISED UNROLLED_NEVER
+#endif
+
+typedef struct {
+    int x, y, z;
+    int plane;  // The first of the four planes at hand, in a picture that has more.
+    int count;  // How many of the call's pixels exist.
+} Position;
+
+typedef struct {
+    Position at;
+    int lane;  // Within the run.
+    int halo[3];
+    bool strayed;
+} PixelCursor;
+
+// Unlike clamp, this folds away wherever its arguments are constants.
+INLINE int pw_bounded(int value, int least, int most) {
+    return value < least ? least : value > most ? most : value;
+}
+
+// The coordinate within 0..size-1 that stands for one outside it. A zero border is read as a clamped one, and masked.
+INLINE int pw_bordered(int coordinate, int size, int border) {
+    if (border == border_clamp || border == border_zero) return pw_bounded(coordinate, 0, size - 1);
+    if ((uint)coordinate < (uint)size) return coordinate;
+    const int period = border == border_mirror ? 2 * size : size;
+    const int remainder = coordinate % period;
+    const int phase = remainder < 0 ? remainder + period : remainder;
+    return phase < size ? phase : period - 1 - phase;
+}
+
+// Hardware conversions may lose a NaN's sign and payload, so those go by their bits.
+INLINE float pw_float_of_half(ushort bits) {
+    const float nan = as_float((uint)(bits & 0x8000) << 16 | 0x7F800000 | (bits & 0x3FF) << 13);
+    const float value = vload_half(0, (const half*)&bits);
+    return (bits & 0x7FFF) > 0x7C00 ? nan : value;
+}
+
+INLINE ushort pw_half_of_float(float value) {
+    const uint bits = as_uint(value);
+    ushort result;
+    vstore_half_rte(value, 0, (half*)&result);
+    if ((bits & 0x7FFFFFFF) > 0x7F800000) result = (bits >> 16 & 0x8000) | 0x7C00 | max(bits >> 13 & 0x3FF, 1u);
+    return result;
+}
+
+// The pixel that holds a coordinate. Pixel i reaches from i to i + 1.
+INLINE int pw_pixel_at(float coordinate) {
+    return (int)floor(fmin(fmax(coordinate, -0x1p30f), 0x1p30f));
+}
+
+// The two pixels around a coordinate. At a pixel's centre both are that pixel, so that no other is read.
+typedef struct {
+    int first, second;
+    float weight;
+} PixelPair;
+
+INLINE PixelPair pw_pair_at(float coordinate) {
+    const float from_centre = fmin(fmax(coordinate - 0.5f, -0x1p30f), 0x1p30f), below = floor(from_centre);
+    const PixelPair pair = {(int)below, (int)below + (from_centre > below), from_centre - below};
+    return pair;
+}
+
+INLINE float4 pw_blend(float4 first, float4 second, float weight) {
+    return weight == 0 ? first : fma((float4)weight, second - first, first);
+}
+
+// Each picture has its own functions, since neither OpenCL images nor formats can hide behind one type.
+#define PW(picture, part) pw_##picture##_##part
+#define PW_CALL(picture, function, x, y, z) PW(picture, function)(PASS(picture), x, y, z)
+#define PW_Y(picture) picture->cursor->at.y
+#define PW_Z(picture) picture->cursor->at.z
+
+#define INPUT(picture) PW(picture, Memory) PW(picture, memory), PW(picture, Picture) * picture
+#define OUTPUT(picture) INPUT(picture)
+#define PASS(picture) PW(picture, memory), picture
+
+#define width_of(picture) picture->access->whole[0]
+#define height_of(picture) picture->access->whole[1]
+#define depth_of(picture) picture->access->whole[2]
+#define components_of(picture) PW(picture, components)(picture->access)
+#define maximum_of(picture) PW(picture, largest)(picture->access)
+
+#define read_1d(picture, x) PW_CALL(picture, values, x, PW_Y(picture), PW_Z(picture))
+#define read(picture, x, y) PW_CALL(picture, values, x, y, PW_Z(picture))
+#define read_3d(picture, x, y, z) PW_CALL(picture, values, x, y, z)
+#define read_int(picture, x, y) PW_CALL(picture, ints, x, y, PW_Z(picture))
+#define read_int_3d(picture, x, y, z) PW_CALL(picture, ints, x, y, z)
+#define read_long(picture, x, y) PW_CALL(picture, longs, x, y, PW_Z(picture))
+#define read_long_3d(picture, x, y, z) PW_CALL(picture, longs, x, y, z)
+#define read16(picture, x, y) PW_CALL(picture, values16, x, y, PW_Z(picture))
+#define read16_int(picture, x, y) PW_CALL(picture, ints16, x, y, PW_Z(picture))
+
+#define sample_nearest_1d(picture, x) read_1d(picture, pw_pixel_at(x))
+#define sample_nearest(picture, x, y) read(picture, pw_pixel_at(x), pw_pixel_at(y))
+#define sample_nearest_3d(picture, x, y, z) read_3d(picture, pw_pixel_at(x), pw_pixel_at(y), pw_pixel_at(z))
+#define sample_linear_1d(picture, x) PW_CALL(picture, linear_1d, pw_pair_at(x), PW_Y(picture), PW_Z(picture))
+#define sample_linear(picture, x, y) PW_CALL(picture, linear_2d, pw_pair_at(x), pw_pair_at(y), PW_Z(picture))
+#define sample_linear_3d(picture, x, y, z) PW_CALL(picture, linear_3d, pw_pair_at(x), pw_pair_at(y), pw_pair_at(z))
+
+#define write(picture, value) PW(picture, set_values)(picture, (float4)(value))
+#define write_int(picture, number) PW(picture, set_ints)(picture, (int4)(number))
+#define write_long(picture, number) PW(picture, set_longs)(picture, (long4)(number))
+#if PIXELS_PER_CALL == 16
+#define write16(picture, values) PW(picture, set_16_values)(picture, (float16)(values))
+#define write16_int(picture, numbers) PW(picture, set_16_ints)(picture, (int16)(numbers))
+#endif
+#define make_opaque(picture) (picture->numbers[4 * picture->cursor->lane + 3] = picture->access->opaque)

@@ -1,0 +1,111 @@
+// An input is read at the picture's own coordinates. A small halo is loaded into registers once for the whole run,
+// where reads at constant distances cost nothing; otherwise each read goes to memory.
+
+#define READING OWN(Memory) memory, OWN(Picture) * picture
+
+// From a picture's coordinate to the window's. The window of a wrapping picture may run over its edge.
+INLINE int OWN(locate)(ACCESS, int axis, int coordinate, bool* strayed) {
+    int place = pw_bordered(coordinate, access->whole[axis], FACT(border)) - access->origin[axis];
+    if (FACT(border) == border_wrap && place < 0) place += access->whole[axis];
+    const int held = pw_bounded(place, 0, access->size[axis] - 1);
+    *strayed |= held != place;
+    return held;
+}
+
+#if WINDOWED
+
+#define COLUMNS (RUN + 2 * HALO_X)
+#define ROWS (1 + 2 * HALO_Y)
+#define SLICES (1 + 2 * HALO_Z)
+#define KEPT(column, row, slice) (picture->numbers + 4 * (((slice)*ROWS + (row)) * COLUMNS + (column)))
+
+enum { OWN(kept_numbers) = 4 * COLUMNS * ROWS * SLICES };
+
+// The run's own pixels are in the window, and need no border.
+INLINE int OWN(locate_near)(ACCESS, int axis, int own, int distance) {
+    bool strayed = false;
+    if (distance != 0 || FACT(border) == border_wrap) return OWN(locate)(access, axis, own + distance, &strayed);
+    return own - access->origin[axis];
+}
+
+// All places are found first, so that no branch holds one load back until another has arrived.
+INLINE void OWN(begin_run)(READING, int x, int y, int z, bool is_whole) {
+    ACCESS = picture->access;
+    int columns[COLUMNS], rows[ROWS], slices[SLICES];
+    UNROLLED for (int i = 0; i < COLUMNS; ++i) columns[i] = OWN(locate_near)(access, 0, x, i - HALO_X);
+    UNROLLED for (int i = 0; i < ROWS; ++i) rows[i] = OWN(locate_near)(access, 1, y, i - HALO_Y);
+    UNROLLED for (int i = 0; i < SLICES; ++i) slices[i] = OWN(locate_near)(access, 2, z, i - HALO_Z);
+    UNROLLED for (int line = 0; line < ROWS * SLICES; ++line) {
+        const int row = line % ROWS, slice = line / ROWS;
+        if (is_whole)
+            OWN(move_run)(memory, access, columns[HALO_X], rows[row], slices[slice], KEPT(HALO_X, row, slice));
+        UNROLLED for (int i = 0; i < COLUMNS; ++i) {
+            if (is_whole && i >= HALO_X && i < HALO_X + RUN) continue;
+            OWN(move_pixel)(memory, access, columns[i], rows[row], slices[slice], KEPT(i, row, slice));
+        }
+    }
+}
+
+#else
+
+enum { OWN(kept_numbers) = 1 };
+
+INLINE void OWN(begin_run)(READING, int x, int y, int z, bool is_whole) {}
+
+#endif
+
+INLINE bool OWN(is_zero_border)(ACCESS, int x, int y, int z) {
+    return FACT(border) == border_zero &&
+           ((uint)x >= access->whole[0] || (uint)y >= access->whole[1] || (uint)z >= access->whole[2]);
+}
+
+INLINE void OWN(fetch)(READING, int x, int y, int z, NUMBER* numbers) {
+    ACCESS = picture->access;
+    PixelCursor* cursor = picture->cursor;
+#if !HAS_FOOTPRINT
+    const int across = pw_bounded(x - cursor->at.x, -HALO_X, HALO_X),
+              down = pw_bounded(y - cursor->at.y, -HALO_Y, HALO_Y),
+              deep = pw_bounded(z - cursor->at.z, -HALO_Z, HALO_Z);
+    cursor->strayed |= across != x - cursor->at.x || down != y - cursor->at.y || deep != z - cursor->at.z;
+#endif
+#if WINDOWED
+    EACH_COMPONENT(c) numbers[c] = KEPT(cursor->lane + HALO_X + across, HALO_Y + down, HALO_Z + deep)[c];
+#else
+    const int column = OWN(locate)(access, 0, x, &cursor->strayed), row = OWN(locate)(access, 1, y, &cursor->strayed);
+    OWN(move_pixel)(memory, access, column, row, OWN(locate)(access, 2, z, &cursor->strayed), numbers);
+#endif
+}
+
+// Components that the picture lacks are 0, but for an opaque alpha.
+INLINE float4 OWN(values)(READING, int x, int y, int z) {
+    ACCESS = picture->access;
+    NUMBER numbers[4];
+    OWN(fetch)(memory, picture, x, y, z, numbers);
+    float values[4] = {0, 0, 0, 1};
+    EACH_COMPONENT(c) values[c] = OWN(is_zero_border)(access, x, y, z) ? 0 : OWN(value_of)(access, numbers[c]);
+    return (float4)(values[0], values[1], values[2], values[3]);
+}
+
+#define READ_NUMBERS(vector)                                                    \
+    ACCESS = picture->access;                                                   \
+    NUMBER numbers[4] = {0, 0, 0, access->opaque};                              \
+    OWN(fetch)(memory, picture, x, y, z, numbers);                              \
+    EACH_COMPONENT(c) if (OWN(is_zero_border)(access, x, y, z)) numbers[c] = 0; \
+    return (vector)(numbers[0], numbers[1], numbers[2], numbers[3])
+
+INLINE int4 OWN(ints)(READING, int x, int y, int z) {
+    READ_NUMBERS(int4);
+}
+
+INLINE long4 OWN(longs)(READING, int x, int y, int z) {
+    READ_NUMBERS(long4);
+}
+
+#include "image/kernel/sampling_template.cl"
+
+#undef READING
+#undef READ_NUMBERS
+#undef COLUMNS
+#undef ROWS
+#undef SLICES
+#undef KEPT

@@ -1,0 +1,137 @@
+#include "image/kernel/kernel_call.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "device/device_state.hpp"
+#include "image/kernel/variant.hpp"
+#include "support/arithmetic.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+/// As OpenCL C lays them out: a vector of three has room for four.
+std::vector<std::byte> bytes_of(const Parameter& parameter, const Argument& argument) {
+    const auto* numbers = std::get_if<Argument::Numbers>(&argument.value());
+    const bool is_table = parameter.role == Role::table;
+    if (numbers == nullptr || numbers->empty() ||
+        (is_table ? numbers->size() % parameter.length != 0 : numbers->size() != parameter.length)) {
+        fail(ErrorKind::argument, "the parameter {} {} takes {}{} {}", parameter.type, parameter.name,
+             is_table ? "a multiple of " : "", parameter.length,
+             is_table || parameter.length > 1 ? "numbers" : "number");
+    }
+    const Format format(parameter.element);
+    const std::size_t room = std::bit_ceil(parameter.length);
+    std::vector<std::byte> bytes(numbers->size() / parameter.length * room * format.pixel_bytes());
+    for (std::size_t i = 0; i < numbers->size(); ++i) {
+        const long double number = (*numbers)[i];
+        if (!format.is_float() &&
+            (number != std::floor(number) || number < format.minimum() || number > format.maximum())) {
+            fail(ErrorKind::argument, "the parameter {} {} cannot hold {}", parameter.type, parameter.name,
+                 static_cast<double>(number));
+        }
+        std::byte* place = &bytes[(i / parameter.length * room + i % parameter.length) * format.pixel_bytes()];
+        const auto whole = format.is_float() ? std::bit_cast<std::int32_t>(static_cast<float>(number))
+                                             : static_cast<std::int64_t>(number);
+        std::memcpy(place, &whole, format.pixel_bytes());
+    }
+    return bytes;
+}
+
+/// Several rows, so that those of a halo are near each other in the cache.
+Extent group_size(const DeviceLimits& limits, bool is_one_row) {
+    const std::size_t items = std::min<std::size_t>(256, std::bit_floor(limits.work_group_size));
+    const std::size_t width = is_one_row ? items : std::min<std::size_t>(64, items);
+    return {width, items / width};
+}
+
+}  // namespace
+
+KernelCall::KernelCall(const PixelKernel& kernel, const std::vector<Argument>& arguments, const Extent& domain,
+                       const CallOptions& options)
+    : kernel_(kernel),
+      options_(options),
+      specialised_(domain.pixels() >= kernel.device().state().options().specialise_from_pixels) {
+    DeviceState& device = kernel.device().state();
+    auto argument = arguments.begin();
+    for (const Parameter& parameter : kernel.signature().parameters) {
+        if (parameter.is_reduction()) results_.add(parameter, *argument++, divide_up(options.planes, 4));
+        if (!parameter.is_numbers()) continue;
+        Numbers& numbers = numbers_.emplace_back(Numbers{bytes_of(parameter, *argument++), nullptr});
+        if (parameter.role == Role::table) numbers.table = device.upload_table(numbers.bytes);
+    }
+    if (!results_.empty() || kernel.options().check_reads) results_.begin(device);
+}
+
+void KernelCall::launch(const Region& region, std::span<const Window> windows) const {
+    int planes = 1;
+    for (const Window& window : windows) planes = std::max(planes, window.patch.shape.planes);
+    if (planes <= 4) return launch_planes(region, windows, 0);
+    for (int first = 0; first < planes; first += 4) {
+        std::vector<Window> four(windows.begin(), windows.end());
+        for (Window& window : four) {
+            if (window.patch.shape.planes == planes)
+                window.patch = window.patch.planes(first, std::min(4, planes - first));
+        }
+        launch_planes(region, four, first);
+    }
+}
+
+void KernelCall::launch_planes(const Region& region, std::span<const Window> windows, int first_plane) const {
+    const Variant variant(kernel_, options_, specialised_, region, windows);
+    PixelJob job{};
+    job.plane = first_plane;
+    for (int axis = 0; axis < 3; ++axis) {
+        job.begin[axis] = static_cast<std::int32_t>(region[axis].begin);
+        job.end[axis] = static_cast<std::int32_t>(region[axis].end);
+        job.halo[axis] = options_.halo.at(axis);
+    }
+    const std::vector<cl_uint2> places = results_.places(first_plane / 4);
+    std::vector<KernelArgument> arguments{job, results_.argument()};
+    for (std::size_t index = 0; index < windows.size(); ++index) {
+        arguments.insert(arguments.end(), {windows[index].patch.memory, variant.accesses()[index]});
+    }
+    for (const Numbers& numbers : numbers_) {
+        arguments.push_back(numbers.table ? KernelArgument(numbers.table)
+                                          : KernelArgument(numbers.bytes.data(), numbers.bytes.size()));
+    }
+    for (const cl_uint2& place : places) arguments.emplace_back(place);
+
+    DeviceState& device = kernel_.device().state();
+    const DeviceLimits& limits = device.info().limits;
+    const Extent size = extent_of(region);
+    const Extent group = group_size(limits, specialised_ && size.height == 1);
+    const std::size_t runs = divide_up<std::size_t>(size.width, variant.run());
+    const std::size_t resident_items = 2048 * limits.compute_units;
+    const std::size_t rows_per_item =
+        results_.empty() ? 1 : std::clamp<std::size_t>(runs * size.height * size.depth / (4 * resident_items), 1, 64);
+    const KernelName name{variant.program(), "run_pixels"};
+
+    // NVIDIA's grids have no more groups than this along y and z.
+    constexpr std::size_t most_groups = 65535;
+    for (std::size_t z = 0; z < size.depth; z += most_groups) {
+        for (std::size_t y = 0; y < size.height; y += most_groups * group.height) {
+            const std::size_t rows = std::min(most_groups * group.height, size.height - y);
+            job.begin[1] = static_cast<std::int32_t>(region.y.begin + y);
+            job.end[1] = static_cast<std::int32_t>(job.begin[1] + rows);
+            job.begin[2] = static_cast<std::int32_t>(region.z.begin + z);
+            const Extent groups{divide_up(runs, group.width), divide_up(rows, group.height * rows_per_item),
+                                std::min(most_groups, size.depth - z)};
+            device.queue().launch(kernel_.signature().function, name, {groups, group}, arguments);
+        }
+    }
+}
+
+void KernelCall::finish() const {
+    if (results_.empty() && !kernel_.options().check_reads) return;
+    if (results_.deliver(kernel_.device().state().queue())) return;
+    const std::string reach = options_.has_footprint ? "footprint" : fmt::format("halo of {}", kernel_.options().halo);
+    fail(ErrorKind::argument, "{} read outside its {}, so its results are not to be used", kernel_.signature().function,
+         reach);
+}
+
+}  // namespace pelwave::detail

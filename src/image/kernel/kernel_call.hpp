@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "image/kernel/pixel_kernel.hpp"
+#include "image/kernel/reduction_results.hpp"
+#include "image/planner/window.hpp"
+
+namespace pelwave::detail {
+
+struct CallOptions {
+    bool has_footprint = false;
+    std::array<int, 3> halo{};
+    /// The most that a picture has.
+    int planes = 1;
+};
+
+/// A kernel with the arguments that are not pictures, ready for the pieces of one piece of work.
+class KernelCall {
+public:
+    /// `domain` is the size of the whole work.
+    KernelCall(const PixelKernel& kernel, const std::vector<Argument>& arguments, const Extent& domain,
+               const CallOptions& options = {});
+
+    /// Takes a window for each picture, in the order of the parameters.
+    void launch(const Region& region, std::span<const Window> windows) const;
+
+    /// If there are reductions or reads are checked, waits and delivers them.
+    void finish() const;
+
+private:
+    /// A value's bytes, or a table.
+    struct Numbers {
+        std::vector<std::byte> bytes;
+        Buffer table;
+    };
+
+    void launch_planes(const Region& region, std::span<const Window> windows, int first_plane) const;
+
+    const PixelKernel& kernel_;
+    CallOptions options_;
+    bool specialised_;
+    std::vector<Numbers> numbers_;
+    ReductionResults results_;
+};
+
+}  // namespace pelwave::detail

@@ -1,0 +1,39 @@
+// Between a picture's stored numbers and the values that they stand for.
+
+// The number in the low bits of a word.
+INLINE NUMBER OWN(number_in)(ACCESS, uint bits) {
+    if (FACT(sample_bytes) == 1) return FACT(is_signed) ? (NUMBER)(char)bits : (NUMBER)(uchar)bits;
+    if (FACT(sample_bytes) == 2) return FACT(is_signed) ? (NUMBER)(short)bits : (NUMBER)(ushort)bits;
+    return FACT(is_signed) ? (NUMBER)(int)bits : (NUMBER)bits;
+}
+
+INLINE uint OWN(bits_of)(ACCESS, NUMBER number) {
+    return FACT(sample_bytes) == 1 ? (uchar)number : FACT(sample_bytes) == 2 ? (ushort)number : (uint)number;
+}
+
+INLINE float OWN(value_of)(ACCESS, NUMBER number) {
+    if (FACT(number) == number_is_float) return as_float((int)number);
+    if (FACT(number) == number_is_half) return pw_float_of_half(number);
+    const float whole = number;
+    if (FACT(number) == number_is_integer) return whole;
+    if (FACT(number) == number_is_fixed_point) return fma(whole, access->scale, access->value_offset);
+    // One correction makes the product the rightly rounded quotient, so that the largest number gives just 1.
+    const float guess = whole * access->scale;
+    const float quotient = fma(fma(-guess, access->reciprocal, whole), access->scale, guess);
+    return FACT(is_signed) ? fmax(quotient, -1.0f) : quotient;
+}
+
+INLINE NUMBER OWN(number_of)(ACCESS, float value) {
+    if (FACT(number) == number_is_float) return as_int(value);
+    if (FACT(number) == number_is_half) return (short)pw_half_of_float(value);
+    if (FACT(number) == number_is_fixed_point) value -= access->value_offset;
+    if (FACT(number) != number_is_integer) value *= access->reciprocal;
+    const NUMBER most = FACT(maximum);
+    const NUMBER least = FACT(number) == number_is_normalised && FACT(is_signed) ? -most : FACT(minimum);
+    if (FACT(is_signed) && value != value) value = 0;
+    // fmax takes a NaN as the least. Adding 1.5 * 2^23 rounds a small float and leaves the integer in its low bits.
+    const float bounded = fmin(fmax(value, (float)least), (float)most);
+    if (FACT(sample_bytes) <= 2) return as_int(bounded + 0x1.8p23f) - as_int(0x1.8p23f);
+    // As floats the limits may be rounded outwards, so they are taken from the integers.
+    return bounded <= (float)least ? least : bounded >= (float)most ? most : (NUMBER)rint(bounded);
+}

@@ -1,0 +1,82 @@
+#include "image/kernel/program_text.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "device/kernel_sources.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+std::string list_macro(const char* name, const Signature& signature, std::initializer_list<Role> roles) {
+    std::string text = fmt::format("#define {}(APPLY)", name);
+    for (const Parameter& parameter : signature.parameters) {
+        if (std::ranges::count(roles, parameter.role) > 0) text += fmt::format(" APPLY({})", parameter.name);
+    }
+    return text + "\n";
+}
+
+/// What entry.cl needs to know about the function, with its prototype.
+std::string call_macros(const Signature& signature) {
+    std::string prototype;
+    std::string values;
+    std::string call;
+    for (const Parameter& parameter : signature.parameters) {
+        const std::string& name = parameter.name;
+        if (parameter.is_numbers()) {
+            prototype += ", " + parameter.type;
+            values += fmt::format(", {} pw_{}_value", parameter.type, name);
+            call += fmt::format(", pw_{}_value", name);
+        } else if (parameter.is_picture()) {
+            prototype += fmt::format(", INPUT({})", name);
+            call += fmt::format(", pw_{0}_memory, &pw_{0}_state", name);
+        } else {
+            const Role role = parameter.role;
+            prototype += role == Role::sum ? ", PixelSum*" : role == Role::counts ? ", PixelCounts*" : ", PixelRange*";
+            call += fmt::format(", &pw_{}_state", name);
+        }
+    }
+    using enum Role;
+    return list_macro("EACH_PICTURE", signature, {input, output}) + list_macro("EACH_INPUT", signature, {input}) +
+           list_macro("EACH_OUTPUT", signature, {output}) + list_macro("EACH_SUM", signature, {sum}) +
+           list_macro("EACH_RANGE", signature, {range, int_range}) + list_macro("EACH_COUNTS", signature, {counts}) +
+           list_macro("EACH_REDUCTION", signature, {sum, range, int_range, counts}) +
+           fmt::format(
+               "#define VALUE_PARAMETERS {}\n#define CALL_PIXEL_FUNCTION pw_pixel_function(cursor.at{})\n"
+               "INLINE void pw_pixel_function(Position{});\n",
+               values, call, prototype);
+}
+
+}  // namespace
+
+std::string authors_text(const PixelKernel& kernel) {
+    std::string text;
+    // The blank line keeps a value's last backslash from joining the next line.
+    for (const auto& [name, value] : kernel.options().defines) text += fmt::format("#define {} {}\n\n", name, value);
+    return text + fmt::format("#line 1 \"{}\"\n{}\n", kernel.options().name, kernel.source());
+}
+
+std::string program_text(const Signature& signature, const std::string& definitions, const std::string& authors_part) {
+    SourceBuilder source;
+    source.include("device/prelude.cl").append(definitions).include("image/kernel/common.cl");
+    for (const Parameter& parameter : signature.parameters) {
+        if (!parameter.is_picture()) continue;
+        source.append(fmt::format("#define OWN(part) pw_{}_##part\n", parameter.name))
+            .include("image/kernel/picture_template.cl");
+    }
+    if (std::ranges::any_of(signature.parameters, &Parameter::is_reduction)) {
+        // Half of the local memory that every device has.
+        constexpr std::ptrdiff_t local_bins = 4096;
+        const std::ptrdiff_t histograms = std::ranges::count(signature.parameters, Role::counts, &Parameter::role);
+        source.append(fmt::format("#define REDUCES 1\n#define LOCAL_BINS {}\n",
+                                  local_bins / std::max<std::ptrdiff_t>(histograms, 1)));
+        source.include("image/kernel/reductions.cl");
+    }
+    source.append(call_macros(signature)).include("image/kernel/entry.cl");
+    // Under this name the function meets its prototype, and cannot clash with one of OpenCL's.
+    return source.append(fmt::format("#define {} pw_pixel_function\n", signature.function)).append(authors_part).text();
+}
+
+}  // namespace pelwave::detail

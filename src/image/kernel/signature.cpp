@@ -1,0 +1,125 @@
+#include "image/kernel/signature.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <optional>
+#include <span>
+
+#include "device/kernel_types.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+using Tokens = std::span<const std::string_view>;
+
+bool is_word_character(char character) {
+    return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
+}
+
+/// Words and single marks, without comments. They point into the source.
+std::vector<std::string_view> tokens_of(std::string_view text) {
+    std::vector<std::string_view> tokens;
+    while (!text.empty()) {
+        std::size_t length = 1;
+        if (text.starts_with("//")) {
+            length = std::min(text.find('\n'), text.size());
+        } else if (text.starts_with("/*")) {
+            length = std::min(text.find("*/", 2), text.size() - 2) + 2;
+        } else if (std::isspace(static_cast<unsigned char>(text[0])) == 0) {
+            while (is_word_character(text[0]) && length < text.size() && is_word_character(text[length])) ++length;
+            tokens.push_back(text.substr(0, length));
+        }
+        text.remove_prefix(length);
+    }
+    return tokens;
+}
+
+/// Sets the element and length of a type such as float4.
+bool read_type(std::string_view type, Parameter& parameter) {
+    using enum SampleType;
+    for (const SampleType element : {u8, i8, u16, i16, u32, i32, i64, f32}) {
+        for (const std::size_t length : {1, 2, 3, 4, 8, 16}) {
+            if (!type.starts_with(kernel_type(element))) continue;
+            if (type.substr(kernel_type(element).size()) != (length == 1 ? "" : std::to_string(length))) continue;
+            parameter.element = element;
+            parameter.length = length;
+            return true;
+        }
+    }
+    return false;
+}
+
+std::optional<Parameter> read_parameter(Tokens tokens) {
+    static const std::map<std::string_view, Role> macros = {
+        {"INPUT", Role::input}, {"OUTPUT", Role::output},       {"SUM", Role::sum},
+        {"RANGE", Role::range}, {"INT_RANGE", Role::int_range}, {"COUNTS", Role::counts}};
+    if (tokens.size() == 4 && macros.contains(tokens[0]) && tokens[1] == "(" && is_word_character(tokens[2][0])) {
+        return Parameter{macros.at(tokens[0]), std::string(tokens[2])};
+    }
+    if (tokens.size() < 2 || !is_word_character(tokens.back()[0])) return std::nullopt;
+    Parameter parameter{Role::value, std::string(tokens.back())};
+    std::vector<std::string_view> words(tokens.begin(), tokens.end() - 1);
+    const auto take = [&](std::string_view word) { return std::erase(words, word) > 0; };
+    // Whether a pointer itself is const makes no difference to its caller.
+    if (words.back() == "const") words.pop_back();
+    const bool is_const = take("const");
+    const bool is_global = take("__global") || take("global");
+    const bool is_constant = take("__constant") || take("constant");
+    const bool is_pointer = take("*");
+    take("restrict");
+    if (words.size() != 1 || !read_type(words[0], parameter)) return std::nullopt;
+    parameter.type = words[0];
+    if (!is_pointer) return parameter;
+    if (!is_constant && !(is_global && is_const)) return std::nullopt;
+    parameter.role = Role::table;
+    parameter.type = fmt::format("{} {}{}*", is_global ? "__global" : "__constant", is_const ? "const " : "", words[0]);
+    return parameter;
+}
+
+}  // namespace
+
+Signature read_signature(std::string_view source, std::string_view source_name) {
+    const std::vector<std::string_view> tokens = tokens_of(source);
+    const auto refuse = [&](std::string_view token, std::string_view message) {
+        fail(ErrorKind::argument, "{}:{}: {}", source_name, 1 + std::count(source.data(), token.data(), '\n'), message);
+    };
+    constexpr std::string_view form = "PIXEL_KERNEL void name(Position at, INPUT(a), OUTPUT(b))";
+    const auto mark = std::find(tokens.begin(), tokens.end(), "PIXEL_KERNEL");
+    if (mark == tokens.end()) fail(ErrorKind::argument, "{} has no function of the form {}", source_name, form);
+    if (const auto second = std::find(mark + 1, tokens.end(), *mark); second != tokens.end()) {
+        refuse(*second, "a source has one PIXEL_KERNEL, and this is a second");
+    }
+    auto next = mark + std::min<std::ptrdiff_t>(4, tokens.end() - mark);
+    if (next != tokens.end() && *next == "const") ++next;
+    if (tokens.end() - next < 3 || mark[1] != "void" || mark[3] != "(" || *next != "Position") {
+        refuse(*mark, fmt::format("the function must have the form {}", form));
+    }
+
+    Signature signature{std::string(mark[2]), {}};
+    for (next += 2; *next == ",";) {
+        const auto first = ++next;
+        for (int depth = 0; next != tokens.end() && (depth > 0 || (*next != "," && *next != ")")); ++next) {
+            depth += *next == "(" ? 1 : *next == ")" ? -1 : 0;
+        }
+        if (next == tokens.end()) refuse(*mark, "the list of parameters does not end");
+        const std::optional<Parameter> parameter = read_parameter({first, next});
+        if (!parameter) {
+            refuse(*first,
+                   "a parameter is INPUT(name), OUTPUT(name), a reduction, a number or vector such as float4, "
+                   "or a __global const pointer to those");
+        } else if (std::ranges::count(signature.parameters, parameter->name, &Parameter::name) > 0) {
+            refuse(*first, fmt::format("two parameters are named {}", parameter->name));
+        } else {
+            signature.parameters.push_back(*parameter);
+        }
+    }
+    if (std::ranges::none_of(signature.parameters, &Parameter::is_picture)) {
+        refuse(*mark, "the function needs an INPUT or an OUTPUT");
+    }
+    return signature;
+}
+
+}  // namespace pelwave::detail

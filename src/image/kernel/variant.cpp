@@ -1,0 +1,211 @@
+#include "image/kernel/variant.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "device/device_state.hpp"
+#include "image/kernel/program_text.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+std::int32_t number_kind(const Format& format) {
+    if (format.is_float()) return format.type() == SampleType::f16 ? number_is_half : number_is_float;
+    if (format.meaning() == Meaning::itself) return number_is_integer;
+    return format.meaning() == Meaning::normalised ? number_is_normalised : number_is_fixed_point;
+}
+
+std::int32_t texel_kind(cl_channel_type type) {
+    if (type == CL_HALF_FLOAT || type == CL_FLOAT) return texel_is_float;
+    if (type == CL_UNORM_INT8 || type == CL_UNORM_INT16) return texel_is_unorm;
+    if (type == CL_SNORM_INT8 || type == CL_SNORM_INT16) return texel_is_snorm;
+    return type == CL_SIGNED_INT8 || type == CL_SIGNED_INT16 || type == CL_SIGNED_INT32 ? texel_is_signed
+                                                                                        : texel_is_unsigned;
+}
+
+std::int64_t opaque_number(const Format& format) {
+    if (format.is_float()) return format.type() == SampleType::f16 ? Half(1).bits : std::bit_cast<std::int32_t>(1.0F);
+    if (format.meaning() != Meaning::fixed_point) return format.maximum();
+    return std::llrint(std::clamp((1 - format.offset()) / format.scale(), 0.0, static_cast<double>(format.maximum())));
+}
+
+PixelAccess access_to(const Window& window, Border border) {
+    const Patch& patch = window.patch;
+    const Format& format = patch.shape.format;
+    const auto narrow = [](auto value) { return static_cast<std::int32_t>(value); };
+    const Extent& size = patch.shape.extent;
+    return {.offset = patch.offset.count(),
+            .row_step = patch.pitches.row.count(),
+            .slice_step = patch.pitches.slice.count(),
+            .plane_step = patch.pitches.plane.count(),
+            .minimum = format.minimum(),
+            .maximum = format.maximum(),
+            .opaque = opaque_number(format),
+            .corner = {narrow(patch.corner.x), narrow(patch.corner.y), narrow(patch.corner.z)},
+            .row_direction = patch.upside_down ? -1 : 1,
+            .origin = {narrow(window.region.x.begin), narrow(window.region.y.begin), narrow(window.region.z.begin)},
+            .size = {narrow(size.width), narrow(size.height), narrow(size.depth)},
+            .whole = {narrow(window.whole.width), narrow(window.whole.height), narrow(window.whole.depth)},
+            .sample_bytes = narrow(size_of(format.type())),
+            .channels = format.channels(),
+            .planes = patch.shape.planes,
+            .number = number_kind(format),
+            .is_signed = format.is_signed() ? 1 : 0,
+            .blue_first = format.is_blue_first() ? 1 : 0,
+            .texel = texel_kind(patch.texels.channel_type),
+            .swizzled = patch.texels.order == CL_BGRA ? 1 : 0,
+            .border = narrow(border),
+            .scale = static_cast<float>(format.scale()),
+            .reciprocal = static_cast<float>(1 / format.scale()),
+            .value_offset = static_cast<float>(format.offset())};
+}
+
+struct MemoryType {
+    const char* name;
+    int axes;
+};
+
+MemoryType memory_type(cl_mem_object_type type) {
+    switch (type) {
+        case CL_MEM_OBJECT_IMAGE1D: return {"image1d_t", 1};
+        case CL_MEM_OBJECT_IMAGE1D_BUFFER: return {"image1d_buffer_t", 1};
+        case CL_MEM_OBJECT_IMAGE1D_ARRAY: return {"image1d_array_t", 2};
+        case CL_MEM_OBJECT_IMAGE2D: return {"image2d_t", 2};
+        case CL_MEM_OBJECT_IMAGE2D_ARRAY: return {"image2d_array_t", 3};
+        case CL_MEM_OBJECT_IMAGE3D: return {"image3d_t", 3};
+        default: return {"uchar*", 0};
+    }
+}
+
+/// The widest access that suits every run of `length` pixels from `column` on, in bytes; 0 if words do not.
+std::int64_t unit_of(const Patch& patch, std::int64_t column, std::int64_t length) {
+    const auto pixel_bytes = static_cast<std::int64_t>(patch.shape.format.pixel_bytes());
+    if (!patch.texels.in_buffer()) {
+        const auto greys = static_cast<std::int64_t>(patch.texels.greys);
+        return (static_cast<std::int64_t>(patch.corner.x) + column) % greys == 0 && length % greys == 0 ? greys : 0;
+    }
+    const Pitches& pitches = patch.pitches;
+    const std::int64_t all_bits = static_cast<std::int64_t>(patch.alignment) | length * pixel_bytes |
+                                  (patch.offset.count() + column * pixel_bytes) | pitches.row.count() |
+                                  pitches.slice.count() | pitches.plane.count();
+    const std::int64_t unit = all_bits & -all_bits;
+    return unit >= 4 && patch.shape.format.type() != SampleType::i64 ? unit : 0;
+}
+
+}  // namespace
+
+Variant::Variant(const PixelKernel& kernel, const CallOptions& options, bool specialised, const Region& region,
+                 std::span<const Window> windows)
+    : kernel_(kernel) {
+    for (const Parameter& parameter : kernel.signature().parameters) {
+        if (parameter.is_picture()) pictures_.push_back(&parameter);
+    }
+    choose_run(options, specialised, windows);
+    define("SPECIALISED", specialised ? 1 : 0);
+    define("RUN", run_);
+    define("WINDOWED", windowed_ ? 1 : 0);
+    define("HAS_FOOTPRINT", options.has_footprint ? 1 : 0);
+    define("PIXELS_PER_CALL", kernel.options().pixels_per_call);
+    define("CHECK_READS", kernel.options().check_reads ? 1 : 0);
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::string halo =
+            specialised ? std::to_string(options.halo.at(axis)) : fmt::format("cursor->halo[{}]", axis);
+        definitions_ += fmt::format("#define HALO_{} {}\n", "XYZ"[axis], halo);
+    }
+    for (std::size_t index = 0; index < windows.size(); ++index) {
+        define_picture(*pictures_[index], windows[index], specialised, region);
+    }
+}
+
+void Variant::choose_run(const CallOptions& options, bool specialised, std::span<const Window> windows) {
+    // The shortest run that is whole texels and, where it pays, whole words.
+    const auto run_for = [&](bool with_inputs, std::size_t run) {
+        for (std::size_t index = 0; index < windows.size(); ++index) {
+            const Patch& patch = windows[index].patch;
+            if (!with_inputs && pictures_[index]->role == Role::input) continue;
+            run = std::max(run, patch.texels.greys);
+            while (specialised && patch.texels.in_buffer() && run * patch.shape.format.pixel_bytes() % 4 != 0) run *= 2;
+        }
+        return static_cast<int>(run);
+    };
+    run_ = run_for(false, kernel_.options().pixels_per_call);
+    if (!specialised || options.has_footprint) return;
+
+    // Memory runs at full speed when a work-item moves about 16 bytes of the widest picture.
+    std::size_t widest = 1;
+    std::int64_t components = 0;
+    for (std::size_t index = 0; index < windows.size(); ++index) {
+        widest = std::max(widest, windows[index].patch.shape.format.pixel_bytes());
+        if (pictures_[index]->role == Role::input) components += windows[index].patch.shape.components();
+    }
+    constexpr double spare_registers = 160;
+    const auto [across, down, deep] = options.halo;
+    for (const int run : {run_for(true, std::bit_floor(std::max<std::size_t>(1, 16 / widest))), run_}) {
+        windowed_ =
+            static_cast<double>(components) * (run + 2 * across) * (1 + 2 * down) * (1 + 2 * deep) <= spare_registers;
+        if (!windowed_) continue;
+        run_ = run;
+        return;
+    }
+}
+
+void Variant::define_picture(const Parameter& picture, const Window& window, bool specialised, const Region& region) {
+    const bool is_output = picture.role == Role::output;
+    const PixelAccess& access = accesses_.emplace_back(access_to(window, kernel_.options().border));
+    const Patch& patch = window.patch;
+    const SampleType type = patch.shape.format.type();
+    const MemoryType memory = memory_type(patch.texels.type);
+    const auto own = [&](std::string_view name, std::int64_t value) {
+        define(fmt::format("pw_{}_{}", picture.name, name), value);
+    };
+
+    const char* qualifier =
+        memory.axes > 0 ? (is_output ? "__write_only" : "__read_only") : (is_output ? "__global" : "__global const");
+    definitions_ += fmt::format("#define pw_{}_Memory {} {}\n", picture.name, qualifier, memory.name);
+    if (is_output && patch.texels.type == CL_MEM_OBJECT_IMAGE3D) {
+        definitions_ += "#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n";
+    }
+    own("is_output", is_output ? 1 : 0);
+    own("image_axes", memory.axes);
+    own("greys", static_cast<std::int64_t>(patch.texels.greys));
+    own("is_wide", !specialised || type == SampleType::u32 || type == SampleType::i64 ? 1 : 0);
+    // A wrapped window starts before the picture's edge, and so may lie a whole width from the region.
+    const std::int64_t column = region.x.begin - window.region.x.begin;
+    const std::int64_t first_column = column < 0 ? column + access.whole[0] : column;
+    own("pixel_unit", specialised ? unit_of(patch, 0, 1) : 0);
+    own("run_unit", specialised && (is_output || windowed_) ? unit_of(patch, first_column, run_) : 0);
+    if (!specialised) return;
+    own("minimum", access.minimum);
+    own("maximum", access.maximum);
+    own("sample_bytes", access.sample_bytes);
+    own("channels", access.channels);
+    own("planes", access.planes);
+    own("number", access.number);
+    own("is_signed", access.is_signed);
+    own("blue_first", access.blue_first);
+    own("texel", access.texel);
+    own("swizzled", access.swizzled);
+    own("border", access.border);
+}
+
+void Variant::define(std::string_view name, std::int64_t value) {
+    // The least long has no literal.
+    definitions_ +=
+        value < 0 ? fmt::format("#define {} (~{})\n", name, ~value) : fmt::format("#define {} {}\n", name, value);
+}
+
+cl_program Variant::program() const {
+    const std::string authors_part = authors_text(kernel_);
+    try {
+        return kernel_.device().state().programs().get_generated(
+            definitions_ + authors_part, [&] { return program_text(kernel_.signature(), definitions_, authors_part); });
+    } catch (const BuildFailure& failure) {
+        fail(kernel_.is_built_in() ? ErrorKind::device : ErrorKind::argument, "{} does not build: {}",
+             kernel_.signature().function, failure.what());
+    }
+}
+
+}  // namespace pelwave::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "image/kernel/access.h"
+#include "image/kernel/kernel_call.hpp"
+
+namespace pelwave::detail {
+
+/// What one launch of a pixel kernel needs for its windows: how they are reached, and the program that does so.
+class Variant {
+public:
+    Variant(const PixelKernel& kernel, const CallOptions& options, bool specialised, const Region& region,
+            std::span<const Window> windows);
+
+    /// The pixels of a row that one work-item takes.
+    [[nodiscard]] int run() const { return run_; }
+    [[nodiscard]] const std::vector<PixelAccess>& accesses() const { return accesses_; }
+    /// Builds it if need be.
+    [[nodiscard]] cl_program program() const;
+
+private:
+    void choose_run(const CallOptions& options, bool specialised, std::span<const Window> windows);
+    void define_picture(const Parameter& picture, const Window& window, bool specialised, const Region& region);
+    void define(std::string_view name, std::int64_t value);
+
+    const PixelKernel& kernel_;
+    std::vector<const Parameter*> pictures_;
+    int run_ = 1;
+    bool windowed_ = false;
+    std::vector<PixelAccess> accesses_;
+    std::string definitions_;
+};
+
+}  // namespace pelwave::detail

@@ -1,0 +1,88 @@
+#include "ops/separable.hpp"
+
+#include <array>
+
+#include "image/conversion.hpp"
+#include "image/kernel/kernel_call.hpp"
+#include "image/planner/job.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+Shape floats_like(const Shape& source, const Region& region) {
+    return {extent_of(region), Format(SampleType::f32, source.format.channels()), source.planes};
+}
+
+/// Strips share their columns, and so the arguments of the pass across.
+class KeptCall {
+public:
+    const KernelCall& for_interval(const AxisPass& pass, const Interval& interval, const Extent& work) {
+        if (!call_ || (interval != interval_ && !pass.halo)) {
+            CallOptions options{.has_footprint = !pass.halo};
+            options.halo.at(pass.axis) = pass.halo.value_or(0);
+            call_.reset();
+            call_ = std::make_unique<KernelCall>(pass.kernel, pass.arguments(interval), work, options);
+            interval_ = interval;
+        }
+        return *call_;
+    }
+
+private:
+    Interval interval_;
+    std::unique_ptr<KernelCall> call_;
+};
+
+}  // namespace
+
+void check_same_components(const Shape& source, const Shape& target) {
+    if (source.components() != target.components()) {
+        fail(ErrorKind::argument, "a filter keeps the components, but the source is {} and the target {}",
+             to_string(source), to_string(target));
+    }
+}
+
+void run_passes(const Device& device, const Input& source, const Output& target, const std::vector<AxisPass>& passes,
+                Border border) {
+    if (passes.empty()) return copy(device, source, target);
+    const Shape from = source.shape();
+    const Extent to = target.shape().extent;
+    const std::vector<Picture> pictures = with_common_meaning({source.picture(), target.picture()});
+    const auto reach = [&](Region piece) {
+        for (const AxisPass& pass : passes) piece[pass.axis] = pass.reach(piece[pass.axis]);
+        return piece;
+    };
+    Job job{to, {{pictures[0], false, reach, border}, {pictures[1], true}}};
+    job.scratch_bytes = [&](const Region& piece) {
+        Region region = held_region(reach(piece), from.extent, border);
+        std::uint64_t bytes = 0;
+        for (const AxisPass& pass : passes) {
+            region[pass.axis] = piece[pass.axis];
+            bytes += pass.table_bytes(piece[pass.axis]);
+            if (&pass != &passes.back()) bytes += Patch::aligned_bytes(floats_like(from, region));
+        }
+        return bytes;
+    };
+    std::vector<KeptCall> calls(passes.size());
+    job.run = [&](const Region& piece, std::span<const Window> windows) {
+        Window input = windows[0];
+        for (std::size_t index = 0; index < passes.size(); ++index) {
+            const AxisPass& pass = passes[index];
+            Window output = windows[1];
+            if (index + 1 < passes.size()) {
+                output = input;
+                output.region[pass.axis] = piece[pass.axis];
+                output.whole[pass.axis] = to[pass.axis];
+                output.patch = Patch::allocate(device, floats_like(from, output.region));
+            }
+            calls[index]
+                .for_interval(pass, piece[pass.axis], from.extent.pixels() > to.pixels() ? from.extent : to)
+                .launch(output.region, std::array{input, output});
+            input = output;
+        }
+    };
+    run_job(device, job);
+}
+
+}  // namespace pelwave::detail
