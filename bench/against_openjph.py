@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times the whole pelwave command on a clip of UHD frames against one OpenJPH process a core, and prints Markdown.
 
-Needs OpenJPH's commands on PATH, NumPy, Pillow, and room for the clip three times over in a folder in memory.
+Needs OpenJPH's commands on PATH, NumPy, Pillow, and room for the clip four times over in a folder in memory.
 Each program decodes what the other has encoded, and every frame must come back exactly.
 """
 
@@ -10,8 +10,6 @@ import json
 import os
 import re
 import runpy
-import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -70,8 +68,9 @@ class Files:
         return str(self.folder / f"f%05d{self.extension}")
 
     def empty(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
-        self.folder.mkdir()
+        self.folder.mkdir(exist_ok=True)
+        with ThreadPoolExecutor(CORES) as pool:
+            list(pool.map(Path.unlink, list(self.folder.iterdir())))
 
 
 def print_row(cells: list[str], is_header: bool = False) -> None:
@@ -96,7 +95,7 @@ class Race:
             start = time.perf_counter()
             work()
             times.append(time.perf_counter() - start)
-        return statistics.median(times)
+        return min(times)
 
     def pelwave(self, *arguments: str | Path) -> None:
         output = subprocess.run([self.command, *arguments, "--json"], check=True, stdout=subprocess.PIPE).stdout
@@ -124,7 +123,7 @@ class Race:
         return self.seconds(target, lambda: self.for_each_frame(move))
 
     def check_same(self, who: str, first: Files, second: Files) -> None:
-        if not all(self.for_each_frame(lambda n: first[n].read_bytes() == second[n].read_bytes())):
+        if any(self.for_each_frame(lambda n: subprocess.call(["cmp", first[n], second[n]]))):
             sys.exit(f"{who} did not give the frames back")
 
     def row(self, case: str, ours: float, theirs: float, files: float, start_up: float) -> None:
@@ -138,9 +137,9 @@ class Race:
         source.empty()
         self.for_each_frame(lambda n: source[n].write_bytes(form.frame(n)))
 
-        # The single frames come first, and the very first of them fills the kernel cache.
         peer = self.openjph("ojph_compress", source, theirs, ["-reversible", "true", *form.openjph_flags])
         files = self.files_alone(source, theirs, back)
+        # The single frame comes first, and so fills the kernel cache.
         start_up = self.seconds(ours, lambda: self.pelwave("encode", source[0], ours[0], *form.pelwave_flags))
         whole = self.seconds(ours, lambda: self.pelwave("encode", source.pattern, ours.pattern, *form.pelwave_flags))
         self.row(f"{form.name}, encode", whole, peer, files, start_up)
@@ -182,7 +181,7 @@ class Race:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, default=500, help="the clip's length")
-    parser.add_argument("--repeats", type=int, default=3, help="each time is the median of so many")
+    parser.add_argument("--repeats", type=int, default=2, help="each time is the best of so many")
     parser.add_argument("--folder", type=Path, default=Path("/dev/shm"), help="where the files go")
     parser.add_argument("--peer", type=Path, default=ROOT.parent / "shared" / "bench", help="the folder of frames.py")
     parser.add_argument("--pelwave", type=Path, default=ROOT / "build" / "pelwave", help="the command")

@@ -15,8 +15,7 @@ Destination::Destination(const Files& files, const std::string& to, const Defaul
     if (name_.empty()) throw UsageError("the output's name is empty");
     const std::string wanted = to.empty() ? "" : lower_case_extension("name." + to);
     std::error_code ignored;
-    const bool asks_for_many =
-        !to.empty() || fs::is_directory(files.input, ignored) || NumberedName::parse(files.input);
+    const bool asks_for_many = !to.empty() || (files.input != "-" && !fs::is_regular_file(files.input, ignored));
     if (name_ == "-") {
         if (isatty(STDOUT_FILENO) != 0) throw UsageError("- stands for a pipe, but the output is a terminal");
         kind_ = Kind::pipe;

@@ -14,7 +14,9 @@ Container container_for(const Destination& destination, const std::string& coder
     const std::string& extension = destination.extension();
     const bool is_bare_part1 = extension == ".j2k" || extension == ".j2c";
     if (extension != ".jph" && extension != ".jhc" && extension != ".jp2" && !is_bare_part1) {
-        throw UsageError(output + ": the output's name must end in .jph (HTJ2K in boxes) or .jhc (bare HTJ2K)");
+        throw UsageError(
+            output +
+            ": the output's name must end in .jph (HTJ2K in boxes) or .jhc (bare HTJ2K), or in / for a folder");
     }
     if (coder == "mq") throw UsageError("the Part 1 (MQ) block coder is not supported; only HTJ2K can be written");
     if (extension == ".jp2") throw UsageError(output + ": a .jp2 file cannot hold HTJ2K; name it .jph");

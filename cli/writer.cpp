@@ -11,9 +11,7 @@ namespace fs = std::filesystem;
 namespace {
 
 void put(Sink& sink, const std::string& clip_header, const Product::File& file) {
-    const std::string head = clip_header + file.head;
-    sink.write({reinterpret_cast<const std::uint8_t*>(head.data()), head.size()});
-    sink.write(file.body);
+    for (const ByteSpan part : {as_byte_span(clip_header), as_byte_span(file.head), file.body}) sink.write(part);
 }
 
 }  // namespace

@@ -35,6 +35,15 @@ TEST_F(Sequences, FramesFollowEachOtherInPipesAndFiles) {
               "aaaaaabbbbbbccccccdddddd");
     put("two.pgm", pgm("aaaa") + pgm("bbbbbb"));
     EXPECT_EQ(type("cat two.pgm | pelwave encode - - | pelwave decode - - --to pgm").out, get("two.pgm"));
+    for (const std::string form : {"png", "dpx", "dpx --byte-order little"}) {
+        const std::string there = "pelwave encode two.pgm - | pelwave decode - - --to " + form;
+        EXPECT_EQ(type(there + " | pelwave encode - - | pelwave decode - - --to pgm").out, get("two.pgm")) << form;
+    }
+    // Some writers leave the length of the last box open.
+    std::string open_ended = get("all");
+    open_ended.replace(open_ended.find("jp2c") - 4, 4, 4, '\0');
+    put("all", open_ended);
+    EXPECT_EQ(type("pelwave decode all -").out, clip);
     EXPECT_TRUE(works("pelwave encode clip.y4m frames/ --start-number 08"));
     EXPECT_EQ(listing("frames"), "clip_00008.jph clip_00009.jph clip_00010.jph clip_00011.jph");
 }

@@ -100,6 +100,12 @@ TEST_F(PeersOnVideo, TheSharedClipsComeBackExactly) {
     }
 }
 
+TEST_F(PeersOnVideo, KakadusSubsampledFileDecodesAsInOpenJph) {
+    NEEDS_SHARED();
+    fs::copy(shared("data/formats/jpeg2000/simple_dec_rev53_64x64_yuv.jph"), folder_ / "a.jph");
+    EXPECT_TRUE(works("ojph_expand -i a.jph -o peer.yuv && pelwave decode a.jph a.yuv && cmp a.yuv peer.yuv"));
+}
+
 TEST_F(PeersOnVideo, SignedRawSamplesAreExactInOpenJpeg) {
     put("a.raw", std::string("\x00\x01\x7F\xFF\xFF\xFF\x80\x00", 8));
     ASSERT_TRUE(

@@ -27,8 +27,8 @@ struct LoadedPicture {
 /// Reads PNG, PNM or DPX, told by content. Samples are never rescaled; a palette and a transparent colour are expanded.
 LoadedPicture read_picture(const Source& source);
 
-/// The length of the next picture in a stream, or 0 if none starts here. Binary PGM and PPM files may follow each
-/// other; any other picture takes all that is left.
+/// The length of the next picture in a stream, or 0 if none starts here. PNG, DPX or binary PGM and PPM files may
+/// follow each other; the last picture takes all that is left.
 std::uint64_t next_picture_length(InputStream& stream);
 
 /// Throws, naming the cause, if the form cannot hold such a picture. Returns warnings if it holds it imperfectly.

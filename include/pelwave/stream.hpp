@@ -5,11 +5,16 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace pelwave {
 
 using ByteSpan = std::span<const std::uint8_t>;
+
+inline ByteSpan as_byte_span(std::string_view text) {
+    return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
+}
 
 /// Bytes that can be read at any place.
 class Source {
@@ -71,6 +76,8 @@ public:
 
     /// Up to `count` bytes that lie `ahead` of the position, which does not move.
     std::string peek(std::size_t count, std::uint64_t ahead = 0);
+    /// The same as a big-endian number, or 0 if the stream ends first.
+    std::uint64_t peek_number(std::size_t count, std::uint64_t ahead);
 
     [[nodiscard]] std::uint64_t position() const { return position_; }
 

@@ -4,6 +4,12 @@
 
 namespace pelwave::detail {
 
+/// A binary PNM is P5 or P6, and a marked one starts with a byte order mark.
+enum class PictureKind { none, png, dpx, binary_pnm, other_pnm, marked_pnm };
+
+PictureKind picture_kind(std::string_view start);
+PictureKind picture_kind(const Source& source);
+
 LoadedPicture read_png(const Source& source);
 /// `first` is the place of the letter P.
 LoadedPicture read_pnm(const Source& source, std::uint64_t first);

@@ -17,32 +17,6 @@ using namespace detail;
 
 namespace {
 
-std::string first_bytes(const Source& source) {
-    std::vector<std::uint8_t> bytes(std::min<std::uint64_t>(source.size(), 5));
-    source.read(0, bytes);
-    return {bytes.begin(), bytes.end()};
-}
-
-bool starts_as_dpx(const std::string& start) {
-    return start.starts_with("SDPX") || start.starts_with("XPDS");
-}
-
-bool starts_as_png(const std::string& start) {
-    return start.starts_with("\x89P");
-}
-
-bool starts_as_binary_pnm(const std::string& start) {
-    return start.starts_with("P5") || start.starts_with("P6");
-}
-
-/// The place of the letter P. Text editors put a byte order mark before a plain PNM.
-std::optional<std::size_t> pnm_start(const std::string& start) {
-    const std::size_t first = start.starts_with("\xEF\xBB\xBF") ? 3 : 0;
-    const bool is_pnm =
-        start.size() >= first + 2 && start[first] == 'P' && start[first + 1] >= '1' && start[first + 1] <= '6';
-    return is_pnm ? std::optional(first) : std::nullopt;
-}
-
 LoadedPicture read_dpx(const Source& source) {
     const StoredFrame frame = find_dpx_frame(source);
     const FrameLayout& layout = frame.layout;
@@ -56,25 +30,9 @@ LoadedPicture read_dpx(const Source& source) {
 }  // namespace
 
 std::optional<StoredFrame> find_stored_frame(const Source& source) {
-    const std::string start = first_bytes(source);
-    if (starts_as_dpx(start)) return find_dpx_frame(source);
-    return starts_as_binary_pnm(start) ? find_pnm_frame(source) : std::nullopt;
-}
-
-std::uint64_t next_picture_length(InputStream& stream) {
-    const std::string start = stream.peek(1024);
-    if (!starts_as_png(start) && !starts_as_dpx(start) && !pnm_start(start)) return 0;
-    if (starts_as_binary_pnm(start)) {
-        try {
-            const std::uint64_t length =
-                binary_pnm_length(MemorySource({reinterpret_cast<const std::uint8_t*>(start.data()), start.size()}));
-            if (length < UINT64_MAX / 2 && starts_as_binary_pnm(stream.peek(2, length))) return length;
-        } catch (const Error& error) {
-            // The header is longer than this, or `read_picture` will say that the file is too short for it.
-            if (error.kind() != ErrorKind::cut_short) throw;
-        }
-    }
-    return stream.available(UINT64_MAX);
+    const PictureKind kind = picture_kind(source);
+    if (kind == PictureKind::dpx) return find_dpx_frame(source);
+    return kind == PictureKind::binary_pnm ? find_pnm_frame(source) : std::nullopt;
 }
 
 PictureForm picture_form(const std::filesystem::path& path) {
@@ -99,13 +57,12 @@ std::string lower_case_extension(const std::filesystem::path& path) {
 
 LoadedPicture read_picture(const Source& source) {
     if (source.size() == 0) fail(ErrorKind::cut_short, "the file is empty");
-    const std::string start = first_bytes(source);
-    if (starts_as_dpx(start)) return read_dpx(source);
-    if (start == "YUV4M") fail(ErrorKind::unsupported, "not a single picture: it is a Y4M clip");
-    if (starts_as_png(start)) return read_png(source);
-    if (const auto first = pnm_start(start)) return read_pnm(source, *first);
+    const PictureKind kind = picture_kind(source);
+    if (kind == PictureKind::png) return read_png(source);
+    if (kind == PictureKind::dpx) return read_dpx(source);
+    if (kind != PictureKind::none) return read_pnm(source, kind == PictureKind::marked_pnm ? 3 : 0);
     if (is_jpeg2000(source)) fail(ErrorKind::unsupported, "not a PNG, PNM or DPX picture: it is JPEG 2000 already");
-    fail(ErrorKind::unsupported, "not a PNG, PNM, DPX, Y4M or JPEG 2000 file");
+    fail(ErrorKind::unsupported, "not a PNG, PNM, DPX or JPEG 2000 file");
 }
 
 std::vector<std::string> check_writable(const Shape& shape, PictureForm form) {

@@ -157,6 +157,13 @@ std::string InputStream::peek(std::size_t count, std::uint64_t ahead) {
     return bytes;
 }
 
+std::uint64_t InputStream::peek_number(std::size_t count, std::uint64_t ahead) {
+    const std::string bytes = peek(count, ahead);
+    std::uint64_t value = 0;
+    for (const char byte : bytes) value = value << 8 | static_cast<std::uint8_t>(byte);
+    return bytes.size() == count ? value : 0;
+}
+
 StandardOutput::StandardOutput() {
     widen_pipe(STDOUT_FILENO);
 }
