@@ -25,7 +25,10 @@ bool wants_all_devices(const Settings& settings) {
 }
 
 Device open_device(const Settings& settings) {
-    const DeviceOptions options{.memory_budget = settings.memory};
+    return open_device(settings, {.memory_budget = settings.memory});
+}
+
+Device open_device(const Settings& settings, const DeviceOptions& options) {
     if (wants_all_devices(settings)) return Device::select(std::to_string(best_kind_of_devices().front()), options);
     return settings.device.empty() ? Device::best(options) : Device::select(settings.device, options);
 }
@@ -60,6 +63,14 @@ HostImage load_picture(const std::string& file) {
     const LoadedPicture picture = about(file, [&] { return read_picture(FileSource(file)); });
     for (const std::string& warning : picture.warnings) warn(file, warning);
     return picture.pixels;
+}
+
+HostImage load_or_decode(const Settings& settings, std::optional<Device>& device, const std::string& file) {
+    const auto source = about(file, [&] { return std::make_unique<FileSource>(file); });
+    if (!is_jpeg2000(*source)) return load_picture(file);
+    if (!device) device = open_device(settings);
+    Decoder decoder(*device, {.on_warning = [&](const std::string& warning) { warn(file, warning); }});
+    return about(file, [&] { return download(decoder.decode(*source)); });
 }
 
 }  // namespace pelwave::cli

@@ -23,6 +23,7 @@ std::vector<std::size_t> best_kind_of_devices();
 
 /// Where all are wanted and only one can work, the first of them.
 Device open_device(const Settings& settings);
+Device open_device(const Settings& settings, const DeviceOptions& options);
 
 /// Says so if the work landed on the CPU only because OpenCL does not list the GPU.
 void note_hidden_gpu(const Settings& settings, const Device& device);
@@ -58,6 +59,9 @@ auto as_usage(Check&& check) {
 
 /// Reads PNG, PNM or DPX, and passes on its warnings.
 HostImage load_picture(const std::string& file);
+
+/// The same, or JPEG 2000, for which it opens the device if that is not open yet.
+HostImage load_or_decode(const Settings& settings, std::optional<Device>& device, const std::string& file);
 
 class Stopwatch {
 public:

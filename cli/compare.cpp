@@ -8,15 +8,8 @@ namespace pelwave::cli {
 
 void compare(const Settings& settings, const std::string& first, const std::string& second) {
     std::optional<Device> device;
-    const auto load = [&](const std::string& file) {
-        const auto source = about(file, [&] { return std::make_unique<FileSource>(file); });
-        if (!is_jpeg2000(*source)) return load_picture(file);
-        if (!device) device = open_device(settings);
-        Decoder decoder(*device, {.on_warning = [&](const std::string& warning) { warn(file, warning); }});
-        return about(file, [&] { return download(decoder.decode(*source)); });
-    };
-    const HostImage a = load(first);
-    const HostImage b = load(second);
+    const HostImage a = load_or_decode(settings, device, first);
+    const HostImage b = load_or_decode(settings, device, second);
     const Difference result = difference(a.view(), b.view());
     if (a.shape().format.bits() != b.shape().format.bits()) {
         warn(second, fmt::format("its {}-bit samples are compared, unscaled, with {}-bit ones", b.shape().format.bits(),

@@ -5,6 +5,7 @@
 
 #include "common.hpp"
 #include "flags.hpp"
+#include "images/image_commands.hpp"
 #include "sequence_flags.hpp"
 
 namespace pelwave::cli {
@@ -18,17 +19,38 @@ struct Arguments {
     EncodeOptions encoding;
     std::string coder;
     BenchOptions bench;
+    ConvertOptions conversion;
+    bool benches_operations = false;
+    std::optional<Extent> timed_size;
 };
 
-void add_layout_flags(CLI::App& command, EncodeOptions& options) {
-    const auto add_extent = [&](const std::string& flag, auto& target, const char* help) {
-        const auto set = [flag, &target](const std::string& text) { target = parse_extent(text, flag); };
-        command.add_option_function<std::string>(flag, set, help)->type_name("WxH");
+template <typename Target>
+CLI::Option* add_extent(CLI::App& command, const std::string& flag, Target& target, const char* help) {
+    const auto set = [flag, &target](const std::string& text) { target = parse_extent(text, flag); };
+    return command.add_option_function<std::string>(flag, set, help)->type_name("WxH");
+}
+
+void add_convert_flags(CLI::App& command, ConvertOptions& options) {
+    command.add_option("--format", options.format, "Such as r8 (grey), rgb16 or rgba8; values are rescaled")
+        ->type_name("NAME");
+    const auto set_crop = [&options](const std::string& text) { options.crop = parse_box(text, "--crop"); };
+    command.add_option_function<std::string>("--crop", set_crop, "The part to keep, before any resizing")
+        ->type_name("X,Y,W,H");
+    CLI::Option* resize = add_extent(command, "--resize", options.size, "The new size");
+    const std::vector<std::string> filters{"nearest", "linear", "lanczos", "area"};
+    const auto set_filter = [&options, filters](const std::string& name) {
+        options.filter = static_cast<Filter>(std::find(filters.begin(), filters.end(), name) - filters.begin());
     };
+    command.add_option_function<std::string>("--filter", set_filter, "How to resize (default: lanczos)")
+        ->transform(CLI::IsMember(filters, CLI::ignore_case))
+        ->needs(resize);
+}
+
+void add_layout_flags(CLI::App& command, EncodeOptions& options) {
     command.add_option("--levels", options.levels, "Wavelet levels (default: 5, or what the picture has room for)")
         ->transform(without_leading_zeros);
-    add_extent("--block", options.block, "Code-block size (default: 64x64)");
-    add_extent("--tile", options.tile, "Tile size (default: one tile)");
+    add_extent(command, "--block", options.block, "Code-block size (default: 64x64)");
+    add_extent(command, "--tile", options.tile, "Tile size (default: one tile)");
     const auto set_precincts = [&options](const std::vector<std::string>& sizes) {
         for (const std::string& size : sizes) options.precincts.push_back(parse_extent(size, "--precincts"));
     };
@@ -113,9 +135,18 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     add_files(command, "A", "A PNG, PNM, DPX or HTJ2K file", "B", "Another of the same size");
     command->callback([&] { compare(settings, files.input, files.output); });
 
+    command = app.add_subcommand("convert", "Crop or resize a picture, or change its format");
+    add_files(command, "IN", "A PNG, PNM, DPX or HTJ2K file", "OUT", ".png, .pgm, .ppm, .pnm, .pgx or .raw");
+    add_convert_flags(*command, arguments.conversion);
+    command->callback([&] { convert(settings, files, arguments.conversion); });
+
+    command = app.add_subcommand("tune", "Find and save this device's fastest storage for each kind of work");
+    add_extent(*command, "--size", arguments.timed_size, "Of the pictures that are timed");
+    command->callback([&] { tune_device(settings, arguments.timed_size); });
+
     app.add_subcommand("devices", "List the OpenCL devices with their limits")->callback([&] { devices(settings); });
 
-    command = app.add_subcommand("bench", "Time encoding and decoding");
+    command = app.add_subcommand("bench", "Time encoding and decoding, or the image operations");
     command->add_option("FILE", arguments.bench.files, "PNG or PNM files (default: a drawn UHD frame)");
     CLI::Option* step =
         command->add_option("--step", arguments.bench.step, "The lossy case's step")->capture_default_str();
@@ -126,7 +157,18 @@ void add_commands(CLI::App& app, Arguments& arguments) {
         ->check(CLI::Range(0.0, 3600.0))
         ->capture_default_str();
     add_layout_flags(*command, arguments.bench.layout);
-    command->callback([&] { bench(settings, arguments.bench); });
+    const std::vector<CLI::Option*> codec_flags = command->get_options(
+        [](const CLI::Option* flag) { return flag->get_name() != "--seconds" && flag->get_name() != "--help"; });
+    CLI::Option* operations =
+        command->add_flag("--ops", arguments.benches_operations, "Time the image operations instead");
+    for (CLI::Option* flag : codec_flags) operations->excludes(flag);
+    add_extent(*command, "--size", arguments.timed_size, "Of their pictures (default: 16384x16384 on a GPU)")
+        ->needs(operations);
+    command->callback([&] {
+        if (arguments.benches_operations)
+            return bench_operations(settings, arguments.timed_size, arguments.bench.seconds);
+        bench(settings, arguments.bench);
+    });
 
     app.add_subcommand("demo", "Draw a picture, encode it, decode it and check it")->callback([&] { demo(settings); });
 }

@@ -9,7 +9,8 @@ target_include_directories(pelwave_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(pelwave_tests PRIVATE PELWAVE_SHARED="${PROJECT_SOURCE_DIR}/../shared")
 # The tests spend their time in kernels, and build twice as fast this way.
 target_compile_options(pelwave_tests PRIVATE -O0)
-target_link_libraries(pelwave_tests PRIVATE pelwave::io fmt::fmt nlohmann_json::nlohmann_json GTest::gtest_main)
+target_link_libraries(pelwave_tests PRIVATE pelwave::io fmt::fmt nlohmann_json::nlohmann_json GTest::gtest_main
+                      ${CMAKE_DL_LIBS})
 
 # A process for each group of suites, since each process builds its kernels anew.
 add_test(NAME kernels COMMAND pelwave_tests --gtest_filter=*Kernels*)

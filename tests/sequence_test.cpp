@@ -43,7 +43,7 @@ TEST_F(Sequences, FramesFollowEachOtherInPipesAndFiles) {
     std::string open_ended = get("all");
     open_ended.replace(open_ended.find("jp2c") - 4, 4, 4, '\0');
     put("all", open_ended);
-    EXPECT_EQ(type("pelwave decode all -").out, clip);
+    EXPECT_EQ(type("pelwave decode all -").out, four_frames);
     EXPECT_TRUE(works("pelwave encode clip.y4m frames/ --start-number 08"));
     EXPECT_EQ(listing("frames"), "clip_00008.jph clip_00009.jph clip_00010.jph clip_00011.jph");
 }

@@ -13,16 +13,18 @@ bool in_oclgrind() {
 
 }  // namespace
 
+Device open_device(DeviceOptions options) {
+    if (!options.cache_folder) options.cache_folder = "";
+    if (!in_oclgrind()) return Device::best(options);
+    // Without a pool, buffers have their exact sizes, so that Oclgrind sees every overrun.
+    options.pool_bytes = 0;
+    return Device::select(std::getenv("PELWAVE_TEST_PLATFORM"), options);
+}
+
 const Device& device(Teamwork teamwork) {
     // Never destroyed: drivers unload before static objects do.
     static auto& devices = *new std::map<Teamwork, Device>;
-    if (!devices.contains(teamwork)) {
-        // Without a pool, buffers have their exact sizes, so that Oclgrind sees every overrun.
-        const DeviceOptions options{
-            .pool_bytes = in_oclgrind() ? 0 : DeviceOptions().pool_bytes, .cache_folder = "", .teamwork = teamwork};
-        devices.emplace(teamwork, in_oclgrind() ? Device::select(std::getenv("PELWAVE_TEST_PLATFORM"), options)
-                                                : Device::best(options));
-    }
+    if (!devices.contains(teamwork)) devices.emplace(teamwork, open_device({.teamwork = teamwork}));
     return devices.at(teamwork);
 }
 

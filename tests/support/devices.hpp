@@ -9,6 +9,9 @@
 
 namespace pelwave::test {
 
+/// The best device, or Oclgrind where the tests run in it. By default it keeps no cache.
+Device open_device(DeviceOptions options);
+
 /// The best device, once for the whole process.
 const Device& device(Teamwork teamwork = Teamwork::automatic);
 

@@ -20,7 +20,8 @@ std::string_view to_string(Use use) {
 
 namespace detail {
 
-constexpr std::string_view header = "pelwave tuning 1";
+constexpr std::string_view file_mark = "pelwave-tuning";
+constexpr std::string_view file_version = "1";
 
 TuningFile::TuningFile(DeviceState& device) {
     const std::filesystem::path folder = device.options().cache_folder.value_or("");
@@ -31,8 +32,10 @@ TuningFile::TuningFile(DeviceState& device) {
     path_ = folder / fmt::format("tuning-{:.200}.txt", identity);
 
     std::ifstream file(path_);
-    if (std::string line; !std::getline(file, line) || line != header) return;
-    for (std::string key, name; file >> key >> name;) {
+    std::string name;
+    std::string version;
+    if (!(file >> name >> version) || name != file_mark || version != file_version) return;
+    for (std::string key; file >> key >> name;) {
         for (const Storage storage : {Storage::buffer, Storage::image, Storage::packed_4, Storage::packed_16}) {
             if (name == to_string(storage)) choices_[key] = storage;
         }
@@ -62,7 +65,7 @@ std::filesystem::path TuningFile::save(const Choices& choices) {
     const std::lock_guard lock(mutex_);
     choices_ = choices;
     if (path_.empty()) return {};
-    std::string text = fmt::format("{}\n", header);
+    std::string text = fmt::format("{} {}\n", file_mark, file_version);
     for (const auto& [key, storage] : choices) text += fmt::format("{} {}\n", key, to_string(storage));
     // If the folder cannot be made, the sink says so.
     std::error_code ignored;

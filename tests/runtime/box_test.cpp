@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include "support/devices.hpp"
-#include "support/pictures.hpp"
+#include "runtime/places.hpp"
 
 namespace pelwave::test {
 namespace {
@@ -9,10 +8,10 @@ namespace {
 Shape random_shape(int round, Random& random) {
     const auto dimensions = static_cast<Dimensions>(round % 5);
     const bool planar = random.one_in(3);
-    return {{random.one_in(2) ? 16 : random.size(1, 20), dimensions == Dimensions::d1 ? 1 : random.size(1, 6),
+    return {{random.one_in(3) ? 16 : random.size(1, 70), dimensions == Dimensions::d1 ? 1 : random.size(1, 8),
              dimensions >= Dimensions::d2_array ? random.size(1, 4) : 1},
-            Format(static_cast<SampleType>(round % 9), planar ? 1 : random.small(1, 4)),
-            planar ? 3 : 1,
+            Format(static_cast<SampleType>(round % 9), planar || random.one_in(2) ? 1 : random.small(1, 4)),
+            planar ? random.small(2, 6) : 1,
             dimensions};
 }
 
@@ -60,28 +59,14 @@ struct Twin {
     }
 };
 
-/// Memory with odd gaps between rows, slices and planes, and every other time bottom-up.
-struct PaddedMemory {
-    PaddedMemory(const Shape& shape, Random& random) {
-        const std::size_t row = shape.row_bytes() + (random.one_in(2) ? 0 : random.size(1, 9));
-        const std::size_t slice = row * shape.extent.height + (random.one_in(2) ? 0 : random.size(1, 9));
-        const std::size_t plane = slice * shape.extent.depth + random.size(0, 3);
-        pitches = {random.one_in(2) ? Bytes(row) : -Bytes(row), Bytes(slice), Bytes(plane)};
-        bytes.assign(plane * shape.planes, gap);
-    }
-
-    static constexpr std::byte gap{0xEE};
-    Pitches pitches;
-    std::vector<std::byte> bytes;
-};
-
-TEST(BoxKernels, TransfersCopiesAndFillsTouchJustTheirBoxInEveryShape) {
+TEST(BoxKernels, TransfersCopiesAndFillsTouchJustTheirBoxInEveryShapeAndStorage) {
     Random random(21);
-    for (int round = 0; round < rounds(350, 35); ++round) {
+    for (int round = 0; round < rounds(900, 12); ++round) {
         const Shape shape = random_shape(round, random);
         SCOPED_TRACE(testing::Message() << "round " << round << ": " << to_string(shape));
         const HostImage start = make_picture(shape, [&](auto, auto, int) { return random.small(0, 99); });
-        const Image image = upload(device(), start.view());
+        const Image image = upload(tiny_device(), start.view(), {.storage = random_storage(random)});
+        SCOPED_TRACE(image.explain());
         Twin twin{shape, samples_of(start.view())};
         const Extent size = random_size(shape.extent, random);
         const Shape part{size, shape.format, shape.planes, shape.dimensions};

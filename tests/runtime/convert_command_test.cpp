@@ -1,0 +1,76 @@
+#include <nlohmann/json.hpp>
+
+#include "support/command.hpp"
+#include "support/pictures.hpp"
+
+namespace pelwave::test {
+namespace {
+
+class ImageCommands : public InFolder {
+protected:
+    void SetUp() override { put("in.ppm", "P3 3 2 255  255 0 0  0 255 0  0 0 255  10 20 30  40 50 60  70 80 90"); }
+
+    [[nodiscard]] std::vector<double> samples_in(const std::string& name) const {
+        return samples_of(load(folder_ / name).view());
+    }
+};
+
+TEST_F(ImageCommands, ConvertCropsResizesAndChangesTheFormat) {
+    EXPECT_TRUE(ends(0, "1x1, 3 channels", "pelwave convert in.ppm a.PNG --crop 1,1,2,1 --resize 1x1 --filter AREA"));
+    EXPECT_EQ(samples_in("a.PNG"), (std::vector<double>{55, 65, 75}));
+    EXPECT_TRUE(works("pelwave convert in.ppm b.pgm --format R16 --crop 0,0,3,1"));
+    EXPECT_EQ(samples_in("b.pgm"), (std::vector<double>{13933, 46871, 4732}));
+    EXPECT_TRUE(works("pelwave convert b.pgm c.raw --format bgra8 --resize 1x1 --filter nearest"));
+    EXPECT_EQ(get("c.raw"), "\xB6\xB6\xB6\xFF");
+}
+
+TEST_F(ImageCommands, ConvertKeepsHiddenColoursOutOfAResizedPicture) {
+    const std::vector<std::uint8_t> red_beside_clear_green{255, 0, 0, 254, 0, 255, 0, 0};
+    save(view(red_beside_clear_green, {2, 1}, 4), folder_ / "alpha.png");
+    EXPECT_TRUE(works("pelwave convert alpha.png small.png --resize 1x1 --filter area"));
+    EXPECT_EQ(samples_in("small.png"), (std::vector<double>{255, 0, 0, 127}));
+    EXPECT_TRUE(ends(0, "alpha is dropped", "pelwave convert alpha.png flat.ppm --format rgb8"));
+}
+
+TEST_F(ImageCommands, ConvertResizesAsFfmpegDoes) {
+    NEEDS_SHARED();
+    NEEDS_PROGRAM("ffmpeg");
+    const std::string photo = files_in(shared("data/images"), {".png"}).at(0);
+    ASSERT_TRUE(works("ffmpeg -v error -i '" + photo + "' -vf crop=240:180 -pix_fmt gray16be photo.pgm"));
+    ASSERT_TRUE(works("ffmpeg -v error -i photo.pgm -vf scale=100:130:flags=lanczos+accurate_rnd peer.pgm"));
+    ASSERT_TRUE(works("pelwave convert photo.pgm ours.pgm --resize 100x130 --memory 100K"));
+    const Box inside{3, 3, 94, 124};
+    EXPECT_GT(psnr(load(folder_ / "peer.pgm").view().crop(inside), load(folder_ / "ours.pgm").view().crop(inside)), 55);
+}
+
+TEST_F(ImageCommands, ConvertNamesMistakesAndKeepsAnEarlierOutput) {
+    put("out.png", "earlier");
+    EXPECT_TRUE(ends(1, "reaches outside the 3x2", "pelwave convert in.ppm out.png --crop 2,0,2,1"));
+    for (const std::string crop : {"1,2,3", "0,0,0,1", "-1,0,1,1", "0,0,1,1,"}) {
+        EXPECT_TRUE(ends(2, "X,Y,WIDTH,HEIGHT", "pelwave convert in.ppm out.png --crop=" + crop));
+    }
+    EXPECT_TRUE(ends(2, "such as rgb8", "pelwave convert in.ppm out.png --format yuv"));
+    EXPECT_TRUE(ends(2, "only a .raw file holds rgb16f", "pelwave convert in.ppm out.png --format rgb16f"));
+    EXPECT_TRUE(ends(2, "above 0", "pelwave convert in.ppm out.png --resize 0x4"));
+    EXPECT_TRUE(ends(1, "past the limit", "pelwave convert in.ppm out.png --resize 999999999x999999999"));
+    EXPECT_TRUE(ends(1, "out.png", "(ulimit -f 0; pelwave convert in.ppm out.png) 2>&1 | cat"));
+    EXPECT_EQ(get("out.png"), "earlier");
+    EXPECT_EQ(listing("."), "in.ppm out.png");
+}
+
+TEST_F(ImageCommands, TuneSavesItsChoices) {
+    const Outcome outcome = type("PELWAVE_CACHE=cache pelwave tune --size 32x32 --json");
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const nlohmann::json report = nlohmann::json::parse(outcome.out);
+    const std::string saved = get(report["file"]);
+    for (const nlohmann::json& speed : report["speeds"]) {
+        if (speed["format"] != "r8") continue;
+        const std::string line =
+            speed["use"].get<std::string>() + ".grey8 " + speed["storage"].get<std::string>() + "\n";
+        EXPECT_EQ(saved.find(line) != std::string::npos, speed["chosen"].get<bool>()) << line;
+    }
+    EXPECT_TRUE(ends(2, "excludes", "pelwave bench --ops --levels 3"));
+}
+
+}  // namespace
+}  // namespace pelwave::test
