@@ -37,9 +37,11 @@ class Form:
 
     def frame(self, number: int) -> bytes:
         """The picture scrolls, so that no two frames are the same."""
-        cuts = [len(plane) // HEIGHT * (number % HEIGHT) for plane in self.planes]
-        parts = [part for plane, cut in zip(map(memoryview, self.planes), cuts) for part in (plane[cut:], plane[:cut])]
-        return b"".join([self.header, *parts])
+        parts = [memoryview(self.header)]
+        for plane in self.planes:
+            cut = len(plane) // HEIGHT * (number % HEIGHT)
+            parts += [memoryview(plane)[cut:], memoryview(plane)[:cut]]
+        return b"".join(parts)
 
 
 def make_forms(rgb: Any) -> list[Form]:

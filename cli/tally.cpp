@@ -18,7 +18,7 @@ std::string progress_line(std::uint64_t done, std::optional<std::uint64_t> expec
     const std::string speed = rate > 0 ? fmt::format(", {:.1f} frames/s", rate) : "";
     if (!expected) return fmt::format("{} frames{}", done, speed);
     const std::uint64_t total = std::max({*expected, done, std::uint64_t{1}});
-    const std::string line =
+    std::string line =
         fmt::format("[{:.<{}}] {}/{}{}", std::string(bar_width * done / total, '#'), bar_width, done, total, speed);
     if (rate <= 0) return line;
     const auto left = static_cast<std::uint64_t>(std::ceil(static_cast<double>(total - done) / rate));

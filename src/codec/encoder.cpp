@@ -37,10 +37,10 @@ namespace {
 [[noreturn]] void fail_for_sample_out_of_range(const FrameLayout& layout, ByteSpan frame) {
     std::vector<std::uint8_t> plain(layout.plain().bytes());
     unpack(layout, frame, plain);
+    const int count = layout.interleaved ? 1 : layout.components;
     std::vector<HostView> planes;
-    for (int index = 0; index < (layout.interleaved ? 1 : layout.components); ++index) {
-        planes.push_back(layout.plain().plane(plain, index));
-    }
+    planes.reserve(count);
+    for (int index = 0; index < count; ++index) planes.push_back(layout.plain().plane(plain, index));
     fail_for_sample_out_of_range(planes);
 }
 
