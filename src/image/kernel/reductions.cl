@@ -108,6 +108,11 @@ INLINE void count_add(PixelCounts* counts, uint bin) {
     }
 }
 
+// For amounts that a group's words may not hold. Each call goes to global memory, so it suits few and large ones.
+INLINE void count_add_long(PixelCounts* counts, uint bin, long amount) {
+    if (bin < counts->bins) pw_add_to_counter(counts->counters + 2 * bin, amount);
+}
+
 INLINE void pw_clear_words(__local uint* words, uint count) {
     PW_EACH_WORD(i, count) words[i] = 0;
 }
