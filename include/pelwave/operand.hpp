@@ -10,14 +10,15 @@
 // An output may overlap an input: the input is then set aside first, where that is needed.
 namespace pelwave {
 
-/// A picture that is made on demand, on the calling thread. A part may be asked for more than once.
+/// A picture that is made on demand, on the calling thread. It fills packed views, and may be asked for a part more
+/// than once.
 struct Producer {
     Shape shape;
     std::function<void(const Box& box, const WritableView& pixels)> produce;
 };
 
 /// Takes a picture piece by piece, on the calling thread: every pixel once. Pieces are strips from the top down,
-/// unless an image's tiles or a tight budget cut the rows. The pixels last until the call returns.
+/// unless an image's tiles or a tight budget cut the rows. The pixels are packed, and last until the call returns.
 struct Consumer {
     Shape shape;
     std::function<void(const Box& box, const HostView& pixels)> consume;

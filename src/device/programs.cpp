@@ -1,6 +1,8 @@
 #include "device/programs.hpp"
 
 #include <algorithm>
+#include <cstdio>
+#include <iomanip>
 #include <sstream>
 
 #include "device/kernel_sources.hpp"
@@ -34,13 +36,33 @@ std::vector<std::uint8_t> binary_of(cl_program program, cl_device_id device) {
     return binaries.at(static_cast<std::size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin()));
 }
 
+/// NVIDIA's compiler ignores #line, and counts the lines of the whole program as those of <kernel>.
+std::string with_true_line(const std::string& error, const std::string& source) {
+    int number = 0;
+    int length = 0;
+    if (std::sscanf(error.c_str(), "<kernel>:%9d%n", &number, &length) != 1) return error;
+    std::istringstream lines(source);
+    std::string file = "<kernel>";
+    int own_number = 1;
+    for (std::string line; --number > 0 && std::getline(lines, line);) {
+        std::istringstream words(line);
+        if (std::string first; words >> first && first == "#line") {
+            words >> own_number >> std::quoted(file);
+        } else {
+            ++own_number;
+        }
+    }
+    return fmt::format("{}:{}{}", file, own_number, error.substr(length));
+}
+
 /// The first few errors of a build log, on one line; the whole log if it marks none.
-std::string errors_in(std::string log) {
+std::string errors_in(std::string log, const std::string& source) {
     std::istringstream lines(log);
     std::string errors;
     int count = 0;
     for (std::string line; count < 5 && std::getline(lines, line);) {
-        if (line.find("error:") != std::string::npos) errors += (count++ == 0 ? "" : "; ") + line;
+        if (line.find("error:") != std::string::npos)
+            errors += (count++ == 0 ? "" : "; ") + with_true_line(line, source);
     }
     std::replace(log.begin(), log.end(), '\n', ' ');
     return count > 0 ? errors : log;
@@ -100,7 +122,8 @@ OwnedProgram Programs::compile(const std::string& source, const std::string& opt
     OwnedProgram program(create("take a program", clCreateProgramWithSource, context_, 1, &text, nullptr));
     const cl_int status = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) {
-        throw BuildFailure(errors_in(query_text(clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG)));
+        throw BuildFailure(
+            errors_in(query_text(clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG), source));
     }
     check(status, "build a program");
     return program;

@@ -66,6 +66,7 @@ void copy(const Device& device, const Input& source, const Output& target) {
     const std::vector<Picture> both = with_common_meaning({source.picture(), target.picture()});
     PixelKernel::built_in(device, "image/copy.cl",
                           {.defines = conversion_defines(shape_of(both[0]).format, shape_of(both[1]).format)})
+        .keep_nans()
         .run({both[0], both[1]});
 }
 

@@ -34,7 +34,7 @@ void convolve(const Device& device, const Input& source, const Output& target, c
         passes.push_back({.axis = axis,
                           .kernel = PixelKernel::built_in(device, "ops/convolve.cl", options),
                           .reach = [radius](const Interval& own) { return own.widened(radius); },
-                          .arguments = [&weights](const Interval&) { return std::vector{Argument(weights)}; },
+                          .arguments = [&weights](const Interval&) { return PassArguments{{Argument(weights)}}; },
                           .table_bytes = [&weights](const Interval&) { return weights.size() * sizeof(float); },
                           .halo = radius});
     }

@@ -1,8 +1,9 @@
 #include "image/conversion.cl"
+#include "ops/axis_scale.h"
 
-// The source pixel that holds the centre of a new one.
 INLINE int nearest(int own, int from, int to) {
-    return from == to ? own : (2 * (ulong)own + 1) * from / (2 * (ulong)to);
+    const struct AxisScale scale = {from, to, filter_nearest};
+    return from == to ? own : first_source(scale, own);
 }
 
 PIXEL_KERNEL void resample_nearest(Position at, INPUT(source), OUTPUT(target)) {

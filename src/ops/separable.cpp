@@ -20,10 +20,11 @@ class KeptCall {
 public:
     const KernelCall& for_interval(const AxisPass& pass, const Interval& interval, const Extent& work) {
         if (!call_ || (interval != interval_ && !pass.halo)) {
-            CallOptions options{.has_footprint = !pass.halo};
-            options.halo.at(pass.axis) = pass.halo.value_or(0);
             call_.reset();
-            call_ = std::make_unique<KernelCall>(pass.kernel, pass.arguments(interval), work, options);
+            const PassArguments arguments = pass.arguments(interval);
+            CallOptions options{.has_footprint = !pass.halo, .ready_tables = arguments.ready_tables};
+            options.halo.at(pass.axis) = pass.halo.value_or(0);
+            call_ = std::make_unique<KernelCall>(pass.kernel, arguments.from_host, work, options);
             interval_ = interval;
         }
         return *call_;

@@ -1,8 +1,14 @@
 #pragma once
 
+#include "device/memory_pool.hpp"
 #include "image/kernel/pixel_kernel.hpp"
 
 namespace pelwave::detail {
+
+struct PassArguments {
+    std::vector<Argument> from_host;
+    std::vector<Buffer> ready_tables{};
+};
 
 /// A filter along one axis. Its kernel takes an input, an output, and then the arguments.
 struct AxisPass {
@@ -10,7 +16,7 @@ struct AxisPass {
     PixelKernel kernel;
     /// The input's pixels that an interval of the output reads.
     std::function<Interval(const Interval&)> reach;
-    std::function<std::vector<Argument>(const Interval&)> arguments;
+    std::function<PassArguments(const Interval&)> arguments;
     /// What the arguments take on the device.
     std::function<std::uint64_t(const Interval&)> table_bytes;
     /// If the reach is the same distance to either side of each pixel.

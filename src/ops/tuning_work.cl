@@ -5,7 +5,7 @@ PIXEL_KERNEL void tuning_work(Position at, INPUT(source), OUTPUT(target)) {
     write(target, 1 - read(source, at.x, at.y));
 #elif NEIGHBOURHOOD
     float4 sum = 0;
-    UNROLLED for (int i = 0; i < 9; ++i) sum += read(source, at.x + i % 3 - 1, at.y + i / 3 - 1);
+    for (int i = 0; i < 9; ++i) sum += read(source, at.x + i % 3 - 1, at.y + i / 3 - 1);
     write(target, sum * (1.0f / 9));
 #else
     // A turn of 30 degrees about the middle, enlarged so that every sample lies within a square picture.

@@ -74,10 +74,11 @@ TEST(UserKernels, TheKernelsOfLargePicturesGiveTheSame) {
     using enum Place;
     using enum Border;
     Random random(2);
-    const Device roomy = open_device({.specialise_from_pixels = 0});
+    // With the teamwork of a GPU, whose work-items take several rows.
+    const Device roomy = open_device({.teamwork = Teamwork::local_memory, .specialise_from_pixels = 0});
     const std::vector<std::tuple<Shape, int, Border, Place, Place>> cases{
-        {{{70, 5}, r8}, 1, mirror, host, host},
-        {{{37, 6}, r32f}, 2, wrap, buffer, image},
+        {{{70, 19}, r8}, 1, mirror, host, host},
+        {{{37, 23}, r32f}, 2, wrap, buffer, buffer},
         {{{50, 4}, r8}, 1, zero, packed_16, packed_16},
         {{{45, 5}, rgb8.blue_first()}, 1, clamp, image, buffer},
         {{{21, 4, 3}, r16f}, 1, wrap, packed_4, callback},

@@ -176,14 +176,13 @@ TEST(Storage, TheCodecTakesAndFillsTiledImages) {
 
 TEST(Tuning, IsSavedForTheDeviceAndGuidesLaterImages) {
     const TemporaryFolder folder;
-    const Tuning tuning = tune(open_device({.cache_folder = folder.path()}), Extent{32, 32});
+    // The command's test measures every storage; with buffers alone this one is quick.
+    const Tuning tuning = tune(open_device({.cache_folder = folder.path(), .limits = {.image = {0}}}), Extent{32, 32});
     const auto image_for = [&](Use use, const Format& format) {
         return Image(open_device({.cache_folder = folder.path()}), {{8, 8}, format}, {.use = use});
     };
     ASSERT_EQ(std::ranges::count(tuning.speeds, true, &StorageSpeed::is_chosen), 9);
-    const StorageSpeed& last =
-        *std::ranges::find(tuning.speeds.rbegin(), tuning.speeds.rend(), true, &StorageSpeed::is_chosen);
-    EXPECT_TRUE(explains(image_for(last.use, last.format), last.storage, "Tuning chose"));
+    EXPECT_TRUE(explains(image_for(Use::sampling, r32f), Storage::buffer, "Tuning chose"));
 
     write_file(
         tuning.file,

@@ -1,7 +1,8 @@
 // What all pictures of a pixel kernel share, and the accessors that its author sees.
 //
-// Defines: SPECIALISED, if formats are constants; RUN, the pixels of a row that one work-item takes; HAS_FOOTPRINT;
-// WINDOWED, if inputs are loaded into registers first; HALO_X, HALO_Y and HALO_Z; PIXELS_PER_CALL; CHECK_READS.
+// Defines: SPECIALISED, if formats are constants and every run is whole; RUN and RUN_ROWS, the pixels that one
+// work-item takes; HAS_FOOTPRINT; WINDOWED, if inputs are loaded into registers first; HALO_X, HALO_Y and HALO_Z;
+// PIXELS_PER_CALL; CHECK_READS; KEEPS_NANS, if a half's NaN keeps its sign and payload as a value.
 
 #include "image/kernel/access.h"
 
@@ -13,6 +14,20 @@
 #define UNROLLED_IF_SPECIALISED UNROLLED_NEVER
 #endif
 
+// The host puts this before each of the author's loops that reads. A window stays in registers only at constant places.
+#if WINDOWED
+#define PW_READING_LOOP UNROLLED
+#else
+#define PW_READING_LOOP
+#endif
+
+// A CPU's image functions are long, and inlining them takes it seconds.
+#ifdef TEAM_SOLO
+#define PW_IMAGE_FUNCTION static __attribute__((noinline))
+#else
+#define PW_IMAGE_FUNCTION INLINE
+#endif
+
 typedef struct {
     int x, y, z;
     int plane;  // The first of the four planes at hand, in a picture that has more.
@@ -21,7 +36,7 @@ typedef struct {
 
 typedef struct {
     Position at;
-    int lane;  // Within the run.
+    int lane, row;  // Within the run.
     int halo[3];
     bool strayed;
 } PixelCursor;
@@ -42,18 +57,18 @@ INLINE int pw_bordered(int coordinate, int size, int border) {
 }
 
 // Hardware conversions may lose a NaN's sign and payload, so those go by their bits.
-INLINE float pw_float_of_half(ushort bits) {
+INLINE float pw_float_of_half(ushort bits, bool keeps_nans) {
     const float nan = as_float((uint)(bits & 0x8000) << 16 | 0x7F800000 | (bits & 0x3FF) << 13);
     const float value = vload_half(0, (const half*)&bits);
-    return (bits & 0x7FFF) > 0x7C00 ? nan : value;
+    return keeps_nans && (bits & 0x7FFF) > 0x7C00 ? nan : value;
 }
 
-INLINE ushort pw_half_of_float(float value) {
+INLINE ushort pw_half_of_float(float value, bool keeps_nans) {
     const uint bits = as_uint(value);
     ushort result;
     vstore_half_rte(value, 0, (half*)&result);
-    if ((bits & 0x7FFFFFFF) > 0x7F800000) result = (bits >> 16 & 0x8000) | 0x7C00 | max(bits >> 13 & 0x3FF, 1u);
-    return result;
+    const ushort nan = (bits >> 16 & 0x8000) | 0x7C00 | max(bits >> 13 & 0x3FF, 1u);
+    return keeps_nans && (bits & 0x7FFFFFFF) > 0x7F800000 ? nan : result;
 }
 
 // The pixel that holds a coordinate. Pixel i reaches from i to i + 1.

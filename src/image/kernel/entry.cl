@@ -10,9 +10,8 @@
 #define BEGIN_PICTURE(name)                                           \
     PW(name, Number) PW(name, numbers)[PW(name, kept_numbers)] = {0}; \
     PW(name, Picture) PW(name, state) = {&PW(name, access), &cursor, PW(name, numbers)};
-#define BEGIN_WHOLE_RUN(name) PW(name, begin_run)(PW(name, memory), &PW(name, state), x, y, z, true);
-#define BEGIN_SHORT_RUN(name) PW(name, begin_run)(PW(name, memory), &PW(name, state), x, y, z, false);
-#define FINISH_RUN(name) PW(name, finish_run)(PW(name, memory), &PW(name, state), x, y, z, count);
+#define BEGIN_RUN(name) PW(name, begin_run)(PW(name, memory), &PW(name, state), x, y, z);
+#define FINISH_RUN(name) PW(name, finish_run)(PW(name, memory), &PW(name, state), x, y + row, z, count);
 
 #define COUNTERS(name) (results + 2 * PW(name, place).s0)
 #define LOCAL_COUNT(name) (PW(name, place).s1 <= LOCAL_BINS ? PW(name, place).s1 : 0)
@@ -35,40 +34,47 @@
 #define PUBLISH_RANGE(name) pw_publish_keys(COUNTERS(name), PW(name, words));
 #define PUBLISH_COUNTS(name) pw_publish_amounts(COUNTERS(name), PW(name, words), LOCAL_COUNT(name));
 
+#define ALL_PARAMETERS EACH_PICTURE(PICTURE_PARAMETERS) VALUE_PARAMETERS EACH_REDUCTION(REDUCTION_PARAMETERS)
+
 // The first word of the results tells of a read outside the halo or footprint.
-__kernel void run_pixels(const struct PixelJob job, __global uint* results EACH_PICTURE(PICTURE_PARAMETERS)
-                                                        VALUE_PARAMETERS EACH_REDUCTION(REDUCTION_PARAMETERS)) {
-    PixelCursor cursor = {{0, 0, 0, job.plane, 0}, 0, {job.halo[0], job.halo[1], job.halo[2]}, false};
+__kernel void run_pixels(const struct PixelJob job, __global uint* results ALL_PARAMETERS) {
+    PixelCursor cursor = {{0, 0, 0, job.plane, 0}, 0, 0, {job.halo[0], job.halo[1], job.halo[2]}, false};
     const int x = job.begin[0] + RUN * (int)get_global_id(0), z = job.begin[2] + (int)get_global_id(2);
-    const int count = min(RUN, job.end[0] - x);
-    int y = job.begin[1] + (int)get_global_id(1);
+    const int count = SPECIALISED ? RUN : min(RUN, job.end[0] - x);
+    int y = job.begin[1] + RUN_ROWS * (int)get_global_id(1);
 
 #if REDUCES
-    EACH_SUM(BEGIN_SUM) EACH_RANGE(BEGIN_RANGE) EACH_COUNTS(BEGIN_COUNTS) barrier(CLK_LOCAL_MEM_FENCE);
-    // A work-item takes several rows, so that few results need sharing.
-    for (; count > 0 && y < job.end[1]; y += get_global_size(1))
+    EACH_SUM(BEGIN_SUM);
+    EACH_RANGE(BEGIN_RANGE);
+    EACH_COUNTS(BEGIN_COUNTS);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    // A work-item takes several runs, so that few results need sharing.
+    for (; x < job.end[0] && y < job.end[1]; y += RUN_ROWS * get_global_size(1))
 #else
-    if (count > 0 && y < job.end[1])
+    if (x < job.end[0] && y < job.end[1])
 #endif
     {
-        EACH_PICTURE(BEGIN_PICTURE);
-        if (count == RUN) {
-            EACH_INPUT(BEGIN_WHOLE_RUN);
-        } else {
-            EACH_INPUT(BEGIN_SHORT_RUN);
+        EACH_INPUT(BEGIN_PICTURE);
+        EACH_INPUT(BEGIN_RUN);
+        UNROLLED for (int row = 0; row < RUN_ROWS; ++row) {
+            EACH_OUTPUT(BEGIN_PICTURE);
+            UNROLLED_IF_SPECIALISED for (int lane = 0; lane < count; lane += PIXELS_PER_CALL) {
+                cursor.at.x = x + lane, cursor.at.y = y + row, cursor.at.z = z;
+                cursor.at.count = PIXELS_PER_CALL == 1 ? 1 : count;
+                cursor.lane = lane, cursor.row = row;
+                CALL_PIXEL_FUNCTION;
+            }
+            EACH_OUTPUT(FINISH_RUN);
         }
-        UNROLLED_IF_SPECIALISED for (int lane = 0; lane < RUN; lane += PIXELS_PER_CALL) {
-            if (lane >= count) break;
-            cursor.at.count = PIXELS_PER_CALL == 1 ? 1 : count;
-            cursor.at.x = x + lane, cursor.at.y = y, cursor.at.z = z, cursor.lane = lane;
-            CALL_PIXEL_FUNCTION;
-        }
-        EACH_OUTPUT(FINISH_RUN);
     }
     if (CHECK_READS && cursor.strayed) atomic_or(results, 1);
 
 #if REDUCES
-    EACH_SUM(SHARE_SUM) EACH_RANGE(SHARE_RANGE) barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_SUM(PUBLISH_SUM) EACH_RANGE(PUBLISH_RANGE) EACH_COUNTS(PUBLISH_COUNTS);
+    EACH_SUM(SHARE_SUM);
+    EACH_RANGE(SHARE_RANGE);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_SUM(PUBLISH_SUM);
+    EACH_RANGE(PUBLISH_RANGE);
+    EACH_COUNTS(PUBLISH_COUNTS);
 #endif
 }

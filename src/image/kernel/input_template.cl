@@ -7,40 +7,41 @@
 INLINE int OWN(locate)(ACCESS, int axis, int coordinate, bool* strayed) {
     int place = pw_bordered(coordinate, access->whole[axis], FACT(border)) - access->origin[axis];
     if (FACT(border) == border_wrap && place < 0) place += access->whole[axis];
-    const int held = pw_bounded(place, 0, access->size[axis] - 1);
-    *strayed |= held != place;
-    return held;
+    *strayed |= (uint)place >= access->size[axis];
+    // The window's own edges do for a border that clamps.
+    if (FACT(border) == border_clamp || FACT(border) == border_zero) place = coordinate - access->origin[axis];
+    return pw_bounded(place, 0, access->size[axis] - 1);
 }
 
 #if WINDOWED
 
 #define COLUMNS (RUN + 2 * HALO_X)
-#define ROWS (1 + 2 * HALO_Y)
+#define ROWS (RUN_ROWS + 2 * HALO_Y)
 #define SLICES (1 + 2 * HALO_Z)
 #define KEPT(column, row, slice) (picture->numbers + 4 * (((slice)*ROWS + (row)) * COLUMNS + (column)))
 
 enum { OWN(kept_numbers) = 4 * COLUMNS * ROWS * SLICES };
 
-// The run's own pixels are in the window, and need no border.
-INLINE int OWN(locate_near)(ACCESS, int axis, int own, int distance) {
+// The `count` pixels from `first` on are the run's own, which need no border.
+INLINE int OWN(locate_near)(ACCESS, int axis, int first, int count, int distance) {
     bool strayed = false;
-    if (distance != 0 || FACT(border) == border_wrap) return OWN(locate)(access, axis, own + distance, &strayed);
-    return own - access->origin[axis];
+    if (distance >= 0 && distance < count && FACT(border) != border_wrap)
+        return first - access->origin[axis] + distance;
+    return OWN(locate)(access, axis, first + distance, &strayed);
 }
 
 // All places are found first, so that no branch holds one load back until another has arrived.
-INLINE void OWN(begin_run)(READING, int x, int y, int z, bool is_whole) {
+INLINE void OWN(begin_run)(READING, int x, int y, int z) {
     ACCESS = picture->access;
     int columns[COLUMNS], rows[ROWS], slices[SLICES];
-    UNROLLED for (int i = 0; i < COLUMNS; ++i) columns[i] = OWN(locate_near)(access, 0, x, i - HALO_X);
-    UNROLLED for (int i = 0; i < ROWS; ++i) rows[i] = OWN(locate_near)(access, 1, y, i - HALO_Y);
-    UNROLLED for (int i = 0; i < SLICES; ++i) slices[i] = OWN(locate_near)(access, 2, z, i - HALO_Z);
+    UNROLLED for (int i = 0; i < COLUMNS; ++i) columns[i] = OWN(locate_near)(access, 0, x, RUN, i - HALO_X);
+    UNROLLED for (int i = 0; i < ROWS; ++i) rows[i] = OWN(locate_near)(access, 1, y, RUN_ROWS, i - HALO_Y);
+    UNROLLED for (int i = 0; i < SLICES; ++i) slices[i] = OWN(locate_near)(access, 2, z, 1, i - HALO_Z);
     UNROLLED for (int line = 0; line < ROWS * SLICES; ++line) {
         const int row = line % ROWS, slice = line / ROWS;
-        if (is_whole)
-            OWN(move_run)(memory, access, columns[HALO_X], rows[row], slices[slice], KEPT(HALO_X, row, slice));
-        UNROLLED for (int i = 0; i < COLUMNS; ++i) {
-            if (is_whole && i >= HALO_X && i < HALO_X + RUN) continue;
+        OWN(move_run)(memory, access, columns[HALO_X], rows[row], slices[slice], KEPT(HALO_X, row, slice));
+        UNROLLED for (int side = 0; side < 2 * HALO_X; ++side) {
+            const int i = side < HALO_X ? side : RUN + side;
             OWN(move_pixel)(memory, access, columns[i], rows[row], slices[slice], KEPT(i, row, slice));
         }
     }
@@ -50,7 +51,7 @@ INLINE void OWN(begin_run)(READING, int x, int y, int z, bool is_whole) {
 
 enum { OWN(kept_numbers) = 1 };
 
-INLINE void OWN(begin_run)(READING, int x, int y, int z, bool is_whole) {}
+INLINE void OWN(begin_run)(READING, int x, int y, int z) {}
 
 #endif
 
@@ -69,7 +70,7 @@ INLINE void OWN(fetch)(READING, int x, int y, int z, NUMBER* numbers) {
     cursor->strayed |= across != x - cursor->at.x || down != y - cursor->at.y || deep != z - cursor->at.z;
 #endif
 #if WINDOWED
-    EACH_COMPONENT(c) numbers[c] = KEPT(cursor->lane + HALO_X + across, HALO_Y + down, HALO_Z + deep)[c];
+    EACH_COMPONENT(c) numbers[c] = KEPT(cursor->lane + HALO_X + across, cursor->row + HALO_Y + down, HALO_Z + deep)[c];
 #else
     const int column = OWN(locate)(access, 0, x, &cursor->strayed), row = OWN(locate)(access, 1, y, &cursor->strayed);
     OWN(move_pixel)(memory, access, column, row, OWN(locate)(access, 2, z, &cursor->strayed), numbers);

@@ -58,9 +58,14 @@ KernelCall::KernelCall(const PixelKernel& kernel, const std::vector<Argument>& a
       specialised_(domain.pixels() >= kernel.device().state().options().specialise_from_pixels) {
     DeviceState& device = kernel.device().state();
     auto argument = arguments.begin();
+    auto ready_table = options.ready_tables.begin();
     for (const Parameter& parameter : kernel.signature().parameters) {
         if (parameter.is_reduction()) results_.add(parameter, *argument++, divide_up(options.planes, 4));
         if (!parameter.is_numbers()) continue;
+        if (parameter.role == Role::table && ready_table != options.ready_tables.end()) {
+            numbers_.push_back({{}, *ready_table++});
+            continue;
+        }
         Numbers& numbers = numbers_.emplace_back(Numbers{bytes_of(parameter, *argument++), nullptr});
         if (parameter.role == Role::table) numbers.table = device.upload_table(numbers.bytes);
     }
@@ -82,7 +87,22 @@ void KernelCall::launch(const Region& region, std::span<const Window> windows) c
 }
 
 void KernelCall::launch_planes(const Region& region, std::span<const Window> windows, int first_plane) const {
-    const Variant variant(kernel_, options_, specialised_, region, windows);
+    if (!specialised_) return launch_variant({kernel_, options_, false, region, windows}, region, windows, first_plane);
+    const Variant variant(kernel_, options_, true, region, windows);
+    Region whole_runs = region;
+    whole_runs.x.end -= region.x.size() % variant.run();
+    whole_runs.y.end -= region.y.size() % variant.run_rows();
+    launch_variant(variant, whole_runs, windows, first_plane);
+    for (const Region& rest : {Region{{whole_runs.x.end, region.x.end}, region.y, region.z},
+                               Region{whole_runs.x, {whole_runs.y.end, region.y.end}, region.z}}) {
+        if (extent_of(rest).pixels() > 0)
+            launch_variant({kernel_, options_, false, rest, windows}, rest, windows, first_plane);
+    }
+}
+
+void KernelCall::launch_variant(const Variant& variant, const Region& region, std::span<const Window> windows,
+                                int first_plane) const {
+    if (extent_of(region).pixels() == 0) return;
     PixelJob job{};
     job.plane = first_plane;
     for (int axis = 0; axis < 3; ++axis) {
@@ -104,15 +124,17 @@ void KernelCall::launch_planes(const Region& region, std::span<const Window> win
     DeviceState& device = kernel_.device().state();
     const DeviceLimits& limits = device.info().limits;
     const Extent size = extent_of(region);
-    const Extent group = group_size(limits, specialised_ && size.height == 1);
+    const Extent group = group_size(limits, variant.is_specialised() && size.height == 1);
     const std::size_t runs = divide_up<std::size_t>(size.width, variant.run());
     const std::size_t resident_items = 2048 * limits.compute_units;
     const std::size_t rows_per_item =
-        results_.empty() ? 1 : std::clamp<std::size_t>(runs * size.height * size.depth / (4 * resident_items), 1, 64);
+        results_.empty()
+            ? variant.run_rows()
+            : std::clamp<std::size_t>(runs * size.height * size.depth / (4 * resident_items), variant.run_rows(), 64);
     const KernelName name{variant.program(), "run_pixels"};
 
-    // NVIDIA's grids have no more groups than this along y and z.
-    constexpr std::size_t most_groups = 65535;
+    // NVIDIA's grids have at most 65535 groups along y and z, and the rows of a launch are whole runs.
+    constexpr std::size_t most_groups = 65532;
     for (std::size_t z = 0; z < size.depth; z += most_groups) {
         for (std::size_t y = 0; y < size.height; y += most_groups * group.height) {
             const std::size_t rows = std::min(most_groups * group.height, size.height - y);

@@ -9,11 +9,15 @@
 
 namespace pelwave::detail {
 
+class Variant;
+
 struct CallOptions {
     bool has_footprint = false;
     std::array<int, 3> halo{};
     /// The most that a picture has.
     int planes = 1;
+    /// The first tables, if they are on the device already. The arguments leave them out.
+    std::vector<Buffer> ready_tables{};
 };
 
 /// A kernel with the arguments that are not pictures, ready for the pieces of one piece of work.
@@ -37,6 +41,8 @@ private:
     };
 
     void launch_planes(const Region& region, std::span<const Window> windows, int first_plane) const;
+    void launch_variant(const Variant& variant, const Region& region, std::span<const Window> windows,
+                        int first_plane) const;
 
     const PixelKernel& kernel_;
     CallOptions options_;

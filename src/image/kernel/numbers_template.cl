@@ -13,7 +13,7 @@ INLINE uint OWN(bits_of)(ACCESS, NUMBER number) {
 
 INLINE float OWN(value_of)(ACCESS, NUMBER number) {
     if (FACT(number) == number_is_float) return as_float((int)number);
-    if (FACT(number) == number_is_half) return pw_float_of_half(number);
+    if (FACT(number) == number_is_half) return pw_float_of_half(number, KEEPS_NANS);
     const float whole = number;
     if (FACT(number) == number_is_integer) return whole;
     if (FACT(number) == number_is_fixed_point) return fma(whole, access->scale, access->value_offset);
@@ -25,7 +25,7 @@ INLINE float OWN(value_of)(ACCESS, NUMBER number) {
 
 INLINE NUMBER OWN(number_of)(ACCESS, float value) {
     if (FACT(number) == number_is_float) return as_int(value);
-    if (FACT(number) == number_is_half) return (short)pw_half_of_float(value);
+    if (FACT(number) == number_is_half) return (short)pw_half_of_float(value, KEEPS_NANS);
     if (FACT(number) == number_is_fixed_point) value -= access->value_offset;
     if (FACT(number) != number_is_integer) value *= access->reciprocal;
     const NUMBER most = FACT(maximum);

@@ -53,13 +53,13 @@ INLINE void OWN(set_16_ints)(OWN(Picture) * picture, int16 numbers) {
 INLINE void OWN(finish_run)(OWN(Memory) memory, OWN(Picture) * picture, int x, int y, int z, int count) {
     ACCESS = picture->access;
     x -= access->origin[0], y -= access->origin[1], z -= access->origin[2];
-    if (count == RUN) {
-        OWN(move_run)(memory, access, x, y, z, picture->numbers);
-        return;
+#if SPECIALISED
+    OWN(move_run)(memory, access, x, y, z, picture->numbers);
+#else
+    UNROLLED_NEVER for (int i = 0; i < count; i += OWN(greys)) {
+        OWN(move_pixel)(memory, access, x + i, y, z, picture->numbers + 4 * i);
     }
-    UNROLLED_IF_SPECIALISED for (int i = 0; i < RUN; i += OWN(greys)) {
-        if (i < count) OWN(move_pixel)(memory, access, x + i, y, z, picture->numbers + 4 * i);
-    }
+#endif
 }
 
 #undef OWN_PIXEL

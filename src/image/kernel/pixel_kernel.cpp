@@ -5,6 +5,7 @@
 
 #include "device/kernel_sources.hpp"
 #include "image/kernel/kernel_call.hpp"
+#include "image/kernel/tokens.hpp"
 #include "image/planner/job.hpp"
 #include "image/shape.hpp"
 #include "support/arithmetic.hpp"
@@ -92,6 +93,7 @@ PixelKernel::PixelKernel(Device device, std::string source, KernelOptions option
     std::ranges::replace_if(
         options_.name, [](unsigned char c) { return c < ' ' || c == '"' || c == '\\' || c == '?'; }, '_');
     signature_ = read_signature(source_, options_.name);
+    source_ = with_reading_loops_marked(source_);
 }
 
 PixelKernel PixelKernel::built_in(const Device& device, std::string_view file, KernelOptions options) {

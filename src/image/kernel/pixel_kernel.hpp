@@ -14,6 +14,12 @@ public:
     /// From an embedded file. Its reads are not checked.
     static PixelKernel built_in(const Device& device, std::string_view file, KernelOptions options = {});
 
+    /// Makes the NaNs of halves keep their sign and payload on their way through floats, which takes time.
+    PixelKernel& keep_nans() {
+        keeps_nans_ = true;
+        return *this;
+    }
+
     /// As Kernel::run.
     void run(const std::vector<Argument>& arguments, const Footprint& footprint = {}) const;
 
@@ -21,10 +27,12 @@ public:
     [[nodiscard]] Image run_into_new_image(std::vector<Argument> arguments) const;
 
     [[nodiscard]] const Device& device() const { return device_; }
+    /// With its reading loops marked.
     [[nodiscard]] const std::string& source() const { return source_; }
     [[nodiscard]] const KernelOptions& options() const { return options_; }
     [[nodiscard]] const Signature& signature() const { return signature_; }
     [[nodiscard]] bool is_built_in() const { return is_built_in_; }
+    [[nodiscard]] bool keeps_nans() const { return keeps_nans_; }
 
 private:
     void check_count(std::size_t arguments, bool without_output) const;
@@ -34,6 +42,7 @@ private:
     KernelOptions options_;
     Signature signature_;
     bool is_built_in_ = false;
+    bool keeps_nans_ = false;
 };
 
 }  // namespace pelwave::detail

@@ -1,41 +1,16 @@
 #include "image/kernel/signature.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <optional>
-#include <span>
 
 #include "device/kernel_types.hpp"
+#include "image/kernel/tokens.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
 
 namespace {
-
-using Tokens = std::span<const std::string_view>;
-
-bool is_word_character(char character) {
-    return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
-}
-
-/// Words and single marks, without comments. They point into the source.
-std::vector<std::string_view> tokens_of(std::string_view text) {
-    std::vector<std::string_view> tokens;
-    while (!text.empty()) {
-        std::size_t length = 1;
-        if (text.starts_with("//")) {
-            length = std::min(text.find('\n'), text.size());
-        } else if (text.starts_with("/*")) {
-            length = std::min(text.find("*/", 2), text.size() - 2) + 2;
-        } else if (std::isspace(static_cast<unsigned char>(text[0])) == 0) {
-            while (is_word_character(text[0]) && length < text.size() && is_word_character(text[length])) ++length;
-            tokens.push_back(text.substr(0, length));
-        }
-        text.remove_prefix(length);
-    }
-    return tokens;
-}
 
 /// Sets the element and length of a type such as float4.
 bool read_type(std::string_view type, Parameter& parameter) {

@@ -24,7 +24,21 @@ INLINE int OWN(signed_lane)(ACCESS, uint bits) {
 INLINE float OWN(value_of_lane)(ACCESS, uint bits) {
     if (FACT(texel) == texel_is_unorm) return bits * (1.0f / MOST_OF_LANE);
     if (FACT(texel) == texel_is_snorm) return OWN(signed_lane)(access, bits) * (1.0f / (MOST_OF_LANE / 2));
-    return FACT(sample_bytes) == 2 ? pw_float_of_half(bits) : as_float(bits);
+    return FACT(sample_bytes) == 2 ? pw_float_of_half(bits, true) : as_float(bits);
+}
+
+PW_IMAGE_FUNCTION void OWN(store_texel)(OWN(Memory) memory, ACCESS, int x, int y, int z, uint4 bits) {
+    if (FACT(swizzled)) bits = bits.zyxw;
+#define EACH_LANE(function) \
+    function(access, bits.x), function(access, bits.y), function(access, bits.z), function(access, bits.w)
+    if (FACT(texel) == texel_is_unsigned) {
+        write_imageui(memory, TEXEL_PLACE, bits);
+    } else if (FACT(texel) == texel_is_signed) {
+        write_imagei(memory, TEXEL_PLACE, (int4)(EACH_LANE(OWN(signed_lane))));
+    } else {
+        write_imagef(memory, TEXEL_PLACE, (float4)(EACH_LANE(OWN(value_of_lane))));
+    }
+#undef EACH_LANE
 }
 
 // Stores the whole texel that starts at x.
@@ -39,23 +53,13 @@ INLINE void OWN(move_pixel)(OWN(Memory) memory, ACCESS, int x, int y, int z, con
                                      << i % GREYS_PER_LANE * 8 * FACT(sample_bytes);
     }
 #endif
-    uint4 bits = (uint4)(lanes[0], lanes[1], lanes[2], lanes[3]);
-    if (FACT(swizzled)) bits = bits.zyxw;
-#define EACH_LANE(function) \
-    function(access, bits.x), function(access, bits.y), function(access, bits.z), function(access, bits.w)
-    if (FACT(texel) == texel_is_unsigned) {
-        write_imageui(memory, TEXEL_PLACE, bits);
-    } else if (FACT(texel) == texel_is_signed) {
-        write_imagei(memory, TEXEL_PLACE, (int4)(EACH_LANE(OWN(signed_lane))));
-    } else {
-        write_imagef(memory, TEXEL_PLACE, (float4)(EACH_LANE(OWN(value_of_lane))));
-    }
-#undef EACH_LANE
+    OWN(store_texel)(memory, access, x, y, z, (uint4)(lanes[0], lanes[1], lanes[2], lanes[3]));
 }
 
 INLINE void OWN(move_run)(OWN(Memory) memory, ACCESS, int x, int y, int z, const NUMBER* numbers) {
-    UNROLLED_IF_SPECIALISED for (int i = 0; i < RUN; i += GREYS)
+    UNROLLED_IF_SPECIALISED for (int i = 0; i < RUN; i += GREYS) {
         OWN(move_pixel)(memory, access, x + i, y, z, numbers + 4 * i);
+    }
 }
 
 #else
@@ -63,10 +67,10 @@ INLINE void OWN(move_run)(OWN(Memory) memory, ACCESS, int x, int y, int z, const
 INLINE uint OWN(lane_of_value)(ACCESS, float value) {
     if (FACT(texel) == texel_is_unorm) return (int)rint(value * MOST_OF_LANE);
     if (FACT(texel) == texel_is_snorm) return (int)rint(value * (MOST_OF_LANE / 2));
-    return FACT(sample_bytes) == 2 ? pw_half_of_float(value) : as_uint(value);
+    return FACT(sample_bytes) == 2 ? pw_half_of_float(value, true) : as_uint(value);
 }
 
-INLINE uint4 OWN(load_texel)(OWN(Memory) memory, ACCESS, int x, int y, int z) {
+PW_IMAGE_FUNCTION uint4 OWN(load_texel)(OWN(Memory) memory, ACCESS, int x, int y, int z) {
     uint4 bits;
     if (FACT(texel) == texel_is_unsigned) {
         bits = read_imageui(memory, TEXEL_PLACE);

@@ -99,13 +99,15 @@ std::int64_t unit_of(const Patch& patch, std::int64_t column, std::int64_t lengt
 
 Variant::Variant(const PixelKernel& kernel, const CallOptions& options, bool specialised, const Region& region,
                  std::span<const Window> windows)
-    : kernel_(kernel) {
+    : kernel_(kernel), specialised_(specialised) {
     for (const Parameter& parameter : kernel.signature().parameters) {
         if (parameter.is_picture()) pictures_.push_back(&parameter);
     }
-    choose_run(options, specialised, windows);
+    choose_run(options, region, windows);
     define("SPECIALISED", specialised ? 1 : 0);
     define("RUN", run_);
+    define("RUN_ROWS", run_rows_);
+    define("KEEPS_NANS", kernel.keeps_nans() ? 1 : 0);
     define("WINDOWED", windowed_ ? 1 : 0);
     define("HAS_FOOTPRINT", options.has_footprint ? 1 : 0);
     define("PIXELS_PER_CALL", kernel.options().pixels_per_call);
@@ -116,23 +118,24 @@ Variant::Variant(const PixelKernel& kernel, const CallOptions& options, bool spe
         definitions_ += fmt::format("#define HALO_{} {}\n", "XYZ"[axis], halo);
     }
     for (std::size_t index = 0; index < windows.size(); ++index) {
-        define_picture(*pictures_[index], windows[index], specialised, region);
+        define_picture(*pictures_[index], windows[index], region);
     }
 }
 
-void Variant::choose_run(const CallOptions& options, bool specialised, std::span<const Window> windows) {
+void Variant::choose_run(const CallOptions& options, const Region& region, std::span<const Window> windows) {
     // The shortest run that is whole texels and, where it pays, whole words.
     const auto run_for = [&](bool with_inputs, std::size_t run) {
         for (std::size_t index = 0; index < windows.size(); ++index) {
             const Patch& patch = windows[index].patch;
             if (!with_inputs && pictures_[index]->role == Role::input) continue;
             run = std::max(run, patch.texels.greys);
-            while (specialised && patch.texels.in_buffer() && run * patch.shape.format.pixel_bytes() % 4 != 0) run *= 2;
+            while (specialised_ && patch.texels.in_buffer() && run * patch.shape.format.pixel_bytes() % 4 != 0)
+                run *= 2;
         }
         return static_cast<int>(run);
     };
     run_ = run_for(false, kernel_.options().pixels_per_call);
-    if (!specialised || options.has_footprint) return;
+    if (!specialised_ || options.has_footprint) return;
 
     // Memory runs at full speed when a work-item moves about 16 bytes of the widest picture.
     std::size_t widest = 1;
@@ -141,18 +144,27 @@ void Variant::choose_run(const CallOptions& options, bool specialised, std::span
         widest = std::max(widest, windows[index].patch.shape.format.pixel_bytes());
         if (pictures_[index]->role == Role::input) components += windows[index].patch.shape.components();
     }
-    constexpr double spare_registers = 160;
-    const auto [across, down, deep] = options.halo;
-    for (const int run : {run_for(true, std::bit_floor(std::max<std::size_t>(1, 16 / widest))), run_}) {
-        windowed_ =
-            static_cast<double>(components) * (run + 2 * across) * (1 + 2 * down) * (1 + 2 * deep) <= spare_registers;
-        if (!windowed_) continue;
-        run_ = run;
-        return;
+    const auto registers = [&, halo = options.halo](int run, int rows) {
+        return static_cast<double>(components) * (run + 2 * halo[0]) * (rows + 2 * halo[1]) * (1 + 2 * halo[2]);
+    };
+    constexpr double most_registers = 160;
+    if (const int wide = run_for(true, std::bit_floor(std::max<std::size_t>(1, 16 / widest)));
+        registers(wide, 1) <= most_registers) {
+        run_ = wide;
     }
+    windowed_ = registers(run_, 1) <= most_registers;
+
+    // On a GPU several rows share their halo and their set-up, and keep more loads under way.
+    if (!windowed_ || kernel_.device().teamwork() == Teamwork::solo || region.y.size() < 16) return;
+    const int most_rows = options.halo[1] > 0 ? 4 : 2;
+    constexpr double spare_registers = 100;
+    constexpr int most_calls = 32;
+    while (run_rows_ < most_rows && registers(run_, 2 * run_rows_) <= spare_registers &&
+           2 * run_rows_ * run_ <= most_calls)
+        run_rows_ *= 2;
 }
 
-void Variant::define_picture(const Parameter& picture, const Window& window, bool specialised, const Region& region) {
+void Variant::define_picture(const Parameter& picture, const Window& window, const Region& region) {
     const bool is_output = picture.role == Role::output;
     const PixelAccess& access = accesses_.emplace_back(access_to(window, kernel_.options().border));
     const Patch& patch = window.patch;
@@ -171,13 +183,13 @@ void Variant::define_picture(const Parameter& picture, const Window& window, boo
     own("is_output", is_output ? 1 : 0);
     own("image_axes", memory.axes);
     own("greys", static_cast<std::int64_t>(patch.texels.greys));
-    own("is_wide", !specialised || type == SampleType::u32 || type == SampleType::i64 ? 1 : 0);
+    own("is_wide", !specialised_ || type == SampleType::u32 || type == SampleType::i64 ? 1 : 0);
     // A wrapped window starts before the picture's edge, and so may lie a whole width from the region.
     const std::int64_t column = region.x.begin - window.region.x.begin;
     const std::int64_t first_column = column < 0 ? column + access.whole[0] : column;
-    own("pixel_unit", specialised ? unit_of(patch, 0, 1) : 0);
-    own("run_unit", specialised && (is_output || windowed_) ? unit_of(patch, first_column, run_) : 0);
-    if (!specialised) return;
+    own("pixel_unit", specialised_ ? unit_of(patch, 0, 1) : 0);
+    own("run_unit", specialised_ && (is_output || windowed_) ? unit_of(patch, first_column, run_) : 0);
+    if (!specialised_) return;
     own("minimum", access.minimum);
     own("maximum", access.maximum);
     own("sample_bytes", access.sample_bytes);

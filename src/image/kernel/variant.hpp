@@ -11,20 +11,24 @@ public:
     Variant(const PixelKernel& kernel, const CallOptions& options, bool specialised, const Region& region,
             std::span<const Window> windows);
 
-    /// The pixels of a row that one work-item takes.
+    /// The pixels that one work-item takes. A specialised kernel does only whole runs.
     [[nodiscard]] int run() const { return run_; }
+    [[nodiscard]] int run_rows() const { return run_rows_; }
+    [[nodiscard]] bool is_specialised() const { return specialised_; }
     [[nodiscard]] const std::vector<PixelAccess>& accesses() const { return accesses_; }
     /// Builds it if need be.
     [[nodiscard]] cl_program program() const;
 
 private:
-    void choose_run(const CallOptions& options, bool specialised, std::span<const Window> windows);
-    void define_picture(const Parameter& picture, const Window& window, bool specialised, const Region& region);
+    void choose_run(const CallOptions& options, const Region& region, std::span<const Window> windows);
+    void define_picture(const Parameter& picture, const Window& window, const Region& region);
     void define(std::string_view name, std::int64_t value);
 
     const PixelKernel& kernel_;
+    bool specialised_;
     std::vector<const Parameter*> pictures_;
     int run_ = 1;
+    int run_rows_ = 1;
     bool windowed_ = false;
     std::vector<PixelAccess> accesses_;
     std::string definitions_;
