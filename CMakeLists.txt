@@ -66,6 +66,8 @@ add_library(pelwave::io ALIAS pelwave_io)
 target_include_directories(pelwave_io PRIVATE src)
 target_link_libraries(pelwave_io PUBLIC pelwave PRIVATE fmt::fmt PNG::PNG)
 
+include(cmake/gl.cmake)
+
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(pelwave_command ${command_sources})
 compile_by_folder(pelwave_command)

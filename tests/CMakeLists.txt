@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/tests/gl/[^/]*$")
 add_executable(pelwave_tests ${test_sources})
 compile_by_folder(pelwave_tests)
 set_target_properties(pelwave_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -26,3 +27,5 @@ foreach(source IN LISTS examples)
   target_link_libraries(${name} PRIVATE pelwave::pelwave)
   add_test(NAME example_${name} COMMAND ${name})
 endforeach()
+
+add_subdirectory(gl)
