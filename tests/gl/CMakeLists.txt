@@ -9,6 +9,8 @@ add_executable(draw_jpeg2000 ${example_folder}/draw_jpeg2000.cpp)
 target_compile_options(draw_jpeg2000 PRIVATE -O0)
 target_link_libraries(draw_jpeg2000 PRIVATE pelwave::gl pelwave::io OpenGL::OpenGL OpenGL::EGL)
 add_test(NAME gl_example COMMAND draw_jpeg2000)
+# By then the codec's kernels are in the cache.
+set_tests_properties(gl_example PROPERTIES DEPENDS example_round_trip)
 if(NOT DEFINED ENV{CI})
   set_tests_properties(gl_example PROPERTIES SKIP_REGULAR_EXPRESSION "EGL offers no")
 endif()

@@ -21,14 +21,9 @@ cl_int answer(const void* value, size_t bytes, size_t room, void* target, size_t
     return CL_SUCCESS;
 }
 
-cl_int device_that_runs_gl(const cl_context_properties* properties, cl_gl_context_info, size_t room, void* target,
-                           size_t* size) {
+cl_int device_that_runs_gl(const cl_context_properties*, cl_gl_context_info, size_t room, void* target, size_t* size) {
     if (!mock->runs_gl) return CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR;
-    cl_platform_id platform[1];
-    std::memcpy(platform, &properties[1], sizeof platform);
-    cl_device_id first[1];
-    clGetDeviceIDs(platform[0], CL_DEVICE_TYPE_ALL, 1, first, nullptr);
-    return answer(first, sizeof first, room, target, size);
+    return answer(mock->device, sizeof mock->device, room, target, size);
 }
 
 /// Moves the texels between the texture and the image that stands for it.
@@ -52,6 +47,7 @@ cl_int exchange(cl_command_queue queue, cl_mem image, bool to_gl) {
 }  // namespace
 
 pelwave::test::MockSharing::MockSharing() {
+    clGetCommandQueueInfo(test::device().queue(), CL_QUEUE_DEVICE, sizeof device, device, nullptr);
     mock = this;
 }
 

@@ -16,6 +16,7 @@ struct MockSharing {
     MockSharing& operator=(const MockSharing&) = delete;
     ~MockSharing();
 
+    cl_device_id device[1]{};
     bool runs_gl = true;
     cl_int acquire_status = CL_SUCCESS;
     cl_image_format shown_as{CL_RGBA, CL_UNORM_INT8};
