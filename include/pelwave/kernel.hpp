@@ -73,7 +73,8 @@ struct KernelOptions {
     std::map<std::string, std::string> defines{};
     /// What errors call the source.
     std::string name = "kernel";
-    /// Makes a read outside the halo or footprint an error. Without it, work on images is queued and not waited for.
+    /// Makes a read outside the halo or footprint an error. Unless the compiler can rule that out, each call then
+    /// waits for its work.
     bool check_reads = true;
 };
 

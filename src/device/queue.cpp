@@ -49,20 +49,31 @@ void Queue::enqueue(std::string_view stage, Enqueue&& command) {
     if (timed_) records_.push_back({stage, OwnedEvent(event), 0});
 }
 
-void Queue::launch(std::string_view stage, const KernelName& kernel, Launch size,
-                   std::span<const KernelArgument> arguments) {
-    if (size.groups.pixels() == 0) return;
-    const std::lock_guard lock(launch_mutex_);
+cl_kernel Queue::instance_of(const KernelName& kernel) {
     OwnedKernel& instance = kernels_[kernel];
     if (!instance) {
         instance.reset(create("make a kernel", clCreateKernel, kernel.program, std::string(kernel.name).c_str()));
     }
+    return instance.get();
+}
+
+std::uint64_t Queue::local_bytes(const KernelName& kernel) {
+    const std::lock_guard lock(launch_mutex_);
+    auto* const device = query<cl_device_id>(clGetCommandQueueInfo, get(), CL_QUEUE_DEVICE);
+    return query<cl_ulong>(clGetKernelWorkGroupInfo, instance_of(kernel), device, CL_KERNEL_LOCAL_MEM_SIZE);
+}
+
+void Queue::launch(std::string_view stage, const KernelName& kernel, Launch size,
+                   std::span<const KernelArgument> arguments) {
+    if (size.groups.pixels() == 0) return;
+    const std::lock_guard lock(launch_mutex_);
+    cl_kernel instance = instance_of(kernel);
     cl_uint index = 0;
-    for (const KernelArgument& argument : arguments) argument.set(instance.get(), index++);
+    for (const KernelArgument& argument : arguments) argument.set(instance, index++);
     const std::array group{size.group_size.width, size.group_size.height, size.group_size.depth};
     const std::array items{size.groups.width * group[0], size.groups.height * group[1], size.groups.depth * group[2]};
     enqueue(stage, [&](cl_event* event) {
-        return clEnqueueNDRangeKernel(get(), instance.get(), 3, nullptr, items.data(), group.data(), 0, nullptr, event);
+        return clEnqueueNDRangeKernel(get(), instance, 3, nullptr, items.data(), group.data(), 0, nullptr, event);
     });
 }
 

@@ -71,6 +71,8 @@ public:
                 std::initializer_list<KernelArgument> arguments) {
         launch(stage, kernel, size, std::span(arguments));
     }
+    /// What is left of the kernel's local memory after optimisation.
+    std::uint64_t local_bytes(const KernelName& kernel);
     void zero(std::string_view stage, const Buffer& target, std::size_t bytes);
     void write(std::string_view stage, const void* source, const Buffer& target, const Rows& rows);
     void read(std::string_view stage, const Buffer& source, void* target, const Rows& rows);
@@ -116,6 +118,9 @@ private:
         OwnedEvent event;
         double host_seconds;
     };
+
+    /// Under `launch_mutex_`.
+    cl_kernel instance_of(const KernelName& kernel);
 
     template <typename Enqueue>
     void enqueue(std::string_view stage, Enqueue&& command);

@@ -18,7 +18,7 @@ Shape floats_like(const Shape& source, const Region& region) {
 /// Strips share their columns, and so the arguments of the pass across.
 class KeptCall {
 public:
-    const KernelCall& for_interval(const AxisPass& pass, const Interval& interval, const Extent& work) {
+    KernelCall& for_interval(const AxisPass& pass, const Interval& interval, const Extent& work) {
         if (!call_ || (interval != interval_ && !pass.halo)) {
             call_.reset();
             const PassArguments arguments = pass.arguments(interval);

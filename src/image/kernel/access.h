@@ -16,6 +16,9 @@ enum { border_clamp, border_zero, border_mirror, border_wrap };
 enum { whole_limb = 16, plus_infinity_limb, minus_infinity_limb, nan_limb, sum_limbs };
 enum { limb_parts = 3, limb_part_bits = 22, sum_counters = 4 * sum_limbs * limb_parts, range_counters = 8 };
 
+// Local memory that only the code for a stray read touches. A kernel that has less has been proved to have none.
+enum { stray_mark_bytes = 256 };
+
 // How a kernel reaches a window of a picture.
 struct PixelAccess {
     int64_t offset, row_step, slice_step, plane_step;  // In a buffer, in bytes.

@@ -67,7 +67,11 @@ __kernel void run_pixels(const struct PixelJob job, __global uint* results ALL_P
             EACH_OUTPUT(FINISH_RUN);
         }
     }
-    if (CHECK_READS && cursor.strayed) atomic_or(results, 1);
+    volatile __local uchar stray_mark[stray_mark_bytes];
+    if (CHECK_READS && cursor.strayed && results != 0) {
+        stray_mark[get_local_id(1) * get_local_size(0) + get_local_id(0)] = 1;
+        atomic_or(results, 1);
+    }
 
 #if REDUCES
     EACH_SUM(SHARE_SUM);

@@ -69,10 +69,11 @@ KernelCall::KernelCall(const PixelKernel& kernel, const std::vector<Argument>& a
         Numbers& numbers = numbers_.emplace_back(Numbers{bytes_of(parameter, *argument++), nullptr});
         if (parameter.role == Role::table) numbers.table = device.upload_table(numbers.bytes);
     }
-    if (!results_.empty() || kernel.options().check_reads) results_.begin(device);
+    if (!results_.empty() || kernel.options().check_reads) results_.allocate(device);
+    if (!results_.empty()) results_.begin(device.queue());
 }
 
-void KernelCall::launch(const Region& region, std::span<const Window> windows) const {
+void KernelCall::launch(const Region& region, std::span<const Window> windows) {
     int planes = 1;
     for (const Window& window : windows) planes = std::max(planes, window.patch.shape.planes);
     if (planes <= 4) return launch_planes(region, windows, 0);
@@ -86,9 +87,13 @@ void KernelCall::launch(const Region& region, std::span<const Window> windows) c
     }
 }
 
-void KernelCall::launch_planes(const Region& region, std::span<const Window> windows, int first_plane) const {
-    if (!specialised_) return launch_variant({kernel_, options_, false, region, windows}, region, windows, first_plane);
-    const Variant variant(kernel_, options_, true, region, windows);
+void KernelCall::launch_planes(const Region& region, std::span<const Window> windows, int first_plane) {
+    const Variant variant(kernel_, options_, specialised_, region, windows);
+    // Reads at constant distances are proved right by the compiler, for the ragged edges too, and need no waiting for.
+    Queue& queue = kernel_.device().state().queue();
+    if (kernel_.options().check_reads && queue.local_bytes(variant.name()) >= stray_mark_bytes) results_.begin(queue);
+    if (!specialised_) return launch_variant(variant, region, windows, first_plane);
+
     Region whole_runs = region;
     whole_runs.x.end -= region.x.size() % variant.run();
     whole_runs.y.end -= region.y.size() % variant.run_rows();
@@ -101,7 +106,7 @@ void KernelCall::launch_planes(const Region& region, std::span<const Window> win
 }
 
 void KernelCall::launch_variant(const Variant& variant, const Region& region, std::span<const Window> windows,
-                                int first_plane) const {
+                                int first_plane) {
     if (extent_of(region).pixels() == 0) return;
     PixelJob job{};
     job.plane = first_plane;
@@ -131,7 +136,6 @@ void KernelCall::launch_variant(const Variant& variant, const Region& region, st
         results_.empty()
             ? variant.run_rows()
             : std::clamp<std::size_t>(runs * size.height * size.depth / (4 * resident_items), variant.run_rows(), 64);
-    const KernelName name{variant.program(), "run_pixels"};
 
     // NVIDIA's grids have at most 65535 groups along y and z, and the rows of a launch are whole runs.
     constexpr std::size_t most_groups = 65532;
@@ -143,13 +147,13 @@ void KernelCall::launch_variant(const Variant& variant, const Region& region, st
             job.begin[2] = static_cast<std::int32_t>(region.z.begin + z);
             const Extent groups{divide_up(runs, group.width), divide_up(rows, group.height * rows_per_item),
                                 std::min(most_groups, size.depth - z)};
-            device.queue().launch(kernel_.signature().function, name, {groups, group}, arguments);
+            device.queue().launch(kernel_.signature().function, variant.name(), {groups, group}, arguments);
         }
     }
 }
 
 void KernelCall::finish() const {
-    if (results_.empty() && !kernel_.options().check_reads) return;
+    if (!results_.has_begun()) return;
     if (results_.deliver(kernel_.device().state().queue())) return;
     const std::string reach = options_.has_footprint ? "footprint" : fmt::format("halo of {}", kernel_.options().halo);
     fail(ErrorKind::argument, "{} read outside its {}, so its results are not to be used", kernel_.signature().function,

@@ -28,9 +28,9 @@ public:
                const CallOptions& options = {});
 
     /// Takes a window for each picture, in the order of the parameters.
-    void launch(const Region& region, std::span<const Window> windows) const;
+    void launch(const Region& region, std::span<const Window> windows);
 
-    /// If there are reductions or reads are checked, waits and delivers them.
+    /// If there are reductions, or a read may have strayed, waits and delivers them.
     void finish() const;
 
 private:
@@ -40,9 +40,8 @@ private:
         Buffer table;
     };
 
-    void launch_planes(const Region& region, std::span<const Window> windows, int first_plane) const;
-    void launch_variant(const Variant& variant, const Region& region, std::span<const Window> windows,
-                        int first_plane) const;
+    void launch_planes(const Region& region, std::span<const Window> windows, int first_plane);
+    void launch_variant(const Variant& variant, const Region& region, std::span<const Window> windows, int first_plane);
 
     const PixelKernel& kernel_;
     CallOptions options_;

@@ -141,7 +141,7 @@ void PixelKernel::run(const std::vector<Argument>& arguments, const Footprint& f
             return piece;
         };
     }
-    const KernelCall call(*this, others, largest_extent(job.operands), call_options);
+    KernelCall call(*this, others, largest_extent(job.operands), call_options);
     job.run = [&](const Region& piece, std::span<const Window> windows) { call.launch(piece, windows); };
     run_job(device_, job);
     call.finish();

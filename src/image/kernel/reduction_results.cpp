@@ -69,13 +69,17 @@ void ReductionResults::add(const Parameter& parameter, const Argument& result, i
     reductions_.push_back(reduction);
 }
 
-void ReductionResults::begin(DeviceState& device) {
+void ReductionResults::allocate(DeviceState& device) {
     buffer_ = device.allocate(counters_ * sizeof(std::int64_t));
-    device.queue().zero("clear results", buffer_, counters_ * sizeof(std::int64_t));
+}
+
+void ReductionResults::begin(Queue& queue) {
+    if (!has_begun_) queue.zero("clear results", buffer_, counters_ * sizeof(std::int64_t));
+    has_begun_ = true;
 }
 
 KernelArgument ReductionResults::argument() const {
-    return buffer_ ? KernelArgument(buffer_) : KernelArgument(nullptr, sizeof(cl_mem));
+    return has_begun_ ? KernelArgument(buffer_) : KernelArgument(nullptr, sizeof(cl_mem));
 }
 
 std::vector<cl_uint2> ReductionResults::places(int plane_group) const {

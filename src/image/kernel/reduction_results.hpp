@@ -14,8 +14,11 @@ public:
     void add(const Parameter& parameter, const Argument& result, int plane_groups);
     [[nodiscard]] bool empty() const { return reductions_.empty(); }
 
-    /// Makes the counters, at zero.
-    void begin(DeviceState& device);
+    /// Takes the counters' memory, so that the planner does not count on it.
+    void allocate(DeviceState& device);
+    /// Sets them to zero, the first time.
+    void begin(Queue& queue);
+    [[nodiscard]] bool has_begun() const { return has_begun_; }
 
     /// Null before `begin`.
     [[nodiscard]] KernelArgument argument() const;
@@ -37,6 +40,7 @@ private:
     std::vector<Reduction> reductions_;
     std::size_t counters_ = 1;
     Buffer buffer_;
+    bool has_begun_ = false;
 };
 
 }  // namespace pelwave::detail

@@ -120,6 +120,7 @@ Variant::Variant(const PixelKernel& kernel, const CallOptions& options, bool spe
     for (std::size_t index = 0; index < windows.size(); ++index) {
         define_picture(*pictures_[index], windows[index], region);
     }
+    program_ = build();
 }
 
 void Variant::choose_run(const CallOptions& options, const Region& region, std::span<const Window> windows) {
@@ -209,7 +210,7 @@ void Variant::define(std::string_view name, std::int64_t value) {
         value < 0 ? fmt::format("#define {} (~{})\n", name, ~value) : fmt::format("#define {} {}\n", name, value);
 }
 
-cl_program Variant::program() const {
+cl_program Variant::build() const {
     const std::string authors_part = authors_text(kernel_);
     try {
         return kernel_.device().state().programs().get_generated(

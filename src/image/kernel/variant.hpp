@@ -16,10 +16,10 @@ public:
     [[nodiscard]] int run_rows() const { return run_rows_; }
     [[nodiscard]] bool is_specialised() const { return specialised_; }
     [[nodiscard]] const std::vector<PixelAccess>& accesses() const { return accesses_; }
-    /// Builds it if need be.
-    [[nodiscard]] cl_program program() const;
+    [[nodiscard]] KernelName name() const { return {program_, "run_pixels"}; }
 
 private:
+    [[nodiscard]] cl_program build() const;
     void choose_run(const CallOptions& options, const Region& region, std::span<const Window> windows);
     void define_picture(const Parameter& picture, const Window& window, const Region& region);
     void define(std::string_view name, std::int64_t value);
@@ -32,6 +32,7 @@ private:
     bool windowed_ = false;
     std::vector<PixelAccess> accesses_;
     std::string definitions_;
+    cl_program program_ = nullptr;
 };
 
 }  // namespace pelwave::detail

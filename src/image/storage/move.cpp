@@ -61,6 +61,7 @@ void move_into_texel(const Device& device, const Patch& source, const Patch& tar
 struct ImageDetour {
     ImageDetour(const Device& device, const Patch& image)
         : buffer{device.state().allocate(image.shape.packed_bytes()), image.shape},
+          is_1d_array(image.texels.type == CL_MEM_OBJECT_IMAGE1D_ARRAY),
           region{image.shape.extent.width, image.shape.extent.height, image.shape.extent.depth} {
         if (image.texels.in_buffer()) {
             fail(ErrorKind::argument, "the wrapped buffer was made with {}, which forbids this work",
@@ -72,7 +73,19 @@ struct ImageDetour {
         if (image.upside_down) buffer = buffer.turned_over();
     }
 
+    /// Calls `command(origin, region)`. NVIDIA's driver wants the layers of a 1D array on the third axis.
+    template <typename Command>
+    void copy(Command command) const {
+        cl_int status = command(origin.data(), region.data());
+        if (status == CL_INVALID_VALUE && is_1d_array) {
+            status = command(std::array{origin[0], origin[2], origin[1]}.data(),
+                             std::array{region[0], region[2], region[1]}.data());
+        }
+        check(status, "copy between an image and a buffer");
+    }
+
     Patch buffer;
+    bool is_1d_array;
     std::array<std::size_t, 3> origin{};
     std::array<std::size_t, 3> region;
 };
