@@ -27,7 +27,7 @@ struct Parsed {
 };
 
 ByteString assembled(const Layout& layout, const CodedBlocks& coded, const ByteString& block_bytes,
-                     WriteOptions options = {}) {
+                     const WriteOptions& options = {}) {
     CodestreamWriter writer(layout, options);
     const Assembly& assembly = writer.write(coded);
     ByteString bytes(assembly.size);

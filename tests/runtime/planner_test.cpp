@@ -36,7 +36,7 @@ TEST(Planner, APictureOfFourTimesTheBudgetNeverTakesMoreThanTheBudget) {
     const std::uint64_t budget = picture.bytes().size() / 4;
     ScarceDriver driver;
     const Device small = device_with_budget(budget);
-    const HostImage result(picture.shape());
+    HostImage result(picture.shape());
     check_cross(Kernel(small, cross_source, {.halo = 1}), picture, picture.view(), result.view(),
                 [&] { return result; });
 
@@ -60,7 +60,7 @@ TEST(Planner, FloatsThatDoNotFitAreAddedAsHalvesAsFixedPointOrStreamed) {
         return first.at(x, y, z, c) + second.at(x, y, z, c);
     };
     const Device small = device_with_budget(shape.packed_bytes() * 7 / 4);
-    const HostImage result(shape);
+    HostImage result(shape);
     EXPECT_TRUE(
         fails(ErrorKind::memory, "smaller format", [&] { add(upload(small, a.view()), upload(small, b.view())); }));
     for (const Format& format : {r16f, Format::fitted_to({-2000, 2000})}) {
@@ -77,7 +77,7 @@ TEST(Planner, FloatsThatDoNotFitAreAddedAsHalvesAsFixedPointOrStreamed) {
 TEST(Planner, WorkIsPlannedAgainWhenTheDriverHasLessThanTheBudget) {
     Random random(3);
     const HostImage picture = make_picture({{200, 150}, r32f}, Content::noise, random);
-    const HostImage result(picture.shape());
+    HostImage result(picture.shape());
     const HostImage expected({{90, 70}, r32f});
     resample(device(), picture.view(), expected.view());
     {
@@ -105,7 +105,7 @@ TEST(Planner, WorkThatCannotFitSaysWhatItNeeds) {
     const HostImage picture({{100, 100}, r32f});
     const Kernel wide(device_with_budget(10'000), cross_source, {.halo = 100});
     Sums pixels;
-    const HostImage result(picture.shape());
+    HostImage result(picture.shape());
     EXPECT_TRUE(fails(ErrorKind::memory, "needs 40016 bytes of device memory, and 8072 are available", [&] {
         wide.run({picture.view(), result.view(), pixels});
     }));
@@ -170,7 +170,7 @@ TEST(Planner, ThreadsShareADeviceAndAKernel) {
         threads.emplace_back([&, seed] {
             Random random(seed);
             const HostImage picture = make_picture({{90, 120}, r32f}, Content::noise, random);
-            const HostImage result(picture.shape());
+            HostImage result(picture.shape());
             check_cross(cross, picture, picture.view(), result.view(), [&] { return result; });
         });
     }

@@ -108,7 +108,8 @@ TEST(Storage, TheCallersOwnImagesOfEveryKindAreReadAndWritten) {
          {{CL_RGBA, CL_SNORM_INT8}, Format(SampleType::i8, 4).normalised()}}};
     for (int round = 0; round < 60; ++round) {
         const int kind = round % 5;
-        const auto& [texel, format] = formats.at(round % 4);
+        const cl_image_format& texel = formats.at(round % 4).first;
+        const Format& format = formats.at(round % 4).second;
         const cl_mem_flags access = std::array{CL_MEM_READ_WRITE, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY}.at(round % 3);
         const Shape shape{{9, kind == 0 ? 1U : 4U, kind >= 3 ? 3U : 1U}, format, 1, static_cast<Dimensions>(kind)};
         const HostImage picture =

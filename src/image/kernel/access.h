@@ -14,7 +14,7 @@ enum { border_clamp, border_zero, border_mirror, border_wrap };
 // A sum keeps a limb for every 16 exponents of a float, one for whole numbers, and three that count what is not finite.
 // A limb is added up in parts, so that a work-group's total of each fits 32 bits.
 enum { whole_limb = 16, plus_infinity_limb, minus_infinity_limb, nan_limb, sum_limbs };
-enum { limb_parts = 3, limb_part_bits = 22, sum_counters = 4 * sum_limbs * limb_parts, range_counters = 8 };
+enum { limb_parts = 3, limb_part_bits = 21, sum_counters = 4 * sum_limbs * limb_parts, range_counters = 8 };
 
 // Local memory that only the code for a stray read touches. A kernel that has less has been proved to have none.
 enum { stray_mark_bytes = 256 };

@@ -18,8 +18,8 @@
 #define BEGIN_SUM(name)                            \
     __local uint PW(name, words)[sum_counters];    \
     pw_clear_words(PW(name, words), sum_counters); \
-    long PW(name, limbs)[4 * sum_limbs] = {0};     \
-    PixelSum PW(name, state) = {(long4)0, PW(name, limbs), false};
+    long PW(name, limbs)[4 * sum_limbs];           \
+    PixelSum PW(name, state) = {(long4)0, {0}, {0}, PW(name, limbs), false};
 #define BEGIN_RANGE(name)                            \
     __local uint PW(name, words)[range_counters];    \
     pw_clear_words(PW(name, words), range_counters); \

@@ -21,31 +21,41 @@ INLINE void pw_add_to_counter(__global uint* counter, long amount) {
     if (high != 0) atomic_add(counter + 1, high);
 }
 
+// Neighbouring floats mostly fall on one limb, which is kept in a register. The others are in memory, and are not even
+// cleared until they are needed.
 typedef struct {
     long4 whole;
-    // Apart from the rest, since their indices are not constants. A kernel that adds no floats loses them altogether.
+    long pending[4];
+    int pending_limb[4];
     long* limbs;
-    bool has_floats;
+    bool has_limbs;
 } PixelSum;
 
-INLINE void pw_add_float(long* limbs, float value) {
+INLINE void pw_set_pending_aside(PixelSum* sum, int c) {
+    if (sum->pending[c] == 0) return;
+    if (!sum->has_limbs) UNROLLED_NEVER for (int limb = 0; limb < 4 * sum_limbs; ++limb) sum->limbs[limb] = 0;
+    sum->has_limbs = true;
+    sum->limbs[c * sum_limbs + sum->pending_limb[c]] += sum->pending[c];
+    sum->pending[c] = 0;
+}
+
+INLINE void pw_add_float(PixelSum* sum, int c, float value) {
     if (value == 0) return;
     const uint bits = as_uint(value), exponent = bits >> 23 & 255, fraction = bits & 0x7FFFFF;
-    if (exponent == 255) {
-        limbs[fraction != 0 ? nan_limb : bits >> 31 ? minus_infinity_limb : plus_infinity_limb] = 1;
-        return;
-    }
-    // In units of 2^-150.
-    const long amount = (long)(exponent == 0 ? 2 * fraction : 0x800000 | fraction) << exponent % 16;
-    limbs[exponent / 16] += bits >> 31 ? -amount : amount;
+    const int special_limb = fraction != 0 ? nan_limb : bits >> 31 ? minus_infinity_limb : plus_infinity_limb;
+    const int limb = exponent == 255 ? special_limb : exponent / 16;
+    if (limb != sum->pending_limb[c]) pw_set_pending_aside(sum, c);
+    sum->pending_limb[c] = limb;
+    // In units of 2^-150. A limb of what is not finite only has to be other than zero.
+    const int magnitude = exponent == 0 ? 2 * fraction : 0x800000 | fraction;
+    sum->pending[c] += (long)(value < 0 ? -magnitude : magnitude) * (1 << exponent % 16);
 }
 
 INLINE void pw_add_floats(PixelSum* sum, float4 values) {
-    sum->has_floats = true;
-    pw_add_float(sum->limbs, values.x);
-    pw_add_float(sum->limbs + sum_limbs, values.y);
-    pw_add_float(sum->limbs + 2 * sum_limbs, values.z);
-    pw_add_float(sum->limbs + 3 * sum_limbs, values.w);
+    pw_add_float(sum, 0, values.x);
+    pw_add_float(sum, 1, values.y);
+    pw_add_float(sum, 2, values.z);
+    pw_add_float(sum, 3, values.w);
 }
 
 #define sum_add(sum, values) pw_add_floats(sum, (float4)(values))
@@ -63,8 +73,11 @@ INLINE void pw_share_limb(__local uint* words, int limb, long amount) {
 
 INLINE void pw_share_sum(const PixelSum* sum, __local uint* words) {
     const long wholes[4] = {sum->whole.x, sum->whole.y, sum->whole.z, sum->whole.w};
-    UNROLLED for (int c = 0; c < 4; ++c) pw_share_limb(words, c * sum_limbs + whole_limb, wholes[c]);
-    if (!sum->has_floats) return;
+    UNROLLED for (int c = 0; c < 4; ++c) {
+        pw_share_limb(words, c * sum_limbs + whole_limb, wholes[c]);
+        pw_share_limb(words, c * sum_limbs + sum->pending_limb[c], sum->pending[c]);
+    }
+    if (!sum->has_limbs) return;
     UNROLLED_NEVER for (int limb = 0; limb < 4 * sum_limbs; ++limb) pw_share_limb(words, limb, sum->limbs[limb]);
 }
 

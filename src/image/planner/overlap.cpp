@@ -17,6 +17,10 @@ struct Span {
     std::intptr_t end;
 };
 
+bool lies_in_earlier_memory(const Span& a, const Span& b) {
+    return std::less()(a.memory, b.memory);
+}
+
 std::vector<Span> spans_of(const Operand& operand) {
     std::vector<Span> spans;
     if (operand.shape().extent.pixels() == 0) return spans;
@@ -32,14 +36,15 @@ std::vector<Span> spans_of(const Operand& operand) {
             spans.push_back({patch.memory->memory.get(), patch.offset.count() + begin, patch.offset.count() + end});
         }
     }
-    std::ranges::sort(spans, {}, &Span::memory);
+    std::ranges::sort(spans, lies_in_earlier_memory);
     return spans;
 }
 
 bool overlap(const std::vector<Span>& first, const std::vector<Span>& second) {
     return std::ranges::any_of(first, [&](const Span& one) {
-        return std::ranges::any_of(std::ranges::equal_range(second, one.memory, {}, &Span::memory),
-                                   [&](const Span& other) { return one.begin < other.end && other.begin < one.end; });
+        const auto [begin, end] = std::equal_range(second.begin(), second.end(), one, lies_in_earlier_memory);
+        return std::any_of(begin, end,
+                           [&](const Span& other) { return one.begin < other.end && other.begin < one.end; });
     });
 }
 

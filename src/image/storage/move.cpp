@@ -95,19 +95,20 @@ struct ImageDetour {
 void move_pixels(const Device& device, const Patch& source, const Patch& target) {
     if (!source.readable) {
         const ImageDetour detour(device, source);
-        check(
-            clEnqueueCopyImageToBuffer(device.queue(), source.memory->memory.get(), detour.buffer.memory->memory.get(),
-                                       detour.origin.data(), detour.region.data(), 0, 0, nullptr, nullptr),
-            "read an image");
+        detour.copy([&](const std::size_t* origin, const std::size_t* region) {
+            return clEnqueueCopyImageToBuffer(device.queue(), source.memory->memory.get(),
+                                              detour.buffer.memory->memory.get(), origin, region, 0, 0, nullptr,
+                                              nullptr);
+        });
         return move_pixels(device, detour.buffer, target);
     }
     if (!target.writable) {
         const ImageDetour detour(device, target);
         move_pixels(device, source, detour.buffer);
-        return check(
-            clEnqueueCopyBufferToImage(device.queue(), detour.buffer.memory->memory.get(), target.memory->memory.get(),
-                                       0, detour.origin.data(), detour.region.data(), 0, nullptr, nullptr),
-            "write an image");
+        return detour.copy([&](const std::size_t* origin, const std::size_t* region) {
+            return clEnqueueCopyBufferToImage(device.queue(), detour.buffer.memory->memory.get(),
+                                              target.memory->memory.get(), 0, origin, region, 0, nullptr, nullptr);
+        });
     }
     if (target.fills_its_texels()) return move_by_kernel(device, source, target);
 
