@@ -57,6 +57,12 @@ const Operand& leading_operand(const std::vector<Operand>& operands) {
     return output != operands.end() ? *output : operands.front();
 }
 
+/// The size of the work, also where a few outputs stand for a large input.
+Extent largest_extent(const std::vector<Operand>& operands) {
+    const auto pixels = [](const Operand& operand) { return operand.shape().extent.pixels(); };
+    return std::ranges::max_element(operands, {}, pixels)->shape().extent;
+}
+
 /// Returns the most planes that one of them has.
 int check_shapes(const std::vector<Operand>& operands, const Shape& leading, bool has_footprint) {
     int planes = 1;
@@ -133,7 +139,7 @@ void PixelKernel::run(const std::vector<Argument>& arguments, const Footprint& f
             return piece;
         };
     }
-    const KernelCall call(*this, others, job.domain, call_options);
+    const KernelCall call(*this, others, largest_extent(job.operands), call_options);
     job.run = [&](const Region& piece, std::span<const Window> windows) { call.launch(piece, windows); };
     run_job(device_, job);
     call.finish();
