@@ -91,6 +91,7 @@ INLINE float4 pw_blend(float4 first, float4 second, float weight) {
 #define height_of(picture) picture->access->whole[1]
 #define depth_of(picture) picture->access->whole[2]
 #define components_of(picture) PW(picture, components)(picture->access)
+#define sample_bytes_of(picture) PW(picture, sample_size)(picture->access)
 #define maximum_of(picture) PW(picture, largest)(picture->access)
 
 #define read_1d(picture, x) PW_CALL(picture, values, x, PW_Y(picture), PW_Z(picture))
@@ -102,6 +103,7 @@ INLINE float4 pw_blend(float4 first, float4 second, float weight) {
 #define read_long_3d(picture, x, y, z) PW_CALL(picture, longs, x, y, z)
 #define read16(picture, x, y) PW_CALL(picture, values16, x, y, PW_Z(picture))
 #define read16_int(picture, x, y) PW_CALL(picture, ints16, x, y, PW_Z(picture))
+#define read16_words(picture, x, y) PW_CALL(picture, words16, x, y, PW_Z(picture))
 
 #define sample_nearest_1d(picture, x) read_1d(picture, pw_pixel_at(x))
 #define sample_nearest(picture, x, y) read(picture, pw_pixel_at(x), pw_pixel_at(y))

@@ -36,6 +36,10 @@ INLINE int OWN(components)(ACCESS) {
     return COMPONENTS;
 }
 
+INLINE int OWN(sample_size)(ACCESS) {
+    return FACT(sample_bytes);
+}
+
 INLINE NUMBER OWN(largest)(ACCESS) {
     return FACT(maximum);
 }

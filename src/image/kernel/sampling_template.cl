@@ -15,7 +15,8 @@ INLINE float4 OWN(linear_3d)(READING, PixelPair x, PixelPair y, PixelPair z) {
                     z.weight);
 }
 
-INLINE void OWN(fetch_16)(READING, int x, int y, int z, NUMBER* numbers) {
+// Whether the pixels are aligned and within the window, and so have been loaded.
+INLINE bool OWN(fetch_16_at_once)(READING, int x, int y, int z, NUMBER* numbers) {
 #if HAS_FOOTPRINT
     ACCESS = picture->access;
     bool* strayed = &picture->cursor->strayed;
@@ -23,9 +24,14 @@ INLINE void OWN(fetch_16)(READING, int x, int y, int z, NUMBER* numbers) {
               slice = OWN(locate)(access, 2, z, strayed);
     if (column >= 0 && column <= access->size[0] - 16 && OWN(can_move_16)(memory, access, column, row, slice)) {
         OWN(move_16)(memory, access, column, row, slice, numbers);
-        return;
+        return true;
     }
 #endif
+    return false;
+}
+
+INLINE void OWN(fetch_16)(READING, int x, int y, int z, NUMBER* numbers) {
+    if (OWN(fetch_16_at_once)(memory, picture, x, y, z, numbers)) return;
     UNROLLED_IF_SPECIALISED for (int i = 0; i < 16; ++i) OWN(fetch)(memory, picture, x + i, y, z, numbers + 4 * i);
 }
 
@@ -50,3 +56,22 @@ INLINE int16 OWN(ints16)(READING, int x, int y, int z) {
 }
 
 #undef READ_16
+
+// 16 greys of one or two bytes as they lie in memory, for arithmetic on whole words. Bytes fill only the low half.
+INLINE uint8 OWN(words16)(READING, int x, int y, int z) {
+    ACCESS = picture->access;
+    const int bits = 8 * FACT(sample_bytes);
+    NUMBER numbers[4 * 16];
+    uint w[8] = {0};
+    if (SPECIALISED && FACT(border) != border_zero && OWN(fetch_16_at_once)(memory, picture, x, y, z, numbers)) {
+        UNROLLED for (int i = 0; i < 16; ++i) w[i * bits / 32 % 8] |= OWN(bits_of)(access, numbers[4 * i])
+                                                                      << i * bits % 32;
+    } else {
+        // Unrolled, this rare path would take most of a GPU's registers.
+        UNROLLED_NEVER for (int i = 15; i >= 0; --i) {
+            UNROLLED for (int k = 7; k > 0; --k) w[k] = k < bits / 2 ? w[k] << bits | w[k - 1] >> (32 - bits) : 0;
+            w[0] = w[0] << bits | OWN(bits_of)(access, OWN(ints)(memory, picture, x + i, y, z).x);
+        }
+    }
+    return (uint8)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7]);
+}
