@@ -50,7 +50,8 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
-     src/support/*.cpp src/device/*.cpp src/image/*.cpp src/ops/*.cpp src/codestream/*.cpp src/codec/*.cpp)
+     src/support/*.cpp src/device/*.cpp src/image/*.cpp src/ops/*.cpp src/codestream/*.cpp src/codec/*.cpp
+     src/fields/*.cpp)
 add_library(pelwave ${library_sources})
 compile_by_folder(pelwave)
 target_sources(pelwave PRIVATE embedded_files.cpp)

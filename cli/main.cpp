@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "common.hpp"
+#include "fields/command.hpp"
 #include "flags.hpp"
 #include "sequence_flags.hpp"
 
@@ -18,6 +19,7 @@ struct Arguments {
     EncodeOptions encoding;
     std::string coder;
     BenchOptions bench;
+    FieldsOptions fields;
 };
 
 void add_layout_flags(CLI::App& command, EncodeOptions& options) {
@@ -112,6 +114,8 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     command = app.add_subcommand("compare", "Measure the difference between two pictures");
     add_files(command, "A", "A PNG, PNM, DPX or HTJ2K file", "B", "Another of the same size");
     command->callback([&] { compare(settings, files.input, files.output); });
+
+    add_fields_command(app, settings, arguments.fields);
 
     app.add_subcommand("devices", "List the OpenCL devices with their limits")->callback([&] { devices(settings); });
 

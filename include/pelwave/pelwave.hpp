@@ -6,6 +6,8 @@
 #include <pelwave/device.hpp>
 #include <pelwave/encoder.hpp>
 #include <pelwave/error.hpp>
+#include <pelwave/field_difference.hpp>
+#include <pelwave/fields.hpp>
 #include <pelwave/filter.hpp>
 #include <pelwave/format.hpp>
 #include <pelwave/frame_layout.hpp>
