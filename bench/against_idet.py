@@ -155,7 +155,7 @@ def measure(clip: Clip, path: Path, pelwave: Path) -> tuple[int, int, int, str]:
     """The frames, those that pelwave and idet have right, and pelwave's verdict."""
     report = json.loads(subprocess.run([pelwave, "fields", path, "--json"], check=True, stdout=subprocess.PIPE).stdout)
     truth = [clip.parts[n // FRAMES] if clip.parts else clip.verdict for n in range(len(report["frames"]))]
-    ours = sum(frame["verdict"] == kind for frame, kind in zip(report["frames"], truth))
+    ours = sum(frame["verdict"] == kind for frame, kind in zip(report["frames"], truth, strict=True))
     log = ffmpeg("-i", path, "-vf", "idet,metadata=print:file=-", "-f", "null", "-")
     theirs = 0
     for mode in ("single", "multiple"):
@@ -188,7 +188,7 @@ def main() -> int:
             rows["**all**"] = [row for group in rows.values() for row in group]
             print(f"| {title} | clips | verdicts right | frames | pelwave right | idet right |\n|---{'|--:' * 5}|")
             for name, group in rows.items():
-                print(f"| {name} | " + " | ".join(str(sum(column)) for column in zip(*group)) + " |")
+                print(f"| {name} | " + " | ".join(str(sum(column)) for column in zip(*group, strict=True)) + " |")
             print(flush=True)
     for fault in faults:
         print(fault, file=sys.stderr)

@@ -34,10 +34,9 @@ void add_motion(FieldMeasures& measures, const Image& frame, const Image& before
     const Extent blocks{divide_up(size.width, block), divide_up(size.height - rows_below, block)};
     std::vector<float> changes(4 * blocks.pixels());
     std::vector<float> gaps(4 * blocks.pixels());
-    const KernelOptions options{.footprint = blocks_of({block, block}, rows_below),
-                                .defines = {{"BLOCK", std::to_string(block)}}};
-    PixelKernel::built_in(frame.device(), "fields/block_motion.cl", options)
-        .run({frame, before, view(changes, blocks, 4), view(gaps, blocks, 4)});
+    const Footprint reach = blocks_of({block, block}, rows_below);
+    PixelKernel::built_in(frame.device(), "fields/block_motion.cl", {.defines = {{"BLOCK", std::to_string(block)}}})
+        .run({frame, before, view(changes, blocks, 4), view(gaps, blocks, 4)}, reach);
     const auto sum_of = [](const std::vector<float>& votes, std::size_t channel) {
         float sum = 0;
         for (std::size_t index = channel; index < votes.size(); index += 4) sum += votes[index];
