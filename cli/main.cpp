@@ -145,6 +145,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     command = app.add_subcommand("tune", "Find and save this device's fastest storage for each kind of work");
     add_extent(*command, "--size", arguments.timed_size, "Of the pictures that are timed");
     command->callback([&] { tune_device(settings, arguments.timed_size); });
+
     add_fields_command(app, settings, arguments.fields);
 
     app.add_subcommand("devices", "List the OpenCL devices with their limits")->callback([&] { devices(settings); });

@@ -14,11 +14,15 @@ target_link_libraries(pelwave_tests PRIVATE pelwave::io fmt::fmt nlohmann_json::
                       ${CMAKE_DL_LIBS})
 
 # A process for each group of suites, since each process builds its kernels anew.
-add_test(NAME kernels COMMAND pelwave_tests --gtest_filter=*Kernels*)
+add_test(NAME kernels COMMAND pelwave_tests --gtest_filter=*Kernels.*)
 add_test(NAME peers COMMAND pelwave_tests --gtest_filter=Peers*)
-add_test(NAME library_and_command COMMAND pelwave_tests --gtest_filter=-*Kernels*:Peers*)
+add_test(NAME library_and_command COMMAND pelwave_tests --gtest_filter=-*Kernels.*:Peers*)
 add_test(NAME oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind $<TARGET_FILE:pelwave_tests>)
-set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77 COST 1000)
+set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77 COST 900)
+# The longest first.
+set_tests_properties(kernels PROPERTIES COST 1000)
+set_tests_properties(library_and_command PROPERTIES COST 800)
+set_tests_properties(peers PROPERTIES COST 700)
 
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.cpp)
 foreach(source IN LISTS examples)

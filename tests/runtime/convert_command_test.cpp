@@ -53,7 +53,9 @@ TEST_F(ImageCommands, ConvertNamesMistakesAndKeepsAnEarlierOutput) {
     EXPECT_TRUE(ends(2, "only a .raw file holds rgb16f", "pelwave convert in.ppm out.png --format rgb16f"));
     EXPECT_TRUE(ends(2, "above 0", "pelwave convert in.ppm out.png --resize 0x4"));
     EXPECT_TRUE(ends(1, "past the limit", "pelwave convert in.ppm out.png --resize 999999999x999999999"));
-    EXPECT_TRUE(ends(1, "out.png", "(ulimit -f 0; pelwave convert in.ppm out.png) 2>&1 | cat"));
+    // The drivers' own files need room too.
+    EXPECT_TRUE(
+        ends(1, "big.ppm", "ulimit -f 4000; pelwave convert in.ppm big.ppm --resize 1500x1000 --filter nearest"));
     EXPECT_EQ(get("out.png"), "earlier");
     EXPECT_EQ(listing("."), "in.ppm out.png");
 }
