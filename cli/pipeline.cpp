@@ -39,7 +39,7 @@ public:
           jobs_(options.jobs.value_or(default_jobs())),
           tally_(settings),
           feed_(list_inputs(input, conversion.extensions), conversion.reading, destination, options, tally_),
-          stations_(*new Stations(settings, conversion.encoding, jobs_)),
+          stations_(settings, conversion.encoding, jobs_),
           writer_(destination) {}
 
     void run() {
@@ -132,8 +132,7 @@ private:
     int jobs_;
     Tally tally_;
     Feed feed_;
-    /// Never destroyed: the program's end frees the devices' memory at once, and the driver would go piece by piece.
-    Stations& stations_;
+    Stations stations_;
     Writer writer_;
     std::atomic<bool> stopping_ = false;
     std::atomic<int> failed_writes_ = 0;

@@ -5,6 +5,7 @@
 #include "device/device_state.hpp"
 #include "image/kernel/kernel_call.hpp"
 #include "image/shape.hpp"
+#include "image/storage/choice.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
 
@@ -57,58 +58,50 @@ void move_into_texel(const Device& device, const Patch& source, const Patch& tar
     move_by_kernel(device, merged, texel);
 }
 
-/// OpenCL's own copies reach a caller's image that kernels may not. They want packed rows, the right way up.
-struct ImageDetour {
-    ImageDetour(const Device& device, const Patch& image)
-        : buffer{device.state().allocate(image.shape.packed_bytes()), image.shape},
-          is_1d_array(image.texels.type == CL_MEM_OBJECT_IMAGE1D_ARRAY),
-          region{image.shape.extent.width, image.shape.extent.height, image.shape.extent.depth} {
-        if (image.texels.in_buffer()) {
-            fail(ErrorKind::argument, "the wrapped buffer was made with {}, which forbids this work",
-                 image.readable ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
-        }
-        settle_pitches(buffer.pitches, buffer.shape);
-        const Point corner = image.upside_down ? image.turned_over().corner : image.corner;
-        origin = {corner.x, corner.y, corner.z};
-        if (image.upside_down) buffer = buffer.turned_over();
+/// A stand-in for a caller's image that kernels may not reach. OpenCL's own copies want packed rows in a buffer, and
+/// NVIDIA's driver copies a 1D array only to another.
+Patch stand_in_for(const Device& device, const Patch& image) {
+    if (image.texels.in_buffer()) {
+        fail(ErrorKind::argument, "the wrapped buffer was made with {}, which forbids this work",
+             image.readable ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
     }
+    if (image.texels.type == CL_MEM_OBJECT_IMAGE1D_ARRAY) return allocate_tile(device, image.shape, image.texels);
+    Patch buffer{device.state().allocate(image.shape.packed_bytes()), image.shape};
+    settle_pitches(buffer.pitches, buffer.shape);
+    return buffer;
+}
 
-    /// Calls `command(origin, region)`. NVIDIA's driver wants the layers of a 1D array on the third axis.
-    template <typename Command>
-    void copy(Command command) const {
-        cl_int status = command(origin.data(), region.data());
-        if (status == CL_INVALID_VALUE && is_1d_array) {
-            status = command(std::array{origin[0], origin[2], origin[1]}.data(),
-                             std::array{region[0], region[2], region[1]}.data());
-        }
-        check(status, "copy between an image and a buffer");
+/// Between an image and its stand-in, both the right way up.
+void move_by_driver(const Device& device, const Patch& source, const Patch& target) {
+    const Extent& size = source.shape.extent;
+    const std::array region{size.width, size.height, size.depth};
+    const std::array from{source.corner.x, source.corner.y, source.corner.z};
+    const std::array to{target.corner.x, target.corner.y, target.corner.z};
+    cl_mem read = source.memory->memory.get();
+    cl_mem written = target.memory->memory.get();
+    cl_int status = CL_SUCCESS;
+    if (source.texels.in_buffer()) {
+        status =
+            clEnqueueCopyBufferToImage(device.queue(), read, written, 0, to.data(), region.data(), 0, nullptr, nullptr);
+    } else if (target.texels.in_buffer()) {
+        status = clEnqueueCopyImageToBuffer(device.queue(), read, written, from.data(), region.data(), 0, 0, nullptr,
+                                            nullptr);
+    } else {
+        status = clEnqueueCopyImage(device.queue(), read, written, from.data(), to.data(), region.data(), 0, nullptr,
+                                    nullptr);
     }
-
-    Patch buffer;
-    bool is_1d_array;
-    std::array<std::size_t, 3> origin{};
-    std::array<std::size_t, 3> region;
-};
+    check(status, "copy a wrapped image");
+}
 
 }  // namespace
 
 void move_pixels(const Device& device, const Patch& source, const Patch& target) {
-    if (!source.readable) {
-        const ImageDetour detour(device, source);
-        detour.copy([&](const std::size_t* origin, const std::size_t* region) {
-            return clEnqueueCopyImageToBuffer(device.queue(), source.memory->memory.get(),
-                                              detour.buffer.memory->memory.get(), origin, region, 0, 0, nullptr,
-                                              nullptr);
-        });
-        return move_pixels(device, detour.buffer, target);
-    }
-    if (!target.writable) {
-        const ImageDetour detour(device, target);
-        move_pixels(device, source, detour.buffer);
-        return detour.copy([&](const std::size_t* origin, const std::size_t* region) {
-            return clEnqueueCopyBufferToImage(device.queue(), detour.buffer.memory->memory.get(),
-                                              target.memory->memory.get(), 0, origin, region, 0, nullptr, nullptr);
-        });
+    if (!source.readable || !target.writable) {
+        const Patch& wrapped = source.readable ? target : source;
+        if (wrapped.upside_down) return move_pixels(device, source.turned_over(), target.turned_over());
+        const Patch stand_in = stand_in_for(device, wrapped);
+        (source.readable ? move_pixels : move_by_driver)(device, source, stand_in);
+        return (source.readable ? move_by_driver : move_pixels)(device, stand_in, target);
     }
     if (target.fills_its_texels()) return move_by_kernel(device, source, target);
 
