@@ -10,7 +10,7 @@ INLINE float3 rgb_across(INPUT(rgb), int x, int y) {
 }
 
 PIXEL_KERNEL void rgb_to_chroma(Position at, INPUT(rgb), OUTPUT(chroma), float4 blue, float4 red) {
-    float3 colour = rgb_across(PASS(rgb), at.x, at.y << HALVED_DOWN);
+    float3 colour = rgb_across(PASS(rgb), at.x, HALVED_DOWN ? 2 * at.y : at.y);
     if (HALVED_DOWN) colour = 0.5f * (colour + rgb_across(PASS(rgb), at.x, 2 * at.y + 1));
     write(chroma, ((float4)(mapped(blue, colour), mapped(red, colour), 0, 0)));
 }

@@ -52,21 +52,17 @@ bool is_halved(const VideoFormat& format, int axis) {
     return axis == 0 ? format.subsampling != Subsampling::yuv444 : format.subsampling == Subsampling::yuv420;
 }
 
-/// `reach` gives what an interval of a halved axis reads, in the input of that index.
-KernelOptions chroma_options(const VideoFormat& format, std::size_t input, Interval (*reach)(Interval)) {
+/// For a kernel whose picture of that index has chroma's size (`shift` is -1) or luma's (1), unlike its output.
+PixelKernel chroma_kernel(const Device& device, std::string_view file, const VideoFormat& format, std::size_t index,
+                          int shift) {
+    const bool across = is_halved(format, 0);
+    const bool down = is_halved(format, 1);
     const auto flag = [](bool is_set) { return is_set ? "1" : "0"; };
-    KernelOptions options{
-        .defines = {{"HALVED_ACROSS", flag(is_halved(format, 0))},
-                    {"HALVED_DOWN", flag(is_halved(format, 1))},
-                    {"LEFT_SITED", flag(is_halved(format, 0) && format.siting == ChromaSiting::left)}}};
-    if (format.subsampling == Subsampling::yuv444) return options;
-    options.footprint = [=](Region region, std::size_t index) {
-        for (int axis = 0; axis < 2; ++axis) {
-            if (index == input && is_halved(format, axis)) region[axis] = reach(region[axis]);
-        }
-        return region;
-    };
-    return options;
+    return PixelKernel::built_in(device, file,
+                                 {.defines = {{"HALVED_ACROSS", flag(across)},
+                                              {"HALVED_DOWN", flag(down)},
+                                              {"LEFT_SITED", flag(across && format.siting == ChromaSiting::left)}}})
+        .scale_input({index, {across ? shift : 0, down ? shift : 0}});
 }
 
 void check_shapes(const Shape& rgb, const Shape& luma, const Shape& chroma, const VideoFormat& format) {
@@ -106,8 +102,7 @@ void rgb_to_video(const Device& device, const Input& rgb, const Output& luma, co
     const Matrices matrices = matrices_of(format);
     const Picture fractions = as_fractions(rgb.picture());
     PixelKernel::built_in(device, "ops/video_luma.cl").run({fractions, luma, matrices.forward[0]});
-    const auto reach = [](Interval samples) { return Interval{2 * samples.begin - 1, 2 * samples.end}; };
-    PixelKernel::built_in(device, "ops/video_chroma.cl", chroma_options(format, 0, reach))
+    chroma_kernel(device, "ops/video_chroma.cl", format, 0, 1)
         .run({fractions, chroma, matrices.forward[1], matrices.forward[2]});
 }
 
@@ -121,8 +116,7 @@ void video_to_rgb(const Device& device, const Input& luma, const Input& chroma, 
                   const VideoFormat& format) {
     check_shapes(rgb.shape(), luma.shape(), chroma.shape(), format);
     const Matrices matrices = matrices_of(format);
-    const auto reach = [](Interval pixels) { return Interval{pixels.begin / 2 - 1, pixels.end / 2 + 1}; };
-    PixelKernel::built_in(device, "ops/video_rgb.cl", chroma_options(format, 1, reach))
+    chroma_kernel(device, "ops/video_rgb.cl", format, 1, -1)
         .run({luma, chroma, as_fractions(rgb.picture()), matrices.zeros, matrices.inverse[0], matrices.inverse[1],
               matrices.inverse[2]});
 }

@@ -76,6 +76,26 @@ TEST(PlannedWavelets, TakeImagesOfSeveralTilesAndFormatsThatTheKernelsLack) {
         fails(ErrorKind::argument, "16 bands, not 1", [&] { forward_wavelet(device(), grey.view(), {grey.view()}); }));
 }
 
+TEST(SubsampledKernels, ThoseOfLargePicturesGiveTheSameAtOddSizesAndPlaces) {
+    Random random(4);
+    const Device large = open_device(
+        {.teamwork = Teamwork::local_memory, .limits = {.allocation_bytes = 4096}, .specialise_from_pixels = 0});
+    for (int round = 0; round < rounds(2, 1); ++round) {
+        const VideoFormat format{round == 0 ? Subsampling::yuv420 : Subsampling::yuv422,
+                                 ColourMatrix::bt709,
+                                 SignalRange::video,
+                                 8,
+                                 round == 0,
+                                 static_cast<ChromaSiting>(round)};
+        // Its tiles have 19 rows, so the second starts at an odd one.
+        const HostImage rgb = make_picture({{45, 37}, rgb8}, Content::noise, random);
+        const VideoFrame expected = rgb_to_video(upload(device(), rgb.view()), format);
+        const VideoFrame frame = rgb_to_video(upload(large, rgb.view()), format);
+        EXPECT_TRUE(same_bytes(download(frame.chroma()), download(expected.chroma())));
+        EXPECT_TRUE(same_bytes(download(video_to_rgb(frame)), download(video_to_rgb(expected))));
+    }
+}
+
 TEST(PlannedColour, EqualsTheWholeBitForBit) {
     Random random(3);
     const HostImage rgb = make_picture({{301, 33}, rgb8}, Content::noise, random);

@@ -49,7 +49,7 @@ INLINE void OWN(load_samples)(OWN(Memory) memory, ACCESS, int x, int y, int z, N
 #include "image/kernel/buffer_run_template.cl"
 
 #define MOVE_RUN OWN(move_run)
-#define LENGTH RUN
+#define LENGTH OWN_RUN
 #define UNIT OWN(run_unit)
 #include "image/kernel/buffer_run_template.cl"
 

@@ -41,6 +41,9 @@ typedef struct {
     bool strayed;
 } PixelCursor;
 
+// From the outputs' pixels to those of an input of twice or half their size.
+#define PW_SCALED(place, shift) ((shift) > 0 ? 2 * (place) : (shift) < 0 ? (place) >> 1 : (place))
+
 // Unlike clamp, this folds away wherever its arguments are constants.
 INLINE int pw_bounded(int value, int least, int most) {
     return value < least ? least : value > most ? most : value;

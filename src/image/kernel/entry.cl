@@ -1,7 +1,7 @@
 // The kernel that OpenCL runs. It calls the author's function for each pixel of a work-item's run.
 //
 // Defines: EACH_PICTURE, EACH_INPUT, EACH_OUTPUT, EACH_SUM, EACH_RANGE, EACH_COUNTS and EACH_REDUCTION, which apply a
-// macro to names; REDUCES; VALUE_PARAMETERS; and CALL_PIXEL_FUNCTION.
+// macro to names; PAIRED_X and PAIRED_Y; REDUCES; VALUE_PARAMETERS; and CALL_PIXEL_FUNCTION.
 
 #define PICTURE_PARAMETERS(name) , PW(name, Memory) PW(name, memory), const struct PixelAccess PW(name, access)
 // The place of a reduction's counters in the results, and their number.
@@ -39,9 +39,11 @@
 // The first word of the results tells of a read outside the halo or footprint.
 __kernel void run_pixels(const struct PixelJob job, __global uint* results ALL_PARAMETERS) {
     PixelCursor cursor = {{0, 0, 0, job.plane, 0}, 0, 0, {job.halo[0], job.halo[1], job.halo[2]}, false};
-    const int x = job.begin[0] + RUN * (int)get_global_id(0), z = job.begin[2] + (int)get_global_id(2);
+    // Beside an input of half the size, runs start at even places. The masks let the compiler see that.
+    const int x = (job.begin[0] + RUN * (int)get_global_id(0)) & ~PAIRED_X;
+    const int z = job.begin[2] + (int)get_global_id(2);
     const int count = SPECIALISED ? RUN : min(RUN, job.end[0] - x);
-    int y = job.begin[1] + RUN_ROWS * (int)get_global_id(1);
+    int y = (job.begin[1] + RUN_ROWS * (int)get_global_id(1)) & ~PAIRED_Y;
 
 #if REDUCES
     EACH_SUM(BEGIN_SUM);

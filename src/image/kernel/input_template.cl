@@ -15,8 +15,9 @@ INLINE int OWN(locate)(ACCESS, int axis, int coordinate, bool* strayed) {
 
 #if WINDOWED
 
-#define COLUMNS (RUN + 2 * HALO_X)
-#define ROWS (RUN_ROWS + 2 * HALO_Y)
+#define OWN_ROWS PW_SCALED(RUN_ROWS, OWN(shift_y))
+#define COLUMNS (OWN_RUN + 2 * HALO_X)
+#define ROWS (OWN_ROWS + 2 * HALO_Y)
 #define SLICES (1 + 2 * HALO_Z)
 #define KEPT(column, row, slice) (picture->numbers + 4 * (((slice)*ROWS + (row)) * COLUMNS + (column)))
 
@@ -33,15 +34,16 @@ INLINE int OWN(locate_near)(ACCESS, int axis, int first, int count, int distance
 // All places are found first, so that no branch holds one load back until another has arrived.
 INLINE void OWN(begin_run)(READING, int x, int y, int z) {
     ACCESS = picture->access;
+    x = PW_SCALED(x, OWN(shift_x)), y = PW_SCALED(y, OWN(shift_y));
     int columns[COLUMNS], rows[ROWS], slices[SLICES];
-    UNROLLED for (int i = 0; i < COLUMNS; ++i) columns[i] = OWN(locate_near)(access, 0, x, RUN, i - HALO_X);
-    UNROLLED for (int i = 0; i < ROWS; ++i) rows[i] = OWN(locate_near)(access, 1, y, RUN_ROWS, i - HALO_Y);
+    UNROLLED for (int i = 0; i < COLUMNS; ++i) columns[i] = OWN(locate_near)(access, 0, x, OWN_RUN, i - HALO_X);
+    UNROLLED for (int i = 0; i < ROWS; ++i) rows[i] = OWN(locate_near)(access, 1, y, OWN_ROWS, i - HALO_Y);
     UNROLLED for (int i = 0; i < SLICES; ++i) slices[i] = OWN(locate_near)(access, 2, z, 1, i - HALO_Z);
     UNROLLED for (int line = 0; line < ROWS * SLICES; ++line) {
         const int row = line % ROWS, slice = line / ROWS;
         OWN(move_run)(memory, access, columns[HALO_X], rows[row], slices[slice], KEPT(HALO_X, row, slice));
         UNROLLED for (int side = 0; side < 2 * HALO_X; ++side) {
-            const int i = side < HALO_X ? side : RUN + side;
+            const int i = side < HALO_X ? side : OWN_RUN + side;
             OWN(move_pixel)(memory, access, columns[i], rows[row], slices[slice], KEPT(i, row, slice));
         }
     }
@@ -64,13 +66,16 @@ INLINE void OWN(fetch)(READING, int x, int y, int z, NUMBER* numbers) {
     ACCESS = picture->access;
     PixelCursor* cursor = picture->cursor;
 #if !HAS_FOOTPRINT
-    const int across = pw_bounded(x - cursor->at.x, -HALO_X, HALO_X),
-              down = pw_bounded(y - cursor->at.y, -HALO_Y, HALO_Y),
-              deep = pw_bounded(z - cursor->at.z, -HALO_Z, HALO_Z);
-    cursor->strayed |= across != x - cursor->at.x || down != y - cursor->at.y || deep != z - cursor->at.z;
+    const int dx = x - PW_SCALED(cursor->at.x, OWN(shift_x)), dy = y - PW_SCALED(cursor->at.y, OWN(shift_y));
+    const int dz = z - cursor->at.z;
+    const int across = pw_bounded(dx, -HALO_X, HALO_X), down = pw_bounded(dy, -HALO_Y, HALO_Y),
+              deep = pw_bounded(dz, -HALO_Z, HALO_Z);
+    cursor->strayed |= across != dx || down != dy || deep != dz;
 #endif
 #if WINDOWED
-    EACH_COMPONENT(c) numbers[c] = KEPT(cursor->lane + HALO_X + across, cursor->row + HALO_Y + down, HALO_Z + deep)[c];
+    const int column = PW_SCALED(cursor->lane, OWN(shift_x)) + HALO_X + across;
+    const int row = PW_SCALED(cursor->row, OWN(shift_y)) + HALO_Y + down;
+    EACH_COMPONENT(c) numbers[c] = KEPT(column, row, HALO_Z + deep)[c];
 #else
     const int column = OWN(locate)(access, 0, x, &cursor->strayed), row = OWN(locate)(access, 1, y, &cursor->strayed);
     OWN(move_pixel)(memory, access, column, row, OWN(locate)(access, 2, z, &cursor->strayed), numbers);
@@ -108,5 +113,6 @@ INLINE long4 OWN(longs)(READING, int x, int y, int z) {
 #undef READ_NUMBERS
 #undef COLUMNS
 #undef ROWS
+#undef OWN_ROWS
 #undef SLICES
 #undef KEPT

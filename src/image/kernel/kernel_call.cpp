@@ -49,6 +49,17 @@ Extent group_size(const DeviceLimits& limits, bool is_one_row) {
     return {width, items / width};
 }
 
+/// The part of a region in which the larger picture has both pixels of every pair.
+Region in_whole_pairs(Region region, const ScaledInput& input, std::span<const Window> windows) {
+    for (int axis = 0; axis < 2; ++axis) {
+        Interval& own = region[axis];
+        const auto pairs = static_cast<std::int64_t>(windows[input.index].whole[axis] / 2);
+        if (input.shifts.at(axis) < 0) own.begin += own.begin % 2;
+        if (input.shifts.at(axis) > 0) own.end = std::clamp(pairs, own.begin, own.end);
+    }
+    return region;
+}
+
 }  // namespace
 
 KernelCall::KernelCall(const PixelKernel& kernel, const std::vector<Argument>& arguments, const Extent& domain,
@@ -88,20 +99,22 @@ void KernelCall::launch(const Region& region, std::span<const Window> windows) {
 }
 
 void KernelCall::launch_planes(const Region& region, std::span<const Window> windows, int first_plane) {
-    const Variant variant(kernel_, options_, specialised_, region, windows);
+    Region inner = specialised_ ? in_whole_pairs(region, kernel_.scaled_input(), windows) : region;
+    const Variant variant(kernel_, options_, specialised_, inner, windows);
     // Reads at constant distances are proved right by the compiler, for the ragged edges too, and need no waiting for.
     Queue& queue = kernel_.device().state().queue();
     if (kernel_.options().check_reads && queue.local_bytes(variant.name()) >= stray_mark_bytes) results_.begin(queue);
     if (!specialised_) return launch_variant(variant, region, windows, first_plane);
 
-    Region whole_runs = region;
-    whole_runs.x.end -= region.x.size() % variant.run();
-    whole_runs.y.end -= region.y.size() % variant.run_rows();
-    launch_variant(variant, whole_runs, windows, first_plane);
-    for (const Region& rest : {Region{{whole_runs.x.end, region.x.end}, region.y, region.z},
-                               Region{whole_runs.x, {whole_runs.y.end, region.y.end}, region.z}}) {
-        if (extent_of(rest).pixels() > 0)
-            launch_variant({kernel_, options_, false, rest, windows}, rest, windows, first_plane);
+    inner.x.end -= inner.x.size() % variant.run();
+    inner.y.end -= inner.y.size() % variant.run_rows();
+    launch_variant(variant, inner, windows, first_plane);
+    for (const Region& edge : {Region{{region.x.begin, inner.x.begin}, region.y, region.z},
+                               Region{{inner.x.end, region.x.end}, region.y, region.z},
+                               Region{inner.x, {region.y.begin, inner.y.begin}, region.z},
+                               Region{inner.x, {inner.y.end, region.y.end}, region.z}}) {
+        if (extent_of(edge).pixels() == 0) continue;
+        launch_variant({kernel_, options_, false, edge, windows}, edge, windows, first_plane);
     }
 }
 

@@ -2,8 +2,9 @@
 // are its bits. Coordinates here count from the window's corner.
 //
 // Defined for each picture: OWN(is_output); OWN(image_axes), which is 0 for a buffer; OWN(greys), the pixels in a
-// texel; OWN(is_wide), if a number needs a long; OWN(pixel_unit) and OWN(run_unit), the bytes that aligned accesses
-// can move; and, if SPECIALISED, a constant for each field of PixelAccess that FACT names.
+// texel; OWN(shift_x) and OWN(shift_y), for PW_SCALED; OWN(is_wide), if a number needs a long; OWN(pixel_unit) and
+// OWN(run_unit), the bytes that aligned accesses can move; and, if SPECIALISED, a constant for each field of
+// PixelAccess that FACT names.
 
 #if SPECIALISED
 #define FACT(field) OWN(field)
@@ -17,6 +18,7 @@
 #define NUMBER int
 #endif
 
+#define OWN_RUN PW_SCALED(RUN, OWN(shift_x))
 #define ACCESS const struct PixelAccess* access
 #define COMPONENTS (FACT(channels) * FACT(planes))
 #define EACH_COMPONENT(c) UNROLLED_IF_SPECIALISED for (int c = 0; c < COMPONENTS; ++c)
@@ -61,6 +63,7 @@ INLINE NUMBER OWN(largest)(ACCESS) {
 #undef FACT
 #undef NUMBER
 #undef ACCESS
+#undef OWN_RUN
 #undef COMPONENTS
 #undef EACH_COMPONENT
 #undef REORDERED

@@ -124,13 +124,19 @@ void PixelKernel::run(const std::vector<Argument>& arguments, const Footprint& f
         }
     }
     const Shape leading = leading_operand(job.operands).shape();
-    const int planes = check_shapes(job.operands, leading, static_cast<bool>(reach));
+    const int planes = check_shapes(job.operands, leading, reach || scaled_input_.exists());
     job.domain = leading.extent;
     job.column_granule = options_.pixels_per_call;
 
     CallOptions call_options{.has_footprint = reach || options_.pixels_per_call > 1, .planes = planes};
     for (int axis = 0; axis < 3; ++axis)
         call_options.halo.at(axis) = is_spatial(leading.dimensions, axis) ? options_.halo : 0;
+    if (scaled_input_.exists()) {
+        call_options.halo = {1, 1, 0};
+        job.operands.at(scaled_input_.index).region_for = [&](const Region& piece) {
+            return scaled_input_.reach(piece);
+        };
+    }
     std::size_t inputs = 0;
     for (Operand& operand : job.operands) {
         if (operand.is_output || (!call_options.has_footprint && options_.halo == 0)) continue;

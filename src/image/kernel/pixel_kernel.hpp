@@ -2,6 +2,7 @@
 
 #include <pelwave/kernel.hpp>
 
+#include "image/kernel/scaled_input.hpp"
 #include "image/kernel/signature.hpp"
 
 namespace pelwave::detail {
@@ -20,6 +21,11 @@ public:
         return *this;
     }
 
+    PixelKernel& scale_input(const ScaledInput& input) {
+        scaled_input_ = input;
+        return *this;
+    }
+
     /// As Kernel::run.
     void run(const std::vector<Argument>& arguments, const Footprint& footprint = {}) const;
 
@@ -33,6 +39,7 @@ public:
     [[nodiscard]] const Signature& signature() const { return signature_; }
     [[nodiscard]] bool is_built_in() const { return is_built_in_; }
     [[nodiscard]] bool keeps_nans() const { return keeps_nans_; }
+    [[nodiscard]] const ScaledInput& scaled_input() const { return scaled_input_; }
 
 private:
     void check_count(std::size_t arguments, bool without_output) const;
@@ -43,6 +50,7 @@ private:
     Signature signature_;
     bool is_built_in_ = false;
     bool keeps_nans_ = false;
+    ScaledInput scaled_input_;
 };
 
 }  // namespace pelwave::detail

@@ -57,7 +57,7 @@ INLINE void OWN(move_pixel)(OWN(Memory) memory, ACCESS, int x, int y, int z, con
 }
 
 INLINE void OWN(move_run)(OWN(Memory) memory, ACCESS, int x, int y, int z, const NUMBER* numbers) {
-    UNROLLED_IF_SPECIALISED for (int i = 0; i < RUN; i += GREYS) {
+    UNROLLED_IF_SPECIALISED for (int i = 0; i < OWN_RUN; i += GREYS) {
         OWN(move_pixel)(memory, access, x + i, y, z, numbers + 4 * i);
     }
 }
@@ -108,9 +108,10 @@ INLINE void OWN(move_texel)(OWN(Memory) memory, ACCESS, int x, int y, int z, NUM
 // A unit says that runs are whole texels.
 INLINE void OWN(move_run)(OWN(Memory) memory, ACCESS, int x, int y, int z, NUMBER* numbers) {
 #if OWN(run_unit)
-    UNROLLED for (int i = 0; i < RUN; i += GREYS) OWN(move_texel)(memory, access, x + i, y, z, numbers + 4 * i);
+    UNROLLED for (int i = 0; i < OWN_RUN; i += GREYS) OWN(move_texel)(memory, access, x + i, y, z, numbers + 4 * i);
 #else
-    UNROLLED_IF_SPECIALISED for (int i = 0; i < RUN; ++i) OWN(move_pixel)(memory, access, x + i, y, z, numbers + 4 * i);
+    UNROLLED_IF_SPECIALISED for (int i = 0; i < OWN_RUN; ++i)
+        OWN(move_pixel)(memory, access, x + i, y, z, numbers + 4 * i);
 #endif
 }
 

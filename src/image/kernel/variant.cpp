@@ -108,6 +108,8 @@ Variant::Variant(const PixelKernel& kernel, const CallOptions& options, bool spe
     define("RUN", run_);
     define("RUN_ROWS", run_rows_);
     define("KEEPS_NANS", kernel.keeps_nans() ? 1 : 0);
+    define("PAIRED_X", specialised && kernel.scaled_input().shifts[0] < 0 ? 1 : 0);
+    define("PAIRED_Y", specialised && kernel.scaled_input().shifts[1] < 0 ? 1 : 0);
     define("WINDOWED", windowed_ ? 1 : 0);
     define("HAS_FOOTPRINT", options.has_footprint ? 1 : 0);
     define("PIXELS_PER_CALL", kernel.options().pixels_per_call);
@@ -118,7 +120,7 @@ Variant::Variant(const PixelKernel& kernel, const CallOptions& options, bool spe
         definitions_ += fmt::format("#define HALO_{} {}\n", "XYZ"[axis], halo);
     }
     for (std::size_t index = 0; index < windows.size(); ++index) {
-        define_picture(*pictures_[index], windows[index], region);
+        define_picture(index, windows[index], region);
     }
     program_ = build();
 }
@@ -138,22 +140,29 @@ void Variant::choose_run(const CallOptions& options, const Region& region, std::
     run_ = run_for(false, kernel_.options().pixels_per_call);
     if (!specialised_ || options.has_footprint) return;
 
+    const ScaledInput& scale = kernel_.scaled_input();
+    if (scale.shifts[0] < 0) run_ = std::max(run_, 2);
+    if (scale.shifts[1] < 0) run_rows_ = 2;
+
+    const auto registers = [&, halo = options.halo](int run, int rows) {
+        double count = 0;
+        for (std::size_t index = 0; index < windows.size(); ++index) {
+            if (pictures_[index]->role != Role::input) continue;
+            count += static_cast<double>(windows[index].patch.shape.components() * (1 + 2 * halo[2])) *
+                     static_cast<double>((scale.scaled(index, 0, run) + 2 * halo[0]) *
+                                         (scale.scaled(index, 1, rows) + 2 * halo[1]));
+        }
+        return count;
+    };
     // Memory runs at full speed when a work-item moves about 16 bytes of the widest picture.
     std::size_t widest = 1;
-    std::int64_t components = 0;
-    for (std::size_t index = 0; index < windows.size(); ++index) {
-        widest = std::max(widest, windows[index].patch.shape.format.pixel_bytes());
-        if (pictures_[index]->role == Role::input) components += windows[index].patch.shape.components();
-    }
-    const auto registers = [&, halo = options.halo](int run, int rows) {
-        return static_cast<double>(components) * (run + 2 * halo[0]) * (rows + 2 * halo[1]) * (1 + 2 * halo[2]);
-    };
+    for (const Window& window : windows) widest = std::max(widest, window.patch.shape.format.pixel_bytes());
     constexpr double most_registers = 160;
-    if (const int wide = run_for(true, std::bit_floor(std::max<std::size_t>(1, 16 / widest)));
-        registers(wide, 1) <= most_registers) {
+    if (const int wide = run_for(true, std::max<std::size_t>(run_, std::bit_floor(16 / widest)));
+        registers(wide, run_rows_) <= most_registers) {
         run_ = wide;
     }
-    windowed_ = registers(run_, 1) <= most_registers;
+    windowed_ = registers(run_, run_rows_) <= most_registers;
 
     // On a GPU several rows share their halo and their set-up, and keep more loads under way.
     if (!windowed_ || kernel_.device().teamwork() == Teamwork::solo || region.y.size() < 16) return;
@@ -165,7 +174,9 @@ void Variant::choose_run(const CallOptions& options, const Region& region, std::
         run_rows_ *= 2;
 }
 
-void Variant::define_picture(const Parameter& picture, const Window& window, const Region& region) {
+void Variant::define_picture(std::size_t index, const Window& window, const Region& region) {
+    const Parameter& picture = *pictures_[index];
+    const ScaledInput& scale = kernel_.scaled_input();
     const bool is_output = picture.role == Role::output;
     const PixelAccess& access = accesses_.emplace_back(access_to(window, kernel_.options().border));
     const Patch& patch = window.patch;
@@ -181,15 +192,18 @@ void Variant::define_picture(const Parameter& picture, const Window& window, con
     if (is_output && patch.texels.type == CL_MEM_OBJECT_IMAGE3D) {
         definitions_ += "#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n";
     }
+    own("shift_x", scale.shift(index, 0));
+    own("shift_y", scale.shift(index, 1));
     own("is_output", is_output ? 1 : 0);
     own("image_axes", memory.axes);
     own("greys", static_cast<std::int64_t>(patch.texels.greys));
     own("is_wide", !specialised_ || type == SampleType::u32 || type == SampleType::i64 ? 1 : 0);
     // A wrapped window starts before the picture's edge, and so may lie a whole width from the region.
-    const std::int64_t column = region.x.begin - window.region.x.begin;
+    const std::int64_t column = scale.scaled(index, 0, region.x.begin) - window.region.x.begin;
     const std::int64_t first_column = column < 0 ? column + access.whole[0] : column;
     own("pixel_unit", specialised_ ? unit_of(patch, 0, 1) : 0);
-    own("run_unit", specialised_ && (is_output || windowed_) ? unit_of(patch, first_column, run_) : 0);
+    own("run_unit",
+        specialised_ && (is_output || windowed_) ? unit_of(patch, first_column, scale.scaled(index, 0, run_)) : 0);
     if (!specialised_) return;
     own("minimum", access.minimum);
     own("maximum", access.maximum);

@@ -21,7 +21,7 @@ public:
 private:
     [[nodiscard]] cl_program build() const;
     void choose_run(const CallOptions& options, const Region& region, std::span<const Window> windows);
-    void define_picture(const Parameter& picture, const Window& window, const Region& region);
+    void define_picture(std::size_t index, const Window& window, const Region& region);
     void define(std::string_view name, std::int64_t value);
 
     const PixelKernel& kernel_;
