@@ -2,9 +2,24 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <numeric>
 #include <vector>
 
 #include <pelwave/pelwave.hpp>
+
+namespace {
+
+bool every_half_comes_back_from_floats(const pelwave::Device& gpu) {
+    std::vector<std::uint16_t> halves(65536);
+    std::iota(halves.begin(), halves.end(), 0);
+    std::vector<std::uint16_t> back(halves.size());
+    const pelwave::Image floats =
+        pelwave::upload(gpu, pelwave::view(halves, {256, 256}).as(pelwave::r16f), {.format = pelwave::r32f});
+    pelwave::download(floats, pelwave::view(back, {256, 256}).as(pelwave::r16f));
+    return back == halves;
+}
+
+}  // namespace
 
 int main() try {
     const pelwave::Extent size{1024, 512};
@@ -41,7 +56,7 @@ int main() try {
     pelwave::combine(small, pelwave::Arithmetic::add, pelwave::view(a, size), pelwave::view(b, size),
                      pelwave::view(sum, size));
     report("streamed", small, 0);
-    return all_right ? 0 : 1;
+    return all_right && every_half_comes_back_from_floats(gpu) ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;
