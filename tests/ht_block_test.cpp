@@ -136,7 +136,8 @@ Blocks random_blocks(SampleType type, int most_planes, int count, Random& random
         const bool whole = i < 2 || random.one_in(rounds(3, 30));
         const QuantisedBlock block{
             .width = static_cast<std::uint16_t>(whole ? 1 << width_log2 : random.small(1, 1 << width_log2)),
-            .height = static_cast<std::uint16_t>(whole ? std::min(height, rounds(1024, 20)) : random.small(1, std::min(height, rounds(1024, 12)))),
+            .height = static_cast<std::uint16_t>(whole ? std::min(height, rounds(1024, 20))
+                                                       : random.small(1, std::min(height, rounds(1024, 12)))),
             .planes = static_cast<std::uint8_t>(i < 2 ? most_planes : random.small(1, most_planes))};
         const std::int64_t most = (std::int64_t{1} << block.planes) - 1;
         const int rarity = 1 << random.small(0, 9);
