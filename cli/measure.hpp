@@ -19,6 +19,31 @@ double mean_seconds(double seconds, Work&& work) {
     return stopwatch.seconds() / count;
 }
 
+/// The same for work that is only queued, which runs `batch` times back to back, as it would in a program.
+template <typename Work>
+double mean_queued_seconds(const Device& device, double seconds, int batch, Work&& work) {
+    const auto run_batch = [&] {
+        for (int run = 0; run < batch; ++run) work();
+        device.finish();
+    };
+    return mean_seconds(seconds, run_batch) / batch;
+}
+
+inline void check_call(cl_int status) {
+    if (status == CL_SUCCESS) return;
+    throw Error(ErrorKind::device, "the driver refused a copy (status " + std::to_string(status) + ")");
+}
+
+/// Queues the driver's own copy between two whole images of one shape, in buffers.
+inline void copy_by_driver(const Image& source, const Image& target) {
+    const std::vector<ImageTile> from = source.tiles();
+    const std::vector<ImageTile> to = target.tiles();
+    for (std::size_t tile = 0; tile < from.size(); ++tile) {
+        check_call(clEnqueueCopyBuffer(source.device().queue(), from[tile].memory, to.at(tile).memory, 0, 0,
+                                       from[tile].pitches.plane.count(), 0, nullptr, nullptr));
+    }
+}
+
 /// `submit(lane)` starts a frame and returns its future. No two frames in flight have the same lane.
 template <typename Submit>
 double frames_per_second(double seconds, std::size_t lanes, Submit&& submit) {

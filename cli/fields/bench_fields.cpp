@@ -33,25 +33,13 @@ Image noise_batch(const Device& device, Extent size, const Format& format) {
     return batch;
 }
 
-void copy_buffer(const Image& source, const Image& target) {
-    const cl_int status = clEnqueueCopyBuffer(source.device().queue(), source.tile().memory, target.tile().memory, 0, 0,
-                                              source.shape().packed_bytes(), 0, nullptr, nullptr);
-    if (status != CL_SUCCESS)
-        throw Error(ErrorKind::device, fmt::format("cannot copy a buffer: OpenCL error {}", status));
-}
-
 /// In GB/s of bytes read and written. Results stay on the device.
 Json measure_batch(const Image& batch, double seconds) {
     const Device& device = batch.device();
     const Shape& shape = batch.shape();
     const auto speed = [&](std::size_t bytes_written, const auto& work) {
-        // Calls are queued, as in a pipeline, so that the device does not wait for the host between them.
-        const int calls = device.info().kind == DeviceKind::cpu ? 1 : 16;
-        const double time = mean_seconds(seconds, [&] {
-            for (int call = 0; call < calls; ++call) work();
-            device.finish();
-        });
-        return static_cast<double>(shape.packed_bytes() + bytes_written) * calls / time / 1e9;
+        const double time = mean_queued_seconds(device, seconds, device.info().kind == DeviceKind::cpu ? 1 : 16, work);
+        return static_cast<double>(shape.packed_bytes() + bytes_written) / time / 1e9;
     };
     const Image twin(device, shape, {Storage::buffer});
     const Image map = field_difference(batch);
@@ -61,7 +49,7 @@ Json measure_batch(const Image& batch, double seconds) {
             {"height", shape.extent.height},
             {"bits", shape.format.bits()},
             {"frames", shape.extent.depth},
-            {"copy", speed(shape.packed_bytes(), [&] { copy_buffer(batch, twin); })},
+            {"copy", speed(shape.packed_bytes(), [&] { copy_by_driver(batch, twin); })},
             {"map", speed(map.shape().packed_bytes(), [&] { field_difference(device, batch, map); })},
             {"block_sums", speed(sums.shape().packed_bytes(), [&] { field_block_sums(device, batch, sums); })},
             {"totals", speed(0, [&] { field_totals(device, batch, totals); })}};

@@ -15,11 +15,6 @@ PIXEL_KERNEL void noise(Position at, OUTPUT(picture), float largest) {
     write(picture, convert_float4(mixed >> 8) * (largest / 0x1p24f));
 })";
 
-void check_call(cl_int status) {
-    if (status != CL_SUCCESS)
-        throw Error(ErrorKind::device, "the driver refused a copy (status " + std::to_string(status) + ")");
-}
-
 }  // namespace
 
 OperationTimer::OperationTimer(Device device, Extent size, double seconds)
@@ -36,27 +31,13 @@ Image OperationTimer::picture(const Format& format) const {
 }
 
 double OperationTimer::seconds_of(const std::function<void()>& work) const {
-    // Work that is only queued runs back to back, as it would in a program.
-    constexpr int runs_in_batch = 8;
-    return mean_seconds(seconds_,
-                        [&] {
-                            for (int run = 0; run < runs_in_batch; ++run) work();
-                            device_.finish();
-                        }) /
-           runs_in_batch;
+    return mean_queued_seconds(device_, seconds_, 8, work);
 }
 
 void OperationTimer::measure_copy() {
     const Image source = picture(r32f);
     const Image target = picture(r32f);
-    const std::vector<ImageTile> from = source.tiles();
-    const std::vector<ImageTile> to = target.tiles();
-    const double by_driver = seconds_of([&] {
-        for (std::size_t tile = 0; tile < from.size(); ++tile) {
-            check_call(clEnqueueCopyBuffer(device_.queue(), from[tile].memory, to.at(tile).memory, 0, 0,
-                                           from[tile].pitches.plane.count(), 0, nullptr, nullptr));
-        }
-    });
+    const double by_driver = seconds_of([&] { copy_by_driver(source, target); });
     const double by_library = seconds_of([&] { copy(source, target); });
     copy_speed_ = 2 * static_cast<double>(source.shape().packed_bytes()) / std::min(by_driver, by_library);
 }

@@ -7,6 +7,7 @@
 
 #include "fields/frames.hpp"
 #include "image/kernel/pixel_kernel.hpp"
+#include "image/shape.hpp"
 #include "support/arithmetic.hpp"
 
 namespace pelwave {
@@ -78,8 +79,7 @@ FieldMeasures FieldMeter::measure(const Input& frame) {
 void draw_combing(const Device& device, const Input& frame, const Output& picture) {
     check_one_frame(frame.shape());
     const Shape target = picture.shape();
-    if (target.components() < 3 || target.components() > 4 ||
-        (!target.format.is_float() && target.format.meaning() == Meaning::itself)) {
+    if (target.components() < 3 || target.components() > 4 || is_plain_integer(target.format)) {
         fail(ErrorKind::argument, "combing is drawn in normalised or float RGB, not {}", to_string(target));
     }
     PixelKernel::built_in(device, "fields/combing.cl", {.halo = 2, .border = Border::clamp}).run({frame, picture});

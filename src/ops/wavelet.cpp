@@ -57,8 +57,7 @@ std::vector<Picture> checked_bands(const std::vector<Operand>& bands, const Shap
 
 /// The LL band between two stages stays on the device if it leaves room for the work.
 Picture make_low_band(const Device& device, const Shape& shape, std::vector<HostImage>& on_host) {
-    const MemoryUse use = device.memory_use();
-    if (Patch::aligned_bytes(shape) <= (use.budget - use.in_use) / 4)
+    if (Patch::aligned_bytes(shape) <= device.state().available_bytes() / 4)
         return Image(device, shape, {.use = Use::transform});
     return on_host.emplace_back(shape).view();
 }

@@ -1,7 +1,6 @@
 #include "image/kernel/pixel_kernel.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "device/kernel_sources.hpp"
 #include "image/kernel/kernel_call.hpp"
@@ -28,8 +27,8 @@ void check_options(const KernelOptions& options) {
         fail(ErrorKind::argument, "a call takes 1 or 16 pixels, not {}", options.pixels_per_call);
     }
     for (const auto& [name, value] : options.defines) {
-        const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-        if (name.empty() || !std::ranges::all_of(name, is_word) || value.find_first_of("\r\n") != std::string::npos) {
+        if (name.empty() || !std::ranges::all_of(name, is_word_character) ||
+            value.find_first_of("\r\n") != std::string::npos) {
             fail(ErrorKind::argument, "a define is a word with a value of one line");
         }
     }

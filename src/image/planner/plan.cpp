@@ -13,8 +13,6 @@ namespace pelwave::detail {
 
 namespace {
 
-/// Runs of any format are aligned where their columns are multiples of this.
-constexpr std::int64_t aligned_columns = 16;
 /// One piece goes up while one is worked on and one comes down.
 constexpr std::size_t deepest_pipeline = 3;
 

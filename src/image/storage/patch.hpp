@@ -6,6 +6,9 @@
 
 namespace pelwave::detail {
 
+/// Runs and texels of any format are aligned where their columns are multiples of this.
+constexpr int aligned_columns = 16;
+
 /// How a memory object holds pixels.
 struct Texels {
     cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;

@@ -10,9 +10,6 @@ namespace pelwave::detail {
 
 namespace {
 
-/// Tiles that start at such columns keep runs and texels aligned.
-constexpr std::size_t column_granule = 16;
-
 Extent texels_of(const Extent& pixels, const Texels& texels) {
     return {divide_up(pixels.width, texels.greys), pixels.height, pixels.depth};
 }
@@ -37,7 +34,7 @@ Shape largest_tile(const DeviceLimits& limits, Shape tile, const Texels& texels,
         tile.planes = 1;
         const Extent most = largest_image(limits, texels);
         const std::size_t widest =
-            most.width < column_granule ? most.width : most.width / column_granule * column_granule;
+            most.width < aligned_columns ? most.width : most.width / aligned_columns * aligned_columns;
         size = {size.width <= most.width ? size.width : widest, std::min(size.height, most.height),
                 std::min(size.depth, most.depth)};
     }
@@ -46,8 +43,8 @@ Shape largest_tile(const DeviceLimits& limits, Shape tile, const Texels& texels,
             size.depth = divide_up(size.depth, 2);
         } else if (size.height > 1) {
             size.height = divide_up(size.height, 2);
-        } else if (size.width > column_granule) {
-            size.width = round_up(divide_up(size.width, 2), column_granule);
+        } else if (size.width > aligned_columns) {
+            size.width = round_up(divide_up(size.width, 2), aligned_columns);
         } else if (tile.planes > 1) {
             tile.planes = 1;
         } else if (size.width > 1) {
