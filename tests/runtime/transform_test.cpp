@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "ops/level_batch.hpp"
 #include "support/devices.hpp"
 #include "support/pictures.hpp"
 #include "support/reference_transforms.hpp"
@@ -68,6 +69,54 @@ TEST(WaveletKernels, CoefficientsWidenWithTheSamples) {
     sweep(every_teamwork(), {{}, Format(SampleType::i32)}, {});
     const Subbands bands = forward_wavelet(Image(device(), {{0, 0}, Format(SampleType::i32)}));
     EXPECT_EQ(bands.band(1, Orientation::hh).shape().format.type(), SampleType::i64);
+}
+
+/// The picture's side holds only the window and its halo.
+TEST(WaveletKernels, AWindowNeedsOnlyItsHalo) {
+    using namespace detail;
+    Random random(3);
+    const HostImage picture = make_picture({{60, 30}, Format(SampleType::f32)}, Content::noise, random);
+    const Rect whole{0, 0, 60, 30};
+    const WaveletOptions options{.wavelet = Wavelet::irreversible_9_7, .levels = 1};
+    const std::vector<Plane> expected = reference_level(reference_planes(picture.view(), options)[0], options.wavelet);
+    const auto box_of = [](const Rect& r) {
+        return Box{std::size_t(r.x0), std::size_t(r.y0), r.extent().width, r.extent().height};
+    };
+
+    for (const Rect& window : {Rect{16, 8, 44, 22}, Rect{0, 0, 20, 14}, Rect{40, 16, 60, 30}}) {
+        DeviceState& state = device().state();
+        const Rect held = whole.intersect({window.x0 - 4, window.y0 - 4, window.x1 + 4, window.y1 + 4});
+        const Patch part = patches_of(upload(device(), picture.view().crop(box_of(held)))).at(0).patch;
+        PlaneArena arena;
+        Level level{.kind = {.reversible = false, .sample = SampleType::f32, .band = SampleType::f32},
+                    .whole = whole,
+                    .window = window,
+                    .picture = Placement::of(part, held.x0, held.y0),
+                    .low = arena.add(band_area(window), 4, SampleType::f32)};
+        level.high = level.low.from_component(1);
+        level.band_step = level.low.component_step;
+        level.steps[0] = {1, 1, 1, 1};
+        const Buffer bands = state.allocate(arena.bytes());
+        LevelBatch(state, Direction::analysis, {level}).enqueue(state.queue(), {part.memory, bands, bands});
+
+        std::vector<float> values(arena.bytes() / sizeof(float));
+        state.queue().read("test", bands, values.data(), Rows::run(arena.bytes()));
+        state.queue().finish();
+        for (std::int64_t y = window.y0; y < window.y1; ++y) {
+            for (std::int64_t x = window.x0; x < window.x1; ++x) {
+                const int band = static_cast<int>(x % 2 + 2 * (y % 2));
+                ASSERT_NEAR(values.at(level.low.from_component(band).at(x / 2, y / 2)),
+                            expected[band].samples.at(y / 2 * 30 + x / 2), 0.01);
+            }
+        }
+
+        // Those coefficients are a smaller window with its halo.
+        level.window = {window.x0 + 5, window.y0 + 5, window.x1 - 4, window.y1 - 4};
+        const Patch back = Patch::allocate(device(), {level.window.extent(), Format(SampleType::f32)});
+        level.picture = Placement::of(back, level.window.x0, level.window.y0);
+        LevelBatch(state, Direction::synthesis, {level}).enqueue(state.queue(), {back.memory, bands, bands});
+        EXPECT_TRUE(agree(picture.view().crop(box_of(level.window)), download(image_of(device(), back)).view(), 0.01));
+    }
 }
 
 TEST(ColourKernels, EqualTheStandardAndComeBack) {
