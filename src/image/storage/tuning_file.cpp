@@ -71,7 +71,7 @@ std::filesystem::path TuningFile::save(const Choices& choices) {
     std::error_code ignored;
     std::filesystem::create_directories(path_.parent_path(), ignored);
     FileSink file(path_);
-    file.write({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
+    file.write(as_byte_span(text));
     file.commit();
     return path_;
 }
