@@ -23,7 +23,6 @@ endif()
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-find_package(PNG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
@@ -60,13 +59,8 @@ target_compile_features(pelwave PUBLIC cxx_std_20)
 target_include_directories(pelwave PUBLIC include PRIVATE src)
 target_link_libraries(pelwave PUBLIC OpenCL::OpenCL Threads::Threads PRIVATE fmt::fmt)
 
-file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.cpp)
-add_library(pelwave_io ${io_sources})
-compile_by_folder(pelwave_io)
-add_library(pelwave::io ALIAS pelwave_io)
-target_include_directories(pelwave_io PRIVATE src)
-target_link_libraries(pelwave_io PUBLIC pelwave PRIVATE fmt::fmt PNG::PNG)
-
+include(cmake/colour.cmake)
+include(cmake/io.cmake)
 include(cmake/gl.cmake)
 
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.cpp)

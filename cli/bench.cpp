@@ -1,3 +1,5 @@
+#include "bench.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>

@@ -53,23 +53,10 @@ struct SequenceOptions {
     RawOptions raw;
 };
 
-struct BenchOptions {
-    std::vector<std::string> files;
-    double step = 0.0195;
-    /// If set, the lossy case takes the step whose size comes nearest.
-    std::optional<std::size_t> lossy_bytes;
-    double seconds = 0.4;
-    /// Levels, blocks, tiles and so on, for both cases.
-    EncodeOptions layout;
-};
-
-void encode(const Settings& settings, const Files& files, const SequenceOptions& sequence, EncodeOptions options,
-            const std::string& coder);
 void decode(const Settings& settings, const Files& files, const SequenceOptions& sequence);
 void info(const Settings& settings, const std::string& name);
 void compare(const Settings& settings, const std::string& first, const std::string& second);
 void devices(const Settings& settings);
-void bench(const Settings& settings, const BenchOptions& options);
 void demo(const Settings& settings);
 
 }  // namespace pelwave::cli

@@ -1,3 +1,5 @@
+#include "encode.hpp"
+
 #include <fmt/core.h>
 
 #include <pelwave/frame_file.hpp>

@@ -84,7 +84,7 @@ private:
         std::optional<Job> job;
         try {
             while (!stopping_ && (job = feed_.next(room))) {
-                if (const std::optional<Product> product = convert(*job, bench, room)) write(*job, *product, bench);
+                if (std::optional<Product> product = convert(*job, bench, room)) write(*job, *product, bench);
                 writer_.end_turn(*job);
                 job.reset();
             }
@@ -108,12 +108,13 @@ private:
         return std::nullopt;
     }
 
-    void write(const Job& job, const Product& product, Workbench& bench) {
+    void write(const Job& job, Product& product, Workbench& bench) {
         constexpr int most_failed_writes = 10;
         try {
-            tally_.finish(
-                {job.turn, writer_.write(job, product), product.picture, product.coded_bytes, bench.station().name});
+            const std::vector<std::string> outputs = writer_.write(job, product);
+            tally_.finish({job.turn, outputs, product.picture, product.coded_bytes, bench.station().name});
         } catch (const Error& error) {
+            if (error.kind() == ErrorKind::device) throw;
             if (error.kind() == ErrorKind::file && destination_.joins_frames()) throw;
             tally_.fail(error.what());
             // A full disk would fail every frame of a film.

@@ -26,6 +26,8 @@ struct Product {
     std::vector<std::string> output_warnings{};
     /// Keeps a body alive.
     PinnedMemory memory{};
+    /// For a frame too large to hold: does the work while it writes the rest of the files, and may add to the product.
+    std::function<void(Product&, const std::vector<Sink*>&)> stream = nullptr;
 };
 
 /// Writes the products of any thread: side by side as files of their own, or in turn into one file or pipe.
@@ -34,7 +36,7 @@ public:
     explicit Writer(const Destination& destination) : destination_(destination) {}
 
     /// Returns the names of the files that it began. An error of the kind `file` is the output's fault.
-    std::vector<std::string> write(const Job& job, const Product& product);
+    std::vector<std::string> write(const Job& job, Product& product);
 
     /// Every job must end with this, written or not.
     void end_turn(const Job& job);
@@ -46,8 +48,8 @@ public:
     void abandon();
 
 private:
-    std::vector<std::string> write_files(const Job& job, const Product& product);
-    std::vector<std::string> append(const Job& job, const Product& product);
+    std::vector<std::string> write_files(const Job& job, Product& product);
+    std::vector<std::string> append(const Job& job, Product& product);
     void wait_for_turn(const Job& job);
 
     const Destination& destination_;

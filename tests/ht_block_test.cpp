@@ -203,23 +203,6 @@ TEST(HtKernels, AMagnitudeBeyondTheBlocksPlanesIsAnError) {
     }
 }
 
-TEST(HtKernels, DistortionIsTheErrorThatDecodingLeaves) {
-    Random random(17);
-    Blocks blocks = random_blocks(SampleType::i16, 9, 1, random);
-    blocks.batch.blocks[0].dropped_planes = 3;
-    const Indices decoded = decode(device(), blocks, encode(device(), blocks));
-    double squares = 0;
-    for (std::size_t i = 0; i < decoded.size(); ++i) squares += std::pow(decoded[i] - blocks.indices[i], 2);
-
-    DeviceState& state = device().state();
-    const auto encoder = make_ht_encoder(state, blocks.batch);
-    const Buffer indices = upload_indices(state, blocks);
-    encoder->enqueue(state.queue(), indices);
-    encoder->collect(state.queue());
-    EXPECT_GT(squares, 0);
-    EXPECT_EQ(encoder->distortions(state.queue(), indices), std::vector{static_cast<float>(squares)});
-}
-
 TEST(HtKernels, PlaceholdersAndSetsSplitOverLayersDecode) {
     NEEDS_SHARED();
     const auto vectors = nlohmann::json::parse(std::ifstream(shared("htj2k/vectors.json")));

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "../bench.hpp"
 #include "fields.hpp"
 
 namespace pelwave::cli {

@@ -16,6 +16,7 @@
 #include <pelwave/image.hpp>
 #include <pelwave/inspect.hpp>
 #include <pelwave/kernel.hpp>
+#include <pelwave/metadata.hpp>
 #include <pelwave/operand.hpp>
 #include <pelwave/shape.hpp>
 #include <pelwave/statistics.hpp>

@@ -100,6 +100,10 @@ public:
     virtual ~Sink() = default;
 
     virtual void write(ByteSpan bytes) = 0;
+
+    /// Changes bytes that were written. Only a sink that says it can takes this.
+    [[nodiscard]] virtual bool can_overwrite() const { return false; }
+    virtual void overwrite(std::uint64_t offset, ByteSpan bytes);
 };
 
 /// Unbuffered.
@@ -119,6 +123,8 @@ public:
     ~FileSink() override;
 
     void write(ByteSpan bytes) override;
+    [[nodiscard]] bool can_overwrite() const override { return true; }
+    void overwrite(std::uint64_t offset, ByteSpan bytes) override;
 
     /// Ends the writing early, for when many files wait to be put in place together.
     void close();

@@ -47,10 +47,6 @@ public:
     virtual const CodedBlocks& collect(Queue& queue) = 0;
 
     [[nodiscard]] virtual const Buffer& bytes() const = 0;
-
-    /// For each segment of the last `collect`, the squared error, in steps, that is left once it is decoded.
-    /// It is measured only on request.
-    virtual std::vector<float> distortions(Queue& queue, const Buffer& indices) = 0;
 };
 
 /// Made for one batch, and used again for each frame.

@@ -164,6 +164,10 @@ std::uint64_t InputStream::peek_number(std::size_t count, std::uint64_t ahead) {
     return bytes.size() == count ? value : 0;
 }
 
+void Sink::overwrite(std::uint64_t, ByteSpan) {
+    fail(ErrorKind::file, "this output takes its bytes only in order");
+}
+
 StandardOutput::StandardOutput() {
     widen_pipe(STDOUT_FILENO);
 }
@@ -189,6 +193,12 @@ FileSink::~FileSink() {
 
 void FileSink::write(ByteSpan bytes) {
     write_all(descriptor_, bytes);
+}
+
+void FileSink::overwrite(std::uint64_t offset, ByteSpan bytes) {
+    if (::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail_with_errno("write");
+    write_all(descriptor_, bytes);
+    if (::lseek(descriptor_, 0, SEEK_END) < 0) fail_with_errno("write");
 }
 
 void FileSink::close() {

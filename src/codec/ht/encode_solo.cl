@@ -129,20 +129,3 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void encode_solo(
     const struct HtEncodeJob job = jobs[index];
     lengths[index] = encode_block(tables, &job, indices + job.indices, bytes + job.bytes);
 }
-
-// The squared error that the cleanup pass leaves, with values put in the middle of their intervals.
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void measure_distortion(
-    __global const struct HtEncodeJob* restrict jobs, __global const INDEX* restrict indices,
-    __global float* restrict distortions) {
-    const struct HtEncodeJob job = jobs[get_global_id(0)];
-    const MAGNITUDE interval = (MAGNITUDE)1 << job.dropped_planes;
-    float sum = 0;
-    for (uint y = 0; y < job.height; ++y) {
-        for (uint x = 0; x < job.width; ++x) {
-            const MAGNITUDE magnitude = abs(indices[job.indices + (long)y * job.row_step + x]);
-            const float error = (SIGNED)(magnitude < interval ? magnitude : magnitude % interval - interval / 2);
-            sum += error * error;
-        }
-    }
-    distortions[get_global_id(0)] = sum;
-}

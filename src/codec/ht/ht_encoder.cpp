@@ -25,8 +25,7 @@ std::uint32_t room_for(const QuantisedBlock& block) {
 
 class HtEncoder final : public BlockEncoder {
 public:
-    HtEncoder(DeviceState& device, const BlockBatch& batch)
-        : device_(device), index_type_(batch.index_type), order_(device, batch, team_takes) {
+    HtEncoder(DeviceState& device, const BlockBatch& batch) : device_(device), order_(device, batch, team_takes) {
         std::uint64_t room = 0;
         jobs_.reserve(order_.size());
         for (const std::uint32_t index : order_.blocks) {
@@ -40,8 +39,8 @@ public:
         device.reserve(host_lengths_, length_bytes());
         tables_ = device.upload_table(ht_encode_tables());
         job_table_ = device.upload_table(jobs_);
-        if (order_.team_jobs > 0) team_kernel_ = ht_kernel(device, index_type_, "encode_team.cl", "encode_team");
-        if (order_.solo_jobs() > 0) solo_kernel_ = ht_kernel(device, index_type_, "encode_solo.cl", "encode_solo");
+        if (order_.team_jobs > 0) team_kernel_ = ht_kernel(device, batch.index_type, "encode_team.cl", "encode_team");
+        if (order_.solo_jobs() > 0) solo_kernel_ = ht_kernel(device, batch.index_type, "encode_solo.cl", "encode_solo");
     }
 
     void enqueue(Queue& queue, const Buffer& indices) override {
@@ -59,23 +58,6 @@ public:
     }
 
     [[nodiscard]] const Buffer& bytes() const override { return bytes_; }
-
-    std::vector<float> distortions(Queue& queue, const Buffer& indices) override {
-        std::vector<float> by_job(jobs_.size());
-        Buffer measured;
-        device_.reserve(measured, std::span(by_job).size_bytes());
-        queue.launch("measure distortion", ht_kernel(device_, index_type_, "encode_solo.cl", "measure_distortion"),
-                     {jobs_.size(), 1}, {job_table_, indices, measured});
-        queue.read("measure distortion", measured, by_job.data(), Rows::run(std::span(by_job).size_bytes()));
-        queue.finish();
-
-        std::vector<float> by_segment(coded_.segments.size());
-        for (std::size_t job = 0; job < jobs_.size(); ++job) {
-            const std::uint32_t segment = coded_.blocks[order_.blocks[job]].first_segment;
-            if (segment != no_index) by_segment[segment] = by_job[job];
-        }
-        return by_segment;
-    }
 
 private:
     [[nodiscard]] std::size_t length_bytes() const { return jobs_.size() * sizeof(std::uint16_t); }
@@ -97,7 +79,6 @@ private:
     }
 
     DeviceState& device_;
-    SampleType index_type_;
     JobOrder order_;
     std::vector<HtEncodeJob> jobs_;
     KernelName team_kernel_;

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pelwave {
+
+/// What the first components are. Without a profile, `rgb` is sRGB and `grey` has its curve.
+enum class ColourSpace : std::uint8_t { unknown, grey, rgb, sycc, cmyk, other };
+
+/// Whether the component after the colours is their opacity.
+enum class Alpha : std::uint8_t { none, straight, premultiplied };
+
+/// In pixels per metre.
+struct Resolution {
+    double x = 0;
+    double y = 0;
+
+    bool operator==(const Resolution&) const = default;
+};
+
+/// What travels with a picture's samples from one form of file to another.
+struct Metadata {
+    ColourSpace colour_space = ColourSpace::unknown;
+    std::vector<std::uint8_t> icc_profile{};
+    Alpha alpha = Alpha::none;
+    std::optional<Resolution> resolution = std::nullopt;
+    std::string xmp{};
+    /// From its TIFF header on.
+    std::vector<std::uint8_t> exif{};
+    /// A TIFF file of one pixel with the GeoTIFF tags, which is what GeoJP2 stores.
+    std::vector<std::uint8_t> geotiff{};
+
+    bool operator==(const Metadata&) const = default;
+};
+
+/// 0 where the space does not tell.
+constexpr int colour_count(ColourSpace space) {
+    if (space == ColourSpace::rgb || space == ColourSpace::sycc) return 3;
+    return space == ColourSpace::grey ? 1 : space == ColourSpace::cmyk ? 4 : 0;
+}
+
+}  // namespace pelwave

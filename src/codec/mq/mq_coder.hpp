@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "codec/block_coder.hpp"
+#include "device/device_state.hpp"
+
+// The block coder of Part 1 (T.800, annexes C and D).
+namespace pelwave::detail {
+
+/// The end of a coding pass, where a block's bytes may be cut.
+struct PassEnd {
+    /// So many of the block's bytes decode every pass up to this one. They do not end in 0xFF.
+    std::uint32_t length;
+    /// The squared error that the pass takes away, in squared steps.
+    float gain;
+};
+
+/// A block's bytes are one run, whatever its terminations.
+struct BlockPasses {
+    std::uint64_t offset = 0;
+    /// Its first pass in `MeasuredBlocks::ends`.
+    std::uint32_t first_end = 0;
+    std::uint16_t passes = 0;
+    std::uint16_t zero_planes = 0;
+};
+
+struct MeasuredBlocks {
+    std::vector<BlockPasses> blocks;
+    std::vector<PassEnd> ends;
+};
+
+/// Codes every pass down to a block's dropped planes. `collect` gives a segment for each termination, in layer 0.
+class MqEncoder : public BlockEncoder {
+public:
+    /// In place of `collect`, for an encoder that was made to measure. Waits for the queue.
+    virtual const MeasuredBlocks& collect_passes(Queue& queue) = 0;
+};
+
+std::unique_ptr<MqEncoder> make_mq_encoder(DeviceState& device, const BlockBatch& batch, bool measures_passes);
+
+}  // namespace pelwave::detail
