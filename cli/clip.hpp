@@ -21,6 +21,8 @@ struct Frame {
     std::shared_ptr<const Source> bytes;
     std::optional<FrameLayout> layout;
     VideoTags tags;
+    /// Which of the picture file's pages it is.
+    std::size_t page = 0;
 };
 
 /// Gives memory for so many bytes.

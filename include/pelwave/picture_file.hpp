@@ -1,16 +1,18 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include <pelwave/host_view.hpp>
+#include <pelwave/metadata.hpp>
 #include <pelwave/stream.hpp>
 
-// These functions are in the library pelwave::io.
+// These functions are in the library pelwave::io. None of them rescales a sample.
 namespace pelwave {
 
-enum class PictureForm { png, pgm, ppm, pnm, pgx };
+enum class PictureForm { png, pgm, ppm, pnm, pgx, pam, pfm, tiff, exr };
 
 /// The form that a file name's extension stands for, in any case. Throws if there is none.
 PictureForm picture_form(const std::filesystem::path& path);
@@ -18,23 +20,88 @@ PictureForm picture_form(const std::filesystem::path& path);
 /// With its dot.
 std::string lower_case_extension(const std::filesystem::path& path);
 
-struct LoadedPicture {
-    HostImage pixels;
-    /// What the file held that the pixels do not.
-    std::vector<std::string> warnings;
+/// Gives a picture's rows from the top down. Palettes and transparent colours are expanded.
+class PictureReader {
+public:
+    virtual ~PictureReader() = default;
+
+    /// Interleaved up to four components, and in planes beyond.
+    [[nodiscard]] const Shape& shape() const { return shape_; }
+    [[nodiscard]] const Metadata& metadata() const { return metadata_; }
+    /// What the file holds that the samples and the metadata do not. Reading rows can add to these.
+    [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+    /// The next rows, into a view of the picture's width and sample type: interleaved or in planes, with any pitches.
+    void read_rows(const WritableView& rows);
+
+protected:
+    /// Rows are asked for in order, and are interleaved however many components they have.
+    virtual void read_row(std::size_t y, std::span<std::uint8_t> row) = 0;
+
+    Shape shape_;
+    Metadata metadata_;
+    std::vector<std::string> warnings_;
+
+private:
+    std::size_t next_row_ = 0;
 };
 
-/// Reads PNG, PNM or DPX, told by content. Samples are never rescaled; a palette and a transparent colour are expanded.
-LoadedPicture read_picture(const Source& source);
+/// Reads the headers of a PNG, TIFF, OpenEXR, PNM, PAM, PFM, PGX or DPX file, told by content. The source must outlive
+/// the reader.
+std::unique_ptr<PictureReader> open_picture(const Source& source, std::size_t page = 0);
 
-/// The length of the next picture in a stream, or 0 if none starts here. PNG, DPX or binary PGM and PPM files may
-/// follow each other; the last picture takes all that is left.
+/// The pages of a TIFF, without its overviews, or the parts of an OpenEXR file. Any other file has one.
+std::size_t page_count(const Source& source);
+
+/// The same bytes, as a source that remembers where its pages are, so that each of thousands opens quickly.
+std::shared_ptr<const Source> with_page_index(std::shared_ptr<const Source> source);
+
+struct LoadedPicture {
+    HostImage pixels;
+    /// What the file held that the pixels and the metadata do not.
+    std::vector<std::string> warnings;
+    Metadata metadata{};
+};
+
+LoadedPicture read_picture(const Source& source, std::size_t page = 0);
+
+/// The length of the next picture in a stream, or 0 if none starts here. PNG, DPX or binary PGM, PPM, PAM and PFM files
+/// may follow each other; the last picture takes all that is left.
 std::uint64_t next_picture_length(InputStream& stream);
 
-/// Throws, naming the cause, if the form cannot hold such a picture. Returns warnings if it holds it imperfectly.
-std::vector<std::string> check_writable(const Shape& shape, PictureForm form);
+/// Takes a picture's rows from the top down.
+class PictureWriter {
+public:
+    virtual ~PictureWriter() = default;
 
-/// Samples are never rescaled.
-void write_picture(const HostView& picture, PictureForm form, Sink& sink);
+    /// The next rows, from a view of the picture's width and sample type: interleaved or in planes, with any pitches.
+    void write_rows(const HostView& rows);
+
+    /// After the last row. Until then the file is not whole.
+    void finish();
+
+protected:
+    explicit PictureWriter(const Shape& shape) : shape_(shape) {}
+
+    /// Rows come in order, and are interleaved however many components they have.
+    virtual void write_row(std::size_t y, ByteSpan row) = 0;
+    virtual void write_end() = 0;
+
+    Shape shape_;
+
+private:
+    std::size_t next_row_ = 0;
+};
+
+/// Throws, naming the cause, if the form cannot hold such a picture. The warnings name every piece of metadata, and any
+/// depth, that it cannot carry.
+std::vector<std::string> check_writable(const Shape& shape, PictureForm form, const Metadata& metadata = {});
+
+/// The sink must be empty, and outlive the writer. If it cannot overwrite, a TIFF, OpenEXR or PFM file waits in memory
+/// until it is whole.
+std::unique_ptr<PictureWriter> create_picture(const Shape& shape, PictureForm form, Sink& sink,
+                                              const Metadata& metadata = {});
+
+void write_picture(const HostView& picture, PictureForm form, Sink& sink, const Metadata& metadata = {});
 
 }  // namespace pelwave

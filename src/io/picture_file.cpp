@@ -27,7 +27,54 @@ LoadedPicture read_dpx(const Source& source) {
     return {pixels, frame.warnings};
 }
 
+class LoadedReader final : public PictureReader {
+public:
+    explicit LoadedReader(const LoadedPicture& picture) : pixels_(picture.pixels) {
+        shape_ = pixels_.shape();
+        warnings_ = picture.warnings;
+        metadata_.colour_space = shape_.components() < 3 ? ColourSpace::grey : ColourSpace::rgb;
+        if (shape_.components() % 2 == 0) metadata_.alpha = Alpha::straight;
+    }
+
+private:
+    void read_row(std::size_t y, std::span<std::uint8_t> row) override {
+        std::memcpy(row.data(), pixels_.view().row(y), row.size());
+    }
+
+    HostImage pixels_;
+};
+
+class GatheringWriter final : public PictureWriter {
+public:
+    GatheringWriter(const Shape& shape, PictureForm form, Sink& sink)
+        : PictureWriter(shape),
+          pixels_({shape.extent, Format(shape.format.type(), shape.components(), shape.format.bits())}),
+          form_(form),
+          sink_(sink) {}
+
+private:
+    void write_row(std::size_t y, ByteSpan row) override { std::memcpy(pixels_.view().row(y), row.data(), row.size()); }
+    void write_end() override { write_picture(pixels_.view(), form_, sink_); }
+
+    HostImage pixels_;
+    PictureForm form_;
+    Sink& sink_;
+};
+
 }  // namespace
+
+std::unique_ptr<PictureReader> open_picture(const Source& source, std::size_t page) {
+    return std::make_unique<LoadedReader>(read_picture(source, page));
+}
+
+std::size_t page_count(const Source&) {
+    return 1;
+}
+
+std::unique_ptr<PictureWriter> create_picture(const Shape& shape, PictureForm form, Sink& sink, const Metadata&) {
+    check_writable(shape, form);
+    return std::make_unique<GatheringWriter>(shape, form, sink);
+}
 
 std::optional<StoredFrame> find_stored_frame(const Source& source) {
     const PictureKind kind = picture_kind(source);
@@ -55,7 +102,8 @@ std::string lower_case_extension(const std::filesystem::path& path) {
     return extension;
 }
 
-LoadedPicture read_picture(const Source& source) {
+LoadedPicture read_picture(const Source& source, std::size_t page) {
+    if (page > 0) fail(ErrorKind::argument, "the file has no page {}", page);
     if (source.size() == 0) fail(ErrorKind::cut_short, "the file is empty");
     const PictureKind kind = picture_kind(source);
     if (kind == PictureKind::png) return read_png(source);
@@ -65,7 +113,8 @@ LoadedPicture read_picture(const Source& source) {
     fail(ErrorKind::unsupported, "not a PNG, PNM, DPX or JPEG 2000 file");
 }
 
-std::vector<std::string> check_writable(const Shape& shape, PictureForm form) {
+std::vector<std::string> check_writable(const Shape& shape, PictureForm form, const Metadata&) {
+    if (form > PictureForm::pgx) fail(ErrorKind::unsupported, "this build cannot write PAM, PFM, TIFF or OpenEXR");
     check_plain(shape, "written to one of these files");
     const Format& format = shape.format;
     const int components = shape.components();
@@ -90,7 +139,7 @@ std::vector<std::string> check_writable(const Shape& shape, PictureForm form) {
                         format.bits(), png_depth(shape))};
 }
 
-void write_picture(const HostView& picture, PictureForm form, Sink& sink) {
+void write_picture(const HostView& picture, PictureForm form, Sink& sink, const Metadata&) {
     check_writable(picture.shape(), form);
     if (form == PictureForm::png) return write_png(picture, sink);
     if (form == PictureForm::pgx) return write_pgx(picture, sink);
