@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <pelwave/geometry.hpp>
+#include <pelwave/metadata.hpp>
 #include <pelwave/stream.hpp>
 
 namespace pelwave {
@@ -25,12 +26,18 @@ std::string_view to_string(BlockCoder coder);
 /// A header that asks for more than these is refused before anything of that size is made.
 struct ParseLimits {
     std::uint64_t samples = std::uint64_t{1} << 36;
+    /// The defaults are the most that a header can hold.
+    std::uint64_t tiles = 65535;
+    std::uint64_t components = 16384;
     /// Tiles times components times resolutions.
     std::uint64_t resolutions = std::uint64_t{1} << 21;
     std::uint64_t precincts = std::uint64_t{1} << 22;
     std::uint64_t blocks = std::uint64_t{1} << 24;
     /// Packets, and code-blocks times layers.
     std::uint64_t packets = std::uint64_t{1} << 28;
+    std::uint64_t boxes = std::uint64_t{1} << 18;
+    /// Of boxes within boxes.
+    std::uint64_t box_depth = 16;
 };
 
 struct ComponentInfo {
@@ -39,6 +46,22 @@ struct ComponentInfo {
     bool is_signed = false;
     /// The spacing of its samples on the picture's grid.
     Extent subsampling{1, 1};
+    /// Half or float, which a codestream holds as its bits.
+    bool is_float = false;
+
+    bool operator==(const ComponentInfo&) const = default;
+};
+
+/// A box of a JP2 or JPH file. Those within it follow it in a list.
+struct BoxInfo {
+    std::string type;
+    std::uint64_t offset = 0;
+    /// With its header.
+    std::uint64_t bytes = 0;
+    /// How many boxes it lies in.
+    int depth = 0;
+    /// A UUID box's identifier, or the content of an XML or label box.
+    std::string text{};
 };
 
 /// A JPEG 2000 file as its headers describe it. The coding fields are those of the first component's defaults.
@@ -48,8 +71,17 @@ struct FileInfo {
     Extent extent;
     Point origin;
     std::vector<ComponentInfo> components;
-    /// "sRGB", "grey", "sYCC", "ICC profile", "other"; empty in a bare codestream.
+    /// What decoding gives: the components after any palette, with the colours first and in order, and then alpha.
+    std::vector<ComponentInfo> channels;
+    std::size_t palette_entries = 0;
+    /// Such as "sRGB", "grey", "sYCC", "CMYK" or "ICC profile"; empty in a bare codestream.
     std::string colour_space;
+    Metadata metadata;
+    /// Such as "jp2 " or "jpx ".
+    std::string brand;
+    std::vector<BoxInfo> boxes;
+    /// Rsiz, which names the profile.
+    std::uint16_t capabilities = 0;
     Extent tile;
     std::size_t tiles = 0;
     BlockCoder coder = BlockCoder::ht;
@@ -59,6 +91,13 @@ struct FileInfo {
     int layers = 0;
     Progression order = Progression::lrcp;
     Extent block;
+    /// The style's bits, as in COD.
+    std::uint8_t block_style = 0;
+    bool sop = false;
+    bool eph = false;
+    bool tlm = false;
+    bool plt = false;
+    std::size_t tile_parts = 0;
     /// From the lowest resolution up.
     std::vector<Extent> precincts;
     std::vector<std::string> comments;

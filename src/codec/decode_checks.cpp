@@ -34,9 +34,7 @@ void check_decodable(const FileStructure& file, const Parameters& parameters) {
     if (parameters.tile_overrides.size() < parameters.size.tile_count()) check_tile(parameters.defaults);
     for (const auto& [index, tile] : parameters.tile_overrides) check_tile(tile);
     for (const ComponentSize& component : parameters.size.components) check_depth(component.bits);
-    if (file.has_palette) fail(ErrorKind::unsupported, "palettes are not supported");
-    if (file.reorders_channels)
-        fail(ErrorKind::unsupported, "channel definitions that reorder colours are not supported");
+    if (!file.palette.empty()) fail(ErrorKind::unsupported, "palettes are not supported");
 }
 
 Shape shape_of(const std::vector<ComponentInfo>& components, bool planar) {

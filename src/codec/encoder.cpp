@@ -79,7 +79,11 @@ public:
         frame_staging_.enqueue_from_host(queue_, layout, frame);
         const Parameters parameters = parameters_for(layout, options_);
         prepare(parameters, PictureMap::of(layout, parameters.size),
-                {options_.container, options_.tlm, options_.plt, layout.is_ycbcr, comment});
+                {options_.container,
+                 options_.tlm,
+                 options_.plt,
+                 {.colour_space = layout.is_ycbcr ? ColourSpace::sycc : ColourSpace::unknown},
+                 comment});
         if (!code_blocks(samples)) fail_for_sample_out_of_range(layout, frame);
         return assemble();
     }

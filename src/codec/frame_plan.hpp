@@ -1,25 +1,8 @@
 #pragma once
 
-#include <pelwave/frame_layout.hpp>
-
-#include "codec/block_coder.hpp"
-#include "codestream/layout.hpp"
-#include "ops/transform_plan.hpp"
+#include "codec/tile_transform.hpp"
 
 namespace pelwave::detail {
-
-/// Where a picture's components lie in one buffer.
-struct PictureMap {
-    SampleType sample = SampleType::u8;
-    std::vector<Placement> components;
-
-    /// For components that all have the image's size.
-    static PictureMap of(const Patch& patch, const ImageSize& size);
-    /// For the plain samples of such a frame, from the buffer's start.
-    static PictureMap of(const FrameLayout& layout, const ImageSize& size);
-
-    bool operator==(const PictureMap&) const = default;
-};
 
 /// Everything between a picture's samples and its code-blocks' indices, made once for a geometry.
 class FramePlan {
@@ -39,10 +22,6 @@ public:
     }
 
 private:
-    using BandPlaces = std::vector<std::vector<Placement>>;
-
-    BandPlaces add_tile(TransformPlan& plan, std::size_t tile) const;
-    [[nodiscard]] TransformUnit unit_of(std::size_t tile, std::size_t first, std::size_t count) const;
     void add_blocks(std::size_t tile, const BandPlaces& places);
 
     Direction direction_;

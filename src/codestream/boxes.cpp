@@ -1,27 +1,17 @@
 #include "codestream/boxes.hpp"
 
 #include <algorithm>
-#include <array>
-#include <string_view>
+#include <utility>
 
+#include "codestream/box_types.hpp"
+#include "codestream/headers.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
 
 namespace {
 
-constexpr std::array<std::uint8_t, 12> box_signature{0, 0, 0, 12, 'j', 'P', ' ', ' ', '\r', '\n', 0x87, '\n'};
 constexpr std::array<std::uint8_t, 4> bare_signature{0xFF, 0x4F, 0xFF, 0x51};
-
-constexpr std::uint32_t srgb = 16;
-constexpr std::uint32_t grey = 17;
-constexpr std::uint32_t sycc = 18;
-
-constexpr std::uint32_t tag(std::string_view name) {
-    std::uint32_t value = 0;
-    for (const char letter : name) value = value << 8 | static_cast<std::uint8_t>(letter);
-    return value;
-}
 
 /// A source shorter than the signature matches if it could be its start.
 bool starts_like(const Source& source, ByteSpan signature) {
@@ -31,124 +21,130 @@ bool starts_like(const Source& source, ByteSpan signature) {
     return !start.empty() && std::equal(start.begin(), start.end(), signature.begin());
 }
 
-struct BoxHeader {
-    std::uint32_t type;
-    ByteRange content;
-};
-
-BoxHeader take_box(ByteReader& in) {
-    const std::uint64_t start = in.position();
-    std::uint64_t length = in.u32();
-    const std::uint32_t type = in.u32();
-    if (length == 0) return {type, in.take(in.left())};
-    if (length == 1) length = in.number(8);
-    const std::uint64_t header = in.position() - start;
-    if (length < header) fail(ErrorKind::corrupt, "corrupt: the box at byte {} has a length of {}", start, length);
-    return {type, in.take(length - header)};
-}
-
-std::string read_colour_space(ByteReader& in) {
-    const int method = in.byte();
-    in.take(2);
-    if (method != 1) return method <= 3 ? "ICC profile" : "other";
-    switch (in.u32()) {
-        case srgb: return "sRGB";
-        case grey: return "grey";
-        case sycc: return "sYCC";
-        default: return "other";
+std::string shown_uuid(std::string_view bytes) {
+    std::string text;
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        text +=
+            fmt::format("{}{:02x}", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", static_cast<std::uint8_t>(bytes[i]));
     }
+    return text;
 }
 
-bool read_whether_reordered(ByteReader& in) {
-    for (int count = in.u16(); count > 0; --count) {
-        const int channel = in.u16();
-        const bool is_colour = in.u16() == 0;
-        if (const int colour = in.u16(); is_colour && colour != 0 && colour != channel + 1) return true;
-    }
-    return false;
-}
+class BoxReader {
+public:
+    BoxReader(const Source& source, const ParseLimits& limits) : source_(source), limits_(limits) {}
 
-void read_header_box(const Source& source, ByteRange content, FileStructure& file) {
-    for (ByteReader in(source, content, "the header box"); in.left() > 0;) {
-        const BoxHeader box = take_box(in);
-        ByteReader fields(source, box.content, "a box");
-        if (box.type == tag("colr") && file.colour_space.empty()) file.colour_space = read_colour_space(fields);
-        if (box.type == tag("pclr")) file.has_palette = true;
-        if (box.type == tag("cdef")) file.reorders_channels = read_whether_reordered(fields);
-    }
-}
-
-template <typename Body>
-void put_box(ByteVector& out, std::string_view type, Body&& body) {
-    const std::size_t start = out.size();
-    put_number(out, tag(type), 8);
-    body();
-    set_number(out, start, out.size() - start, 4);
-}
-
-void put_header_box(ByteVector& out, const Parameters& parameters, bool is_ycbcr) {
-    const ImageSize& size = parameters.size;
-    const std::size_t components = size.components.size();
-    const std::size_t colours = components < 3 ? 1 : 3;
-    put_box(out, "ihdr", [&] {
-        put_number(out, size.area.height(), 4);
-        put_number(out, size.area.width(), 4);
-        put_number(out, components, 2);
-        put_number(out, (size.components[0].is_signed ? 0x80 : 0) | (size.components[0].bits - 1), 1);
-        out.push_back(7);                       // The only compression type.
-        out.push_back(components > 4 ? 1 : 0);  // Whether the colour space is only a guess.
-        out.push_back(0);                       // No rights box.
-    });
-    put_box(out, "colr", [&] {
-        out.insert(out.end(), {1, 0, 0});
-        put_number(out, is_ycbcr ? sycc : colours == 3 ? srgb : grey, 4);
-    });
-    if (components != colours + 1) return;
-    put_box(out, "cdef", [&] {
-        put_number(out, components, 2);
-        for (std::size_t channel = 0; channel < components; ++channel) {
-            put_number(out, channel, 2);
-            put_number(out, channel < colours ? 0 : 1, 2);
-            put_number(out, channel < colours ? channel + 1 : 0, 2);
+    FileStructure read() {
+        ByteReader in(source_, {0, source_.size()}, "the file's boxes");
+        while (!has_codestream_) {
+            if (in.left() == 0) refuse_without_codestream();
+            read_box(in, "", 0);
         }
-    });
-}
+        try {
+            while (in.left() > 0) read_box(in, "", 0);
+        } catch (const Error& error) {
+            if (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::cut_short) throw;
+            file_.warnings.push_back(fmt::format("what follows the codestream is not whole boxes ({})", error.what()));
+        }
+        if (other_codestreams_ > 0) {
+            file_.warnings.push_back(fmt::format("only the first of {} codestreams is read", other_codestreams_ + 1));
+        }
+        return std::move(file_);
+    }
+
+private:
+    [[noreturn]] void refuse_without_codestream() const {
+        if (std::ranges::count(file_.boxes, "ftbl", &BoxInfo::type) > 0) {
+            fail(ErrorKind::unsupported, "fragmented codestreams (JPX, of JPEG 2000 Part 2) are not supported");
+        }
+        fail(ErrorKind::cut_short, "cut short: the boxes end at byte {}, before any codestream", source_.size());
+    }
+
+    void read_box(ByteReader& in, std::string_view parent, int depth) {
+        const std::uint64_t start = in.position();
+        std::uint64_t length = in.u32();
+        const std::string type = in.text(4);
+        const bool runs_to_end = length == 0;
+        if (length == 1) length = in.number(8);
+        const std::uint64_t header = in.position() - start;
+        if (runs_to_end) length = header + in.left();
+        if (length < header) fail(ErrorKind::corrupt, "corrupt: the box at byte {} has a length of {}", start, length);
+        check_limit(static_cast<double>(file_.boxes.size() + 1), limits_.boxes, "boxes");
+        // The stack sets a limit too.
+        check_limit(depth, std::min<std::uint64_t>(limits_.box_depth, 1024), "levels of boxes within boxes");
+
+        if (type == "jp2c" && depth == 0) {
+            file_.boxes.push_back({type, start, length, depth});
+            // The codestream tells for itself whether it is whole.
+            const ByteRange held = in.take(std::min(length - header, in.left()));
+            other_codestreams_ += has_codestream_ ? 1 : 0;
+            if (!std::exchange(has_codestream_, true)) file_.codestream = held;
+            return;
+        }
+        ByteReader content(source_, in.take(length - header), "a box");
+        file_.boxes.push_back({type, start, length, depth});
+        read_content(type, content, parent, depth);
+    }
+
+    void read_content(const std::string& type, ByteReader& content, std::string_view parent, int depth) {
+        constexpr std::array holders{"jp2h", "res ", "uinf", "asoc", "jpch", "jplh", "cgrp"};
+        if (std::ranges::count(holders, type) > 0) {
+            // Only the first header box counts.
+            const bool is_header =
+                type == "jp2h" ? !std::exchange(has_header_, true) : type == "res " && parent == "jp2h";
+            while (content.left() > 0) read_box(content, is_header ? "jp2h" : "", depth + 1);
+        } else if (parent == "jp2h") {
+            read_header_box(type, content, file_);
+        } else if (type == "ftyp" && file_.brand.empty()) {
+            read_brand(content);
+        } else if (type == "uuid") {
+            read_uuid(content);
+        } else if (type == "xml " || type == "lbl ") {
+            file_.boxes.back().text = without_padding(content.text(content.left()));
+        }
+    }
+
+    static std::string without_padding(std::string text) { return text.erase(text.find_last_not_of('\0') + 1); }
+
+    void read_brand(ByteReader& content) {
+        file_.brand = content.text(4);
+        if (file_.brand == "jph ") file_.container = Container::jph;
+        if (file_.brand == "mjp2" || file_.brand == "mj2s") {
+            fail(ErrorKind::unsupported, "Motion JPEG 2000 (MJ2) is not supported; take its frames out first");
+        }
+        if (file_.brand == "jpm ") fail(ErrorKind::unsupported, "compound documents (JPM) are not supported");
+    }
+
+    void read_uuid(ByteReader& content) {
+        const std::string identifier = content.text(16);
+        file_.boxes.back().text = shown_uuid(identifier);
+        Metadata& metadata = file_.metadata;
+        if (identifier == uuid::xmp && metadata.xmp.empty()) metadata.xmp = content.text(content.left());
+        if (identifier == uuid::geotiff && metadata.geotiff.empty()) content.append_rest_to(metadata.geotiff);
+        if ((identifier == uuid::exif || identifier == uuid::adobe_exif) && metadata.exif.empty()) {
+            // Some writers keep the mark that Exif has in a JPEG file.
+            if (content.take_marker('E' << 8 | 'x')) content.take(4);
+            content.append_rest_to(metadata.exif);
+        }
+    }
+
+    const Source& source_;
+    const ParseLimits& limits_;
+    FileStructure file_{Container::jp2, {}};
+    bool has_header_ = false;
+    bool has_codestream_ = false;
+    std::size_t other_codestreams_ = 0;
+};
 
 }  // namespace
 
-FileStructure read_structure(const Source& source) {
+FileStructure read_structure(const Source& source, const ParseLimits& limits) {
     if (source.size() == 0) fail(ErrorKind::cut_short, "the file is empty");
     if (starts_like(source, bare_signature)) return {Container::bare, {0, source.size()}};
     if (!starts_like(source, box_signature)) {
         fail(ErrorKind::unsupported, "not JPEG 2000: it starts as neither a codestream nor a JP2 or JPH file does");
     }
-    FileStructure file{Container::jp2, {}};
-    for (ByteReader in(source, {0, source.size()}, "the file's boxes");;) {
-        const BoxHeader box = take_box(in);
-        if (box.type == tag("ftyp") && ByteReader(source, box.content, "the file type box").u32() == tag("jph ")) {
-            file.container = Container::jph;
-        }
-        if (box.type == tag("jp2h")) read_header_box(source, box.content, file);
-        if (box.type == tag("jp2c")) {
-            file.codestream = box.content;
-            return file;
-        }
-    }
-}
-
-void put_boxes(ByteVector& out, const Parameters& parameters, Container container, bool is_ycbcr) {
-    const std::uint32_t brand = tag(container == Container::jph ? "jph " : "jp2 ");
-    out.insert(out.end(), box_signature.begin(), box_signature.end());
-    put_box(out, "ftyp", [&] {
-        for (const std::uint32_t field : {brand, 0U, brand}) put_number(out, field, 4);
-    });
-    put_box(out, "jp2h", [&] { put_header_box(out, parameters, is_ycbcr); });
-    put_box(out, "jp2c", [] {});
-}
-
-void set_codestream_length(ByteVector& out, std::size_t boxes_end, std::uint64_t length) {
-    // A length of 0 means "to the end of the file".
-    set_number(out, boxes_end - 8, length + 8 > UINT32_MAX ? 0 : length + 8, 4);
+    return BoxReader(source, limits).read();
 }
 
 }  // namespace pelwave::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "codestream/byte_writer.hpp"
@@ -9,20 +10,60 @@
 // The boxes of JP2 (T.800, annex I) and JPH (T.814, annex D) files.
 namespace pelwave::detail {
 
+struct PaletteColumn {
+    int bits = 8;
+    bool is_signed = false;
+    std::vector<std::uint32_t> entries{};
+
+    bool operator==(const PaletteColumn&) const = default;
+};
+
+/// Where a channel's samples come from.
+struct ChannelSource {
+    int component = 0;
+    /// The palette's column that the component indexes, or -1.
+    int column = -1;
+
+    bool operator==(const ChannelSource&) const = default;
+};
+
+struct ChannelDefinition {
+    int channel = 0;
+    int type = 0;
+    /// The colour, from 1, or 0 for the whole picture.
+    int association = 0;
+};
+
 struct FileStructure {
     Container container = Container::bare;
+    /// As its box says, but within the file.
     ByteRange codestream;
+    std::string brand{};
+    std::vector<BoxInfo> boxes{};
     std::string colour_space{};
-    bool has_palette = false;
-    /// Whether a channel definition gives the colours another order than the components'.
-    bool reorders_channels = false;
+    /// Its alpha is left to `channels_of`.
+    Metadata metadata{};
+    std::vector<PaletteColumn> palette{};
+    std::vector<ChannelSource> mapping{};
+    std::vector<ChannelDefinition> definitions{};
+    /// As the image header box has them.
+    std::optional<Extent> declared_extent = std::nullopt;
+    std::size_t declared_components = 0;
+    std::vector<std::string> warnings{};
 };
 
 /// Tells the form from the content and finds the codestream. Throws for an empty or foreign source.
-FileStructure read_structure(const Source& source);
+FileStructure read_structure(const Source& source, const ParseLimits& limits = {});
 
-/// Everything before the codestream, for components of one depth and sign.
-void put_boxes(ByteVector& out, const Parameters& parameters, Container container, bool is_ycbcr);
+/// Takes in one of the boxes that lie within the JP2 header box.
+void read_header_box(std::string_view type, ByteReader& content, FileStructure& file);
+
+/// Everything before the codestream. Where the colour space is unknown, the number of components decides, and the
+/// last of two or four is alpha.
+void put_boxes(ByteVector& out, const ImageSize& size, Container container, const Metadata& metadata);
+
+/// What the container does not hold of the metadata, or holds only against its rules.
+std::vector<std::string> box_warnings(const ImageSize& size, Container container, const Metadata& metadata);
 
 /// Completes the boxes that end at `boxes_end`.
 void set_codestream_length(ByteVector& out, std::size_t boxes_end, std::uint64_t length);

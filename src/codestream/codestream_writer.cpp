@@ -15,7 +15,7 @@ const Assembly& CodestreamWriter::write(const CodedBlocks& coded) {
     packets_.start(coded);
 
     if (options_.container != Container::bare)
-        put_boxes(out, layout_.parameters(), options_.container, options_.is_ycbcr);
+        put_boxes(out, layout_.parameters().size, options_.container, options_.metadata);
     const std::size_t boxes_end = out.size();
     put_main_header(out, layout_.parameters());
     if (!options_.comment.empty()) put_comment(out, options_.comment);

@@ -9,7 +9,7 @@ struct WriteOptions {
     Container container = Container::bare;
     bool tlm = false;
     bool plt = false;
-    bool is_ycbcr = false;
+    Metadata metadata{};
     std::string comment{};
 
     bool operator==(const WriteOptions&) const = default;

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "codestream/boxes.hpp"
+#include "codestream/channels.hpp"
 #include "codestream/headers.hpp"
 
 namespace pelwave {
@@ -47,6 +47,8 @@ FileInfo inspect(const Source& source, const ParseLimits& limits) {
     info.extent = size.area.extent();
     info.origin = {static_cast<std::size_t>(size.area.x0), static_cast<std::size_t>(size.area.y0)};
     info.components = size.component_infos();
+    info.channels = channels_of(structure, size).infos;
+    info.metadata = structure.metadata;
     info.colour_space = structure.colour_space;
     info.tile = size.first_tile.extent();
     info.tiles = size.tile_count();

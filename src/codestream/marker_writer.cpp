@@ -19,7 +19,21 @@ void put_siz(ByteVector& out, const ImageSize& size) {
     }
     put_number(out, size.components.size(), 2);
     for (const ComponentSize& component : size.components) {
-        put_bytes(out, {(component.is_signed ? 0x80 : 0) | (component.bits - 1), component.dx, component.dy});
+        put_bytes(out, {component.depth_code(), component.dx, component.dy});
+    }
+}
+
+void put_nlt(ByteVector& out, const ImageSize& size) {
+    const ComponentSize& first = size.components[0];
+    const bool all_alike = std::ranges::all_of(size.components, [&](const ComponentSize& other) {
+        return other.sign_magnitude && other.depth_code() == first.depth_code();
+    });
+    for (std::size_t c = 0; c < (all_alike ? 1 : size.components.size()); ++c) {
+        if (!size.components[c].sign_magnitude) continue;
+        put_segment(out, marker::nlt, [&] {
+            put_number(out, all_alike ? 0xFFFF : c, 2);
+            put_bytes(out, {size.components[c].depth_code(), 3});
+        });
     }
 }
 
@@ -72,6 +86,7 @@ void put_main_header(ByteVector& out, const Parameters& parameters) {
             put_number(out, parameters.ht_capabilities, 2);
         });
     }
+    put_nlt(out, parameters.size);
     put_coding_segments(out, parameters.defaults, parameters);
 }
 

@@ -14,16 +14,18 @@ namespace pelwave::detail {
 namespace marker {
 constexpr std::uint16_t soc = 0xFF4F, cap = 0xFF50, siz = 0xFF51, cod = 0xFF52, coc = 0xFF53, tlm = 0xFF55,
                         plm = 0xFF57, plt = 0xFF58, cpf = 0xFF59, qcd = 0xFF5C, qcc = 0xFF5D, rgn = 0xFF5E,
-                        poc = 0xFF5F, ppm = 0xFF60, ppt = 0xFF61, crg = 0xFF63, com = 0xFF64, sot = 0xFF90,
-                        sop = 0xFF91, eph = 0xFF92, sod = 0xFF93, eoc = 0xFFD9;
+                        poc = 0xFF5F, ppm = 0xFF60, ppt = 0xFF61, crg = 0xFF63, com = 0xFF64, nlt = 0xFF76,
+                        sot = 0xFF90, sop = 0xFF91, eph = 0xFF92, sod = 0xFF93, eoc = 0xFFD9;
 }
 
 namespace block_style {
-constexpr std::uint8_t bypass = 0x01, terminate_each_pass = 0x04, causal = 0x08, ht = 0x40, mixed = 0x80;
+constexpr std::uint8_t bypass = 0x01, reset = 0x02, terminate_each_pass = 0x04, causal = 0x08,
+                       predictable_termination = 0x10, segmentation_symbols = 0x20, ht = 0x40, mixed = 0x80;
 }
 
 constexpr std::uint16_t rsiz_ht = 0x4000;
 constexpr std::uint16_t rsiz_part2 = 0x8000;
+constexpr std::uint16_t rsiz_nlt = 0x0200;
 constexpr std::uint32_t pcap_ht = 0x00020000;
 constexpr int max_components = 16384;
 constexpr std::int64_t max_tiles = 65535;
@@ -33,7 +35,12 @@ struct ComponentSize {
     bool is_signed = false;
     int dx = 1;
     int dy = 1;
+    /// NLT of type 3: the samples are signs and magnitudes, as the bits of floats are.
+    bool sign_magnitude = false;
 
+    [[nodiscard]] bool is_float() const { return sign_magnitude && (bits == 16 || bits == 32); }
+    /// As SIZ, NLT and the boxes give it.
+    [[nodiscard]] int depth_code() const { return (is_signed ? 0x80 : 0) | (bits - 1); }
     bool operator==(const ComponentSize&) const = default;
 };
 
@@ -55,6 +62,14 @@ struct ImageSize {
         return area.intersect({x, y, x + first_tile.width(), y + first_tile.height()});
     }
 
+    /// The columns and rows of the tiles that an area within the picture touches.
+    [[nodiscard]] Rect tiles_at(const Rect& on_grid) const {
+        if (on_grid.empty()) return {};
+        return {(on_grid.x0 - first_tile.x0) / first_tile.width(), (on_grid.y0 - first_tile.y0) / first_tile.height(),
+                divide_up(on_grid.x1 - first_tile.x0, first_tile.width()),
+                divide_up(on_grid.y1 - first_tile.y0, first_tile.height())};
+    }
+
     [[nodiscard]] Rect component_area(const Rect& on_grid, std::size_t component) const {
         return on_grid.subsampled(components[component].dx, components[component].dy);
     }
@@ -63,8 +78,8 @@ struct ImageSize {
         std::vector<ComponentInfo> infos;
         for (const ComponentSize& component : components) {
             const Extent spacing{static_cast<std::size_t>(component.dx), static_cast<std::size_t>(component.dy)};
-            infos.push_back(
-                {component_area(area, infos.size()).extent(), component.bits, component.is_signed, spacing});
+            infos.push_back({component_area(area, infos.size()).extent(), component.bits, component.is_signed, spacing,
+                             component.is_float()});
         }
         return infos;
     }

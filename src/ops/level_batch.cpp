@@ -10,20 +10,26 @@ namespace pelwave::detail {
 
 namespace {
 
-std::string defines_of(const LevelKind& kind) {
+/// Synthesis only stores the low bits of a sample, so signed and unsigned pictures share its kernels.
+SampleType without_sign(SampleType type) {
+    return size_of(type) == 1 ? SampleType::u8 : size_of(type) == 2 ? SampleType::u16 : SampleType::u32;
+}
+
+std::string defines_of(const LevelKind& kind, Direction direction) {
     const SampleType integer_work = kind.band == SampleType::i64 ? SampleType::i64 : SampleType::i32;
+    const bool is_integer = kind.outermost && kind.sample != SampleType::f32 && kind.sample != SampleType::i64;
+    const SampleType sample = is_integer && direction == Direction::synthesis ? without_sign(kind.sample) : kind.sample;
     return fmt::format(
         "-DLIFTS={:d} -DREVERSIBLE={:d} -DSAMPLE={} -DBAND={} -DWORK={} -DCOMPONENTS={} -DINTERLEAVED={:d} "
-        "-DCOLOUR={:d} "
-        "-DINTEGER_PICTURE={:d} -DCHECK_RANGE={:d}",
-        kind.lifts, kind.reversible, kernel_type(kind.sample), kernel_type(kind.band),
+        "-DCOLOUR={:d} -DINTEGER_PICTURE={:d} -DCHECK_RANGE={:d} -DSIGN_MAGNITUDE={:d}",
+        kind.lifts, kind.reversible, kernel_type(sample), kernel_type(kind.band),
         kernel_type(kind.reversible ? integer_work : SampleType::f32), kind.components, kind.interleaved, kind.colour,
-        kind.outermost && kind.sample != SampleType::f32 && kind.sample != SampleType::i64, kind.check_range);
+        is_integer, kind.check_range, kind.sign_magnitude);
 }
 
 KernelName kernel_of(DeviceState& device, Direction direction, const LevelKind& kind) {
     const bool forward = direction == Direction::analysis;
-    return {device.programs().get(forward ? "ops/analysis.cl" : "ops/synthesis.cl", defines_of(kind)),
+    return {device.programs().get(forward ? "ops/analysis.cl" : "ops/synthesis.cl", defines_of(kind, direction)),
             forward ? "analyse" : "synthesise"};
 }
 
@@ -45,9 +51,11 @@ bool is_aligned(const LevelKind& kind, const Grid& picture) {
 }
 
 LevelJob job_of(const Level& level, Direction direction) {
-    // A shift by a multiple of 16 keeps both parity and the bands' alignment.
-    const std::int64_t x = level.whole.x0 / 16 * 16;
-    const std::int64_t y = level.whole.y0 / 16 * 16;
+    // Edges beyond the halo do not matter, and a shift by a multiple of 16 keeps both parity and the bands' alignment.
+    // So a window of any picture has small coordinates.
+    const Rect whole = level.whole.intersect(level.window.widened(16));
+    const std::int64_t x = whole.x0 / 16 * 16;
+    const std::int64_t y = whole.y0 / 16 * 16;
     const auto area_of = [&](const Rect& rect) {
         const auto narrow = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
         return Area{narrow(rect.x0 - x), narrow(rect.y0 - y), narrow(rect.x1 - x), narrow(rect.y1 - y)};
@@ -55,7 +63,7 @@ LevelJob job_of(const Level& level, Direction direction) {
     const int halving = level.kind.lifts ? 1 : 0;
 
     LevelJob job{};
-    job.whole = area_of(level.whole);
+    job.whole = area_of(whole);
     job.window = area_of(level.window);
     job.picture = grid_of(level.picture, x, y);
     job.low = grid_of(level.low, x >> halving, y >> halving);
@@ -71,6 +79,7 @@ LevelJob job_of(const Level& level, Direction direction) {
         job.shift[c] = level.ranges[c].shift;
         job.minimum[c] = level.ranges[c].minimum;
         job.maximum[c] = level.ranges[c].maximum;
+        job.sign_magnitude |= level.ranges[c].sign_magnitude ? 1U << c : 0;
     }
     return job;
 }

@@ -14,9 +14,11 @@ enum class Direction { analysis, synthesis };
 
 /// How a component's samples relate to the zero-centred values that the wavelet sees.
 struct SampleRange {
-    std::int32_t shift = 0;
+    std::uint32_t shift = 0;
+    /// Without the shift.
     std::int32_t minimum = 0;
     std::int32_t maximum = 0;
+    bool sign_magnitude = false;
 };
 
 /// What chooses the kernel. Levels that agree in it share a launch, and launches run in the order of `turn`.
@@ -33,6 +35,7 @@ struct LevelKind {
     bool interleaved = false;
     bool colour = false;
     bool check_range = false;
+    bool sign_magnitude = false;
 
     auto operator<=>(const LevelKind&) const = default;
 };

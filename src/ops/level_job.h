@@ -34,9 +34,10 @@ struct LevelJob {
     int32_t low_is_band;  // Whether LL is final, and so in the bands' buffer.
     int32_t picture_is_aligned;
     float scale[4][4];  // By component and orientation; irreversible only.
-    int32_t shift[4];
-    int32_t minimum[4];
+    uint32_t shift[4];
+    int32_t minimum[4];  // The range of the samples without their shift.
     int32_t maximum[4];
+    uint32_t sign_magnitude;  // A bit for each component.
 };
 
 // A team's share of a job. `left` is a multiple of 4 and `top` of 2.

@@ -49,14 +49,20 @@ INLINE Pixels load_scattered(__global const SAMPLE* picture, const struct LevelJ
     return pixels;
 }
 
+// Between two's complement, and sign and magnitude, either way (T.801, annex K).
+#define SWAP_SIGN_FORM(type, job, component, four)                                \
+    (SIGN_MAGNITUDE && ((job)->sign_magnitude >> (component)&1)                   \
+         ? select(four, (type)((job)->minimum[component]) - (four)-1, (four) < 0) \
+         : (four))
+
 // Level shift and colour transform. Returns whether a sample was out of range, where that is checked.
 INLINE bool prepare_pixels(const struct LevelJob* job, Pixels* pixels) {
     bool out_of_range = false;
 #if INTEGER_PICTURE
     FOR_EACH_COMPONENT(c) {
-        const WORK4 four = pixels->component[c];
+        const WORK4 four = pixels->component[c] - (WORK)job->shift[c];
         if (CHECK_RANGE) out_of_range |= any(four < (WORK)job->minimum[c] || four > (WORK)job->maximum[c]);
-        pixels->component[c] = four - (WORK)job->shift[c];
+        pixels->component[c] = SWAP_SIGN_FORM(WORK4, job, c, four);
     }
 #endif
 #if COLOUR
@@ -66,14 +72,20 @@ INLINE bool prepare_pixels(const struct LevelJob* job, Pixels* pixels) {
 }
 
 INLINE SAMPLE4 finish_samples(const struct LevelJob* job, WORK4 four, int component) {
-    const int shift = job->shift[component], minimum = job->minimum[component], maximum = job->maximum[component];
-#if INTEGER_PICTURE && REVERSIBLE
-    return CONVERT(SAMPLE4, clamp(four + shift, (WORK4)minimum, (WORK4)maximum));
-#elif INTEGER_PICTURE
-    if (sizeof(SAMPLE) > 2) return CONVERT(SAMPLE4, clamp(convert_int4_sat_rte(four), (int4)minimum, (int4)maximum));
-    // Adding 1.5 * 2^23 rounds a small float and leaves the integer in its low bits, far faster than a conversion.
-    const float4 bounded = fmin(fmax(four, (float)(minimum - shift)), (float)(maximum - shift));
-    return CONVERT(SAMPLE4, as_int4(bounded + (0x1.8p23f + shift)));
+#if INTEGER_PICTURE
+    const int minimum = job->minimum[component], maximum = job->maximum[component];
+    const uint shift = job->shift[component];
+#if REVERSIBLE
+    const int4 centred = convert_int4(clamp(four, (WORK4)minimum, (WORK4)maximum));
+#else
+    if (sizeof(SAMPLE) <= 2 && !SIGN_MAGNITUDE) {
+        // Adding 1.5 * 2^23 rounds a small float and leaves the integer in its low bits, far faster than a conversion.
+        const float4 bounded = fmin(fmax(four, (float)minimum), (float)maximum);
+        return CONVERT(SAMPLE4, as_int4(bounded + (0x1.8p23f + shift)));
+    }
+    const int4 centred = clamp(convert_int4_sat_rte(four), (int4)minimum, (int4)maximum);
+#endif
+    return CONVERT(SAMPLE4, as_uint4(SWAP_SIGN_FORM(int4, job, component, centred)) + shift);
 #else
     return CONVERT(SAMPLE4, four);
 #endif

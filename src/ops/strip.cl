@@ -3,7 +3,7 @@
 //
 // Defines: LIFTS, unless there is no level; REVERSIBLE; SAMPLE, BAND and WORK, the types of the picture side, the bands
 // and the arithmetic; COMPONENTS, taken together; INTERLEAVED; COLOUR; INTEGER_PICTURE, if samples are shifted and have
-// a range.
+// a range; SIGN_MAGNITUDE, if some of them are stored that way, as the bits of floats are.
 
 #include "device/team.cl"
 #include "ops/level_job.h"

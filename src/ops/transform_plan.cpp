@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/band_order.hpp"
+#include "support/band_support.hpp"
 
 namespace pelwave::detail {
 
@@ -26,13 +26,25 @@ std::array<float, 4> steps_at(const ComponentTransform& component, int depth) {
     return steps;
 }
 
+Rect in_whole_cells(const Rect& area, const TransformUnit& unit) {
+    const int across = unit.cell_width_log2;
+    const int down = unit.cell_height_log2;
+    const Rect cells = area.cells(across, down);
+    return {cells.x0 << across, cells.y0 << down, cells.x1 << across, cells.y1 << down};
+}
+
+/// A part of an area that may be empty.
+Rect part_of(const Rect& area, const Rect& part) {
+    return part.empty() ? Rect{} : area.intersect(part);
+}
+
 }  // namespace
 
 SampleRange range_of(const Format& format, bool level_shift) {
     if (format.is_float()) return {};
-    const auto maximum = static_cast<std::int32_t>(format.maximum());
-    return {level_shift && !format.is_signed() ? maximum / 2 + 1 : 0, static_cast<std::int32_t>(format.minimum()),
-            maximum};
+    const std::int64_t shift = level_shift && !format.is_signed() ? format.maximum() / 2 + 1 : 0;
+    return {static_cast<std::uint32_t>(shift), static_cast<std::int32_t>(format.minimum() - shift),
+            static_cast<std::int32_t>(format.maximum() - shift)};
 }
 
 std::vector<std::vector<Placement>> TransformPlan::add(const TransformUnit& unit) {
@@ -52,18 +64,19 @@ std::vector<std::vector<Placement>> TransformPlan::add_uniform(const TransformUn
                          .sample = unit.sample,
                          .band = band_type_},
                 .whole = unit.area,
-                .window = unit.area,
+                .window = unit.window.value_or(unit.area),
                 .picture = unit.picture,
                 .low = {}};
     if (levels == 0) {
-        places[0] = level.low = bands_.add(unit.area, count, band_type_);
+        places[0] = level.low = bands_.add(part_of(unit.area, in_whole_cells(level.window, unit)), count, band_type_);
         add_for_components(unit, level, 0);
     }
     for (int depth = 1; depth <= levels; ++depth) {
-        const Rect area = band_area(level.whole);
+        const Rect read = level_support(level.window, level.whole, unit.reversible);
+        const Rect area = part_of(band_area(level.whole), in_whole_cells(band_area(read), unit));
         level.low_is_band = depth == levels;
-        level.low =
-            level.low_is_band ? bands_.add(area, count, band_type_) : lows_.add(area, count, low_type(unit.reversible));
+        level.low = level.low_is_band ? bands_.add(area, count, band_type_)
+                                      : lows_.add(band_area(read), count, low_type(unit.reversible));
         level.high = bands_.add(area, 3 * count, band_type_);
         level.band_step = count * level.high.component_step;
         for (int orientation = 1; orientation < 4; ++orientation) {
@@ -74,7 +87,8 @@ std::vector<std::vector<Placement>> TransformPlan::add_uniform(const TransformUn
 
         level.kind.outermost = false;
         level.kind.sample = low_type(unit.reversible);
-        level.whole = level.window = unit.area.band(depth);
+        level.whole = unit.area.band(depth);
+        level.window = read.band(1);
         level.picture = level.low;
     }
 
@@ -88,7 +102,8 @@ std::vector<std::vector<Placement>> TransformPlan::add_uniform(const TransformUn
 /// Each component is synthesised alone; a last pass without lifting undoes the colour transform.
 std::vector<std::vector<Placement>> TransformPlan::add_uneven(const TransformUnit& unit) {
     const int count = static_cast<int>(unit.components.size());
-    const Placement planes = lows_.add(unit.area, count, low_type(unit.reversible));
+    const Rect window = unit.window.value_or(unit.area);
+    const Placement planes = lows_.add(window, count, low_type(unit.reversible));
     TransformUnit last = unit;
     std::vector<std::vector<Placement>> places;
     for (int c = 0; c < count; ++c) {
@@ -96,7 +111,10 @@ std::vector<std::vector<Placement>> TransformPlan::add_uneven(const TransformUni
                                   .picture = planes.from_component(c),
                                   .sample = low_type(unit.reversible),
                                   .reversible = unit.reversible,
-                                  .components = {unit.components[c]}};
+                                  .components = {unit.components[c]},
+                                  .window = window,
+                                  .cell_width_log2 = unit.cell_width_log2,
+                                  .cell_height_log2 = unit.cell_height_log2};
         places.push_back(add_uniform(alone, false)[0]);
         last.components[c].steps.clear();
     }
@@ -104,7 +122,7 @@ std::vector<std::vector<Placement>> TransformPlan::add_uneven(const TransformUni
     add_for_components(last,
                        {.kind = kind,
                         .whole = unit.area,
-                        .window = unit.area,
+                        .window = window,
                         .picture = unit.picture,
                         .low = planes,
                         .low_is_band = false},
@@ -129,6 +147,7 @@ void TransformPlan::add_for_components(const TransformUnit& unit, const Level& l
         for (int c = 0; c < kind.components; ++c) {
             part.steps[c] = steps_at(unit.components[first + c], depth);
             part.ranges[c] = unit.components[first + c].range;
+            kind.sign_magnitude |= outermost && part.ranges[c].sign_magnitude;
         }
         first += kind.components;
         levels_.push_back(part);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "ops/level_batch.hpp"
@@ -25,6 +26,11 @@ struct TransformUnit {
     bool check_range = false;
     /// Only in synthesis may their levels differ, and then they are just the three of a colour transform.
     std::vector<ComponentTransform> components{};
+    /// Synthesis only: the part of the area to make. The bands then hold its `band_supports`, rounded out to whole
+    /// cells of these sizes, so that code-blocks fit.
+    std::optional<Rect> window = std::nullopt;
+    int cell_width_log2 = 0;
+    int cell_height_log2 = 0;
 };
 
 /// Colour transform, wavelet and quantisation of any number of units, fused and batched. It says where each band
@@ -36,6 +42,7 @@ public:
     /// Returns the places of the unit's bands, by component and band.
     std::vector<std::vector<Placement>> add(const TransformUnit& unit);
 
+    [[nodiscard]] Direction direction() const { return direction_; }
     [[nodiscard]] std::size_t band_bytes() const { return bands_.bytes(); }
     [[nodiscard]] std::size_t low_bytes() const { return lows_.bytes(); }
     [[nodiscard]] LevelBatch batch(DeviceState& device) const { return {device, direction_, levels_}; }

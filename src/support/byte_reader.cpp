@@ -30,6 +30,13 @@ bool ByteReader::take_marker(std::uint16_t code) {
     return false;
 }
 
+std::string ByteReader::text(std::uint64_t count) {
+    if (count > left()) fail_past_end();
+    std::string bytes(count, '\0');
+    for (char& letter : bytes) letter = static_cast<char>(byte());
+    return bytes;
+}
+
 void ByteReader::append_rest_to(std::vector<std::uint8_t>& target) {
     const ByteRange rest = take(left());
     target.resize(target.size() + rest.size());

@@ -45,6 +45,7 @@ public:
     /// Passes over a marker if it comes next.
     bool take_marker(std::uint16_t code);
 
+    std::string text(std::uint64_t count);
     void append_rest_to(std::vector<std::uint8_t>& target);
 
     /// For a place within the range.

@@ -28,6 +28,16 @@ struct Rect {
         return {std::max(x0, other.x0), std::max(y0, other.y0), std::min(x1, other.x1), std::min(y1, other.y1)};
     }
 
+    /// The smallest area that holds both.
+    [[nodiscard]] Rect join(const Rect& other) const {
+        if (empty() || other.empty()) return empty() ? other : *this;
+        return {std::min(x0, other.x0), std::min(y0, other.y0), std::max(x1, other.x1), std::max(y1, other.y1)};
+    }
+
+    [[nodiscard]] Rect widened(std::int64_t margin) const {
+        return {x0 - margin, y0 - margin, x1 + margin, y1 + margin};
+    }
+
     /// The samples of a component that has one at every dx-th column and dy-th row.
     [[nodiscard]] Rect subsampled(int dx, int dy) const {
         return {divide_up(x0, dx), divide_up(y0, dy), divide_up(x1, dx), divide_up(y1, dy)};
