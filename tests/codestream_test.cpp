@@ -159,10 +159,6 @@ TEST(Codestream, FeaturesThatTheDecoderLacksAreRefusedByName) {
     const auto refused = [](const std::string& words, const std::function<void(Parameters&)>& change) {
         return fails(ErrorKind::unsupported, words, [&] { Decoder(device()).decode(empty_stream(change)); });
     };
-    EXPECT_TRUE(refused("Part 1", [](Parameters& p) { p.defaults.components[1].coding.style = 0x10; }));
-    EXPECT_TRUE(refused("mix", [](Parameters& p) { p.defaults.components[0].coding.style = 0xC0; }));
-    EXPECT_TRUE(
-        refused("interest", [](Parameters& p) { (p.tile_overrides[1] = p.defaults).components[2].roi_shift = 3; }));
     EXPECT_TRUE(refused("20 bits", [](Parameters& p) { p.size.components[0].bits = 20; }));
     EXPECT_TRUE(refused("Part 2", [](Parameters& p) { p.size.rsiz |= 0x8200; }));
     EXPECT_TRUE(refused("one by one", [](Parameters& p) { p.size.components[0].bits = 7; }));

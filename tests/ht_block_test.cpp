@@ -75,6 +75,7 @@ Indices decode(const Device& on, Blocks blocks, Coded coded) {
     coded.bytes.resize(coded.bytes.size() + coded_bytes_slack);
     const Buffer indices = upload_indices(state, blocks);
     const Buffer bytes = state.upload_table(coded.bytes);
+    for (QuantisedBlock& block : blocks.batch.blocks) block.style |= block_style::ht;
     const auto decoder = make_ht_decoder(state, blocks.batch);
     decoder->prepare(coded.blocks);
     decoder->enqueue(state.queue(), bytes, indices);

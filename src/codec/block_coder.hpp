@@ -1,11 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include <pelwave/format.hpp>
 
 #include "codestream/coded_blocks.hpp"
-#include "device/queue.hpp"
+#include "device/device_state.hpp"
 
 // The seam between transforms and block coders: signed quantiser indices on one side, passes and bytes on the other.
 namespace pelwave::detail {
@@ -24,7 +25,18 @@ struct QuantisedBlock {
     bool half_steps = false;
     std::uint8_t orientation = 0;
     std::uint8_t style = 0;
+    /// Decoding: indices of 2^roi_shift and more are scaled down by that. `planes` includes it.
+    std::uint8_t roi_shift = 0;
 };
+
+/// Both hold for the blocks of a MIXED stream, where `CodedBlock::is_ht` decides.
+inline bool may_be_ht(const QuantisedBlock& block) {
+    return (block.style & block_style::ht) != 0;
+}
+
+inline bool may_be_mq(const QuantisedBlock& block) {
+    return !may_be_ht(block) || (block.style & block_style::mixed) != 0;
+}
 
 /// Blocks whose indices share a buffer. They may come from any tiles and frames.
 struct BlockBatch {
@@ -63,5 +75,11 @@ public:
     /// Waits for the queue, and throws if a block was corrupt.
     virtual void finish(Queue& queue) = 0;
 };
+
+/// For any mix of HT, Part 1 and MIXED blocks. It builds only the kernels that the batch needs.
+std::unique_ptr<BlockDecoder> make_block_decoder(DeviceState& device, const BlockBatch& batch);
+
+/// The most device memory that decoding a block takes, besides its indices and its coded bytes.
+std::uint64_t decoder_scratch_bytes(const QuantisedBlock& block, SampleType index_type);
 
 }  // namespace pelwave::detail

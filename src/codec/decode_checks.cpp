@@ -16,23 +16,9 @@ void check_depth(int bits) {
          "the components differ in size, depth or sign, so they must be decoded one by one (.pgx)");
 }
 
-void check_tile(const TileParameters& tile) {
-    for (const ComponentParameters& component : tile.components) {
-        if ((component.coding.style & block_style::ht) == 0) {
-            fail(ErrorKind::unsupported, "the Part 1 (MQ) block coder is not supported; only HTJ2K can be decoded");
-        }
-        if ((component.coding.style & block_style::mixed) != 0) {
-            fail(ErrorKind::unsupported, "streams that mix HT and Part 1 (MQ) code-blocks are not supported");
-        }
-        if (component.roi_shift != 0) fail(ErrorKind::unsupported, "regions of interest (RGN) are not supported");
-    }
-}
-
 }  // namespace
 
 void check_decodable(const FileStructure& file, const Parameters& parameters) {
-    if (parameters.tile_overrides.size() < parameters.size.tile_count()) check_tile(parameters.defaults);
-    for (const auto& [index, tile] : parameters.tile_overrides) check_tile(tile);
     for (const ComponentSize& component : parameters.size.components) check_depth(component.bits);
     if (!file.palette.empty()) fail(ErrorKind::unsupported, "palettes are not supported");
 }

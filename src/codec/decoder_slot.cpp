@@ -1,7 +1,6 @@
 #include "codec/decoder_slot.hpp"
 
 #include "codec/decode_checks.hpp"
-#include "codec/ht/ht_coder.hpp"
 #include "image/shape.hpp"
 #include "support/fail.hpp"
 
@@ -11,7 +10,7 @@ DecoderSlot::Plan::Plan(DeviceState& device, const Parameters& parameters, const
                         const PictureMap& picture)
     : frame(device, Direction::synthesis, parameters, limits, picture),
       packets(frame.layout()),
-      coder(make_ht_decoder(device, frame.blocks())) {}
+      coder(make_block_decoder(device, frame.blocks())) {}
 
 Image DecoderSlot::decode(const Source& source) {
     begin(source);

@@ -141,6 +141,7 @@ QuantisedBlock quantised_block(const ComponentParameters& component, int band, c
         .half_steps = has_half_steps(direction, component),
         .orientation = static_cast<std::uint8_t>(band_orientation(band)),
         .style = component.coding.style,
+        .roi_shift = static_cast<std::uint8_t>(component.roi_shift),
     };
 }
 

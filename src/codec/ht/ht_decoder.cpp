@@ -14,6 +14,15 @@ constexpr std::size_t record_group_bytes = 16;
 constexpr std::uint32_t longest_cleanup = 65534;
 constexpr std::uint32_t longest_refinement = 2046;
 
+std::uint64_t record_groups(const QuantisedBlock& block) {
+    return divide_up<std::uint64_t>(block.width, 16) * divide_up<std::uint64_t>(block.height, 2);
+}
+
+struct KeptHtDecodeTables {
+    explicit KeptHtDecodeTables(DeviceState& device) : buffer(device.upload_table(ht_decode_tables())) {}
+    Buffer buffer;
+};
+
 int last_pass(const Segment& segment) {
     return segment.first_pass + segment.passes - 1;
 }
@@ -48,7 +57,8 @@ public:
     HtDecoder(DeviceState& device, const BlockBatch& batch)
         : device_(device),
           batch_(batch),
-          order_(device, batch, [](const QuantisedBlock& block) { return block.width <= team_block_width; }),
+          order_(
+              device, batch, [](const QuantisedBlock& block) { return block.width <= team_block_width; }, may_be_ht),
           fault_(device) {
         std::vector<HtDecodeJob> jobs;
         jobs.reserve(order_.size());
@@ -58,12 +68,12 @@ public:
             const QuantisedBlock& block = batch.blocks[index];
             jobs.push_back({block.offset, groups, block.row_step, block.width, block.height, block.half_steps});
             if (jobs.size() <= order_.team_jobs) spans = std::max(spans, divide_up<int>(block.width, span_width));
-            groups += divide_up<std::uint64_t>(block.width, 16) * divide_up<std::uint64_t>(block.height, 2);
+            groups += record_groups(block);
         }
         device.reserve(records_, groups * record_group_bytes);
         device.reserve(cleanups_, cleanup_bytes());
         device.reserve(host_cleanups_, cleanup_bytes());
-        tables_ = device.upload_table(ht_decode_tables());
+        tables_ = device.kept<KeptHtDecodeTables>().buffer;
         job_table_ = device.upload_table(jobs);
         quads_kernel_ = ht_kernel(device, batch.index_type, "decode_quads.cl", "decode_quads",
                                   fmt::format("-DGROUP_SIZE={}", quads_group_size));
@@ -78,7 +88,8 @@ public:
         host_refinements_.clear();
         for (std::uint32_t job = 0; job < order_.size(); ++job) {
             const CodedBlock& block = coded.blocks[order_.blocks[job]];
-            const Segment* cleanup = last_cleanup(coded, block);
+            const bool is_mq = !block.is_ht && may_be_mq(batch_.blocks[order_.blocks[job]]);
+            const Segment* cleanup = is_mq ? nullptr : last_cleanup(coded, block);
             host_cleanups()[job] = cleanup != nullptr ? list_set(coded, job, block, *cleanup) : HtCleanup{};
         }
         if (host_refinements_.empty()) return;
@@ -157,6 +168,10 @@ private:
 
 std::unique_ptr<BlockDecoder> make_ht_decoder(DeviceState& device, const BlockBatch& batch) {
     return std::make_unique<HtDecoder>(device, batch);
+}
+
+std::uint64_t ht_decoder_scratch_bytes(const QuantisedBlock& block) {
+    return record_groups(block) * record_group_bytes + sizeof(HtDecodeJob) + sizeof(HtCleanup) + sizeof(HtRefinement);
 }
 
 }  // namespace pelwave::detail

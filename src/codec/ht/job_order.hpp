@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/core.h>
 
@@ -16,8 +15,11 @@ struct JobOrder {
     std::uint32_t team_jobs = 0;
 
     template <typename TeamTakes>
-    JobOrder(const DeviceState& device, const BlockBatch& batch, TeamTakes team_takes) : blocks(batch.blocks.size()) {
-        std::iota(blocks.begin(), blocks.end(), 0U);
+    JobOrder(const DeviceState& device, const BlockBatch& batch, TeamTakes team_takes,
+             bool (*has_job)(const QuantisedBlock&) = nullptr) {
+        for (std::uint32_t index = 0; index < batch.blocks.size(); ++index) {
+            if (has_job == nullptr || has_job(batch.blocks[index])) blocks.push_back(index);
+        }
         if (device.teamwork() == Teamwork::solo || batch.index_type == SampleType::i64) return;
         const auto solo = std::stable_partition(blocks.begin(), blocks.end(),
                                                 [&](std::uint32_t index) { return team_takes(batch.blocks[index]); });

@@ -39,4 +39,9 @@ public:
 
 std::unique_ptr<MqEncoder> make_mq_encoder(DeviceState& device, const BlockBatch& batch, bool measures_passes);
 
+/// Decodes those of the batch's blocks that are not HT, and leaves the others' indices alone.
+std::unique_ptr<BlockDecoder> make_mq_decoder(DeviceState& device, const BlockBatch& batch);
+
+std::uint64_t mq_decoder_scratch_bytes(const QuantisedBlock& block);
+
 }  // namespace pelwave::detail

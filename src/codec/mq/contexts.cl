@@ -1,0 +1,48 @@
+// The adaptive states of a block's contexts, and the tables that choose among them. Each lane has a block of its own.
+
+#include "codec/mq/cells.cl"
+
+#ifdef TEAM_SOLO
+#define TABLE __global const
+#define STATES __private
+#else
+#define TABLE __local const
+#define STATES __local
+#endif
+
+typedef struct {
+    TABLE struct MqTables* tables;
+    STATES uint* states;  // The lanes' are interleaved, so that each has its own bank.
+} Contexts;
+
+#ifdef TEAM_SOLO
+#define DECLARE_CONTEXTS(contexts, tables) \
+    uint context_states[context_count];    \
+    const Contexts contexts = {tables, context_states}
+#else
+#define DECLARE_CONTEXTS(contexts, tables)                                          \
+    __local uint context_states[context_count * LANES];                             \
+    __local struct MqTables near_tables __attribute__((aligned(8)));                \
+    for (uint word = get_local_id(0); word < sizeof near_tables / 4; word += LANES) \
+        ((__local uint*)&near_tables)[word] = ((__global const uint*)tables)[word]; \
+    team_sync();                                                                    \
+    const Contexts contexts = {&near_tables, context_states + get_local_id(0)}
+#endif
+
+INLINE STATES uint* state_of(Contexts contexts, uint context) {
+    return contexts.states + context * LANES;
+}
+
+INLINE void reset_contexts(Contexts contexts) {
+    for (uint context = 0; context < context_count; ++context)
+        *state_of(contexts, context) = contexts.tables->first_states[context];
+}
+
+// Qe, in the high half of a word as the interval is.
+INLINE uint estimate_of(uint state) {
+    return state & 0xFFFF0000;
+}
+
+INLINE uint2 successors_of(Contexts contexts, uint state) {
+    return *(TABLE uint2*)((TABLE uchar*)contexts.tables->successors + (state & 0x3F8));
+}

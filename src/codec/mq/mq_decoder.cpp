@@ -1,0 +1,152 @@
+#include <algorithm>
+
+#include "codec/mq/mq_coder.hpp"
+#include "codec/mq/tables.hpp"
+#include "device/fault_flag.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+/// A list that the host makes for each frame.
+template <typename Row>
+class FrameList {
+public:
+    std::vector<Row> rows;
+
+    void reserve(DeviceState& device) { device.reserve(buffer_, std::max(bytes(), sizeof(Row))); }
+    void upload(Queue& queue) const { queue.write("upload segment list", rows.data(), buffer_, Rows::run(bytes())); }
+    [[nodiscard]] const Buffer& buffer() const { return buffer_; }
+
+private:
+    [[nodiscard]] std::size_t bytes() const { return rows.size() * sizeof(Row); }
+
+    Buffer buffer_;
+};
+
+class MqDecoder final : public BlockDecoder {
+public:
+    MqDecoder(DeviceState& device, const BlockBatch& batch)
+        : device_(device),
+          blocks_(batch.blocks),
+          fault_(device),
+          tables_(mq_tables(device)),
+          passes_kernel_{device.programs().get("codec/mq/decode_passes.cl"), "decode_passes"},
+          join_kernel_(plane_kernel(device, batch.index_type, "codec/mq/join_planes.cl", "join_planes")) {}
+
+    void prepare(const CodedBlocks& coded) override {
+        order_blocks(coded);
+        jobs_.rows.clear();
+        runs_.rows.clear();
+        first_jobs_.rows.clear();
+        std::uint64_t cells = 0;
+        std::uint32_t coded_jobs = 0;
+        for (const Weighed& entry : order_) {
+            const QuantisedBlock& block = blocks_[entry.block];
+            MqDecodeJob& job = jobs_.rows.emplace_back(MqDecodeJob{mq_block(block, cells), 0, 0, 0});
+            if (entry.passes == 0) continue;
+            list_runs(coded, entry, job);
+            cells += scratch_cells(block, (job.passes + 4) / 3);
+            if (coded_jobs % device_.team_size() == 0) first_jobs_.rows.push_back(coded_jobs);
+            ++coded_jobs;
+        }
+        first_jobs_.rows.push_back(coded_jobs);
+        jobs_.reserve(device_);
+        runs_.reserve(device_);
+        first_jobs_.reserve(device_);
+        device_.reserve(scratch_, (cells + 1) * cell_state_bytes);
+    }
+
+    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
+        jobs_.upload(queue);
+        runs_.upload(queue);
+        first_jobs_.upload(queue);
+        queue.launch("MQ passes", passes_kernel_, {first_jobs_.rows.size() - 1, device_.team_size()},
+                     {tables_, jobs_.buffer(), first_jobs_.buffer(), runs_.buffer(), bytes, scratch_, fault_.buffer()});
+        queue.launch("join bit-planes", join_kernel_, {jobs_.rows.size(), device_.team_size()},
+                     {jobs_.buffer(), scratch_, indices});
+    }
+
+    void finish(Queue& queue) override {
+        if (const std::uint32_t fault = fault_.take(queue); fault != 0) {
+            fail(ErrorKind::corrupt, "corrupt: the code-block at byte {} has a wrong segmentation symbol",
+                 runs_.rows[jobs_.rows[fault - 1].first_run].offset);
+        }
+    }
+
+private:
+    struct Weighed {
+        std::uint64_t bytes = 0;
+        std::uint32_t passes = 0;
+        std::uint32_t block = 0;
+    };
+
+    /// Lanes wait for each other, so like blocks go together; and the longest go first.
+    void order_blocks(const CodedBlocks& coded) {
+        order_.clear();
+        for (std::uint32_t index = 0; index < blocks_.size(); ++index) {
+            if (!may_be_mq(blocks_[index])) continue;
+            Weighed entry{.block = index};
+            for (std::uint32_t at = coded.blocks[index].first_segment; at != no_index; at = coded.segments[at].next) {
+                entry.bytes += coded.segments[at].length;
+                entry.passes += coded.segments[at].passes;
+            }
+            // In a MIXED stream, passes without any bytes are HT's placeholders.
+            if (may_be_ht(blocks_[index]) && (coded.blocks[index].is_ht || entry.bytes == 0)) continue;
+            order_.push_back(entry);
+        }
+        std::ranges::sort(order_, std::greater(),
+                          [](const Weighed& entry) { return std::pair(entry.passes, entry.bytes); });
+    }
+
+    void list_runs(const CodedBlocks& coded, const Weighed& entry, MqDecodeJob& job) {
+        const CodedBlock& block = coded.blocks[entry.block];
+        const int planes = blocks_[entry.block].planes;
+        const int lowest_plane = planes - block.zero_planes - static_cast<int>(entry.passes + 4) / 3;
+        if (lowest_plane < 0) {
+            fail(ErrorKind::corrupt, "corrupt: the code-block at byte {} has passes below its band's {} bit-planes",
+                 coded.segments[block.first_segment].offset, planes);
+        }
+        std::vector<MqRun>& runs = runs_.rows;
+        job.first_run = static_cast<std::uint32_t>(runs.size());
+        job.lowest_plane = static_cast<std::uint8_t>(lowest_plane);
+        std::size_t first_of_codeword = runs.size();
+        for (std::uint32_t at = block.first_segment; at != no_index; at = coded.segments[at].next) {
+            const Segment& segment = coded.segments[at];
+            if (segment.length > 0 || runs.size() == first_of_codeword)
+                runs.push_back({segment.offset, segment.length, 0, 0});
+            job.passes = static_cast<std::uint8_t>(job.passes + segment.passes);
+            if (segment.next != no_index && !is_terminated_pass(job.block.style, job.passes - 1U)) continue;
+            for (; first_of_codeword < runs.size(); ++first_of_codeword) {
+                runs[first_of_codeword].runs_after = static_cast<std::uint8_t>(runs.size() - 1 - first_of_codeword);
+                runs[first_of_codeword].end_pass = job.passes;
+            }
+        }
+    }
+
+    DeviceState& device_;
+    std::vector<QuantisedBlock> blocks_;
+    FaultFlag fault_;
+    Buffer tables_;
+    KernelName passes_kernel_;
+    KernelName join_kernel_;
+    std::vector<Weighed> order_;
+    FrameList<MqDecodeJob> jobs_;
+    FrameList<MqRun> runs_;
+    FrameList<std::uint32_t> first_jobs_;
+    Buffer scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<BlockDecoder> make_mq_decoder(DeviceState& device, const BlockBatch& batch) {
+    return std::make_unique<MqDecoder>(device, batch);
+}
+
+std::uint64_t mq_decoder_scratch_bytes(const QuantisedBlock& block) {
+    return scratch_cells(block, block.planes) * cell_state_bytes + sizeof(MqDecodeJob) + sizeof(std::uint32_t) +
+           3 * sizeof(MqRun) * block.planes;
+}
+
+}  // namespace pelwave::detail

@@ -1,0 +1,45 @@
+// A cell's samples as a vector, row by row. INDEX_BITS is the width of the quantiser indices: 16, 32 or 64.
+
+#include "codec/mq/cells.cl"
+
+#if INDEX_BITS == 64
+#define INDEX long
+#define MAGNITUDE ulong
+#else
+#if INDEX_BITS == 32
+#define INDEX int
+#else
+#define INDEX short
+#endif
+#define MAGNITUDE uint
+#endif
+
+#define INDEX16 JOIN(INDEX, 16)
+#define MAGNITUDE16 JOIN(MAGNITUDE, 16)
+#define SAMPLE_PLACES ((MAGNITUDE16)(0, 8, 16, 24, 1, 9, 17, 25, 2, 10, 18, 26, 3, 11, 19, 27))
+
+INLINE MAGNITUDE16 bits_of_mask(uint mask) {
+    return (MAGNITUDE16)mask >> SAMPLE_PLACES & (MAGNITUDE16)1;
+}
+
+INLINE __global INDEX* first_index(const struct MqBlock* block, __global INDEX* indices, uint column, uint stripe) {
+    return indices + block->indices + (long)(4 * stripe) * block->row_step + 4 * column;
+}
+
+INLINE void store_cell(const struct MqBlock* block, __global INDEX* indices, uint column, uint stripe, INDEX16 values) {
+    __global INDEX* first = first_index(block, indices, column, stripe);
+    const long step = block->row_step;
+    const uint width = block->width - 4 * column, height = block->height - 4 * stripe;
+    if (width >= 4 && height >= 4) {
+        vstore4(values.lo.lo, 0, first);
+        vstore4(values.lo.hi, 0, first + step);
+        vstore4(values.hi.lo, 0, first + 2 * step);
+        vstore4(values.hi.hi, 0, first + 3 * step);
+        return;
+    }
+    INDEX each[16];
+    vstore16(values, 0, each);
+    UNROLLED for (uint i = 0; i < 16; ++i) {
+        if (i % 4 < width && i / 4 < height) first[i / 4 * step + i % 4] = each[i];
+    }
+}
