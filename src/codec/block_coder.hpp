@@ -22,6 +22,7 @@ struct QuantisedBlock {
     /// Encoding: the lowest planes that are left out. Fewer than `planes`.
     std::uint8_t dropped_planes = 0;
     /// Decoding: indices come with one bit of fraction, so that the middle of any interval can be given.
+    /// Encoding: an index stands for the middle of its interval when gains are measured.
     bool half_steps = false;
     std::uint8_t orientation = 0;
     std::uint8_t style = 0;

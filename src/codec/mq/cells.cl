@@ -6,6 +6,8 @@
 
 #define ALL_SAMPLES 0x0F0F0F0Fu
 #define TOP_ROW 0x01010101u
+// The bits of the samples, row by row.
+#define SAMPLE_PLACES 0, 8, 16, 24, 1, 9, 17, 25, 2, 10, 18, 26, 3, 11, 19, 27
 
 // Each word holds two masks, the second shifted by four.
 typedef struct __attribute__((aligned(8))) {

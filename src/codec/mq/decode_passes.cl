@@ -63,6 +63,12 @@ INLINE uint code(Coder* coder, uint context, uint unknown) {
 #define DECODES true
 #include "codec/mq/passes.cl"
 
+// Whether a block's last codeword may lack its termination.
+INLINE bool is_cut(const struct MqDecodeJob* job) {
+    const uint last = job->passes - 1;
+    return !is_terminated_pass(job->block.style, last) && (job->lowest_plane > 0 || last % 3 != cleanup_pass);
+}
+
 // Work-group n takes the jobs from `first_jobs[n]` up to the next group's.
 TEAM_KERNEL void decode_passes(__global const struct MqTables* restrict tables,
                                __global const struct MqDecodeJob* restrict jobs,
@@ -87,6 +93,9 @@ TEAM_KERNEL void decode_passes(__global const struct MqTables* restrict tables,
             begin_codeword(&coder, pass == 0 ? runs + job.first_run : coder.run + coder.runs_after + 1);
             end_pass = coder.run->end_pass;
         }
-        if (!code_whole_pass(&coder, &walk, job.block.style, pass)) atomic_max(fault, index + 1);
+        if (code_whole_pass(&coder, &walk, job.block.style, pass)) continue;
+        // OpenJPEG now and then cuts a codeword a byte too early, which spoils only the last few decisions.
+        const bool ran_out = coder.left == 0 && coder.runs_after == 0 && end_pass == job.passes;
+        if (!ran_out || !is_cut(&job)) atomic_max(fault, index + 1);
     }
 }

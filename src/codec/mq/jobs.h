@@ -68,7 +68,7 @@ struct MqBlock {
     uint64_t scratch;  // Counted in cell states, of 8 bytes.
     int32_t row_step;
     uint16_t width, height;
-    uint8_t orientation, style, half_steps;
+    uint8_t planes, dropped_planes, orientation, style, half_steps;
 };
 
 struct MqDecodeJob {
@@ -84,6 +84,33 @@ struct MqRun {
     uint32_t length;
     uint8_t runs_after;  // In the same codeword.
     uint8_t end_pass;    // The first pass of the next codeword.
+};
+
+// What the encoder's first kernel finds out about a block.
+struct MqSummary {
+    uint32_t planes;
+    uint32_t cell_planes;  // The sum of the planes that each cell has above the dropped ones.
+};
+
+struct MqEncodeJob {
+    struct MqBlock block;
+    uint64_t bytes;
+    uint32_t room, first_end;
+    uint8_t passes;
+    uint8_t planes;  // From the highest one that is used, the dropped ones included.
+};
+
+struct MqPassEnd {
+    uint32_t length;
+    float gain;
+};
+
+// The encoder's registers after a pass that is not terminated.
+struct MqPassMark {
+    uint64_t low;     // With the last byte above its `held` bits.
+    uint32_t length;  // The block's bytes, with that one.
+    uint16_t interval;
+    uint8_t held, is_empty;
 };
 
 #ifdef __cplusplus

@@ -28,6 +28,6 @@ TEAM_KERNEL void join_planes(__global const struct MqDecodeJob* restrict jobs, _
         const uint column = cell % cells.columns, stripe = cell / cells.columns;
         INDEX16 values = 0;
         if (job.passes != 0) values = indices_of(&job, &cells, column, stripe);
-        store_cell(&job.block, indices, column, stripe, values);
+        store_indices(&job.block, indices, column, stripe, values);
     }
 }

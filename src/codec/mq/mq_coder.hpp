@@ -31,6 +31,7 @@ struct MeasuredBlocks {
 };
 
 /// Codes every pass down to a block's dropped planes. `collect` gives a segment for each termination, in layer 0.
+/// Most of the work is done in `collect` or `collect_passes`, and `bytes()` may be another buffer after each.
 class MqEncoder : public BlockEncoder {
 public:
     /// In place of `collect`, for an encoder that was made to measure. Waits for the queue.
@@ -38,6 +39,9 @@ public:
 };
 
 std::unique_ptr<MqEncoder> make_mq_encoder(DeviceState& device, const BlockBatch& batch, bool measures_passes);
+
+/// The device memory that encoding a block takes besides its indices, with room for the bytes of pure noise.
+std::uint64_t mq_encoder_scratch_bytes(const QuantisedBlock& block, SampleType index_type);
 
 /// Decodes those of the batch's blocks that are not HT, and leaves the others' indices alone.
 std::unique_ptr<BlockDecoder> make_mq_decoder(DeviceState& device, const BlockBatch& batch);

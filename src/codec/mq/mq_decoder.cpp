@@ -1,6 +1,5 @@
-#include <algorithm>
-
 #include "codec/mq/mq_coder.hpp"
+#include "codec/mq/schedule.hpp"
 #include "codec/mq/tables.hpp"
 #include "device/fault_flag.hpp"
 #include "support/fail.hpp"
@@ -8,22 +7,6 @@
 namespace pelwave::detail {
 
 namespace {
-
-/// A list that the host makes for each frame.
-template <typename Row>
-class FrameList {
-public:
-    std::vector<Row> rows;
-
-    void reserve(DeviceState& device) { device.reserve(buffer_, std::max(bytes(), sizeof(Row))); }
-    void upload(Queue& queue) const { queue.write("upload segment list", rows.data(), buffer_, Rows::run(bytes())); }
-    [[nodiscard]] const Buffer& buffer() const { return buffer_; }
-
-private:
-    [[nodiscard]] std::size_t bytes() const { return rows.size() * sizeof(Row); }
-
-    Buffer buffer_;
-};
 
 class MqDecoder final : public BlockDecoder {
 public:
@@ -39,22 +22,17 @@ public:
         order_blocks(coded);
         jobs_.rows.clear();
         runs_.rows.clear();
-        first_jobs_.rows.clear();
         std::uint64_t cells = 0;
-        std::uint32_t coded_jobs = 0;
-        for (const Weighed& entry : order_) {
+        for (const BlockWork& entry : work_) {
             const QuantisedBlock& block = blocks_[entry.block];
             MqDecodeJob& job = jobs_.rows.emplace_back(MqDecodeJob{mq_block(block, cells), 0, 0, 0});
             if (entry.passes == 0) continue;
             list_runs(coded, entry, job);
             cells += scratch_cells(block, (job.passes + 4) / 3);
-            if (coded_jobs % device_.team_size() == 0) first_jobs_.rows.push_back(coded_jobs);
-            ++coded_jobs;
         }
-        first_jobs_.rows.push_back(coded_jobs);
-        jobs_.reserve(device_);
-        runs_.reserve(device_);
-        first_jobs_.reserve(device_);
+        jobs_.stage(device_);
+        runs_.stage(device_);
+        first_jobs_.stage(device_);
         device_.reserve(scratch_, (cells + 1) * cell_state_bytes);
     }
 
@@ -76,31 +54,23 @@ public:
     }
 
 private:
-    struct Weighed {
-        std::uint64_t bytes = 0;
-        std::uint32_t passes = 0;
-        std::uint32_t block = 0;
-    };
-
-    /// Lanes wait for each other, so like blocks go together; and the longest go first.
     void order_blocks(const CodedBlocks& coded) {
-        order_.clear();
+        work_.clear();
         for (std::uint32_t index = 0; index < blocks_.size(); ++index) {
             if (!may_be_mq(blocks_[index])) continue;
-            Weighed entry{.block = index};
+            BlockWork entry{.block = index};
             for (std::uint32_t at = coded.blocks[index].first_segment; at != no_index; at = coded.segments[at].next) {
                 entry.bytes += coded.segments[at].length;
                 entry.passes += coded.segments[at].passes;
             }
             // In a MIXED stream, passes without any bytes are HT's placeholders.
             if (may_be_ht(blocks_[index]) && (coded.blocks[index].is_ht || entry.bytes == 0)) continue;
-            order_.push_back(entry);
+            work_.push_back(entry);
         }
-        std::ranges::sort(order_, std::greater(),
-                          [](const Weighed& entry) { return std::pair(entry.passes, entry.bytes); });
+        first_jobs_.rows = deal_to_lanes(device_, work_);
     }
 
-    void list_runs(const CodedBlocks& coded, const Weighed& entry, MqDecodeJob& job) {
+    void list_runs(const CodedBlocks& coded, const BlockWork& entry, MqDecodeJob& job) {
         const CodedBlock& block = coded.blocks[entry.block];
         const int planes = blocks_[entry.block].planes;
         const int lowest_plane = planes - block.zero_planes - static_cast<int>(entry.passes + 4) / 3;
@@ -131,7 +101,7 @@ private:
     Buffer tables_;
     KernelName passes_kernel_;
     KernelName join_kernel_;
-    std::vector<Weighed> order_;
+    std::vector<BlockWork> work_;
     FrameList<MqDecodeJob> jobs_;
     FrameList<MqRun> runs_;
     FrameList<std::uint32_t> first_jobs_;

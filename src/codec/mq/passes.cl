@@ -3,13 +3,14 @@
 //   Coder            with a member `contexts`
 //   code             codes a decision and returns it; the decoder ignores the one that it is given
 //   begin_cell       a place where the lanes are together, for work that any decision might otherwise need
-//   keep_plane_bits  takes the ones that a pass found in a cell
+//   DECODES          true or false
 
 typedef struct {
     Cells cells;
     uint width, height;
     TABLE uchar* significance_contexts;
     uint seen_below;  // The row of the next stripe that counts as a neighbour.
+    uint propagated;  // The plane that marks the samples that significance passes find, or 0 for none.
 } Walk;
 
 INLINE Walk walk_of(const struct MqBlock* block, __global CellState* scratch, Contexts contexts) {
@@ -150,6 +151,9 @@ INLINE void code_pass(Coder* coder, const Walk* walk, uint kind, uint plane_inde
                                          : inside_of(cell.significant) | inside_of(cell.negative) << 4,
                                      cell.visited | cell.refined << 4};
             *state = after;
+            const uint found = cell.visited & inside_of(cell.significant);
+            if (!DECODES && kind == significance_pass && walk->propagated != 0 && found != 0)
+                plane[plane_at(&walk->cells, walk->propagated) - plane_at(&walk->cells, plane_index)] |= packed(found);
             if (DECODES) *plane = packed(cell.ones);
             own = right;
             right = ahead;

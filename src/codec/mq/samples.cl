@@ -16,17 +16,17 @@
 
 #define INDEX16 JOIN(INDEX, 16)
 #define MAGNITUDE16 JOIN(MAGNITUDE, 16)
-#define SAMPLE_PLACES ((MAGNITUDE16)(0, 8, 16, 24, 1, 9, 17, 25, 2, 10, 18, 26, 3, 11, 19, 27))
 
 INLINE MAGNITUDE16 bits_of_mask(uint mask) {
-    return (MAGNITUDE16)mask >> SAMPLE_PLACES & (MAGNITUDE16)1;
+    return (MAGNITUDE16)mask >> (MAGNITUDE16)(SAMPLE_PLACES) & (MAGNITUDE16)1;
 }
 
 INLINE __global INDEX* first_index(const struct MqBlock* block, __global INDEX* indices, uint column, uint stripe) {
     return indices + block->indices + (long)(4 * stripe) * block->row_step + 4 * column;
 }
 
-INLINE void store_cell(const struct MqBlock* block, __global INDEX* indices, uint column, uint stripe, INDEX16 values) {
+INLINE void store_indices(const struct MqBlock* block, __global INDEX* indices, uint column, uint stripe,
+                          INDEX16 values) {
     __global INDEX* first = first_index(block, indices, column, stripe);
     const long step = block->row_step;
     const uint width = block->width - 4 * column, height = block->height - 4 * stripe;
@@ -42,4 +42,18 @@ INLINE void store_cell(const struct MqBlock* block, __global INDEX* indices, uin
     UNROLLED for (uint i = 0; i < 16; ++i) {
         if (i % 4 < width && i / 4 < height) first[i / 4 * step + i % 4] = each[i];
     }
+}
+
+// Samples beyond the block's edges are zero.
+INLINE INDEX16 load_indices(const struct MqBlock* block, __global INDEX* indices, uint column, uint stripe) {
+    __global const INDEX* first = first_index(block, indices, column, stripe);
+    const long step = block->row_step;
+    const uint width = block->width - 4 * column, height = block->height - 4 * stripe;
+    if (width >= 4 && height >= 4) {
+        return (INDEX16)(vload4(0, first), vload4(0, first + step), vload4(0, first + 2 * step),
+                         vload4(0, first + 3 * step));
+    }
+    INDEX each[16];
+    UNROLLED for (uint i = 0; i < 16; ++i) each[i] = i % 4 < width && i / 4 < height ? first[i / 4 * step + i % 4] : 0;
+    return vload16(0, each);
 }

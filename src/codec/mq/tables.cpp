@@ -106,8 +106,8 @@ const Buffer& mq_tables(DeviceState& device) {
 }
 
 MqBlock mq_block(const QuantisedBlock& block, std::uint64_t scratch) {
-    return {block.offset, scratch,           block.row_step, block.width,
-            block.height, block.orientation, block.style,    block.half_steps};
+    return {block.offset,         scratch,           block.row_step, block.width,     block.height, block.planes,
+            block.dropped_planes, block.orientation, block.style,    block.half_steps};
 }
 
 std::uint32_t scratch_cells(const QuantisedBlock& block, int planes) {
