@@ -17,6 +17,13 @@ std::string teamwork_define(Teamwork teamwork) {
     return teamwork == Teamwork::ptx ? "TEAM_PTX" : "TEAM_LOCAL_MEMORY";
 }
 
+/// A CPU works in teams only to check what GPUs run. PoCL takes a minute over a team's kernel once the optimiser has
+/// been at its barriers, and seconds otherwise.
+std::string common_options(const DeviceInfo& info, Teamwork teamwork) {
+    const bool only_checks = info.kind == DeviceKind::cpu && teamwork == Teamwork::local_memory;
+    return fmt::format("-cl-std=CL1.2 -w {}-D{} ", only_checks ? "-cl-opt-disable " : "", teamwork_define(teamwork));
+}
+
 /// A program has a slot for every device of its context, and an adopted context may have several.
 std::vector<std::uint8_t> binary_of(cl_program program, cl_device_id device) {
     const std::size_t count = query<cl_uint>(clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES);
@@ -74,7 +81,7 @@ Programs::Programs(cl_context context, cl_device_id device, const DeviceInfo& in
     : context_(context),
       device_(device),
       identity_(fmt::format("{}\n{}\n{}\n", info.platform, info.name, info.driver)),
-      common_options_("-cl-std=CL1.2 -w -D" + teamwork_define(teamwork) + " "),
+      common_options_(common_options(info, teamwork)),
       cache_(std::move(cache)) {}
 
 cl_program Programs::get(std::string_view file, const std::string& defines) {

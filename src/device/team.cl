@@ -88,12 +88,15 @@ INLINE uint team_from_right(Team team, uint value) {
     return team_read(team, value, team.lane + 1);
 }
 
-// The sum over the lanes below `end`.
+// The sum over the lanes below `end`. A GPU does the same work for vectors as for a loop, and Oclgrind far less.
 INLINE uint team_sum(Team team, uint value, uint end) {
     team_publish(team, value);
-    uint sum = 0;
-    UNROLLED for (uint lane = 0; lane < LANES; ++lane) sum += lane < end ? team.exchange[lane] : 0;
-    return sum;
+    const uint16 lanes = (uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    const uint16 sixteen = (vload16(0, team.exchange) & as_uint16(lanes < (uint16)end)) +
+                           (vload16(1, team.exchange) & as_uint16(lanes + 16 < (uint16)end));
+    const uint8 eight = sixteen.lo + sixteen.hi;
+    const uint4 four = eight.lo + eight.hi;
+    return four.s0 + four.s1 + four.s2 + four.s3;
 }
 
 INLINE uint team_ballot(Team team, bool vote) {
