@@ -48,9 +48,9 @@ add_custom_command(
   DEPENDS ${kernel_files} cmake/embed_files.cmake
   VERBATIM)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
-     src/support/*.cpp src/device/*.cpp src/image/*.cpp src/ops/*.cpp src/codestream/*.cpp src/codec/*.cpp
-     src/fields/*.cpp)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.cpp)
+# These are libraries of their own.
+list(FILTER library_sources EXCLUDE REGEX "^src/(io|gl)/")
 add_library(pelwave ${library_sources})
 compile_by_folder(pelwave)
 target_sources(pelwave PRIVATE embedded_files.cpp)

@@ -12,6 +12,10 @@ target_compile_definitions(pelwave_tests PRIVATE PELWAVE_SHARED="${PROJECT_SOURC
 target_compile_options(pelwave_tests PRIVATE -O0)
 target_link_libraries(pelwave_tests PRIVATE pelwave::io fmt::fmt nlohmann_json::nlohmann_json GTest::gtest_main
                       ${CMAKE_DL_LIBS})
+if(DEFINED ENV{CI})
+  # Optimising CLI11 takes half of the command's build, and the work is done in the library.
+  target_compile_options(pelwave_command PRIVATE -O1)
+endif()
 
 # A process for each group of suites, since each process builds its kernels anew.
 add_test(NAME kernels COMMAND pelwave_tests --gtest_filter=*Kernels.*)
@@ -30,6 +34,8 @@ foreach(source IN LISTS examples)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE pelwave::pelwave)
   add_test(NAME example_${name} COMMAND ${name})
+  # PoCL builds a program once more to hand it over for the cache.
+  set_tests_properties(example_${name} PROPERTIES ENVIRONMENT PELWAVE_CACHE=)
 endforeach()
 
 add_subdirectory(gl)

@@ -61,7 +61,9 @@ TEST_F(ImageCommands, ConvertNamesMistakesAndKeepsAnEarlierOutput) {
 }
 
 TEST_F(ImageCommands, TuneSavesItsChoices) {
-    const Outcome outcome = type("PELWAVE_CACHE=cache pelwave tune --size 32x32 --json");
+    // Thus PoCL runs the code that it builds for the cache, and does not build each kernel twice.
+    const Outcome outcome =
+        type("POCL_WORK_GROUP_SPECIALIZATION=0 PELWAVE_CACHE=cache pelwave tune --size 32x32 --json");
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     const nlohmann::json report = nlohmann::json::parse(outcome.out);
     const std::string saved = get(report["file"]);
