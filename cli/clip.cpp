@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "common.hpp"
@@ -27,14 +29,29 @@ private:
     std::uint64_t size_;
 };
 
+/// The next bytes of a stream, which stay in it.
+class BytesAhead final : public Source {
+public:
+    BytesAhead(std::shared_ptr<InputStream> stream, std::uint64_t size) : stream_(std::move(stream)), size_(size) {}
+
+    [[nodiscard]] std::uint64_t size() const override { return size_; }
+    void read(std::uint64_t offset, std::span<std::uint8_t> target) const override {
+        std::ranges::copy(stream_->peek(target.size(), offset), target.begin());
+    }
+
+private:
+    std::shared_ptr<InputStream> stream_;
+    std::uint64_t size_;
+};
+
 [[noreturn]] void refuse_foreign(const std::string& path, InputStream& stream, const Reading& reading) {
-    const char* reason = "not a PNG, PNM, DPX, Y4M or JPEG 2000 file";
+    const char* reason = "not a PNG, TIFF, OpenEXR, PNM, PAM, PFM, PGX, DPX, Y4M or JPEG 2000 file";
     if (!reading.pictures) {
         reason = "not JPEG 2000: it starts as neither a codestream nor a JP2 or JPH file does";
     } else if (next_file_length(stream) > 0) {
         reason = "not a picture to encode: it is JPEG 2000 already";
     } else if (has_extension(path, raw_extensions) || !stream.file()) {
-        reason = "not PNG, PNM, DPX or Y4M; to encode raw samples, give their --size, --layout and --bits";
+        reason = "not a picture file or Y4M; to encode raw samples, give their --size, --layout and --bits";
     }
     throw Error(ErrorKind::unsupported, reason);
 }
@@ -74,9 +91,21 @@ Clip::Clip(const std::string& path, const Reading& reading) : stream_(std::make_
         skip();
         advance();
     }
+    if (!layout_ && !is_coded_ && !has_several_) find_pages();
+}
+
+// The pages are all that is left of the stream, so it never moves again, and threads may look at it together.
+void Clip::find_pages() {
+    std::shared_ptr<const Source> file = with_page_index(std::make_shared<BytesAhead>(stream_, frame_bytes_));
+    const std::size_t pages = page_count(*file);
+    if (pages == 1) return;
+    paged_ = std::move(file);
+    expected_frames_ = pages;
+    has_several_ = true;
 }
 
 bool Clip::find_frame() {
+    if (paged_) return index_ < expected_frames_;
     if (y4m_ ? !y4m_->find_frame() : stream_->available(1) == 0) return false;
     frame_bytes_ = layout_ ? layout_->bytes() : is_coded_ ? next_file_length(*stream_) : next_picture_length(*stream_);
     return true;
@@ -89,6 +118,7 @@ void Clip::check_whole(std::uint64_t bytes) const {
 }
 
 Frame Clip::take(const Room& room) {
+    if (paged_) return {.bytes = paged_, .layout = std::nullopt, .tags = {}, .page = index_};
     Frame frame{nullptr, layout_, y4m_ ? y4m_->tags() : VideoTags()};
     if (stream_->file()) {
         frame.bytes = std::make_shared<FilePart>(stream_->file(), stream_->position(), frame_bytes_);
@@ -102,7 +132,7 @@ Frame Clip::take(const Room& room) {
 }
 
 void Clip::skip() {
-    check_whole(stream_->skip(frame_bytes_));
+    if (!paged_) check_whole(stream_->skip(frame_bytes_));
 }
 
 bool Clip::advance() {

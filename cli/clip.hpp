@@ -28,7 +28,7 @@ struct Frame {
 /// Gives memory for so many bytes.
 using Room = std::function<std::span<std::uint8_t>(std::size_t)>;
 
-/// A file or a pipe as the frames that it holds, one after the other.
+/// A file or a pipe as the frames that it holds, one after the other, or as its pages.
 class Clip {
 public:
     /// Starts at the first frame. Throws if there is none.
@@ -48,11 +48,14 @@ public:
 
 private:
     bool find_frame();
+    void find_pages();
     void check_whole(std::uint64_t bytes) const;
 
     std::shared_ptr<InputStream> stream_;
     std::optional<Y4mReader> y4m_;
     std::optional<FrameLayout> layout_;
+    /// Set if the frames are the pages of one file.
+    std::shared_ptr<const Source> paged_;
     bool is_coded_ = false;
     std::uint64_t frame_bytes_ = 0;
     std::uint64_t index_ = 0;

@@ -8,6 +8,20 @@
 
 namespace pelwave::cli {
 
+namespace {
+
+LoadedPicture read_only_page(const Source& source, const std::string& name) {
+    if (const std::size_t pages = page_count(source); pages > 1) {
+        throw Error(ErrorKind::unsupported,
+                    fmt::format("the file has {} pages, and only encode takes more than one", pages));
+    }
+    LoadedPicture picture = read_picture(source);
+    for (const std::string& warning : picture.warnings) warn(name, warning);
+    return picture;
+}
+
+}  // namespace
+
 std::vector<std::size_t> best_kind_of_devices() {
     const std::vector<DeviceInfo> all = Device::list();
     const auto by_kind = [](const DeviceInfo& a, const DeviceInfo& b) { return a.kind < b.kind; };
@@ -60,17 +74,15 @@ void print_json(const Json& report, std::FILE* stream) {
 }
 
 HostImage load_picture(const std::string& file) {
-    const LoadedPicture picture = about(file, [&] { return read_picture(FileSource(file)); });
-    for (const std::string& warning : picture.warnings) warn(file, warning);
-    return picture.pixels;
+    return about(file, [&] { return read_only_page(FileSource(file), file).pixels; });
 }
 
-HostImage load_or_decode(const Settings& settings, std::optional<Device>& device, const std::string& file) {
+LoadedPicture load_or_decode(const Settings& settings, std::optional<Device>& device, const std::string& file) {
     const auto source = about(file, [&] { return std::make_unique<FileSource>(file); });
-    if (!is_jpeg2000(*source)) return load_picture(file);
+    if (!is_jpeg2000(*source)) return about(file, [&] { return read_only_page(*source, file); });
     if (!device) device = open_device(settings);
     Decoder decoder(*device, {.on_warning = [&](const std::string& warning) { warn(file, warning); }});
-    return about(file, [&] { return download(decoder.decode(*source)); });
+    return about(file, [&] { return LoadedPicture{download(decoder.decode(*source)), {}, inspect(*source).metadata}; });
 }
 
 }  // namespace pelwave::cli

@@ -57,11 +57,11 @@ auto as_usage(Check&& check) {
     }
 }
 
-/// Reads PNG, PNM or DPX, and passes on its warnings.
+/// Reads a picture file of one page, and passes on its warnings.
 HostImage load_picture(const std::string& file);
 
-/// The same, or JPEG 2000, for which it opens the device if that is not open yet.
-HostImage load_or_decode(const Settings& settings, std::optional<Device>& device, const std::string& file);
+/// The same with its metadata, or JPEG 2000, for which it opens the device if that is not open yet.
+LoadedPicture load_or_decode(const Settings& settings, std::optional<Device>& device, const std::string& file);
 
 class Stopwatch {
 public:

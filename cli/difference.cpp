@@ -11,17 +11,38 @@ namespace pelwave::cli {
 
 namespace {
 
-void read_row(const HostView& picture, std::size_t y, int component, std::vector<std::int64_t>& row) {
+template <typename Sample>
+void gather_component(const HostView& picture, std::size_t y, int component, std::vector<double>& row) {
     const Format& format = picture.shape().format;
-    visit_sample_type(format.type(), [&](auto sample) {
-        const std::byte* from =
-            picture.row(y, component / format.channels()) + component % format.channels() * sizeof sample;
-        const std::size_t step = format.pixel_bytes();
-        for (std::size_t x = 0; x < row.size(); ++x) {
-            std::memcpy(&sample, from + x * step, sizeof sample);
-            row[x] = static_cast<std::int64_t>(static_cast<double>(sample));
-        }
-    });
+    const std::byte* from =
+        picture.row(y, component / format.channels()) + component % format.channels() * sizeof(Sample);
+    const std::size_t step = format.pixel_bytes();
+    for (std::size_t x = 0; x < row.size(); ++x) {
+        Sample sample;
+        std::memcpy(&sample, from + x * step, sizeof sample);
+        row[x] = static_cast<double>(sample);
+    }
+}
+
+void gather_values(const HostView& picture, std::size_t y, int component, std::vector<double>& row) {
+    visit_sample_type(picture.shape().format.type(),
+                      [&](auto sample) { gather_component<decltype(sample)>(picture, y, component, row); });
+}
+
+void gather_float_bits(const HostView& picture, std::size_t y, int component, std::vector<double>& row) {
+    const bool is_half = picture.shape().format.type() == SampleType::f16;
+    (is_half ? gather_component<std::uint16_t> : gather_component<std::uint32_t>)(picture, y, component, row);
+}
+
+double distance_between(double a, double b) {
+    if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
+    return std::isnan(a - b) ? HUGE_VAL : std::abs(a - b);
+}
+
+double largest_finite(const std::vector<double>& row) {
+    double largest = 0;
+    for (const double value : row) largest = std::max(largest, std::isfinite(value) ? std::abs(value) : 0);
+    return largest;
 }
 
 }  // namespace
@@ -32,24 +53,32 @@ Difference difference(const HostView& first, const HostView& second) {
         throw Error(ErrorKind::argument, "the pictures cannot be compared: one is " + to_string(shape) +
                                              ", the other " + to_string(second.shape()));
     }
+    const Format& other = second.shape().format;
+    const bool has_floats = shape.format.is_float() || other.is_float();
+    double range = has_floats ? 0 : std::ldexp(1, std::max(shape.format.bits(), other.bits())) - 1;
     Difference result;
-    std::vector<std::int64_t> a(shape.extent.width);
-    std::vector<std::int64_t> b(shape.extent.width);
+    std::vector<double> a(shape.extent.width);
+    std::vector<double> b(shape.extent.width);
     for (std::size_t y = 0; y < shape.extent.height; ++y) {
         for (int component = 0; component < shape.components(); ++component) {
-            read_row(first, y, component, a);
-            read_row(second, y, component, b);
-            std::int64_t squares = 0;
+            gather_values(first, y, component, a);
+            gather_values(second, y, component, b);
+            double squares = 0;
             for (std::size_t x = 0; x < a.size(); ++x) {
-                result.peak = std::max(result.peak, std::abs(a[x] - b[x]));
-                squares += (a[x] - b[x]) * (a[x] - b[x]);
+                const double distance = distance_between(a[x], b[x]);
+                result.peak = std::max(result.peak, distance);
+                squares += distance * distance;
             }
-            result.mean_square += static_cast<double>(squares);
+            result.mean_square += squares;
+            if (has_floats) range = std::max({range, largest_finite(a), largest_finite(b)});
+            if (!has_floats || shape.format.type() != other.type()) continue;
+            gather_float_bits(first, y, component, a);
+            gather_float_bits(second, y, component, b);
+            result.bits_differ = result.bits_differ || a != b;
         }
     }
     result.mean_square /= static_cast<double>(shape.extent.pixels()) * shape.components();
-    const double range = std::ldexp(1, std::max(shape.format.bits(), second.shape().format.bits())) - 1;
-    result.psnr = 10 * std::log10(range * range / result.mean_square);
+    result.psnr = result.peak == 0 ? HUGE_VAL : 10 * std::log10(range * range / result.mean_square);
     return result;
 }
 

@@ -12,7 +12,8 @@ namespace pelwave::cli {
 
 namespace fs = std::filesystem;
 
-const Extensions picture_extensions{".png", ".pbm", ".pgm", ".ppm", ".pnm", ".dpx", ".y4m"};
+const Extensions picture_extensions{".png", ".tif", ".tiff", ".exr", ".pbm", ".pgm", ".ppm",
+                                    ".pnm", ".pam", ".pfm",  ".pgx", ".dpx", ".y4m"};
 const Extensions raw_extensions{".raw", ".yuv"};
 const Extensions coded_extensions{".jph", ".jhc", ".jp2", ".j2k", ".j2c", ".jpc", ".jpx", ".jpf"};
 

@@ -1,8 +1,25 @@
 find_package(PNG REQUIRED)
+# Without one of these, its form of file is refused by name.
+find_package(TIFF 4.5)
+find_package(OpenEXR 3 CONFIG)
 
 file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.cpp)
 add_library(pelwave_io ${io_sources})
-compile_by_folder(pelwave_io)
 add_library(pelwave::io ALIAS pelwave_io)
 target_include_directories(pelwave_io PRIVATE src)
 target_link_libraries(pelwave_io PUBLIC pelwave PRIVATE fmt::fmt PNG::PNG)
+
+function(add_picture_form folder library definition)
+  file(GLOB sources CONFIGURE_DEPENDS src/io/${folder}/*.cpp)
+  target_sources(pelwave_io PRIVATE ${sources})
+  target_link_libraries(pelwave_io PRIVATE ${library})
+  target_compile_definitions(pelwave_io PRIVATE ${definition})
+endfunction()
+
+if(TIFF_FOUND)
+  add_picture_form(tiff TIFF::TIFF PELWAVE_HAS_TIFF)
+endif()
+if(OpenEXR_FOUND)
+  add_picture_form(exr OpenEXR::OpenEXR PELWAVE_HAS_EXR)
+endif()
+compile_by_folder(pelwave_io)

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "io/formats.hpp"
+#include "io/rows.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
 
@@ -88,7 +89,34 @@ void check_supported(const Header& header) {
     }
 }
 
+class DpxReader final : public PictureReader {
+public:
+    explicit DpxReader(const Source& source) : source_(source), frame_(find_dpx_frame(source)) {
+        const FrameLayout& layout = frame_.layout;
+        shape_ = {layout.extent, Format::integer(layout.bits, false, layout.components)};
+        metadata_ = usual_meaning(layout.components);
+        warnings_ = frame_.warnings;
+    }
+
+private:
+    void read_row(std::size_t y, WritableBytes row) override {
+        FrameLayout one_row = frame_.layout;
+        one_row.extent.height = 1;
+        stored_.resize(one_row.bytes());
+        source_.read(frame_.offset + (one_row.bottom_up ? shape_.extent.height - 1 - y : y) * stored_.size(), stored_);
+        unpack(one_row, stored_, row);
+    }
+
+    const Source& source_;
+    StoredFrame frame_;
+    std::vector<std::uint8_t> stored_;
+};
+
 }  // namespace
+
+std::unique_ptr<PictureReader> detail::open_dpx(const Source& source) {
+    return std::make_unique<DpxReader>(source);
+}
 
 StoredFrame detail::find_dpx_frame(const Source& source) {
     if (source.size() < generic_bytes) fail(ErrorKind::cut_short, "cut short: the DPX file ends in its header");

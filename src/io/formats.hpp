@@ -2,34 +2,48 @@
 
 #include <pelwave/frame_file.hpp>
 
+// What each form of file offers to the public functions. Writers get a shape that `check_writable` has passed, and only
+// the metadata that their form carries.
 namespace pelwave::detail {
 
-/// A binary PNM is P5 or P6, and a marked one starts with a byte order mark.
-enum class PictureKind { none, png, dpx, binary_pnm, other_pnm, marked_pnm };
+/// `raster` is a header of text and then samples: PNM, PAM, PFM or PGX.
+enum class PictureKind { none, png, tiff, exr, dpx, raster };
 
-PictureKind picture_kind(std::string_view start);
 PictureKind picture_kind(const Source& source);
 
-LoadedPicture read_png(const Source& source);
-/// `first` is the place of the letter P.
-LoadedPicture read_pnm(const Source& source, std::uint64_t first);
-
-/// Only for a binary PGM or PPM that needs no word said about it.
-std::optional<StoredFrame> find_pnm_frame(const Source& source);
-/// By its header, which is all that `start` need hold.
-std::uint64_t binary_pnm_length(const Source& start);
-StoredFrame find_dpx_frame(const Source& source);
-
+std::unique_ptr<PictureReader> open_png(const Source& source);
+std::unique_ptr<PictureWriter> create_png(const Shape& shape, Sink& sink, const Metadata& metadata);
 /// The depth of the PNG that holds such a picture.
 int png_depth(const Shape& shape);
+bool png_takes_profile(const Shape& shape, ByteSpan profile);
 
-/// These take a picture that `check_writable` has passed.
-void write_png(const HostView& picture, Sink& sink);
-void write_pnm(const HostView& picture, int channels, Sink& sink);
-void write_pgx(const HostView& picture, Sink& sink);
+std::unique_ptr<PictureReader> open_raster(const Source& source);
+std::unique_ptr<PictureWriter> create_raster(const Shape& shape, PictureForm form, Sink& sink,
+                                             const Metadata& metadata);
+/// Only for a binary PGM or PPM that needs no word said about it.
+std::optional<StoredFrame> find_pnm_frame(const Source& source);
 
-/// One row as these formats store it: interleaved and big-endian, in one byte a sample up to 8 bits and else two.
-/// A grey picture is repeated to fill `channels`.
-void pack_row(const HostView& picture, std::size_t y, int channels, std::vector<std::uint8_t>& row);
+std::unique_ptr<PictureReader> open_dpx(const Source& source);
+StoredFrame find_dpx_frame(const Source& source);
+
+struct TiffPage {
+    std::uint64_t directory = 0;
+    /// Whether a directory with its transparency follows.
+    bool has_mask = false;
+};
+
+std::vector<TiffPage> tiff_pages(const Source& source);
+std::unique_ptr<PictureReader> open_tiff(const Source& source, const TiffPage& page);
+std::unique_ptr<PictureWriter> create_tiff(const Shape& shape, Sink& sink, const Metadata& metadata);
+/// The depth of the TIFF that holds such samples.
+int tiff_depth(const Format& format);
+bool is_sound_geotiff(ByteSpan geotiff);
+
+std::size_t exr_parts(const Source& source);
+std::unique_ptr<PictureReader> open_exr(const Source& source, std::size_t part);
+std::unique_ptr<PictureWriter> create_exr(const Shape& shape, Sink& sink, const Metadata& metadata);
+
+/// Throws if the form's library was missing from the build.
+void check_built(PictureForm form);
 
 }  // namespace pelwave::detail

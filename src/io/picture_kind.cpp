@@ -1,6 +1,9 @@
+#include <algorithm>
+
 #include <pelwave/error.hpp>
 
 #include "io/formats.hpp"
+#include "io/raster_header.hpp"
 
 namespace pelwave {
 
@@ -30,45 +33,51 @@ std::uint64_t dpx_length(InputStream& stream) {
     return length;
 }
 
-std::uint64_t pnm_length(InputStream& stream) {
+std::uint64_t raster_length(InputStream& stream) {
     const std::string start = stream.peek(4096);
     try {
-        return binary_pnm_length(MemorySource(as_byte_span(start)));
+        const RasterHeader header = read_raster_header(MemorySource(as_byte_span(start)));
+        return header.is_text ? 0 : header.end + header.stored_row_bytes() * header.extent.height;
     } catch (const Error& error) {
-        // The header is longer than that, or else `read_picture` will say that the file ends in it.
+        // The header is longer than that, or else the reader will say that the file ends in it.
         if (error.kind() != ErrorKind::cut_short) throw;
         return 0;
     }
 }
 
-}  // namespace
-
-PictureKind detail::picture_kind(std::string_view start) {
+PictureKind kind_starting(std::string_view start) {
+    using namespace std::string_view_literals;
+    const auto starts_with_any = [&](std::initializer_list<std::string_view> signatures) {
+        return std::ranges::any_of(signatures,
+                                   [&](std::string_view signature) { return start.starts_with(signature); });
+    };
     if (start.starts_with("\x89P")) return PictureKind::png;
-    if (start.starts_with("SDPX") || start.starts_with("XPDS")) return PictureKind::dpx;
-    if (start.starts_with("P5") || start.starts_with("P6")) return PictureKind::binary_pnm;
-    // Text editors put a byte order mark before a plain PNM.
-    const bool is_marked = start.starts_with("\xEF\xBB\xBF");
-    start.remove_prefix(is_marked ? 3 : 0);
-    if (start.size() < 2 || start[0] != 'P' || start[1] < '1' || start[1] > '6') return PictureKind::none;
-    return is_marked ? PictureKind::marked_pnm : PictureKind::other_pnm;
+    if (starts_with_any({"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})) return PictureKind::tiff;
+    if (start.starts_with("v/1\x01")) return PictureKind::exr;
+    if (starts_with_any({"SDPX", "XPDS"})) return PictureKind::dpx;
+    if (starts_with_any({"P7\n", "P7\r", "PF\n", "PF\r", "PF ", "Pf\n", "Pf\r", "Pf ", "PG ", "PG\t"}))
+        return PictureKind::raster;
+    if (start.starts_with(byte_order_mark)) start.remove_prefix(byte_order_mark.size());
+    return starts_with_any({"P1", "P2", "P3", "P4", "P5", "P6"}) ? PictureKind::raster : PictureKind::none;
 }
+
+}  // namespace
 
 PictureKind detail::picture_kind(const Source& source) {
     std::vector<std::uint8_t> start(std::min<std::uint64_t>(source.size(), telling_bytes));
     source.read(0, start);
-    return picture_kind(std::string(start.begin(), start.end()));
+    return kind_starting(std::string(start.begin(), start.end()));
 }
 
 std::uint64_t next_picture_length(InputStream& stream) {
-    const PictureKind kind = picture_kind(stream.peek(telling_bytes));
+    const PictureKind kind = kind_starting(stream.peek(telling_bytes));
     if (kind == PictureKind::none) return 0;
     std::uint64_t length = 0;
     if (kind == PictureKind::png) length = png_length(stream);
     if (kind == PictureKind::dpx) length = dpx_length(stream);
-    if (kind == PictureKind::binary_pnm) length = pnm_length(stream);
+    if (kind == PictureKind::raster) length = raster_length(stream);
     const bool is_followed =
-        length > 0 && length < UINT64_MAX / 2 && picture_kind(stream.peek(telling_bytes, length)) == kind;
+        length > 0 && length < UINT64_MAX / 2 && kind_starting(stream.peek(telling_bytes, length)) == kind;
     return is_followed ? length : stream.available(UINT64_MAX);
 }
 

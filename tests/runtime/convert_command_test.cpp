@@ -50,7 +50,7 @@ TEST_F(ImageCommands, ConvertNamesMistakesAndKeepsAnEarlierOutput) {
         EXPECT_TRUE(ends(2, "X,Y,WIDTH,HEIGHT", "pelwave convert in.ppm out.png --crop=" + crop));
     }
     EXPECT_TRUE(ends(2, "such as rgb8", "pelwave convert in.ppm out.png --format yuv"));
-    EXPECT_TRUE(ends(2, "only a .raw file holds rgb16f", "pelwave convert in.ppm out.png --format rgb16f"));
+    EXPECT_TRUE(ends(2, ".raw files hold rgb16f", "pelwave convert in.ppm out.png --format rgb16f"));
     EXPECT_TRUE(ends(2, "above 0", "pelwave convert in.ppm out.png --resize 0x4"));
     EXPECT_TRUE(ends(1, "past the limit", "pelwave convert in.ppm out.png --resize 999999999x999999999"));
     // The drivers' own files need room too.

@@ -1,0 +1,190 @@
+#include <ImfChannelList.h>
+#include <ImfIO.h>
+#include <ImfInputPart.h>
+#include <ImfMultiPartInputFile.h>
+#include <ImfPartType.h>
+#include <ImfStandardAttributes.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <set>
+
+#include "io/exr/exr_rows.hpp"
+#include "io/formats.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+/// A source, and the headers of the file in it.
+class ExrInput final : private Imf::IStream {
+public:
+    explicit ExrInput(const Source& source) : Imf::IStream(""), source_(source) {
+        // No threads, and no search for the chunks of an unfinished file.
+        errors.guard([&] { file.emplace(static_cast<Imf::IStream&>(*this), 0, false); });
+    }
+
+    ExrErrors errors{ErrorKind::corrupt, "corrupt OpenEXR"};
+    std::optional<Imf::MultiPartInputFile> file;
+
+private:
+    bool read(char* target, int count) override {
+        errors.callback([&] {
+            if (position_ > source_.size() || static_cast<std::uint64_t>(count) > source_.size() - position_)
+                fail(ErrorKind::cut_short, "cut short: the OpenEXR file ends at byte {}", source_.size());
+            source_.read(position_, {reinterpret_cast<std::uint8_t*>(target), static_cast<std::size_t>(count)});
+        });
+        position_ += count;
+        return position_ < source_.size();
+    }
+    std::uint64_t tellg() override { return position_; }
+    void seekg(std::uint64_t position) override { position_ = position; }
+
+    const Source& source_;
+    std::uint64_t position_ = 0;
+};
+
+class ExrReader final : public PictureReader {
+public:
+    ExrReader(const Source& source, int part) : input_(source), index_(part) {
+        const Imf::Header& header = input_.file->header(part);
+        if (header.hasType() && Imf::isDeepData(header.type()))
+            fail(ErrorKind::unsupported, "deep OpenEXR is not supported");
+        if (!input_.file->partComplete(part))
+            fail(ErrorKind::cut_short, "cut short: the OpenEXR file was never finished");
+        window_ = header.dataWindow();
+        order_channels(header.channels());
+        const Extent extent{static_cast<std::size_t>(window_.size().x) + 1,
+                            static_cast<std::size_t>(window_.size().y) + 1};
+        shape_ = picture_shape(extent, common_format(header.channels()), channels_.size());
+        check_size(header, source.size());
+        read_attributes(header);
+    }
+
+private:
+    /// Colours, alpha, and then the others by name.
+    void order_channels(const Imf::ChannelList& list) {
+        std::set<std::string> others;
+        for (auto channel = list.begin(); channel != list.end(); ++channel) {
+            if (channel.channel().xSampling != 1 || channel.channel().ySampling != 1)
+                fail(ErrorKind::unsupported,
+                     "OpenEXR with subsampled channels, such as luminance and chroma, is not supported");
+            others.insert(channel.name());
+        }
+        if (others.empty()) fail(ErrorKind::corrupt, "corrupt OpenEXR: it has no channels");
+        const auto take = [&](const std::string& name) {
+            if (others.erase(name) > 0) channels_.push_back(name);
+        };
+        const bool has_alpha = others.size() > 1 && others.erase("A") > 0;
+        for (const char* name : {"R", "G", "B"}) take(name);
+        if (channels_.empty()) take("Y");
+        const bool is_grey = channels_ == std::vector<std::string>{"Y"};
+        const bool has_colours = channels_.size() == 3 || is_grey;
+        if (has_colours && has_alpha) channels_.emplace_back("A");
+        std::size_t first_named = has_colours ? channels_.size() : 0;
+        channels_.insert(channels_.end(), others.begin(), others.end());
+        metadata_.colour_space = is_grey || channels_.size() == 1 ? ColourSpace::grey
+                                 : has_colours                    ? ColourSpace::rgb
+                                                                  : ColourSpace::other;
+        while (first_named < channels_.size() && channels_[first_named] == plain_channel_name(first_named))
+            ++first_named;
+        const bool loses_names = first_named < channels_.size();
+        if (!has_colours && has_alpha) channels_.emplace_back("A");
+        if (has_alpha) metadata_.alpha = Alpha::premultiplied;
+        if (loses_names)
+            warnings_.push_back("the channels' names are not carried over; their order is " + listed(channels_));
+    }
+
+    Format common_format(const Imf::ChannelList& list) {
+        std::set<Imf::PixelType> types;
+        for (const std::string& name : channels_) types.insert(list[name].type);
+        if (types.size() > 1 && types.contains(Imf::UINT))
+            fail(ErrorKind::unsupported, "OpenEXR with channels of both integers and floats is not supported");
+        if (types.size() > 1) warnings_.emplace_back("the half channels are widened to the 32 bits of the others");
+        return Format(types.contains(Imf::UINT)    ? SampleType::u32
+                      : types.contains(Imf::FLOAT) ? SampleType::f32
+                                                   : SampleType::f16);
+    }
+
+    void check_size(const Imf::Header& header, std::uint64_t file_bytes) const {
+        const Imf::Compression compression = header.compression();
+        const std::size_t chunk_rows = compression == Imf::DWAB_COMPRESSION ? 256 : 32;
+        double band_bytes = static_cast<double>(interleaved_row_bytes(shape_));
+        if (header.hasTileDescription()) {
+            const Imf::TileDescription& tile = header.tileDescription();
+            band_bytes *= std::max(1.0, tile.xSize / static_cast<double>(shape_.extent.width)) * tile.ySize;
+        } else {
+            band_bytes *= static_cast<double>(chunk_rows);
+        }
+        check_band(shape_, band_bytes);
+        // Up to ZIP, the methods shrink by Deflate's 1032 at most. A widened channel takes half its bytes in the file.
+        const std::uint64_t ratio = compression == Imf::NO_COMPRESSION ? 1 : 1032;
+        if (compression <= Imf::ZIP_COMPRESSION && shape_.packed_bytes() / 2 / ratio > file_bytes)
+            fail(ErrorKind::cut_short, "cut short: {} bytes are too few for a picture of {}", file_bytes,
+                 to_string(shape_));
+    }
+
+    void read_attributes(const Imf::Header& header) {
+        std::set<std::string> no_loss{"channels",
+                                      "chunkCount",
+                                      "compression",
+                                      "dataWindow",
+                                      "displayWindow",
+                                      "dwaCompressionLevel",
+                                      "lineOrder",
+                                      "preview",
+                                      "screenWindowCenter",
+                                      "screenWindowWidth",
+                                      "tiles",
+                                      "type",
+                                      "version"};
+        const double aspect = header.pixelAspectRatio();
+        if (Imf::hasXDensity(header) && std::isnormal(Imf::xDensity(header)) && Imf::xDensity(header) > 0) {
+            const double across = Imf::xDensity(header) / metres_per_inch;
+            metadata_.resolution = Resolution{across, across * aspect};
+            no_loss.insert("xDensity");
+        }
+        if (aspect == 1 || metadata_.resolution) no_loss.insert("pixelAspectRatio");
+        if (Imf::hasChromaticities(header) && Imf::chromaticities(header) == Imf::Chromaticities())
+            no_loss.insert("chromaticities");
+        std::vector<std::string> lost;
+        if (window_ != header.displayWindow() || window_.min != Imath::V2i(0, 0))
+            lost.emplace_back("the place of the pixels in the display window");
+        for (auto attribute = header.begin(); attribute != header.end(); ++attribute) {
+            if (!no_loss.contains(attribute.name())) lost.emplace_back(attribute.name());
+        }
+        if (!lost.empty()) warnings_.push_back("not carried over: " + listed(lost));
+    }
+
+    void read_row(std::size_t y, WritableBytes row) override {
+        input_.errors.guard([&] {
+            if (!part_) {
+                row_.resize(row.size());
+                part_.emplace(*input_.file, index_)
+                    .setFrameBuffer(one_row_buffer(channels_, shape_.format, window_.min.x, row_.data()));
+            }
+            part_->readPixels(window_.min.y + static_cast<int>(y));
+        });
+        std::memcpy(row.data(), row_.data(), row.size());
+    }
+
+    ExrInput input_;
+    int index_;
+    Imath::Box2i window_;
+    std::vector<std::string> channels_;
+    std::optional<Imf::InputPart> part_;
+    std::vector<std::uint8_t> row_;
+};
+
+}  // namespace
+
+std::size_t exr_parts(const Source& source) {
+    return ExrInput(source).file->parts();
+}
+
+std::unique_ptr<PictureReader> open_exr(const Source& source, std::size_t part) {
+    return std::make_unique<ExrReader>(source, static_cast<int>(part));
+}
+
+}  // namespace pelwave::detail

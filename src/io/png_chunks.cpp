@@ -1,0 +1,132 @@
+#include "io/png_chunks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <map>
+
+#include "io/png_session.hpp"
+#include "io/rows.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+constexpr std::string_view png_signature = "\x89PNG\r\n\x1A\n";
+
+class ChunkWalk {
+public:
+    explicit ChunkWalk(const Source& source) : in_(source, {0, source.size()}, "the PNG") {}
+
+    PngChunks walk() {
+        if (text(png_signature.size()) != png_signature)
+            fail(ErrorKind::corrupt, "corrupt PNG: the signature is damaged, as by a transfer in text mode");
+        chunks_.used = {{0, in_.position()}};
+        while (!chunks_.types.contains("IEND")) take_chunk();
+        chunks_.used.insert(chunks_.used.end(), from_pixels_on_.begin(), from_pixels_on_.end());
+        name_losses();
+        return std::move(chunks_);
+    }
+
+private:
+    std::string text(std::size_t count) {
+        std::string letters(count, '\0');
+        for (char& letter : letters) letter = static_cast<char>(in_.byte());
+        return letters;
+    }
+
+    void take_chunk() {
+        const std::uint64_t start = in_.position();
+        const std::uint64_t length = in_.u32();
+        std::string type = text(4);
+        if (!std::ranges::all_of(type, [](unsigned char letter) { return std::isalpha(letter) != 0; }))
+            fail(ErrorKind::corrupt, "corrupt PNG: no chunk starts at byte {}", start);
+        const ByteRange content = in_.take(length + 4);
+        in_.seek(content.begin);
+        if (type == "tEXt" || type == "zTXt" || type == "iTXt") type = note_text(length);
+        note_colours(type, length);
+        in_.seek(content.end);
+
+        const bool is_critical = std::isupper(static_cast<unsigned char>(type[0])) != 0 && type != "XMP";
+        const bool is_metadata = type == "XMP" || type == "eXIf" || type == "iCCP" || type == "pHYs";
+        if (!is_critical && !is_metadata && type != "tRNS") return note_other(type);
+        if (type == "IDAT") chunks_.pixel_bytes += length;
+        const bool is_first = chunks_.types.insert(type).second;
+        if (is_metadata && !is_first) return;
+        // A profile must come before the palette, and the other metadata before the pixels.
+        std::vector<ByteRange>& ranges =
+            chunks_.types.contains("IDAT") && !is_metadata ? from_pixels_on_ : chunks_.used;
+        if (type == "iCCP" && header_end_ > 0) {
+            ranges.insert(ranges.begin() + header_end_, {start, content.end});
+        } else if (type == "IDAT" && !is_first && ranges.back().end == start) {
+            ranges.back().end = content.end;
+        } else {
+            ranges.push_back({start, content.end});
+        }
+        if (type == "IHDR" && is_first) header_end_ = std::ssize(chunks_.used);
+    }
+
+    /// Returns the type under which the chunk goes on.
+    std::string note_text(std::uint64_t length) {
+        std::string keyword = text(std::min<std::uint64_t>(length, 80));
+        keyword.erase(std::ranges::find_if(keyword, [](unsigned char c) { return std::isprint(c) == 0; }),
+                      keyword.end());
+        if (keyword == png_xmp_keyword) return "XMP";
+        if (keyword != "Software") keywords_.push_back(keyword);
+        return "text";
+    }
+
+    void note_colours(const std::string& type, std::uint64_t length) {
+        const auto differs = [&](std::int64_t usual) { return std::abs(std::int64_t{in_.u32()} - usual) > 500; };
+        constexpr std::array srgb_chromaticities{31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000};
+        if (type == "IHDR" && length == 13) {
+            in_.take(8);
+            const int depth = in_.byte();
+            depth_ = in_.byte() == PNG_COLOR_TYPE_PALETTE ? 8 : depth;
+        }
+        if (type == "sRGB") is_srgb_ = true;
+        if (type == "gAMA" && length == 4 && differs(45455)) overridden_.insert("the gamma");
+        if (type == "cHRM" && length == 32 && std::ranges::any_of(srgb_chromaticities, differs))
+            overridden_.insert("the chromaticities");
+        if (type == "sBIT" && length > 0 && in_.byte() < depth_) lost_.insert("the count of significant bits");
+    }
+
+    void note_other(const std::string& type) {
+        static const std::map<std::string, std::string> names{
+            {"cICP", "the colour code points"}, {"mDCV", "the mastering display"}, {"cLLI", "the light levels"},
+            {"oFFs", "the position"},           {"pCAL", "the calibration"},       {"sCAL", "the physical scale"},
+            {"caBX", "the content credentials"}};
+        if (const auto found = names.find(type); found != names.end()) lost_.insert(found->second);
+        if (type == "acTL") is_animated_ = true;
+    }
+
+    void name_losses() {
+        if (is_animated_) chunks_.warnings.emplace_back("the PNG is animated, and only its still picture is read");
+        if (!is_srgb_ && !chunks_.types.contains("iCCP")) lost_.merge(overridden_);
+        std::vector<std::string> lost(lost_.begin(), lost_.end());
+        if (!keywords_.empty()) lost.push_back("the text (" + listed(keywords_) + ")");
+        if (!lost.empty()) chunks_.warnings.push_back("not carried over: " + listed(lost));
+    }
+
+    ByteReader in_;
+    PngChunks chunks_;
+    std::vector<ByteRange> from_pixels_on_;
+    /// Counts ranges.
+    std::ptrdiff_t header_end_ = 0;
+    int depth_ = 0;
+    bool is_srgb_ = false;
+    bool is_animated_ = false;
+    std::vector<std::string> keywords_;
+    std::set<std::string> lost_;
+    /// What is no loss if the file has a profile or says that it is sRGB.
+    std::set<std::string> overridden_;
+};
+
+}  // namespace
+
+PngChunks walk_png_chunks(const Source& source) {
+    return ChunkWalk(source).walk();
+}
+
+}  // namespace pelwave::detail

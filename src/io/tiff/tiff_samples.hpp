@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+
+#include "io/rows.hpp"
+#include "io/tiff/tiff_grid.hpp"
+
+namespace pelwave::detail {
+
+/// Decodes a page's strips or tiles into rows of whole samples, holding as little as their kind allows.
+class TiffSamples {
+public:
+    TiffSamples(const Source& source, TiffFile& file, const TiffGrid& grid);
+
+    void read_row(std::size_t y, WritableBytes row);
+
+    /// The first thing that a decoder found wrong and got over, if any.
+    [[nodiscard]] const std::string& complaint() const { return complaint_; }
+
+private:
+    enum class Method {
+        in_place,   ///< Strips without compression, straight from the source.
+        scanlines,  ///< Large compressed strips, with a handle for each plane, since a decoder cannot go back.
+        bands,      ///< All the blocks that lie beside each other, at once.
+        rgba,       ///< The same, by libtiff's RGBA reader.
+    };
+
+    [[nodiscard]] double band_bytes() const;
+    void load_band(std::size_t y);
+    void load_rgba_band(std::size_t y);
+    /// Packed as in the file, but in the host's byte order.
+    const std::uint8_t* stored_row(std::size_t column, std::size_t y, std::size_t plane);
+    void place(const std::uint8_t* stored, std::size_t count, std::uint8_t* target);
+    void check(TiffFile& file, bool succeeded);
+
+    const Source& source_;
+    TiffFile& file_;
+    const TiffGrid& grid_;
+    Method method_;
+    std::deque<TiffFile> plane_files_;
+    /// Its pages cost nothing until a decoder fills them.
+    std::unique_ptr<std::uint8_t[]> band_;
+    std::vector<std::uint8_t> stored_;
+    std::vector<std::uint8_t> unpacked_;
+    std::string complaint_;
+};
+
+}  // namespace pelwave::detail
