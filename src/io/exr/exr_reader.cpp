@@ -17,6 +17,21 @@ namespace pelwave::detail {
 
 namespace {
 
+/// How many bytes one byte can stand for at most.
+double greatest_exr_ratio(Imf::Compression compression) {
+    switch (compression) {
+        case Imf::NO_COMPRESSION: return 1;
+        case Imf::RLE_COMPRESSION:
+        case Imf::B44_COMPRESSION:
+        case Imf::B44A_COMPRESSION: return 64;
+        case Imf::PIZ_COMPRESSION: return 512;
+        case Imf::ZIPS_COMPRESSION:
+        case Imf::ZIP_COMPRESSION: return 1032;
+        case Imf::PXR24_COMPRESSION: return 1032.0 * 4 / 3;
+        default: return HUGE_VAL;
+    }
+}
+
 /// A source, and the headers of the file in it.
 class ExrInput final : private Imf::IStream {
 public:
@@ -118,9 +133,11 @@ private:
             band_bytes *= static_cast<double>(chunk_rows);
         }
         check_band(shape_, band_bytes);
-        // Up to ZIP, the methods shrink by Deflate's 1032 at most. A widened channel takes half its bytes in the file.
-        const std::uint64_t ratio = compression == Imf::NO_COMPRESSION ? 1 : 1032;
-        if (compression <= Imf::ZIP_COMPRESSION && shape_.packed_bytes() / 2 / ratio > file_bytes)
+        double stored_bytes = 0;
+        for (const std::string& name : channels_)
+            stored_bytes +=
+                static_cast<double>(shape_.extent.pixels()) * (header.channels()[name].type == Imf::HALF ? 2 : 4);
+        if (stored_bytes > greatest_exr_ratio(compression) * static_cast<double>(file_bytes))
             fail(ErrorKind::cut_short, "cut short: {} bytes are too few for a picture of {}", file_bytes,
                  to_string(shape_));
     }
