@@ -1,9 +1,10 @@
 #include "encode.hpp"
 
+#include <charconv>
+
 #include <fmt/core.h>
 
-#include <pelwave/frame_file.hpp>
-
+#include "encode_frame.hpp"
 #include "pipeline.hpp"
 #include "sequence_flags.hpp"
 
@@ -11,66 +12,76 @@ namespace pelwave::cli {
 
 namespace {
 
-Container container_for(const Destination& destination, const std::string& coder) {
+constexpr std::array<std::pair<const char*, bool BlockStyle::*>, 6> named_styles{
+    {{"bypass", &BlockStyle::bypass},
+     {"reset", &BlockStyle::reset},
+     {"terminate", &BlockStyle::terminate_each_pass},
+     {"causal", &BlockStyle::causal},
+     {"predictable", &BlockStyle::predictable_termination},
+     {"segmentation", &BlockStyle::segmentation_symbols}}};
+
+/// What a folder and a pipe get without --to: boxes, unless the profile's files are bare.
+std::string default_extension(const EncodeOptions& options, const std::string& coder) {
+    const bool is_bare = !options.profile.empty() && options.container == Container::bare;
+    const bool is_ht = coder.empty() ? options.coder == BlockCoder::ht : coder == "ht";
+    return is_ht ? (is_bare ? ".jhc" : ".jph") : (is_bare ? ".j2c" : ".jp2");
+}
+
+void choose_form(EncodeOptions& options, const Destination& destination, const std::string& coder) {
     const std::string& output = destination.name();
     const std::string& extension = destination.extension();
-    const bool is_bare_part1 = extension == ".j2k" || extension == ".j2c";
-    if (extension != ".jph" && extension != ".jhc" && extension != ".jp2" && !is_bare_part1) {
-        throw UsageError(
-            output +
-            ": the output's name must end in .jph (HTJ2K in boxes) or .jhc (bare HTJ2K), or in / for a folder");
+    const bool names_ht = extension == ".jph" || extension == ".jhc";
+    if (!names_ht && extension != ".jp2" && extension != ".j2k" && extension != ".j2c") {
+        throw UsageError(output +
+                         ": the output's name must end in .jph or .jhc (HTJ2K, in boxes or bare), in .jp2, .j2k or "
+                         ".j2c (Part 1), or in / for a folder");
     }
-    if (coder == "mq") throw UsageError("the Part 1 (MQ) block coder is not supported; only HTJ2K can be written");
-    if (extension == ".jp2") throw UsageError(output + ": a .jp2 file cannot hold HTJ2K; name it .jph");
-    if (is_bare_part1 && coder.empty()) {
-        throw UsageError(fmt::format(
-            "{}: {} stands for Part 1, which is not supported; name it .jhc, or add --coder ht", output, extension));
+    if (coder == "ht" && extension == ".jp2")
+        throw UsageError(output + ": a .jp2 file cannot hold HTJ2K; name it .jph");
+    if (coder == "mq" && names_ht) {
+        throw UsageError(fmt::format("{}: {} stands for HTJ2K; name Part 1 .jp2 or .j2k", output, extension));
     }
-    return extension == ".jph" ? Container::jph : Container::bare;
-}
-
-/// A bare codestream cannot tell YCbCr of full size from RGB, but the tags can.
-std::string comment_for(const FrameLayout& layout, VideoTags tags, Ratio rate) {
-    if (rate.is_known()) tags.rate = rate;
-    if (layout.is_ycbcr && tags.chroma.empty()) tags.chroma = y4m_chroma(layout).value_or("");
-    return video_comment(tags);
-}
-
-Product encode_frame(const Frame& frame, Workbench& bench, Ratio rate) {
-    StoredFrame stored;
-    std::optional<LoadedPicture> loaded;
-    ByteSpan samples;
-    if (const auto found = frame.layout ? StoredFrame{*frame.layout} : find_stored_frame(*frame.bytes)) {
-        stored = *found;
-        samples = bench.fetch(*frame.bytes, stored.offset, stored.layout.bytes());
-    } else {
-        const HostImage& pixels = loaded.emplace(read_picture(*frame.bytes)).pixels;
-        stored = {layout_of(pixels.shape()), 0, loaded->warnings};
-        samples = {reinterpret_cast<const std::uint8_t*>(pixels.bytes().data()), pixels.bytes().size()};
-    }
-    const FrameLayout& layout = stored.layout;
-    const Codestream coded =
-        bench.station().encoder.submit(samples, layout, comment_for(layout, frame.tags, rate)).get();
-    return {.files = {{"", coded.bytes()}},
-            .picture = to_string(layout),
-            .coded_bytes = coded.size(),
-            .input_warnings = stored.warnings,
-            .memory = coded};
+    options.coder = names_ht || coder == "ht" ? BlockCoder::ht : BlockCoder::mq;
+    options.container = extension == ".jph" ? Container::jph : extension == ".jp2" ? Container::jp2 : Container::bare;
 }
 
 }  // namespace
 
+std::vector<std::string> style_names() {
+    std::vector<std::string> names(named_styles.size());
+    std::transform(named_styles.begin(), named_styles.end(), names.begin(), [](const auto& s) { return s.first; });
+    return names;
+}
+
+void add_styles(BlockStyle& style, const std::vector<std::string>& names) {
+    for (const auto& [name, flag] : named_styles) style.*flag |= std::count(names.begin(), names.end(), name) > 0;
+}
+
+std::vector<double> parse_bpp(const std::vector<std::string>& rates) {
+    std::vector<double> numbers;
+    for (const std::string& rate : rates) {
+        double& number = numbers.emplace_back(lossless_bpp);
+        if (rate == "lossless" && &rate == &rates.back()) continue;
+        const auto [end, problem] = std::from_chars(rate.data(), rate.data() + rate.size(), number);
+        if (problem == std::errc() && end == rate.data() + rate.size() && number < lossless_bpp) continue;
+        throw UsageError("--bpp takes numbers such as 0.5,2 and at their end the word lossless, not '" + rate + "'");
+    }
+    return numbers;
+}
+
 void encode(const Settings& settings, const Files& files, const SequenceOptions& sequence, EncodeOptions options,
             const std::string& coder) {
-    const Destination destination(files, sequence.to, {.folder = ".jph", .pipe = ".jph"});
-    options.container = container_for(destination, coder);
-    as_usage([&] { validate(options); });
+    const std::string usual = default_extension(options, coder);
+    const Destination destination(files, sequence.to, {.folder = usual, .pipe = usual});
+    choose_form(options, destination, coder);
     const Ratio rate = parse_rate(sequence.fps);
+    if (rate.is_known()) options.fps = static_cast<double>(rate.numerator) / rate.denominator;
+    as_usage([&] { validate(options); });
     Conversion conversion{
         .reading = {.pictures = true, .raw = raw_layout(sequence.raw)},
         .extensions = picture_extensions,
         .encoding = options,
-        .convert = [rate](const Frame& frame, Workbench& bench) { return encode_frame(frame, bench, rate); }};
+        .convert = [&](const Frame& frame, Workbench& bench) { return encode_frame(frame, bench, settings, rate); }};
     if (conversion.reading.raw) {
         if (has_extension(files.input, picture_extensions)) {
             throw UsageError(files.input + ": this form has a header, and the flags of raw samples do not apply");

@@ -6,30 +6,66 @@
 
 namespace pelwave::cli {
 
+/// A flag whose value is the name of one of an enumeration's values, which `names` lists in order.
+template <typename Enumeration>
+void add_choice(CLI::App& command, const char* flag, Enumeration& target, const std::vector<std::string>& names,
+                const char* help) {
+    const auto set = [&target, names](const std::string& name) {
+        target = static_cast<Enumeration>(std::find(names.begin(), names.end(), name) - names.begin());
+    };
+    command.add_option_function<std::string>(flag, set, help)->transform(CLI::IsMember(names, CLI::ignore_case));
+}
+
+inline CLI::Option* add_list(CLI::App& command, const char* flag, const char* type,
+                             const std::function<void(const std::vector<std::string>&)>& set, const char* help) {
+    return command.add_option_function<std::vector<std::string>>(flag, set, help)
+        ->type_name(type)
+        ->delimiter(',')
+        ->allow_extra_args(false);
+}
+
 inline void add_layout_flags(CLI::App& command, EncodeOptions& options) {
     command.add_option("--levels", options.levels, "Wavelet levels (default: 5, or what the picture has room for)")
         ->transform(without_leading_zeros);
     add_extent(command, "--block", options.block, "Code-block size (default: 64x64)");
     add_extent(command, "--tile", options.tile, "Tile size (default: one tile)");
     const auto set_precincts = [&options](const std::vector<std::string>& sizes) {
+        options.precincts.clear();
         for (const std::string& size : sizes) options.precincts.push_back(parse_extent(size, "--precincts"));
     };
-    command
-        .add_option_function<std::vector<std::string>>("--precincts", set_precincts,
-                                                       "Precinct sizes from the lowest resolution up; the last repeats")
-        ->type_name("WxH[,WxH...]")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-    std::vector<std::string> orders(5);
-    for (std::size_t order = 0; order < orders.size(); ++order)
-        orders[order] = to_string(static_cast<Progression>(order));
-    const auto set_order = [&options, orders](const std::string& name) {
-        options.order = static_cast<Progression>(std::find(orders.begin(), orders.end(), name) - orders.begin());
-    };
-    command.add_option_function<std::string>("--order", set_order, "Packet order (default: RPCL)")
-        ->transform(CLI::IsMember(orders, CLI::ignore_case));
-    command.add_flag("--tlm", options.tlm, "Write an index of tile lengths");
+    add_list(command, "--precincts", "WxH[,WxH...]", set_precincts,
+             "Precinct sizes from the lowest resolution up; the last repeats");
+    add_choice(command, "--order", options.order, {"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"},
+               "Packet order (default: RPCL)");
+    add_choice(command, "--tile-parts", options.tile_parts, {"tile", "resolution", "layer", "component"},
+               "What gets a tile-part of its own (default: tile)");
+    command.add_flag("--tlm", options.tlm, "Write an index of tile-part lengths");
     command.add_flag("--plt", options.plt, "Write an index of packet lengths");
+    command.add_flag("--sop", options.sop, "Write a marker before each packet");
+    command.add_flag("--eph", options.eph, "Write a marker after each packet's header");
+    const auto set_style = [&options](const std::vector<std::string>& names) { add_styles(options.style, names); };
+    add_list(command, "--style", "NAME[,NAME...]", set_style, "Part 1: options of the block coder")
+        ->transform(CLI::IsMember(style_names(), CLI::ignore_case));
+}
+
+inline void add_rate_flags(CLI::App& command, EncodeOptions& options) {
+    command.add_option("--quality", options.quality, "Lossy: the visually weighted Qfactor, 1 to 100")
+        ->transform(without_leading_zeros);
+    command.add_option("--step", options.step, "Lossy: one quantiser step, as a fraction of the samples' range");
+    command.add_option("--bytes", options.bytes, "Lossy: the most that each file may have, such as 250000 or 2M")
+        ->transform(CLI::AsSizeValue(false))
+        ->transform([](const std::string& size) {
+            if (size.starts_with('-')) throw CLI::ValidationError("a size cannot be negative");
+            return without_leading_zeros(size);
+        })
+        ->type_name("SIZE");
+    const auto set_bpp = [&options](const std::vector<std::string>& rates) { options.bpp = parse_bpp(rates); };
+    add_list(command, "--bpp", "X[,X...]", set_bpp,
+             "The same in bits a pixel. In Part 1 a rising list makes layers, and may end in lossless");
+    command.add_option("--psnr", options.psnr, "Lossy: the least PSNR that the decoded picture must have")
+        ->type_name("DB");
+    command.add_option("--layers", options.layers, "Part 1: layers that each end at half the bytes of the next")
+        ->transform(without_leading_zeros);
 }
 
 inline void add_raw_input_flags(CLI::App& command, RawOptions& raw) {
@@ -50,16 +86,19 @@ inline void add_encode_command(CLI::App& app, const Settings& settings) {
         std::string coder;
     };
     const auto arguments = std::make_shared<Arguments>();
-    CLI::App* command = app.add_subcommand("encode", "Encode pictures or video as HTJ2K, losslessly by default");
-    add_files(*command, arguments->files, "IN", "A PNG, PNM, DPX, Y4M or raw file, a folder, f%05d.dpx, or -", "OUT",
-              ".jph (in boxes) or .jhc (bare), a folder, f%05d.jph, or -");
+    CLI::App* command =
+        app.add_subcommand("encode", "Encode pictures or video as HTJ2K or JPEG 2000 Part 1, losslessly by default");
+    add_files(*command, arguments->files, "IN", "A picture, Y4M or raw file, a folder, f%05d.dpx, or -", "OUT",
+              ".jph or .jhc (HTJ2K), .jp2, .j2k or .j2c (Part 1), a folder, f%05d.jph, or -");
+    // Flags take effect in this order, so the others change what the profile has set.
+    const auto set_profile = [arguments](const std::string& name) { arguments->encoding = profile_options(name); };
+    command->add_option_function<std::string>("--profile", set_profile, "Follow the rules of a delivery")
+        ->transform(CLI::IsMember(profile_names(), CLI::ignore_case));
     command->add_option("--coder", arguments->coder, "The block coder; by default OUT's extension picks it")
-        ->check(CLI::IsMember({"ht", "mq"}, CLI::ignore_case));
-    command->add_option("--quality", arguments->encoding.quality, "Lossy: the visually weighted Qfactor, 1 to 100")
-        ->transform(without_leading_zeros);
-    command->add_option("--step", arguments->encoding.step,
-                        "Lossy: one quantiser step, as a fraction of the samples' range");
+        ->transform(CLI::IsMember({"ht", "mq"}, CLI::ignore_case));
+    add_rate_flags(*command, arguments->encoding);
     add_layout_flags(*command, arguments->encoding);
+    command->add_flag("--verify", arguments->encoding.verify, "Decode and compare each file before it is put in place");
     add_sequence_flags(*command, arguments->sequence);
     add_raw_input_flags(*command, arguments->sequence.raw);
     command->callback([&settings, arguments] {

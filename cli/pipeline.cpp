@@ -112,7 +112,8 @@ private:
         constexpr int most_failed_writes = 10;
         try {
             const std::vector<std::string> outputs = writer_.write(job, product);
-            tally_.finish({job.turn, outputs, product.picture, product.coded_bytes, bench.station().name});
+            tally_.finish(
+                {job.turn, outputs, product.picture, product.coded_bytes, bench.station().name, product.psnr});
         } catch (const Error& error) {
             if (error.kind() == ErrorKind::device) throw;
             if (error.kind() == ErrorKind::file && destination_.joins_frames()) throw;

@@ -1,9 +1,21 @@
 #include "summary.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace pelwave::cli {
+
+namespace {
+
+std::string verdict(const Totals& totals) {
+    if (!totals.least_psnr) return "";
+    if (std::isinf(*totals.least_psnr)) return "; verified: exact";
+    return fmt::format("; verified: PSNR {:.2f} dB{}", *totals.least_psnr, totals.frames > 1 ? " or more" : "");
+}
+
+}  // namespace
 
 void summarise(const Settings& settings, const Feed& feed, const Destination& destination, const Totals& totals,
                double seconds) {
@@ -13,17 +25,21 @@ void summarise(const Settings& settings, const Feed& feed, const Destination& de
     std::vector<std::string> outputs;
     for (const auto& [turn, names] : totals.outputs) outputs.insert(outputs.end(), names.begin(), names.end());
     if (settings.json) {
-        return print_json({{"outputs", outputs},
-                           {"picture", totals.picture},
-                           {"frames", totals.frames},
-                           {"skipped", totals.skipped},
-                           {"errors", totals.errors},
-                           {"other_entries", feed.inputs().others},
-                           {"coded_bytes", totals.coded_bytes},
-                           {"device", devices},
-                           {"frames_by_device", totals.frames_by_device},
-                           {"seconds", seconds}},
-                          stream);
+        Json report{{"outputs", outputs},
+                    {"picture", totals.picture},
+                    {"frames", totals.frames},
+                    {"skipped", totals.skipped},
+                    {"errors", totals.errors},
+                    {"other_entries", feed.inputs().others},
+                    {"coded_bytes", totals.coded_bytes},
+                    {"device", devices},
+                    {"frames_by_device", totals.frames_by_device},
+                    {"seconds", seconds}};
+        if (const auto psnr = totals.least_psnr) {
+            report["exact"] = std::isinf(*psnr);
+            if (!std::isinf(*psnr)) report["psnr"] = *psnr;
+        }
+        return print_json(report, stream);
     }
     if (settings.quiet) return;
 
@@ -40,8 +56,8 @@ void summarise(const Settings& settings, const Feed& feed, const Destination& de
     if (totals.frames > 0) {
         const std::string rate =
             totals.frames > 1 ? fmt::format(" ({:.1f} frames/s)", static_cast<double>(totals.frames) / seconds) : "";
-        line += fmt::format("{}; {} bytes coded; {:.2f} s{} on {}", totals.picture, totals.coded_bytes, seconds, rate,
-                            devices);
+        line += fmt::format("{}; {} bytes coded{}; {:.2f} s{} on {}", totals.picture, totals.coded_bytes,
+                            verdict(totals), seconds, rate, devices);
     }
     fmt::print(stream, "{}\n", printable(line));
 }

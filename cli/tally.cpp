@@ -41,6 +41,7 @@ void Tally::finish(const FinishedFrame& frame) {
     if (is_first) working_ = {};
     totals_.picture = is_first || totals_.picture == frame.picture ? frame.picture : "pictures of several kinds";
     totals_.coded_bytes += frame.coded_bytes;
+    if (frame.psnr) totals_.least_psnr = std::min(*frame.psnr, totals_.least_psnr.value_or(*frame.psnr));
     ++totals_.frames_by_device[frame.device];
     if (is_first || keeps_lists_) totals_.outputs[frame.turn] = frame.outputs;
 }

@@ -12,6 +12,7 @@ struct Totals {
     std::uint64_t skipped = 0;
     std::uint64_t failed = 0;
     std::uint64_t coded_bytes = 0;
+    std::optional<double> least_psnr;
     /// What every frame is, or that they differ.
     std::string picture;
     std::map<std::string, std::uint64_t> frames_by_device;
@@ -26,6 +27,7 @@ struct FinishedFrame {
     std::string picture;
     std::uint64_t coded_bytes = 0;
     std::string device;
+    std::optional<double> psnr;
 };
 
 /// Counts what any thread has done, and keeps its messages and the progress bar out of each other's way.

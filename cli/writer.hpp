@@ -22,6 +22,8 @@ struct Product {
     std::string clip_header{};
     std::string picture{};
     std::uint64_t coded_bytes = 0;
+    /// Where the frame was decoded again and compared.
+    std::optional<double> psnr = std::nullopt;
     std::vector<std::string> input_warnings{};
     std::vector<std::string> output_warnings{};
     /// Keeps a body alive.

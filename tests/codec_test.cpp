@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "codec/encode_parameters.hpp"
+#include "codec/encode/encode_parameters.hpp"
 #include "codec/frame_plan.hpp"
 #include "support/devices.hpp"
 #include "support/files.hpp"

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "codec/encode_parameters.hpp"
+#include "codec/encode/encode_parameters.hpp"
 #include "codestream/boxes.hpp"
 #include "codestream/codestream_writer.hpp"
 #include "codestream/packet_reader.hpp"

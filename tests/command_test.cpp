@@ -109,7 +109,7 @@ TEST_F(Command, AWriteThatFailsPartWayLeavesTheOutputAlone) {
 
 TEST_F(Command, BadUsageHasStatusTwo) {
     expect_refusal(2, "name it .jph", {"encode", "in.PPM", "a.jp2", "--coder", "ht"});
-    expect_refusal(2, "--coder ht", {"encode", "in.PPM", "a.j2c"});
+    expect_refusal(2, "name Part 1 .jp2", {"encode", "in.PPM", "a.jph", "--coder", "mq"});
     expect_refusal(2, "WIDTHxHEIGHT", {"encode", "in.PPM", "a.jph", "--block", "64"});
     expect_refusal(2, "not both", {"encode", "in.PPM", "a.jph", "--quality", "5", "--step", "0.1"});
     expect_refusal(2, "--step", {"encode", "in.PPM", "a.jph", "--step", "0,1"});

@@ -1,49 +1,37 @@
 #pragma once
 
+#include <functional>
 #include <future>
 #include <memory>
-#include <optional>
-#include <vector>
 
+#include <pelwave/encode_options.hpp>
 #include <pelwave/frame_layout.hpp>
 #include <pelwave/image.hpp>
-#include <pelwave/inspect.hpp>
 #include <pelwave/stream.hpp>
 
 namespace pelwave {
 
-/// With neither `quality` nor `step`, encoding is lossless.
-struct EncodeOptions {
-    /// The visually weighted Qfactor, 1 to 100.
-    std::optional<int> quality = std::nullopt;
-    /// One quantiser step for all bands, as a fraction of the samples' range: 1/256 is one level of 8 bits.
-    std::optional<double> step = std::nullopt;
-    /// Wavelet levels, 0 to 32. By default 5, or as many as a smaller tile has room for.
-    std::optional<int> levels = std::nullopt;
-    /// Powers of two from 4 to 1024, with at most 4096 samples in all.
-    Extent block{64, 64};
-    std::optional<Extent> tile = std::nullopt;
-    /// Powers of two, from the lowest resolution up; the last one repeats. By default a resolution is one precinct.
-    std::vector<Extent> precincts = {};
-    Progression order = Progression::rpcl;
-    /// Whether the first three components, if there are so many, are RGB and go through the RCT or ICT.
-    bool colour_transform = true;
-    /// `bare` or `jph`. In a JPH file the last of two or four components is marked as alpha.
-    Container container = Container::bare;
-    /// Indices of tile and packet lengths, for readers that seek.
-    bool tlm = false;
-    bool plt = false;
-    /// How many frames `submit` works on at once. Each has its own thread, queue and buffers.
-    int frames_in_flight = 4;
+struct EncodeReport {
+    std::uint64_t bytes = 0;
+    /// Of the decoded file, with `verify` or a target of PSNR. It is infinite if every sample came back.
+    std::optional<double> psnr = std::nullopt;
+    /// What the file does not carry, or falls short of.
+    std::vector<std::string> warnings{};
 };
 
-/// Throws an argument error that names what is wrong with the options, if anything is.
-void validate(const EncodeOptions& options);
+/// A finished codestream or file, in pinned memory. Copies share it.
+struct Codestream : PinnedMemory {
+    EncodeReport report{};
+};
 
-/// A finished codestream or JPH file, in pinned memory. Copies share it.
-using Codestream = PinnedMemory;
+/// Fills `rows` with a picture's rows from `top` on. They are asked for in order, and rate control and `verify` start
+/// again at the top a few times.
+using RowReader = std::function<void(std::size_t top, const WritableView& rows)>;
 
-/// Encodes HTJ2K. It keeps its plans and buffers while the frames keep their shape. Any thread may call it.
+/// Encodes HTJ2K or Part 1. It keeps its plans and buffers while the frames keep their shape. Any thread may call it.
+///
+/// Pictures have integers of 1 to 32 bits, or halves or floats, which are only coded losslessly. A sample beyond the
+/// format's bits is an error. A picture whose work does not fit on the device goes in strips, and gives the same bytes.
 class Encoder {
 public:
     explicit Encoder(const Device& device, const EncodeOptions& options = {});
@@ -52,18 +40,23 @@ public:
     /// Finishes the frames in flight.
     ~Encoder();
 
-    /// Pictures have integer samples of 1 to 16 bits. A sample beyond the format's bits is an error.
-    Codestream encode(const Image& picture);
-    Codestream encode(const HostView& picture);
-    void encode(const Image& picture, Sink& sink);
-    void encode(const HostView& picture, Sink& sink);
+    /// Without a colour space in the metadata, the last of two or four components is marked as alpha.
+    Codestream encode(const Image& picture, const Metadata& metadata = {});
+    Codestream encode(const HostView& picture, const Metadata& metadata = {});
+    EncodeReport encode(const Image& picture, Sink& sink, const Metadata& metadata = {});
+    EncodeReport encode(const HostView& picture, Sink& sink, const Metadata& metadata = {});
+
+    /// For pictures larger than the host's memory. Coded blocks wait in an unlinked file in $TMPDIR, or /var/tmp.
+    EncodeReport encode(const Shape& shape, const RowReader& read, Sink& sink, const Metadata& metadata = {},
+                        const std::string& comment = {});
 
     /// Starts a frame, waiting first if too many are queued. Its samples must stay as they are until it is done.
-    std::future<Codestream> submit(const Image& picture);
-    std::future<Codestream> submit(const HostView& picture);
+    std::future<Codestream> submit(const Image& picture, const Metadata& metadata = {});
+    std::future<Codestream> submit(const HostView& picture, const Metadata& metadata = {},
+                                   const std::string& comment = {});
 
     /// A frame as a file stores it, best in pinned memory. YCbCr is coded as it is, each component at its own size,
-    /// and a JPH file marks it as sYCC. The comment, if any, is ASCII and goes into the main header.
+    /// and boxes mark it as sYCC. The comment, if any, is ASCII and goes into the main header.
     std::future<Codestream> submit(ByteSpan frame, const FrameLayout& layout, const std::string& comment = {});
 
     /// Encodes the picture a few times, one at a time, and gives the median time of each stage.
@@ -73,5 +66,9 @@ private:
     struct State;
     std::unique_ptr<State> state_;
 };
+
+/// The shape of a frame whose components have one size, and a reader of its rows. The source must outlive the reader.
+Shape frame_shape(const FrameLayout& layout);
+RowReader row_reader(const Source& frame, const FrameLayout& layout);
 
 }  // namespace pelwave

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pelwave/encode_options.hpp>
+
 #include "codestream/packet_writer.hpp"
 #include "codestream/piece.h"
 
@@ -11,8 +13,7 @@ struct WriteOptions {
     bool plt = false;
     Metadata metadata{};
     std::string comment{};
-
-    bool operator==(const WriteOptions&) const = default;
+    TileParts tile_parts = TileParts::tile;
 };
 
 /// A file as instructions: copying every piece to its place makes it, so the host never touches a block's bytes.
@@ -20,16 +21,31 @@ struct Assembly {
     ByteVector headers;
     std::vector<Piece> pieces;
     std::uint64_t size = 0;
+    /// By component: its packets, and the headers of the tile-parts that start with one of them.
+    std::vector<std::uint64_t> component_bytes;
+
+    void clear();
+    void append(std::uint64_t from, std::size_t length, bool is_header) {
+        Piece& piece = pieces.emplace_back();
+        piece.from = from;
+        piece.to = size;
+        piece.length = static_cast<std::uint32_t>(length);
+        piece.is_header = is_header ? 1 : 0;
+        size += length;
+    }
 };
 
-/// Lays out codestreams that have one layout, with one tile-part for each tile.
+/// Lays out codestreams that have one layout.
 class CodestreamWriter {
 public:
     CodestreamWriter(const Layout& layout, WriteOptions options)
-        : layout_(layout), options_(std::move(options)), packets_(layout) {}
+        : layout_(layout), options_(std::move(options)), packet_writer_(layout) {}
 
-    [[nodiscard]] const WriteOptions& options() const { return options_; }
-    const Assembly& write(const CodedBlocks& coded);
+    void set_options(WriteOptions options) { options_ = std::move(options); }
+
+    const Assembly& write(const CodedBlocks& coded) { return write(coded, layout_.parameters()); }
+    /// The headers tell `parameters`, which differ from the layout's in nothing that places a block or a packet.
+    const Assembly& write(const CodedBlocks& coded, const Parameters& parameters);
 
 private:
     /// Ends of a packet's header in `Assembly::headers`, and of its segments in `body_`.
@@ -39,18 +55,30 @@ private:
         std::uint64_t length;
     };
 
-    /// Returns the tile-part's length.
-    std::uint64_t write_tile(std::size_t index);
+    struct TilePart {
+        std::size_t tile;
+        std::size_t first_packet;
+        std::size_t packet_count = 0;
+        std::uint64_t packet_bytes = 0;
+        /// Of its first packet.
+        std::size_t component = 0;
+        /// Among those of its tile.
+        std::size_t index = 0;
+        std::size_t count = 0;
+    };
+
     void write_packet_headers(std::size_t tile);
-    void put_plt();
+    /// Returns its length.
+    std::uint64_t write_part(const TilePart& part, const Parameters& parameters);
+    void put_plt(std::span<const Packet> packets);
     std::vector<std::size_t> reserve_tlm();
-    void add_piece(std::uint64_t from, std::size_t length, bool is_header);
-    void add_header_piece(std::size_t begin, std::size_t end) { add_piece(begin, end - begin, true); }
+    void add_header_piece(std::size_t begin, std::size_t end) { assembly_.append(begin, end - begin, true); }
 
     const Layout& layout_;
     WriteOptions options_;
-    PacketWriter packets_;
-    std::vector<Packet> tile_packets_;
+    PacketWriter packet_writer_;
+    std::vector<Packet> packets_;
+    std::vector<TilePart> parts_;
     std::vector<const Segment*> body_;
     Assembly assembly_;
 };

@@ -57,22 +57,25 @@ std::vector<std::vector<Placement>> TransformPlan::add_uniform(const TransformUn
     const int levels = unit.components[0].levels;
     const int count = static_cast<int>(unit.components.size());
     std::vector<Placement> places(band_count(levels));
+    const int first_depth = slice_ ? slice_->depth : 1;
+    const int last_depth = slice_ ? std::min(slice_->depth, levels) : levels;
+    const Rect whole = unit.area.band(first_depth - 1);
 
     Level level{.kind = {.lifts = levels > 0,
-                         .outermost = outermost,
+                         .outermost = outermost && first_depth == 1,
                          .reversible = unit.reversible,
-                         .sample = unit.sample,
+                         .sample = first_depth == 1 ? unit.sample : low_type(unit.reversible),
                          .band = band_type_},
-                .whole = unit.area,
-                .window = unit.window.value_or(unit.area),
+                .whole = whole,
+                .window = slice_ ? whole.intersect(slice_->window) : unit.window.value_or(whole),
                 .picture = unit.picture,
                 .low = {}};
     if (levels == 0) {
         places[0] = level.low = bands_.add(part_of(unit.area, in_whole_cells(level.window, unit)), count, band_type_);
         add_for_components(unit, level, 0);
     }
-    for (int depth = 1; depth <= levels; ++depth) {
-        const Rect read = level_support(level.window, level.whole, unit.reversible);
+    for (int depth = first_depth; depth <= last_depth; ++depth) {
+        const Rect read = slice_ ? level.window : level_support(level.window, level.whole, unit.reversible);
         const Rect area = part_of(band_area(level.whole), in_whole_cells(band_area(read), unit));
         level.low_is_band = depth == levels;
         level.low = level.low_is_band ? bands_.add(area, count, band_type_)

@@ -80,7 +80,7 @@ INLINE uint join_streams(const ByteWriter* magsgn, MelWriter* mel, const ByteWri
 }
 
 INLINE uint encode_block(__global const struct HtEncodeTables* tables, const struct HtEncodeJob* job,
-                         __global const INDEX* block, __global uchar* room) {
+                         __global const INDEX* block, __global const float* scales, __global uchar* room) {
     const uint pairs = (job->width + 3) / 4 * ((job->height + 1) / 2) + stream_end_pairs;
     ByteWriter magsgn = {room, 0, 0, 0, 0};
     // The VLC stream starts with the place of the suffix's length, which reads as ones.
@@ -96,7 +96,8 @@ INLINE uint encode_block(__global const struct HtEncodeTables* tables, const str
         uint left_rho = 0, border = 0;
         MAGNITUDE left_bottom = 0;
         for (uint x = 0; x < job->width; x += 4, border += 2) {
-            const SIGNED4 upper = load_row(block, job, x, y), lower = load_row(block, job, x, y + 1);
+            SIGNED4 upper = load_row(block, job, x, y), lower = load_row(block, job, x, y + 1);
+            requantise(&upper, &lower, scales, job);
             const Quad a = make_quad(left_quad(upper, lower), job->dropped_planes);
             const Quad b = make_quad(right_quad(upper, lower), job->dropped_planes);
             seen |= all_bits(a) | all_bits(b);
@@ -123,9 +124,9 @@ INLINE uint encode_block(__global const struct HtEncodeTables* tables, const str
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void encode_solo(
     __global const struct HtEncodeTables* restrict tables, __global const struct HtEncodeJob* restrict jobs,
-    uint first_job, __global const INDEX* restrict indices, __global uchar* restrict bytes,
-    __global ushort* restrict lengths) {
+    uint first_job, __global const INDEX* restrict indices, __global const float* restrict scales,
+    __global uchar* restrict bytes, __global ushort* restrict lengths) {
     const uint index = first_job + get_global_id(0);
     const struct HtEncodeJob job = jobs[index];
-    lengths[index] = encode_block(tables, &job, indices + job.indices, bytes + job.bytes);
+    lengths[index] = encode_block(tables, &job, indices + job.indices, scales, bytes + job.bytes);
 }

@@ -126,8 +126,8 @@ INLINE uint write_segment(Team team, const Streams* streams, Stuffer* magsgn, __
 
 TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tables,
                              __global const struct HtEncodeJob* restrict jobs, uint first_job,
-                             __global const INDEX* restrict indices, __global uchar* bytes,
-                             __global ushort* restrict lengths) {
+                             __global const INDEX* restrict indices, __global const float* restrict scales,
+                             __global uchar* bytes, __global ushort* restrict lengths) {
     DECLARE_TEAM(team);
     __local uint4 memory[(MAGSGN_WORDS + VLC_WORDS + MEL_WORDS) / 4];
     __local uint* words = (__local uint*)memory;
@@ -154,7 +154,9 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
     uint y = team.lane >> row_lanes_log2 << 1;
     int4 next_upper = load_row(block, &job, x, y), next_lower = load_row(block, &job, x, y + 1);
     for (uint top = 0; top < job.height; top += step_rows, y += step_rows) {
-        const int4 upper = next_upper, lower = next_lower, either = upper | lower;
+        int4 upper = next_upper, lower = next_lower;
+        requantise(&upper, &lower, scales, &job);
+        const int4 either = upper | lower;
         next_upper = load_row(block, &job, x, y + step_rows);
         next_lower = load_row(block, &job, x, y + step_rows + 1);
         const uint previous_borders = in_last_row ? borders : 0;

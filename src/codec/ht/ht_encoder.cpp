@@ -1,6 +1,9 @@
+#include "codec/ht/ht_encoder.hpp"
+
 #include "codec/ht/ht_coder.hpp"
 #include "codec/ht/job_order.hpp"
 #include "codec/ht/tables.hpp"
+#include "support/band_order.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -23,15 +26,17 @@ std::uint32_t room_for(const QuantisedBlock& block) {
     return round_up(magsgn_bits / 7 + 1 + std::max(others, window_bytes), 32);
 }
 
-class HtEncoder final : public BlockEncoder {
+/// Without `bands` it codes the indices as they are.
+class HtEncoder final : public RequantisingEncoder {
 public:
-    HtEncoder(DeviceState& device, const BlockBatch& batch) : device_(device), order_(device, batch, team_takes) {
+    HtEncoder(DeviceState& device, const BlockBatch& batch, std::span<const std::uint8_t> bands)
+        : device_(device), order_(device, batch, team_takes) {
         std::uint64_t room = 0;
         jobs_.reserve(order_.size());
         for (const std::uint32_t index : order_.blocks) {
             const QuantisedBlock& block = batch.blocks[index];
             jobs_.push_back({block.offset, room, block.row_step, room_for(block), block.width, block.height,
-                             block.planes, block.dropped_planes});
+                             block.planes, block.dropped_planes, bands.empty() ? std::uint8_t{0} : bands[index]});
             room += jobs_.back().room;
         }
         device.reserve(bytes_, room + coded_bytes_slack);
@@ -39,15 +44,26 @@ public:
         device.reserve(host_lengths_, length_bytes());
         tables_ = device.upload_table(ht_encode_tables());
         job_table_ = device.upload_table(jobs_);
-        if (order_.team_jobs > 0) team_kernel_ = ht_kernel(device, batch.index_type, "encode_team.cl", "encode_team");
-        if (order_.solo_jobs() > 0) solo_kernel_ = ht_kernel(device, batch.index_type, "encode_solo.cl", "encode_solo");
+        device.reserve(scales_, band_count(max_levels) * sizeof(float));
+        const auto kernel = [&](std::string_view file, std::string_view name) {
+            return ht_kernel(device, batch.index_type, file, name, bands.empty() ? "" : "-DREQUANTISES");
+        };
+        if (order_.team_jobs > 0) team_kernel_ = kernel("encode_team.cl", "encode_team");
+        if (order_.solo_jobs() > 0) solo_kernel_ = kernel("encode_solo.cl", "encode_solo");
+    }
+
+    void set_steps(const std::vector<CoarserStep>& steps) override {
+        steps_ = steps;
+        device_.reserve(host_scales_, steps.size() * sizeof(float));
+        std::ranges::transform(steps, reinterpret_cast<float*>(host_scales_.data()), &CoarserStep::scale);
     }
 
     void enqueue(Queue& queue, const Buffer& indices) override {
+        queue.write("upload steps", host_scales_.data(), scales_, Rows::run(steps_.size() * sizeof(float)));
         queue.launch("code blocks", team_kernel_, {order_.team_jobs, device_.team_size()},
-                     {tables_, job_table_, 0U, indices, bytes_, lengths_});
+                     {tables_, job_table_, 0U, indices, scales_, bytes_, lengths_});
         queue.launch("code blocks", solo_kernel_, {order_.solo_jobs(), 1},
-                     {tables_, job_table_, order_.team_jobs, indices, bytes_, lengths_});
+                     {tables_, job_table_, order_.team_jobs, indices, scales_, bytes_, lengths_});
         queue.read("read lengths", lengths_, host_lengths_.data(), Rows::run(length_bytes()));
     }
 
@@ -73,7 +89,8 @@ private:
             }
             CodedBlock& block = coded_.blocks[order_.blocks[index]];
             block.is_ht = true;
-            block.zero_planes = static_cast<std::uint16_t>(job.planes - 1 - job.dropped_planes);
+            const int planes = steps_.empty() ? job.planes : steps_[job.band].planes;
+            block.zero_planes = static_cast<std::uint16_t>(planes - 1 - job.dropped_planes);
             coded_.append(order_.blocks[index], job.bytes, lengths[index], 1, 0);
         }
     }
@@ -85,6 +102,9 @@ private:
     KernelName solo_kernel_;
     Buffer tables_;
     Buffer job_table_;
+    std::vector<CoarserStep> steps_;
+    PinnedMemory host_scales_;
+    Buffer scales_;
     Buffer bytes_;
     Buffer lengths_;
     PinnedMemory host_lengths_;
@@ -94,7 +114,12 @@ private:
 }  // namespace
 
 std::unique_ptr<BlockEncoder> make_ht_encoder(DeviceState& device, const BlockBatch& batch) {
-    return std::make_unique<HtEncoder>(device, batch);
+    return make_requantising_encoder(device, batch, {});
+}
+
+std::unique_ptr<RequantisingEncoder> make_requantising_encoder(DeviceState& device, const BlockBatch& batch,
+                                                               std::span<const std::uint8_t> bands) {
+    return std::make_unique<HtEncoder>(device, batch, bands);
 }
 
 }  // namespace pelwave::detail

@@ -10,7 +10,19 @@ Quantisation lossless_quantisation(int bits, int levels);
 /// `step` in the picture, as a fraction of the samples' range, for every band.
 Quantisation flat_quantisation(double step, int levels);
 
+/// For indices that are quantised again: each band fills the same planes, and no step is coarser than `step`.
+Quantisation finest_quantisation(double step, int levels);
+
+/// What a step is, as a fraction of the samples' range.
+double fraction_of(QuantiserStep step);
+
+/// The size in its component of an error of one index in a band, as a fraction of the samples' range.
+double index_error(const ComponentParameters& component, int bits, int band);
+
 enum class ColourRole { luma, blue_difference, red_difference };
+
+/// How much the inverse colour transform magnifies an error.
+double colour_gain(ColourRole role, bool reversible);
 
 /// The visually weighted steps that encoders commonly give a Qfactor of 1 to 100. `spacing` is the component's
 /// subsampling.

@@ -1,5 +1,6 @@
-#include "codec/gatherer.hpp"
+#include "codec/encode/gatherer.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "codec/block_coder.hpp"
@@ -15,7 +16,7 @@ PinnedMemory Gatherer::gather(Queue& queue, const Assembly& assembly, const Buff
     PinnedMemory result = device_.allocate_pinned(assembly.size);
 
     std::memcpy(host_plan_.data(), assembly.pieces.data(), piece_bytes);
-    std::memcpy(host_plan_.data() + piece_bytes, assembly.headers.data(), assembly.headers.size());
+    std::ranges::copy(assembly.headers, host_plan_.data() + piece_bytes);
     device_.in_turn([&] {
         queue.write("upload headers", host_plan_.data(), plan_, Rows::run(plan_bytes));
         queue.launch("gather", kernel_, {assembly.pieces.size(), device_.team_size()},

@@ -9,7 +9,7 @@ namespace pelwave::detail {
 class Gatherer {
 public:
     explicit Gatherer(DeviceState& device)
-        : device_(device), kernel_{device.programs().get("codec/gather.cl"), "gather"} {}
+        : device_(device), kernel_{device.programs().get("codec/encode/gather.cl"), "gather"} {}
 
     /// Waits for the queue.
     PinnedMemory gather(Queue& queue, const Assembly& assembly, const Buffer& block_bytes);

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <pelwave/inspect.hpp>
+
+namespace pelwave {
+
+/// The options of the Part 1 block coder (T.800, table A.19).
+struct BlockStyle {
+    bool bypass = false;
+    bool reset = false;
+    bool terminate_each_pass = false;
+    bool causal = false;
+    bool predictable_termination = false;
+    bool segmentation_symbols = false;
+
+    bool operator==(const BlockStyle&) const = default;
+};
+
+/// A new tile-part starts wherever this changes from one packet to the next.
+enum class TileParts : std::uint8_t { tile, resolution, layer, component };
+
+/// As the last entry of `EncodeOptions::bpp`.
+constexpr double lossless_bpp = std::numeric_limits<double>::infinity();
+
+/// At most one of `quality`, `step`, `bytes`, `bpp` and `psnr` is set. With none, encoding is lossless unless the
+/// profile is lossy.
+struct EncodeOptions {
+    /// `ht`, or `mq` for Part 1.
+    BlockCoder coder = BlockCoder::ht;
+    /// The visually weighted Qfactor, 1 to 100.
+    std::optional<int> quality = std::nullopt;
+    /// One quantiser step for all bands, as a fraction of the samples' range: 1/256 is one level of 8 bits.
+    std::optional<double> step = std::nullopt;
+    /// The most that the whole file may have.
+    std::optional<std::uint64_t> bytes = std::nullopt;
+    /// The same in bits a pixel. In Part 1 a rising list makes a layer of each.
+    std::vector<double> bpp = {};
+    /// The least that the decoded picture must have, in dB over all its samples.
+    std::optional<double> psnr = std::nullopt;
+    /// Part 1: so many layers, each ending at half the bytes of the next. A list in `bpp` takes its place.
+    int layers = 1;
+
+    /// Wavelet levels, 0 to 32. By default 5, or as many as a smaller tile has room for, or what the profile asks.
+    std::optional<int> levels = std::nullopt;
+    /// Powers of two from 4 to 1024, with at most 4096 samples in all.
+    Extent block{64, 64};
+    BlockStyle style{};
+    std::optional<Extent> tile = std::nullopt;
+    /// Powers of two, from the lowest resolution up; the last one repeats. By default a resolution is one precinct.
+    std::vector<Extent> precincts = {};
+    Progression order = Progression::rpcl;
+    TileParts tile_parts = TileParts::tile;
+    /// Whether the first three components go through the RCT or ICT, unless the metadata says that they are not RGB.
+    bool colour_transform = true;
+    /// `bare`, or `jph` for HT and `jp2` for Part 1.
+    Container container = Container::bare;
+    /// Indices of tile-part and packet lengths, for readers that seek.
+    bool tlm = false;
+    bool plt = false;
+    /// Markers before each packet and after its header, for readers of damaged files.
+    bool sop = false;
+    bool eph = false;
+
+    /// The options and every picture are checked against it. Start from `profile_options`.
+    std::string profile{};
+    /// Frames a second, for the caps of DCI (24 by default) and the levels of IMF (none by default).
+    std::optional<double> fps = std::nullopt;
+
+    /// Decodes each result and compares it with the picture. A lossless one that differs is an error.
+    bool verify = false;
+    /// How many frames `submit` works on at once. Each has its own thread, queue and buffers.
+    int frames_in_flight = 4;
+};
+
+std::vector<std::string> profile_names();
+
+/// The options that a profile asks for. Throws if there is none of that name.
+EncodeOptions profile_options(const std::string& name);
+
+/// Throws an argument error that names what is wrong with the options, if anything is.
+void validate(const EncodeOptions& options);
+
+}  // namespace pelwave

@@ -1,0 +1,109 @@
+#include "codec/encode/batch.hpp"
+
+#include "codec/encode/quantiser_steps.hpp"
+#include "codec/ht/ht_coder.hpp"
+
+namespace pelwave::detail {
+
+void Batch::plan_whole(const PictureMap& picture) {
+    TransformPlan transform(Direction::analysis, index_type_for(layout_.parameters(), Direction::analysis));
+    for (std::size_t tile = 0; tile < layout_.tiles().size(); ++tile) {
+        const BandPlaces places = add_tile(transform, layout_.parameters(), tile, picture);
+        for (const Precinct& precinct : layout_.precincts_of(layout_.tiles()[tile])) {
+            for (const BlockGrid& grid : layout_.grids_of(precinct)) {
+                add_blocks(precinct.component, grid, grid.area, places[precinct.component][grid.band]);
+            }
+        }
+    }
+    plan(transform);
+}
+
+void Batch::add_blocks(std::size_t component, const BlockGrid& grid, const Rect& part, const Placement& band) {
+    const ComponentParameters& parameters = layout_.parameters().defaults.components[component];
+    const Rect all = grid.area.cells(grid.block_width_log2, grid.block_height_log2);
+    const Rect cells = grid.area.intersect(part).cells(grid.block_width_log2, grid.block_height_log2);
+    for (std::int64_t row = cells.y0; row < cells.y1; ++row) {
+        for (std::int64_t column = cells.x0; column < cells.x1; ++column) {
+            const auto index = static_cast<std::uint32_t>((row - all.y0) * grid.columns + column - all.x0);
+            QuantisedBlock block =
+                quantised_block(parameters, grid.band, grid.block_area(index), band, Direction::analysis);
+            block.half_steps = !parameters.coding.reversible;
+            blocks_.blocks.push_back(block);
+            numbers_.push_back(grid.first_block + index);
+            bands_.push_back(grid.band);
+        }
+    }
+}
+
+void Batch::plan(const TransformPlan& transform) {
+    blocks_.index_type = transform.band_type();
+    device_.reserve(indices_, transform.band_bytes());
+    device_.reserve(lows_, transform.low_bytes());
+    levels_ = transform.batch(device_);
+}
+
+bool Batch::transform(const Buffer& picture) {
+    const LevelBatch& levels = levels_.value();
+    device_.in_turn([&] { levels.enqueue(queue_, {picture, lows_, indices_}); });
+    return !levels.take_range_fault(queue_);
+}
+
+void Batch::add_to(SizeModel& model) {
+    if (!counter_) {
+        const ImageSize& size = layout_.parameters().size;
+        std::vector<float> errors;
+        errors.reserve(bands_.size());
+        for (const int band : bands_) {
+            errors.push_back(static_cast<float>(index_error(first_component(), size.components[0].bits, band)));
+        }
+        // Half a million pixels tell enough, but each block must give a few rows.
+        const std::int64_t stride = std::min(2 * divide_up(size.area.width() * size.area.height(), 1 << 19),
+                                             std::int64_t{1} << (first_component().coding.block.height - 1));
+        counter_.emplace(device_, blocks_, errors, std::bit_floor(static_cast<std::uint32_t>(stride)));
+    }
+    counter_->count(queue_, indices_, model);
+}
+
+const CodedBlocks& Batch::code() {
+    if (!plain_) {
+        const bool is_ht = (first_component().coding.style & block_style::ht) != 0;
+        plain_ = is_ht ? make_ht_encoder(device_, blocks_) : make_mq_encoder(device_, blocks_, false);
+    }
+    start(*plain_);
+    return plain_->collect(queue_);
+}
+
+const CodedBlocks& Batch::code(const Parameters& coarser) {
+    if (!requantising_) requantising_ = make_requantising_encoder(device_, blocks_, bands_);
+    const ComponentParameters& coarse = coarser.defaults.components[0];
+    std::vector<CoarserStep> steps;
+    for (const QuantiserStep& fine : first_component().quantisation.steps) {
+        const int band = static_cast<int>(steps.size());
+        steps.push_back(
+            {static_cast<float>(fraction_of(fine) / fraction_of(coarse.quantisation.step(band))), coarse.planes(band)});
+    }
+    requantising_->set_steps(steps);
+    start(*requantising_);
+    return requantising_->collect(queue_);
+}
+
+const MeasuredBlocks& Batch::measure(int dropped_planes) {
+    if (!measuring_ || dropped_planes != dropped_planes_) {
+        measuring_.reset();
+        BlockBatch shortened = blocks_;
+        for (QuantisedBlock& block : shortened.blocks) {
+            block.dropped_planes = static_cast<std::uint8_t>(std::max(std::min(dropped_planes, block.planes - 1), 0));
+        }
+        measuring_ = make_mq_encoder(device_, shortened, true);
+        dropped_planes_ = dropped_planes;
+    }
+    start(*measuring_);
+    return measuring_->collect_passes(queue_);
+}
+
+void Batch::start(BlockEncoder& coder) {
+    last_coder_ = &coder;
+    device_.in_turn([&] { coder.enqueue(queue_, indices_); });
+}
+
+}  // namespace pelwave::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "codec/encode/picture_blocks.hpp"
+#include "codec/ht/ht_encoder.hpp"
+#include "codec/tile_transform.hpp"
+
+namespace pelwave::detail {
+
+/// Blocks whose indices lie on the device together, with the transform that makes them and the coders that take them.
+/// Those of a whole picture are kept from frame to frame.
+class Batch final : public PictureBlocks {
+public:
+    Batch(DeviceState& device, Queue& queue, const Layout& layout) : device_(device), queue_(queue), layout_(layout) {}
+
+    void plan_whole(const PictureMap& picture);
+
+    /// In place of that: adds the blocks of a grid that lie in `part` of its band, and at last their transform.
+    void add_blocks(std::size_t component, const BlockGrid& grid, const Rect& part, const Placement& band);
+    void plan(const TransformPlan& transform);
+
+    /// Returns whether every sample was within its range.
+    bool transform(const Buffer& picture);
+
+    void add_to(SizeModel& model) override;
+    const CodedBlocks& code() override;
+    const CodedBlocks& code(const Parameters& coarser) override;
+    const MeasuredBlocks& measure(int dropped_planes) override;
+
+    /// Of each block, in the layout.
+    [[nodiscard]] const std::vector<std::uint32_t>& numbers() const { return numbers_; }
+    [[nodiscard]] const Buffer& lows() const { return lows_; }
+    /// Of the last coding.
+    [[nodiscard]] const Buffer& bytes() const { return last_coder_->bytes(); }
+
+private:
+    [[nodiscard]] const ComponentParameters& first_component() const {
+        return layout_.parameters().defaults.components[0];
+    }
+    void start(BlockEncoder& coder);
+
+    DeviceState& device_;
+    Queue& queue_;
+    const Layout& layout_;
+    BlockBatch blocks_;
+    std::vector<std::uint32_t> numbers_;
+    std::vector<std::uint8_t> bands_;
+    std::optional<LevelBatch> levels_;
+    Buffer lows_;
+    Buffer indices_;
+
+    std::optional<MagnitudeCounter> counter_;
+    std::unique_ptr<BlockEncoder> plain_;
+    std::unique_ptr<RequantisingEncoder> requantising_;
+    std::unique_ptr<MqEncoder> measuring_;
+    int dropped_planes_ = 0;
+    const BlockEncoder* last_coder_ = nullptr;
+};
+
+}  // namespace pelwave::detail

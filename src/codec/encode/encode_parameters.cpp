@@ -1,0 +1,188 @@
+#include "codec/encode/encode_parameters.hpp"
+
+#include <cmath>
+
+#include "codec/encode/quantiser_steps.hpp"
+#include "image/shape.hpp"
+#include "support/band_order.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+SizeLog2 log2_of(Extent extent) {
+    return {floor_log2(extent.width), floor_log2(extent.height)};
+}
+
+void check_encodable(const Shape& shape, const EncodeOptions& options) {
+    const Format& format = shape.format;
+    if (format.is_blue_first() || format.meaning() == Meaning::fixed_point) check_plain(shape, "encoded");
+    check_flat(shape, "encoded");
+    if (format.type() == SampleType::i64) {
+        fail(ErrorKind::unsupported, "only samples of up to 32 bits can be encoded, not {}", to_string(shape));
+    }
+    if (format.is_float() && !is_lossless(options)) {
+        fail(ErrorKind::unsupported,
+             "half and float samples are coded as their bits, and so only losslessly; convert them to integers first");
+    }
+    if (shape.extent.pixels() == 0)
+        fail(ErrorKind::argument, "an empty picture ({}) cannot be encoded", to_string(shape));
+    if (shape.components() > max_components) {
+        fail(ErrorKind::limit, "{} components are past JPEG 2000's limit of {}", shape.components(), max_components);
+    }
+}
+
+ImageSize size_for(Extent extent, std::vector<ComponentSize> components, const EncodeOptions& options) {
+    const auto rect_of = [](Extent sides) {
+        return Rect{0, 0, static_cast<std::int64_t>(sides.width), static_cast<std::int64_t>(sides.height)};
+    };
+    ImageSize size{0, rect_of(extent), rect_of(options.tile.value_or(extent)), std::move(components)};
+    if (size.tile_count() > max_tiles) {
+        fail(ErrorKind::limit, "{} tiles are past JPEG 2000's limit of {}; use larger tiles", size.tile_count(),
+             max_tiles);
+    }
+    check_profile_picture(options, size);
+    return size;
+}
+
+std::uint8_t style_bits(const EncodeOptions& options) {
+    if (options.coder == BlockCoder::ht) return block_style::ht;
+    const BlockStyle& style = options.style;
+    return (style.bypass ? block_style::bypass : 0) | (style.reset ? block_style::reset : 0) |
+           (style.terminate_each_pass ? block_style::terminate_each_pass : 0) |
+           (style.causal ? block_style::causal : 0) |
+           (style.predictable_termination ? block_style::predictable_termination : 0) |
+           (style.segmentation_symbols ? block_style::segmentation_symbols : 0);
+}
+
+ComponentCoding coding_for(const ImageSize& size, const EncodeOptions& options) {
+    ComponentCoding coding{levels_for(options, size), log2_of(options.block), style_bits(options),
+                           is_lossless(options)};
+    for (std::size_t r = 0; !options.precincts.empty() && r <= static_cast<std::size_t>(coding.levels); ++r) {
+        coding.precincts.push_back(log2_of(options.precincts[std::min(r, options.precincts.size() - 1)]));
+    }
+    return coding;
+}
+
+std::uint64_t bytes_at(double bpp, const ImageSize& size) {
+    const double bytes = bpp * static_cast<double>(size.area.width()) * static_cast<double>(size.area.height()) / 8;
+    return static_cast<std::uint64_t>(std::min(bytes, static_cast<double>(no_cap)));
+}
+
+std::uint64_t asked_bytes(const ImageSize& size, const EncodeOptions& options) {
+    return options.bpp.empty() ? std::min(options.bytes.value_or(no_cap), no_cap) : bytes_at(options.bpp.back(), size);
+}
+
+Parameters parameters_of_size(ImageSize size, const EncodeOptions& options, ColourSpace space) {
+    const Profile& profile = profile_of(options);
+    const bool is_ht = options.coder == BlockCoder::ht;
+    const int count = static_cast<int>(size.components.size());
+    const int bits = size.components[0].bits;
+    const ComponentCoding coding = coding_for(size, options);
+    const bool may_be_rgb = space == ColourSpace::rgb || space == ColourSpace::unknown;
+    if (profile.standard == Profile::Standard::dci && !may_be_rgb) {
+        fail(ErrorKind::argument, "the profile {} needs X'Y'Z', not YCbCr or other components", options.profile);
+    }
+
+    TileParameters tile;
+    tile.order = options.order;
+    tile.layers = layer_count(options);
+    tile.colour_transform = options.colour_transform && count >= 3 && may_be_rgb;
+    tile.sop = options.sop;
+    tile.eph = options.eph;
+    if (profile.has_top_last) {
+        tile.volumes = {{0, 0, 1, coding.levels, count, options.order},
+                        {coding.levels, 0, 1, coding.levels + 1, count, options.order}};
+    }
+
+    const std::optional<double> finest = target_for(size, options).finest_step;
+    const auto lossy_steps = [&](int c) {
+        if (finest)
+            return is_ht ? finest_quantisation(*finest, coding.levels) : flat_quantisation(*finest, coding.levels);
+        if (!options.quality) return flat_quantisation(options.step.value_or(0), coding.levels);
+        const bool has_role = (tile.colour_transform || space == ColourSpace::sycc) && c < 3;
+        const SizeLog2 spacing{floor_log2(size.components[c].dx), floor_log2(size.components[c].dy)};
+        return weighted_quantisation(*options.quality, bits, coding.levels, static_cast<ColourRole>(has_role ? c : 0),
+                                     spacing);
+    };
+    for (int c = 0; c < count; ++c) {
+        Quantisation steps = coding.reversible
+                                 ? lossless_quantisation(bits + (tile.colour_transform ? 1 : 0), coding.levels)
+                                 : lossy_steps(c);
+        steps.guard_bits = std::max(steps.guard_bits, profile.guard_bits);
+        tile.components.push_back({coding, std::move(steps)});
+    }
+
+    size.rsiz = is_ht ? rsiz_ht : profile_rate(options, size, asked_bytes(size, options)).rsiz;
+    if (size.components[0].sign_magnitude) size.rsiz |= rsiz_part2 | rsiz_nlt;
+    const std::uint16_t capabilities = is_ht ? capabilities_of(tile) : 0;
+    return {std::move(size), capabilities, std::move(tile), {}};
+}
+
+}  // namespace
+
+Parameters parameters_for(const Shape& shape, const EncodeOptions& options, ColourSpace space) {
+    check_encodable(shape, options);
+    const Format& format = shape.format;
+    const ComponentSize component{
+        .bits = format.bits(), .is_signed = format.is_signed(), .sign_magnitude = format.is_float()};
+    return parameters_of_size(size_for(shape.extent, std::vector(shape.components(), component), options), options,
+                              space);
+}
+
+Parameters parameters_for(const FrameLayout& layout, const EncodeOptions& options) {
+    std::vector<ComponentSize> components;
+    for (int c = 0; c < layout.components; ++c) {
+        const Extent spacing = layout.spacing_of(c);
+        components.push_back(
+            {layout.bits, layout.is_signed, static_cast<int>(spacing.width), static_cast<int>(spacing.height)});
+    }
+    return parameters_of_size(size_for(layout.extent, std::move(components), options), options,
+                              layout.is_ycbcr ? ColourSpace::sycc : ColourSpace::unknown);
+}
+
+Parameters with_step(Parameters parameters, double step) {
+    std::vector<ComponentParameters>& components = parameters.defaults.components;
+    Quantisation coarser = flat_quantisation(step, components[0].coding.levels);
+    for (std::size_t band = 0; band < coarser.steps.size(); ++band) {
+        const QuantiserStep finer = components[0].quantisation.steps[band];
+        if (fraction_of(coarser.steps[band]) < fraction_of(finer)) coarser.steps[band] = finer;
+    }
+    for (ComponentParameters& component : components) component.quantisation = coarser;
+    parameters.ht_capabilities = capabilities_of(parameters.defaults);
+    return parameters;
+}
+
+std::uint16_t capabilities_of(const TileParameters& tile) {
+    constexpr int irreversible = 0x20;
+    int planes = 8;
+    for (const ComponentParameters& component : tile.components) {
+        for (int band = 0; band < band_count(component.coding.levels); ++band) {
+            planes = std::max(planes, component.planes(band));
+        }
+    }
+    const int bound = planes <= 27 ? planes - 8 : 19 + divide_up(planes - 27, 4);
+    return static_cast<std::uint16_t>(bound | (tile.components[0].coding.reversible ? 0 : irreversible));
+}
+
+RateTarget target_for(const ImageSize& size, const EncodeOptions& options) {
+    const std::uint64_t asked = asked_bytes(size, options);
+    const ProfileRate caps = profile_rate(options, size, asked);
+    RateTarget target{
+        std::min(asked, caps.frame_bytes), caps.component_bytes, {}, options.psnr, options.quality.has_value()};
+    for (std::size_t layer = 0; layer + 1 < options.bpp.size(); ++layer) {
+        target.layer_bytes.push_back(bytes_at(options.bpp[layer], size));
+    }
+    if (is_lossless(options) || options.quality || options.step) return target;
+    // At half a level the file is as large as a lossless one. At a sixteenth every sample rounds to what it was.
+    const double level = std::ldexp(1, -size.components[0].bits);
+    target.finest_step = std::clamp(options.psnr ? step_for_psnr(*options.psnr, true) / 2 : 1, level / 16, level / 2);
+    return target;
+}
+
+double step_for_psnr(double psnr, bool colour_transform) {
+    return std::sqrt(colour_transform ? 4 : 12) * std::pow(10, -psnr / 20);
+}
+
+}  // namespace pelwave::detail

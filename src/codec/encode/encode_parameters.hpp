@@ -1,0 +1,38 @@
+#pragma once
+
+#include <pelwave/frame_layout.hpp>
+
+#include "codec/encode/profiles.hpp"
+
+namespace pelwave::detail {
+
+/// What valid options make of a picture. These throw if such a picture cannot be encoded.
+/// Where HT has a target, the steps are those of the indices, and `with_step` gives those of the file.
+Parameters parameters_for(const Shape& shape, const EncodeOptions& options, ColourSpace space = ColourSpace::unknown);
+Parameters parameters_for(const FrameLayout& layout, const EncodeOptions& options);
+
+/// The same, with one step in the picture for all bands that have a finer one.
+Parameters with_step(Parameters parameters, double step);
+
+/// Ccap15: HT blocks only, one set each, and the smallest bound that covers every magnitude.
+std::uint16_t capabilities_of(const TileParameters& tile);
+
+/// What rate control must meet. Errors and steps are fractions of the samples' range.
+struct RateTarget {
+    std::uint64_t bytes = no_cap;
+    std::uint64_t component_bytes = no_cap;
+    /// The file's bytes up to each layer but the last. With none, each layer ends at half the next.
+    std::vector<std::uint64_t> layer_bytes{};
+    std::optional<double> psnr = std::nullopt;
+    /// Whether the steps are weighted for the eye, so that an error of one step counts alike in all bands.
+    bool is_visual = false;
+    /// Whether rate control decides how fine the result is, and then the finest step that it may take.
+    std::optional<double> finest_step = std::nullopt;
+};
+
+RateTarget target_for(const ImageSize& size, const EncodeOptions& options);
+
+/// The step whose errors come to that PSNR if no band is smaller than it.
+double step_for_psnr(double psnr, bool colour_transform);
+
+}  // namespace pelwave::detail

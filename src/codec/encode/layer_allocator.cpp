@@ -1,0 +1,113 @@
+#include "codec/encode/layer_allocator.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "codec/encode/quantiser_steps.hpp"
+#include "codec/mq/jobs.h"
+
+namespace pelwave::detail {
+
+LayerAllocator::LayerAllocator(const Layout& layout, const MeasuredBlocks& measured, bool is_visual)
+    : measured_(measured), style_(layout.parameters().defaults.components[0].coding.style) {
+    const Parameters& parameters = layout.parameters();
+    increments_.reserve(measured.ends.size());
+    for (const Precinct& precinct : layout.precincts()) {
+        const std::uint16_t c = precinct.component;
+        const ComponentParameters& component = parameters.defaults.components[c];
+        const bool has_role = parameters.defaults.colour_transform && c < 3;
+        const double gain = has_role ? colour_gain(static_cast<ColourRole>(c), component.coding.reversible) : 1;
+        for (const BlockGrid& grid : layout.grids_of(precinct)) {
+            const double error = gain * index_error(component, parameters.size.components[c].bits, grid.band);
+            for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
+                add_hull(grid.first_block + i, c, is_visual ? 1 : error * error);
+            }
+        }
+    }
+    std::sort(increments_.begin(), increments_.end(), [](const Increment& a, const Increment& b) {
+        return std::tie(b.slope, a.block, a.first_pass) < std::tie(a.slope, b.block, b.first_pass);
+    });
+    for (const Increment& increment : increments_) all_bytes_ += increment.bytes;
+    nothing_.passes.resize(measured.blocks.size());
+    nothing_.taken.components.resize(parameters.size.components.size());
+}
+
+void LayerAllocator::add_hull(std::uint32_t block, std::uint16_t component, double weight) {
+    // A block's first passes bring its zero planes and a length into a packet's header.
+    constexpr std::uint32_t header_bytes = 2;
+    const BlockPasses& passes = measured_.blocks[block];
+    const std::size_t first = increments_.size();
+    // Of each increment on the hull. A pass of no bytes counts as half of one.
+    std::array<double, UINT8_MAX> gains;
+    const auto slope_of = [](double gain, std::uint32_t bytes) { return gain / std::max<double>(bytes, 0.5); };
+
+    std::uint32_t length = 0;
+    for (std::uint8_t pass = 0; pass < passes.passes; ++pass) {
+        const PassEnd& end = measured_.ends[passes.first_end + pass];
+        const std::uint32_t new_length = std::max(length, end.length + header_bytes);
+        Increment next{0, block, new_length - length, component, pass, static_cast<std::uint8_t>(pass + 1)};
+        double gain = weight * end.gain;
+        while (increments_.size() > first && slope_of(gain, next.bytes) >= increments_.back().slope) {
+            gain += gains.at(increments_.size() - 1 - first);
+            next.bytes += increments_.back().bytes;
+            next.first_pass = increments_.back().first_pass;
+            increments_.pop_back();
+        }
+        next.slope = static_cast<float>(slope_of(gain, next.bytes));
+        gains.at(increments_.size() - first) = gain;
+        increments_.push_back(next);
+        length = new_length;
+    }
+}
+
+std::int64_t LayerAllocator::bytes_above(double slope) const {
+    std::int64_t bytes = 0;
+    for (const Increment& increment : increments_) {
+        if (increment.slope < slope) break;
+        bytes += increment.bytes;
+    }
+    return bytes;
+}
+
+PassBytes LayerAllocator::fill(int layer, const PassBytes& budget) {
+    layers_.resize(layer);
+    layers_.push_back(layer == 0 ? nothing_ : layers_.back());
+    std::vector<std::uint8_t>& passes = layers_.back().passes;
+    PassBytes& taken = layers_.back().taken;
+    // Past the first increment that does not fit, smaller ones fill what is left.
+    for (const Increment& increment : increments_) {
+        if (taken.total + increment.bytes > budget.total || passes[increment.block] != increment.first_pass) continue;
+        std::int64_t& of_component = taken.components[increment.component];
+        if (!budget.components.empty() && of_component + increment.bytes > budget.components[increment.component]) {
+            continue;
+        }
+        passes[increment.block] = increment.end_pass;
+        taken.total += increment.bytes;
+        of_component += increment.bytes;
+    }
+    return taken;
+}
+
+const CodedBlocks& LayerAllocator::coded() {
+    coded_.reset(measured_.blocks.size());
+    coded_.segments.reserve(measured_.blocks.size() * layers_.size());
+    for (std::uint32_t index = 0; index < measured_.blocks.size(); ++index) {
+        const BlockPasses& block = measured_.blocks[index];
+        CodedBlock& coded = coded_.blocks[index];
+        coded.zero_planes = block.zero_planes;
+        std::uint32_t start = 0;
+        for (int layer = 0; layer < std::ssize(layers_); ++layer) {
+            const int end_pass = layers_[layer].passes[index];
+            for (int pass = coded.passes; pass < end_pass; ++pass) {
+                if (pass + 1 < end_pass && !is_terminated_pass(style_, pass)) continue;
+                const std::uint32_t end = std::max(start, measured_.ends[block.first_end + pass].length);
+                coded_.append(index, block.offset + start, end - start, pass + 1 - coded.passes, layer);
+                start = end;
+            }
+        }
+    }
+    return coded_;
+}
+
+}  // namespace pelwave::detail

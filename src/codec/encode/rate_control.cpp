@@ -1,0 +1,174 @@
+#include "codec/encode/rate_control.hpp"
+
+#include <cmath>
+
+#include "codec/encode/search.hpp"
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+constexpr double psnr_tolerance = 0.05;
+/// About what PSNR gains when the bytes grow, or the step shrinks, by a factor of e.
+constexpr double psnr_slope = 6.5;
+
+}  // namespace
+
+const Assembly& RateControl::run(const PsnrOf& psnr_of) {
+    const bool has_cap = target_.bytes != no_cap;
+    const bool is_ht = (parameters().size.rsiz & rsiz_ht) != 0;
+    if (has_cap || !target_.layer_bytes.empty()) measure_headers();
+    if (is_ht && target_.finest_step) {
+        search_step(psnr_of);
+    } else if (has_cap || target_.psnr || parameters().defaults.layers > 1) {
+        cut_passes(psnr_of);
+    } else {
+        write(blocks_.code(), parameters());
+    }
+    return *file_;
+}
+
+void RateControl::write(const CodedBlocks& coded, const Parameters& signalled) {
+    queue_.on_host("write headers (host)", [&] { file_ = &writer_.write(coded, signalled); });
+}
+
+void RateControl::measure_headers() {
+    CodedBlocks none;
+    none.reset(layout_.block_count());
+    write(none, parameters());
+    header_bytes_ = file_->size;
+    if (header_bytes_ <= target_.bytes) return;
+    fail(ErrorKind::argument, "{} bytes are too few: the headers and metadata of this file alone take {}",
+         target_.bytes, header_bytes_);
+}
+
+double RateControl::psnr_shortfall(const PsnrOf& psnr_of) {
+    psnr_ = psnr_of(*file_);
+    return target_.psnr.value_or(0) - *psnr_;
+}
+
+/// An HT block cannot be cut, so all are coded again until the step is right. One step for all bands leaves their
+/// errors and bytes in the same balance.
+void RateControl::search_step(const PsnrOf& psnr_of) {
+    const double finest = target_.finest_step.value_or(0);
+    // At this step every index of every band is 0.
+    const double coarsest = std::ldexp(4, parameters().defaults.components[0].coding.levels);
+    const auto code_at = [&](double step) {
+        const Parameters coarser = with_step(parameters(), step);
+        write(blocks_.code(coarser), coarser);
+    };
+    if (target_.psnr) {
+        const double first = step_for_psnr(*target_.psnr, parameters().defaults.colour_transform);
+        Search{std::log(first), std::log(finest), std::log(coarsest), psnr_slope, psnr_tolerance}.run([&](double log) {
+            code_at(std::exp(log));
+            return psnr_shortfall(psnr_of);
+        });
+        return;
+    }
+
+    SizeModel model;
+    blocks_.add_to(model);
+    const double first = model.step_for(room(), finest);
+    constexpr double span = 1.1;
+    const double slope =
+        std::log((model.bytes_at(first / span) + 1) / (model.bytes_at(first * span) + 1)) / (2 * std::log(span));
+    Search{-std::log(first), -std::log(coarsest), -std::log(finest), std::clamp(slope, 0.1, 4.0), 0.009}.run(
+        [&](double fineness) {
+            code_at(std::exp(-fineness));
+            return std::log((static_cast<double>(file_->size - header_bytes_) + 1) / (room() + 1));
+        });
+}
+
+void RateControl::cut_passes(const PsnrOf& psnr_of) {
+    const int last_layer = parameters().defaults.layers - 1;
+    for (int dropped_planes = planes_to_drop();; dropped_planes = 0) {
+        const MeasuredBlocks& measured = blocks_.measure(dropped_planes);
+        std::optional<LayerAllocator> made;
+        queue_.on_host("rank passes (host)", [&] { made.emplace(layout_, measured, target_.is_visual); });
+        LayerAllocator& allocator = made.value();
+        const int listed = static_cast<int>(target_.layer_bytes.size());
+        for (int layer = 0; layer < listed; ++layer) {
+            fit_layers(allocator, layer, layer, target_.layer_bytes[layer], allocator.all_bytes());
+        }
+        if (target_.psnr) {
+            search_passes(allocator, psnr_of);
+        } else {
+            fit_layers(allocator, listed, last_layer, target_.bytes, allocator.all_bytes());
+        }
+        // The planes that were left out are missed only where the estimate was far off.
+        const bool needs_more =
+            target_.psnr ? psnr_ < target_.psnr : static_cast<double>(allocator.all_bytes()) < 1.1 * room();
+        if (dropped_planes == 0 || !needs_more) return;
+    }
+}
+
+/// Planes far below the step that the target comes to would be coded only to be cut off.
+int RateControl::planes_to_drop() {
+    if (!target_.finest_step || (!target_.psnr && target_.bytes == no_cap)) return 0;
+    const double finest = *target_.finest_step;
+    double step = finest;
+    if (target_.psnr) {
+        step = step_for_psnr(*target_.psnr, parameters().defaults.colour_transform);
+    } else {
+        SizeModel model;
+        blocks_.add_to(model);
+        step = model.step_for(room(), finest);
+    }
+    return std::max(std::ilogb(step / finest) - 1, 0);
+}
+
+void RateControl::search_passes(LayerAllocator& allocator, const PsnrOf& psnr_of) {
+    // The squared error that a byte takes away is about this many times the mean squared error that is left.
+    constexpr double usual_slope = 24;
+    const auto log_of = [](std::int64_t bytes) { return std::log(static_cast<double>(bytes) + 1); };
+    const std::int64_t first = allocator.bytes_above(usual_slope * std::pow(10, -target_.psnr.value_or(0) / 10));
+    Search{-log_of(first), -log_of(allocator.all_bytes() + 1), 0, psnr_slope, psnr_tolerance}.run(
+        [&](double smallness) {
+            fit_layers(allocator, 0, parameters().defaults.layers - 1, target_.bytes,
+                       static_cast<std::int64_t>(std::exp(-smallness) - 1));
+            return psnr_shortfall(psnr_of);
+        });
+}
+
+/// Fills layers that each end at half the next, and corrects the budget for what their packet headers come to.
+/// If the file is past the cap without them, they stay empty.
+void RateControl::fit_layers(LayerAllocator& allocator, int first_layer, int last_layer, std::uint64_t cap,
+                             std::int64_t most_pass_bytes) {
+    constexpr int rounds_that_may_grow = 3;
+    const auto spare_of = [](std::uint64_t most, std::uint64_t used) { return static_cast<std::int64_t>(most - used); };
+    PassBytes budget{std::min(most_pass_bytes, spare_of(cap, header_bytes_))};
+    if (target_.component_bytes != no_cap) {
+        budget.components.assign(parameters().size.components.size(), spare_of(target_.component_bytes, 0));
+    }
+    for (int round = 0;; ++round) {
+        PassBytes taken;
+        queue_.on_host("choose passes (host)", [&] {
+            for (int layer = first_layer; layer < last_layer; ++layer) {
+                allocator.fill(layer, {budget.total >> (last_layer - layer), budget.components});
+            }
+            taken = allocator.fill(last_layer, budget);
+        });
+        write(allocator.coded(), parameters());
+
+        // What goes over is taken off with a margin that grows, and what is spare is given out but for a little.
+        bool fits = true;
+        const auto corrected = [&](std::int64_t used, std::int64_t spare) {
+            fits &= spare >= 0;
+            if (spare < 0) return used + spare - (std::int64_t{1} << round) / 2;
+            return round < rounds_that_may_grow ? used + spare - spare / 8 : used;
+        };
+        const std::int64_t spare = spare_of(cap, file_->size);
+        const bool has_all = budget.total == most_pass_bytes;
+        const bool has_nothing = budget.total < 0;
+        budget.total = std::min(corrected(taken.total, spare), most_pass_bytes);
+        for (std::size_t c = 0; c < budget.components.size(); ++c) {
+            budget.components[c] =
+                corrected(taken.components[c], spare_of(target_.component_bytes, file_->component_bytes[c]));
+        }
+        const bool is_full = has_all || spare <= static_cast<std::int64_t>(cap / 2000);
+        if (has_nothing || (fits && (is_full || round >= rounds_that_may_grow))) return;
+    }
+}
+
+}  // namespace pelwave::detail

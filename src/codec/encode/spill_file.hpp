@@ -1,0 +1,44 @@
+#pragma once
+
+#include <pelwave/stream.hpp>
+
+#include "codestream/codestream_writer.hpp"
+
+namespace pelwave::detail {
+
+/// Bytes that wait on disk, in a file without a name: however the program ends, nothing is left.
+class SpillFile final : public Source {
+public:
+    SpillFile();
+    SpillFile(const SpillFile&) = delete;
+    SpillFile& operator=(const SpillFile&) = delete;
+    ~SpillFile() override;
+
+    void clear() { size_ = 0; }
+    void append(ByteSpan bytes);
+
+    [[nodiscard]] std::uint64_t size() const override { return size_; }
+    void read(std::uint64_t offset, std::span<std::uint8_t> target) const override;
+
+private:
+    [[noreturn]] void fail_to(const char* action) const;
+
+    std::string folder_;
+    int descriptor_ = -1;
+    std::uint64_t size_ = 0;
+};
+
+/// The file that an assembly makes of blocks' bytes, without a copy of it.
+class AssembledFile final : public Source {
+public:
+    AssembledFile(const Assembly& assembly, const Source& block_bytes) : assembly_(assembly), blocks_(block_bytes) {}
+
+    [[nodiscard]] std::uint64_t size() const override { return assembly_.size; }
+    void read(std::uint64_t offset, std::span<std::uint8_t> target) const override;
+
+private:
+    const Assembly& assembly_;
+    const Source& blocks_;
+};
+
+}  // namespace pelwave::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "codec/encode/gatherer.hpp"
+#include "codec/encode/spill_file.hpp"
+#include "codec/encode/strip_walk.hpp"
+
+namespace pelwave::detail {
+
+/// The blocks of a picture that is read again, in strips, for each coding. Their bytes wait on disk.
+class StripBlocks final : public PictureBlocks {
+public:
+    StripBlocks(DeviceState& device, Queue& queue, const Layout& layout, const Original& original)
+        : device_(device), queue_(queue), layout_(layout), walk_(device, queue, layout, original) {}
+
+    void add_to(SizeModel& model) override;
+    const CodedBlocks& code() override;
+    const CodedBlocks& code(const Parameters& coarser) override;
+    const MeasuredBlocks& measure(int dropped_planes) override;
+
+    [[nodiscard]] const Source& bytes() const { return spill_; }
+
+private:
+    const CodedBlocks& collect(const std::function<const CodedBlocks&(Batch&)>& code_batch);
+    /// Returns where the runs start in the file.
+    std::uint64_t spill(const Assembly& runs, const Batch& batch);
+
+    DeviceState& device_;
+    Queue& queue_;
+    const Layout& layout_;
+    SpillFile spill_;
+    StripWalk walk_;
+    CodedBlocks coded_;
+    MeasuredBlocks measured_;
+};
+
+}  // namespace pelwave::detail

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "codec/encode/batch.hpp"
+#include "codec/encode/original.hpp"
+
+namespace pelwave::detail {
+
+/// Takes a picture through the wavelet from the top down. Each level holds a strip of its input on the host, and goes
+/// to the device in pieces of whole blocks with a halo; their LL joins the next level's strip.
+class StripWalk {
+public:
+    /// If it runs out of device memory it must have changed nothing, and it is called again with smaller batches.
+    using Visit = std::function<void(Batch&)>;
+
+    /// The original has one part.
+    StripWalk(DeviceState& device, Queue& queue, const Layout& layout, const Original& original);
+
+    /// Visits every block once.
+    void run(const Visit& visit);
+
+private:
+    struct TileGrid {
+        std::uint32_t tile;
+        std::uint32_t component;
+        const BlockGrid* grid;
+    };
+
+    /// The rows from `top` to `bottom` of a level's input, plane by plane.
+    struct LevelRows {
+        Rect whole;
+        std::int64_t pixel_bytes = 0;
+        std::int64_t planes = 0;
+        std::int64_t most_rows = 0;
+        std::int64_t top = 0;
+        std::int64_t bottom = 0;
+        /// Where the next strip starts.
+        std::int64_t next = 0;
+        std::vector<std::uint8_t> bytes{};
+        /// By strip: the grids of the bands that this level makes.
+        std::vector<std::vector<TileGrid>> grids{};
+
+        [[nodiscard]] std::int64_t row_bytes() const { return whole.width() * pixel_bytes; }
+        std::uint8_t* at(std::int64_t x, std::int64_t y, std::int64_t plane) {
+            return bytes.data() + (plane * most_rows + y - top) * row_bytes() + x * pixel_bytes;
+        }
+        /// The transfer of an area of one plane, which lies at `place` on the device.
+        [[nodiscard]] Rows transfer(const Rect& area, const Placement& place) const;
+    };
+
+    void list_grids();
+    void run_strip(int depth, const Visit& visit);
+    void read_rows(LevelRows& rows, std::int64_t bottom);
+    void run_in_halves(int depth, const Rect& piece, const Visit& visit);
+    void run_piece(int depth, const Rect& piece, const Visit& visit);
+    [[nodiscard]] Rect window_of(std::size_t tile, int depth, const Rect& piece) const;
+    std::map<std::size_t, BandPlaces> add_tiles(TransformPlan& transform, int depth, const Rect& piece,
+                                                const PictureMap& picture) const;
+    void enqueue_lows(int depth, const Rect& piece, const std::map<std::size_t, BandPlaces>& places,
+                      const Buffer& lows);
+
+    DeviceState& device_;
+    Queue& queue_;
+    const Layout& layout_;
+    const Original& original_;
+    const ComponentCoding& coding_;
+    SampleType index_type_;
+    /// Pieces are made of cells, each of which gives one block of every band.
+    SizeLog2 cell_;
+    std::int64_t most_pixels_ = 0;
+    std::int64_t strip_rows_ = 0;
+    /// By depth, less 1.
+    std::vector<LevelRows> levels_;
+};
+
+}  // namespace pelwave::detail
