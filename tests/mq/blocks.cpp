@@ -86,7 +86,9 @@ Measured measure(const Device& on, const Blocks& blocks) {
 Indices decode(const Device& on, const Blocks& blocks, const Coded& coded) {
     DeviceState& state = on.state();
     const Buffer indices = upload_indices(state, blocks.batch.index_type, Indices(blocks.indices.size(), 77));
-    const Buffer bytes = state.upload_table(coded.bytes);
+    ByteString padded = coded.bytes;
+    padded.resize(padded.size() + coded_bytes_slack);
+    const Buffer bytes = state.upload_table(padded);
     const auto decoder = make_block_decoder(state, blocks.batch);
     decoder->prepare(coded.blocks);
     decoder->enqueue(state.queue(), bytes, indices);

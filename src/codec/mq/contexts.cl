@@ -30,7 +30,7 @@ typedef struct {
 #endif
 
 INLINE STATES uint* state_of(Contexts contexts, uint context) {
-    return contexts.states + context * LANES;
+    return contexts.states + (size_t)context * LANES;
 }
 
 INLINE void reset_contexts(Contexts contexts) {
@@ -38,11 +38,24 @@ INLINE void reset_contexts(Contexts contexts) {
         *state_of(contexts, context) = contexts.tables->first_states[context];
 }
 
-// Qe, in the high half of a word as the interval is.
-INLINE uint estimate_of(uint state) {
-    return state & 0xFFFF0000;
+typedef struct {
+    STATES uint* slot;
+    uint state;
+} Context;
+
+INLINE Context look_up(Contexts contexts, uint context) {
+    const Context found = {state_of(contexts, context), *state_of(contexts, context)};
+    return found;
 }
 
-INLINE uint2 successors_of(Contexts contexts, uint state) {
-    return *(TABLE uint2*)((TABLE uchar*)contexts.tables->successors + (state & 0x3F8));
+// What a decision did to the interval.
+typedef struct {
+    bool is_unlikely, renormalises;
+} Step;
+
+// Both successors come in one load, which need not wait for the decision.
+INLINE void adapt(Contexts contexts, Context context, Step step) {
+    const ulong successors = *(TABLE ulong*)((TABLE uchar*)contexts.tables->successors + (context.state & 0x3F8));
+    const uint successor = step.is_unlikely ? (uint)(successors >> 32) : (uint)successors;
+    *context.slot = step.renormalises ? successor : context.state;
 }

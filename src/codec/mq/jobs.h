@@ -20,6 +20,11 @@ enum {
 // Pass n of a block is of kind n % 3.
 enum { cleanup_pass, significance_pass, refinement_pass };
 
+// Counted down from the plane of the first pass.
+static inline uint32_t plane_of_pass(uint32_t pass) {
+    return (pass + 2) / 3;
+}
+
 static inline bool is_raw_pass(uint32_t style, uint32_t pass) {
     return (style & mq_bypass) != 0 && pass >= 10 && pass % 3 != cleanup_pass;
 }
@@ -30,7 +35,8 @@ static inline bool is_terminated_pass(uint32_t style, uint32_t pass) {
 }
 
 // Contexts 0 to 8 are for significance. Raw bits have one too: its state halves the interval and never adapts.
-enum { sign_contexts = 9, refinement_contexts = 14, run_context = 17, uniform_context, raw_context, context_count };
+enum { sign_contexts = 9, refinement_contexts = 14, run_context = 17, raw_context, context_count };
+enum { uniform_estimate = 0x5601, flipped_sign = 0x80 };
 
 // A neighbourhood has a byte for each of three columns. Multiplied by this, its nine bits meet at the top of a word.
 enum { neighbourhood_bits = 0x070707, cross_bits = 0x020502, neighbourhood_gatherer = 1 << 29 | 1 << 18 | 1 << 7 };
@@ -46,12 +52,14 @@ static inline uint32_t sign_key(uint32_t significant, uint32_t negative) {
 // A state is a word. Bit 0: the more probable symbol. Bits 3 to 9: its row of `successors`. From 16: Qe.
 struct MqTables {
     // After the more and the less probable symbol.
-    uint32_t successors[96][2];
+    uint32_t successors[94][2];
     uint32_t first_states[context_count];
     // By orientation and significance_key.
     uint8_t significance_contexts[4][512];
-    // By sign_key: twice the context, plus 1 if the sign is flipped.
+    // By sign_key: the context, perhaps with flipped_sign.
     uint8_t sign_contexts[256];
+    // By either key.
+    uint8_t raw_contexts[512];
 };
 
 // A cell is 4x4 samples. A block's scratch is the cells' states inside a border, and then their bit-planes.

@@ -8,7 +8,7 @@ INLINE INDEX16 indices_of(const struct MqDecodeJob* job, const Cells* cells, uin
     const uint significant = state.significant_negative & ALL_SAMPLES;
     if (significant == 0) return 0;
     MAGNITUDE16 magnitudes = 0;
-    for (uint plane = 0; plane < (job->passes + 4u) / 3; ++plane) {
+    for (uint plane = 0; plane <= plane_of_pass(job->passes - 1); ++plane) {
         magnitudes =
             magnitudes + magnitudes + bits_of_mask(unpacked(plane_at(cells, plane)[stripe * cells->columns + column]));
     }

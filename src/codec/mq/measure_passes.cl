@@ -80,7 +80,7 @@ TEAM_KERNEL void measure_passes(__global const struct MqEncodeJob* restrict jobs
 
     ends += job.first_end;
     for (uint pass = lane; pass < job.passes; pass += LANES) {
-        const int plane = job.planes - 1 - (pass + 2) / 3;
+        const int plane = job.planes - 1 - plane_of_pass(pass);
         ends[pass].gain = ldexp((float)sums[pass], 2 * (plane - FRACTION_BITS));
         uint last = pass;
         while (last + 1 < job.passes && !is_terminated_pass(job.block.style, last)) ++last;

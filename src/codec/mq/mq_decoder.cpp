@@ -28,7 +28,7 @@ public:
             MqDecodeJob& job = jobs_.rows.emplace_back(MqDecodeJob{mq_block(block, cells), 0, 0, 0});
             if (entry.passes == 0) continue;
             list_runs(coded, entry, job);
-            cells += scratch_cells(block, (job.passes + 4) / 3);
+            cells += scratch_cells(block, plane_of_pass(job.passes - 1) + 1);
         }
         jobs_.stage(device_);
         runs_.stage(device_);
@@ -58,9 +58,9 @@ private:
         work_.clear();
         for (std::uint32_t index = 0; index < blocks_.size(); ++index) {
             if (!may_be_mq(blocks_[index])) continue;
-            BlockWork entry{.block = index};
+            BlockWork entry{.block = index, .samples = std::uint32_t{blocks_[index].width} * blocks_[index].height};
             for (std::uint32_t at = coded.blocks[index].first_segment; at != no_index; at = coded.segments[at].next) {
-                entry.bytes += coded.segments[at].length;
+                entry.bytes += std::min(coded.segments[at].length, 0xFFFFU);
                 entry.passes += coded.segments[at].passes;
             }
             // In a MIXED stream, passes without any bytes are HT's placeholders.
@@ -73,7 +73,7 @@ private:
     void list_runs(const CodedBlocks& coded, const BlockWork& entry, MqDecodeJob& job) {
         const CodedBlock& block = coded.blocks[entry.block];
         const int planes = blocks_[entry.block].planes;
-        const int lowest_plane = planes - block.zero_planes - static_cast<int>(entry.passes + 4) / 3;
+        const int lowest_plane = planes - block.zero_planes - 1 - static_cast<int>(plane_of_pass(entry.passes - 1));
         if (lowest_plane < 0) {
             fail(ErrorKind::corrupt, "corrupt: the code-block at byte {} has passes below its band's {} bit-planes",
                  coded.segments[block.first_segment].offset, planes);

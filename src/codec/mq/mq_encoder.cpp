@@ -100,7 +100,7 @@ private:
             if (passes == 0) continue;
             measured_.blocks[index] = {0, end_count_, passes, static_cast<std::uint16_t>(block.planes - planes)};
             end_count_ += passes;
-            work_.push_back({index, passes, 3 * summaries[index].cell_planes / 2});
+            work_.push_back({index, passes, std::uint32_t{block.width} * block.height, 3 * summaries[index].cell_planes / 2});
         }
         first_jobs_.rows = deal_to_lanes(device_, work_);
         jobs_.rows.clear();
@@ -127,6 +127,9 @@ private:
         jobs_.stage(device_);
         first_jobs_.stage(device_);
         queue.finish_after([&] { device_.in_turn([&] { enqueue_jobs(queue); }); });
+        // Only now, since a transfer that waits for a long kernel holds up those of other queues.
+        queue.read("read lengths", ends_, host_ends_.data(), Rows::run(end_count_ * sizeof(PassEnd)));
+        queue.finish();
     }
 
     void enqueue_jobs(Queue& queue) {
@@ -139,7 +142,6 @@ private:
             queue.launch("measure passes", measure_kernel_, {work_.size(), device_.team_size()},
                          {jobs_.buffer(), scratch_, bytes_, marks_, ends_});
         }
-        queue.read("read lengths", ends_, host_ends_.data(), Rows::run(end_count_ * sizeof(PassEnd)));
     }
 
     void list_segments() {

@@ -33,8 +33,9 @@ private:
 struct BlockWork {
     std::uint32_t block = 0;
     std::uint32_t passes = 0;
+    std::uint32_t samples = 0;
     /// An estimate will do.
-    std::uint64_t bytes = 0;
+    std::uint32_t bytes = 0;
 };
 
 /// Puts the work in the order of its jobs, with blocks that have no passes last.

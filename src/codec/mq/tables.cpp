@@ -15,11 +15,10 @@ struct Estimate {
     std::uint32_t qe, after_likely, after_unlikely;
 };
 
-constexpr std::uint32_t uniform_estimate = 46;
-constexpr std::uint32_t raw_estimate = 47;
+constexpr std::uint32_t raw_estimate = 46;
 
-/// T.800, table C.2, and a last row for raw bits.
-constexpr std::array<Estimate, 48> estimates{{
+/// T.800, table C.2. The uniform context needs no state, so its row serves raw bits.
+constexpr std::array<Estimate, 47> estimates{{
     {0x5601, 1, 1},   {0x3401, 2, 6},   {0x1801, 3, 9},   {0x0AC1, 4, 12},  {0x0521, 5, 29},  {0x0221, 38, 33},
     {0x5601, 7, 6},   {0x5401, 8, 14},  {0x4801, 9, 14},  {0x3801, 10, 14}, {0x3001, 11, 17}, {0x2401, 12, 18},
     {0x1C01, 13, 20}, {0x1601, 29, 21}, {0x5601, 15, 14}, {0x5401, 16, 14}, {0x5101, 17, 15}, {0x4801, 18, 16},
@@ -27,7 +26,7 @@ constexpr std::array<Estimate, 48> estimates{{
     {0x1C01, 25, 22}, {0x1801, 26, 23}, {0x1601, 27, 24}, {0x1401, 28, 25}, {0x1201, 29, 26}, {0x1101, 30, 27},
     {0x0AC1, 31, 28}, {0x09C1, 32, 29}, {0x08A1, 33, 30}, {0x0521, 34, 31}, {0x0441, 35, 32}, {0x02A1, 36, 33},
     {0x0221, 37, 34}, {0x0141, 38, 35}, {0x0111, 39, 36}, {0x0085, 40, 37}, {0x0049, 41, 38}, {0x0025, 42, 39},
-    {0x0015, 43, 40}, {0x0009, 44, 41}, {0x0005, 45, 42}, {0x0001, 45, 43}, {0x5601, 46, 46}, {0x4000, 47, 47},
+    {0x0015, 43, 40}, {0x0009, 44, 41}, {0x0005, 45, 42}, {0x0001, 45, 43}, {0x4000, 46, 46},
 }};
 
 std::uint32_t state_word(std::uint32_t estimate, std::uint32_t likely) {
@@ -57,7 +56,7 @@ int sign_context_and_flip(std::uint32_t significant, std::uint32_t negative) {
         return neighbour(significant, dx, dy) * (1 - 2 * neighbour(negative, dx, dy));
     };
     const int lean = 3 * std::clamp(at(-1, 0) + at(1, 0), -1, 1) + std::clamp(at(0, -1) + at(0, 1), -1, 1);
-    return 2 * (sign_contexts + std::abs(lean)) + (lean < 0 ? 1 : 0);
+    return sign_contexts + std::abs(lean) + (lean < 0 ? flipped_sign : 0);
 }
 
 template <typename Visit>
@@ -78,8 +77,8 @@ MqTables make_tables() {
     std::ranges::fill(tables.first_states, state_word(0, 0));
     tables.first_states[0] = state_word(4, 0);
     tables.first_states[run_context] = state_word(3, 0);
-    tables.first_states[uniform_context] = state_word(uniform_estimate, 0);
     tables.first_states[raw_context] = state_word(raw_estimate, 1);
+    std::ranges::fill(tables.raw_contexts, raw_context);
     for_each_subset(neighbourhood_bits, [&](std::uint32_t significant) {
         for (int orientation = 0; orientation < 4; ++orientation) {
             tables.significance_contexts[orientation][significance_key(significant)] =
