@@ -128,14 +128,14 @@ void detail::swap_bytes(WritableBytes samples, std::size_t sample_bytes) {
     if (sample_bytes > 2) swap_each(sample_bytes);
 }
 
-void detail::unpack_bits(const std::uint8_t* packed, int bits, bool is_signed, WritableBytes samples) {
+void detail::unpack_bits(const std::uint8_t* stream, int bits, bool is_signed, WritableBytes samples) {
     const std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
     const std::uint64_t sign = is_signed ? mask / 2 + 1 : 0;
     visit_word(Format::integer(bits).pixel_bytes(), [&](auto word) {
         std::uint64_t window = 0;
         int held = 0;
         for (std::size_t place = 0; place < samples.size(); place += sizeof word) {
-            for (; held < bits; held += 8) window = window << 8 | *packed++;
+            for (; held < bits; held += 8) window = window << 8 | *stream++;
             held -= bits;
             word = static_cast<decltype(word)>(((window >> held & mask) ^ sign) - sign);
             std::memcpy(&samples[place], &word, sizeof word);
@@ -143,7 +143,7 @@ void detail::unpack_bits(const std::uint8_t* packed, int bits, bool is_signed, W
     });
 }
 
-void detail::pack_bits(ByteSpan samples, int bits, std::uint8_t* packed) {
+void detail::pack_bits(ByteSpan samples, int bits, std::uint8_t* stream) {
     const std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
     visit_word(Format::integer(bits).pixel_bytes(), [&](auto word) {
         std::uint64_t window = 0;
@@ -151,9 +151,9 @@ void detail::pack_bits(ByteSpan samples, int bits, std::uint8_t* packed) {
         for (std::size_t place = 0; place < samples.size(); place += sizeof word) {
             std::memcpy(&word, &samples[place], sizeof word);
             window = window << bits | (word & mask);
-            for (held += bits; held >= 8; held -= 8) *packed++ = static_cast<std::uint8_t>(window >> (held - 8));
+            for (held += bits; held >= 8; held -= 8) *stream++ = static_cast<std::uint8_t>(window >> (held - 8));
         }
-        if (held > 0) *packed = static_cast<std::uint8_t>(window << (8 - held));
+        if (held > 0) *stream = static_cast<std::uint8_t>(window << (8 - held));
     });
 }
 

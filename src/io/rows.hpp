@@ -33,8 +33,8 @@ ByteSpan narrowed(ByteSpan row, const Format& format, std::vector<std::uint8_t>&
 void swap_bytes(WritableBytes samples, std::size_t sample_bytes);
 
 /// Between whole samples and bits without gaps, the highest first. A sign is extended.
-void unpack_bits(const std::uint8_t* packed, int bits, bool is_signed, WritableBytes samples);
-void pack_bits(ByteSpan samples, int bits, std::uint8_t* packed);
+void unpack_bits(const std::uint8_t* stream, int bits, bool is_signed, WritableBytes samples);
+void pack_bits(ByteSpan samples, int bits, std::uint8_t* stream);
 
 /// "A, B and C", cut off after a dozen.
 std::string listed(const std::vector<std::string>& names);

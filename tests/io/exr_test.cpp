@@ -11,10 +11,13 @@ TEST(ExrFiles, FaultsAreNamed) {
     const ByteString sound = written(noise_picture({{8, 8}, rgb16f}, random).view(), PictureForm::exr);
     for (std::size_t size = 4; size < sound.size(); size += 7)
         ASSERT_TRUE(fails(ErrorKind::cut_short, "cut short", [&] { read_back(ByteSpan(sound).first(size)); })) << size;
+    const std::string huge_attribute("v/1\x01\x02\0\0\0owner\0string\0\xFF\xFF\xFF\x7F", 25);
+    EXPECT_TRUE(
+        fails(ErrorKind::cut_short, "claims 2147483647 bytes", [&] { read_back(as_byte_span(huge_attribute)); }));
     const auto open_with_right_edge = [&](std::int32_t edge) {
         ByteString file = sound;
-        // After the name come the type, the size, and the left and top edges.
-        std::memcpy(&*std::ranges::search(file, std::string_view("dataWindow")).end() + 19, &edge, sizeof edge);
+        // Before it come the name, the type, the size, and the left and top edges.
+        std::memcpy(&file.at(place_of("dataWindow", file) + 29), &edge, sizeof edge);
         open_picture(MemorySource(file));
     };
     EXPECT_TRUE(

@@ -41,6 +41,10 @@ inline LoadedPicture read_back(ByteSpan file, std::size_t page = 0) {
     return read_picture(MemorySource(file), page);
 }
 
+inline std::size_t place_of(std::string_view words, const ByteString& file) {
+    return std::string(file.begin(), file.end()).find(words);
+}
+
 inline bool same_bits(const HostImage& a, const HostImage& b) {
     return a.shape() == b.shape() && std::ranges::equal(a.bytes(), b.bytes());
 }

@@ -46,14 +46,14 @@ TEST_F(PictureMetadata, PngCarriesAllButGeoTiffTags) {
 
 TEST_F(PictureMetadata, ThatFollowsAPngsPixelsIsKnownBeforeThem) {
     ByteString file = written(rgba_.view(), PictureForm::png, {.xmp = full_.xmp, .exif = full_.exif});
-    const auto pixels = std::ranges::search(file, std::string_view("IDAT")).begin() - 4;
+    const auto pixels = file.begin() + place_of("IDAT", file) - 4;
     constexpr int header_bytes = 33, end_bytes = 12;
     std::rotate(file.begin() + header_bytes, pixels, file.end() - end_bytes);
     const MemorySource source(file);
     EXPECT_EQ(open_picture(source)->metadata().xmp, full_.xmp);
     EXPECT_EQ(open_picture(source)->metadata().exif, full_.exif);
     EXPECT_TRUE(same_bits(read_back(file).pixels, rgba_));
-    *(std::ranges::search(file, std::string_view("xmpmeta")).begin()) ^= 1;
+    file.at(place_of("xmpmeta", file)) ^= 1;
     EXPECT_TRUE(mention(read_back(file).warnings, "the XMP is damaged"));
 }
 

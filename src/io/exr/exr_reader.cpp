@@ -1,7 +1,5 @@
 #include <ImfChannelList.h>
-#include <ImfIO.h>
 #include <ImfInputPart.h>
-#include <ImfMultiPartInputFile.h>
 #include <ImfPartType.h>
 #include <ImfStandardAttributes.h>
 
@@ -10,7 +8,7 @@
 #include <cstring>
 #include <set>
 
-#include "io/exr/exr_rows.hpp"
+#include "io/exr/exr_input.hpp"
 #include "io/formats.hpp"
 
 namespace pelwave::detail {
@@ -31,34 +29,6 @@ double greatest_exr_ratio(Imf::Compression compression) {
         default: return HUGE_VAL;
     }
 }
-
-/// A source, and the headers of the file in it.
-class ExrInput final : private Imf::IStream {
-public:
-    explicit ExrInput(const Source& source) : Imf::IStream(""), source_(source) {
-        // No threads, and no search for the chunks of an unfinished file.
-        errors.guard([&] { file.emplace(static_cast<Imf::IStream&>(*this), 0, false); });
-    }
-
-    ExrErrors errors{ErrorKind::corrupt, "corrupt OpenEXR"};
-    std::optional<Imf::MultiPartInputFile> file;
-
-private:
-    bool read(char* target, int count) override {
-        errors.callback([&] {
-            if (position_ > source_.size() || static_cast<std::uint64_t>(count) > source_.size() - position_)
-                fail(ErrorKind::cut_short, "cut short: the OpenEXR file ends at byte {}", source_.size());
-            source_.read(position_, {reinterpret_cast<std::uint8_t*>(target), static_cast<std::size_t>(count)});
-        });
-        position_ += count;
-        return position_ < source_.size();
-    }
-    std::uint64_t tellg() override { return position_; }
-    void seekg(std::uint64_t position) override { position_ = position; }
-
-    const Source& source_;
-    std::uint64_t position_ = 0;
-};
 
 class ExrReader final : public PictureReader {
 public:
