@@ -24,6 +24,7 @@ struct Settings {
     std::uint64_t memory = 0;
     bool quiet = false;
     bool json = false;
+    ParseLimits limits{};
 };
 
 struct Files {
@@ -53,7 +54,6 @@ struct SequenceOptions {
     RawOptions raw;
 };
 
-void decode(const Settings& settings, const Files& files, const SequenceOptions& sequence);
 void info(const Settings& settings, const std::string& name);
 void compare(const Settings& settings, const std::string& first, const std::string& second);
 void devices(const Settings& settings);

@@ -51,7 +51,7 @@ Json describe(std::size_t index, const DeviceInfo& info) {
     return report;
 }
 
-void print_text(const DeviceInfo& info, const Json& report) {
+void print_device(const DeviceInfo& info, const Json& report) {
     const auto row = [](std::string_view name, const std::string& value) { fmt::print("   {:<12}{}\n", name, value); };
     const DeviceLimits& limits = info.limits;
     fmt::print("{}  {} ({})\n", report["index"].get<int>(), info.name, report["kind"].get<std::string>());
@@ -85,7 +85,7 @@ void devices(const Settings& settings) {
     Json reports = Json::array();
     for (std::size_t index = 0; index < all.size(); ++index) reports.push_back(describe(index, all[index]));
     if (settings.json) return print_json({{"devices", reports}, {"advice", advice ? Json(*advice) : Json()}});
-    for (std::size_t index = 0; index < all.size(); ++index) print_text(all[index], reports[index]);
+    for (std::size_t index = 0; index < all.size(); ++index) print_device(all[index], reports[index]);
     if (advice) fmt::print("note: {}\n", *advice);
 }
 

@@ -5,7 +5,7 @@
 
 #include "bench_command.hpp"
 #include "common.hpp"
-#include "decode_command.hpp"
+#include "decode/command.hpp"
 #include "encode_command.hpp"
 #include "fields/command.hpp"
 #include "flags.hpp"
@@ -39,22 +39,42 @@ void add_convert_flags(CLI::App& command, ConvertOptions& options) {
         ->needs(resize);
 }
 
+void add_limit_flags(CLI::App& app, ParseLimits& limits) {
+    const auto add = [&](const char* flag, std::uint64_t& limit, const char* help) {
+        app.add_option(flag, limit, help)
+            ->transform(without_leading_zeros)
+            ->check(CLI::Range(std::int64_t{0}, INT64_MAX).description(""))
+            ->capture_default_str()
+            ->group("Limits on the JPEG 2000 files that are read");
+    };
+    add("--max-samples", limits.samples, "Pixels times components");
+    add("--max-tiles", limits.tiles, "Tiles");
+    add("--max-components", limits.components, "Components");
+    add("--max-resolutions", limits.resolutions, "Tiles times components times resolutions");
+    add("--max-precincts", limits.precincts, "Precincts");
+    add("--max-blocks", limits.blocks, "Code-blocks");
+    add("--max-packets", limits.packets, "Packets, and code-blocks times layers");
+    add("--max-boxes", limits.boxes, "Boxes");
+    add("--max-box-depth", limits.box_depth, "Boxes within boxes");
+}
+
 void add_commands(CLI::App& app, Arguments& arguments) {
     const Settings& settings = arguments.settings;
     Files& files = arguments.files;
     add_encode_command(app, settings);
     add_decode_command(app, settings);
 
-    CLI::App* command = app.add_subcommand("info", "Describe a JPEG 2000, PNG, PNM, DPX or Y4M file, or a sequence");
+    CLI::App* command = app.add_subcommand("info", "Describe a JPEG 2000 file, a picture, a clip or a sequence");
     command->add_option("FILE", files.input, "A file, a folder, f%05d.jph, or -")->required();
     command->callback([&] { info(settings, files.input); });
 
     command = app.add_subcommand("compare", "Measure the difference between two pictures");
-    add_files(*command, files, "A", "A PNG, PNM, DPX or HTJ2K file", "B", "Another of the same size");
+    add_files(*command, files, "A", "A picture or JPEG 2000 file", "B", "Another of the same size");
     command->callback([&] { compare(settings, files.input, files.output); });
 
     command = app.add_subcommand("convert", "Crop or resize a picture, or change its format");
-    add_files(*command, files, "IN", "A PNG, PNM, DPX or HTJ2K file", "OUT", ".png, .pgm, .ppm, .pnm, .pgx or .raw");
+    add_files(*command, files, "IN", "A picture or JPEG 2000 file", "OUT",
+              ".png, .tif, .exr, .pgm, .ppm, .pam, .pfm, .pgx or .raw");
     add_convert_flags(*command, arguments.conversion);
     command->callback([&] { convert(settings, files, arguments.conversion); });
 
@@ -74,7 +94,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
 int run(int argc, char** argv) {
     Arguments arguments;
     Settings& settings = arguments.settings;
-    CLI::App app("HTJ2K on any OpenCL device", "pelwave");
+    CLI::App app("JPEG 2000 and HTJ2K on any OpenCL device", "pelwave");
     app.set_version_flag("--version", "pelwave " PELWAVE_VERSION);
     app.require_subcommand(0, 1)->fallthrough();
     app.add_option("--device", settings.device, "A device's index, a part of its name, or all (or $PELWAVE_DEVICE)");
@@ -83,6 +103,7 @@ int run(int argc, char** argv) {
         ->transform(CLI::AsSizeValue(false));
     app.add_flag("--quiet", settings.quiet, "Print no summary");
     app.add_flag("--json", settings.json, "Report as JSON");
+    add_limit_flags(app, settings.limits);
     add_commands(app, arguments);
     try {
         app.parse(argc, argv);

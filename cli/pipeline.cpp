@@ -39,7 +39,7 @@ public:
           jobs_(options.jobs.value_or(default_jobs())),
           tally_(settings),
           feed_(list_inputs(input, conversion.extensions), conversion.reading, destination, options, tally_),
-          stations_(settings, conversion.encoding, jobs_),
+          stations_(settings, conversion.encoding, conversion.decoding, jobs_),
           writer_(destination) {}
 
     void run() {

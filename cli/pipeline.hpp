@@ -11,6 +11,7 @@ struct Conversion {
     /// Of the files that a folder gives.
     Extensions extensions;
     EncodeOptions encoding{};
+    DecodeOptions decoding{};
     /// Runs on many threads at once.
     std::function<Product(const Frame&, Workbench&)> convert;
 };

@@ -8,16 +8,14 @@
 
 namespace pelwave::cli {
 
-Station::Station(const Device& opened, const EncodeOptions& options, std::string label)
-    : device(opened),
-      encoder(opened, options),
-      decoder(opened, {.frames_in_flight = options.frames_in_flight}),
-      name(std::move(label)) {}
+Station::Station(const Device& opened, const EncodeOptions& encoding, const DecodeOptions& decoding, std::string label)
+    : device(opened), encoder(opened, encoding), decoder(opened, decoding), name(std::move(label)) {}
 
-Stations::Stations(const Settings& settings, EncodeOptions options, int jobs)
-    : settings_(settings), options_(std::move(options)) {
+Stations::Stations(const Settings& settings, EncodeOptions encoding, DecodeOptions decoding, int jobs)
+    : settings_(settings), encoding_(std::move(encoding)), decoding_(std::move(decoding)) {
     // A few frames fill a device. The other threads read and write meanwhile.
-    options_.frames_in_flight = std::min(options_.frames_in_flight, jobs);
+    encoding_.frames_in_flight = std::min(encoding_.frames_in_flight, jobs);
+    decoding_.frames_in_flight = std::min(decoding_.frames_in_flight, jobs);
 }
 
 Station& Stations::for_thread(std::size_t thread) {
@@ -36,14 +34,14 @@ Station& Stations::for_thread(std::size_t thread) {
 void Stations::open() {
     if (!wants_all_devices(settings_)) {
         const Device device = open_device(settings_);
-        stations_.emplace_back(device, options_, device.info().name);
+        stations_.emplace_back(device, encoding_, decoding_, device.info().name);
         return;
     }
     Settings one = settings_;
     for (const std::size_t index : best_kind_of_devices()) {
         one.device = std::to_string(index);
         const Device device = open_device(one);
-        stations_.emplace_back(device, options_, fmt::format("{} (device {})", device.info().name, index));
+        stations_.emplace_back(device, encoding_, decoding_, fmt::format("{} (device {})", device.info().name, index));
     }
 }
 

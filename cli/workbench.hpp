@@ -10,7 +10,7 @@ namespace pelwave::cli {
 
 /// A device with the codec that its threads share.
 struct Station {
-    Station(const Device& opened, const EncodeOptions& options, std::string label);
+    Station(const Device& opened, const EncodeOptions& encoding, const DecodeOptions& decoding, std::string label);
 
     Device device;
     Encoder encoder;
@@ -22,7 +22,7 @@ struct Station {
 /// The devices of a command. They open on first use, so that bad input is refused before the driver starts.
 class Stations {
 public:
-    Stations(const Settings& settings, EncodeOptions options, int jobs);
+    Stations(const Settings& settings, EncodeOptions encoding, DecodeOptions decoding, int jobs);
 
     Station& for_thread(std::size_t thread);
 
@@ -33,7 +33,8 @@ private:
     void open();
 
     const Settings& settings_;
-    EncodeOptions options_;
+    EncodeOptions encoding_;
+    DecodeOptions decoding_;
     std::mutex mutex_;
     std::deque<Station> stations_;
     std::exception_ptr failure_;

@@ -36,6 +36,9 @@ struct Metadata {
     bool operator==(const Metadata&) const = default;
 };
 
+/// What the metadata holds besides a common colour space, such as "the ICC profile, XMP", for warnings.
+std::string to_string(const Metadata& metadata);
+
 /// 0 where the space does not tell.
 constexpr int colour_count(ColourSpace space) {
     if (space == ColourSpace::rgb || space == ColourSpace::sycc) return 3;

@@ -177,16 +177,7 @@ std::vector<std::string> box_warnings(const ImageSize& size, Container container
     std::vector<std::string> warnings;
     const bool has_profile = !metadata.icc_profile.empty();
     if (container == Container::bare) {
-        std::string lost;
-        for (const auto& [is_there, name] : {std::pair(has_profile, "the ICC profile"),
-                                             {metadata.colour_space == ColourSpace::cmyk, "the mark of CMYK"},
-                                             {metadata.alpha != Alpha::none, "the mark of alpha"},
-                                             {metadata.resolution.has_value(), "the resolution"},
-                                             {!metadata.xmp.empty(), "XMP"},
-                                             {!metadata.exif.empty(), "Exif"},
-                                             {!metadata.geotiff.empty(), "the GeoTIFF tags"}}) {
-            if (is_there) lost += (lost.empty() ? "" : ", ") + std::string(name);
-        }
+        const std::string lost = to_string(metadata);
         if (!lost.empty()) warnings.push_back("a bare codestream drops " + lost + "; .jp2 and .jph keep such metadata");
     } else if (has_profile && container == Container::jp2 && !is_restricted(metadata.icc_profile)) {
         warnings.emplace_back(

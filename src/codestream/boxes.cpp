@@ -69,9 +69,10 @@ private:
         const std::uint64_t header = in.position() - start;
         if (runs_to_end) length = header + in.left();
         if (length < header) fail(ErrorKind::corrupt, "corrupt: the box at byte {} has a length of {}", start, length);
-        check_limit(static_cast<double>(file_.boxes.size() + 1), limits_.boxes, "boxes");
+        check_limit(static_cast<double>(file_.boxes.size() + 1), limits_.boxes, "boxes", "boxes");
         // The stack sets a limit too.
-        check_limit(depth, std::min<std::uint64_t>(limits_.box_depth, 1024), "levels of boxes within boxes");
+        check_limit(depth, std::min<std::uint64_t>(limits_.box_depth, 1024), "levels of boxes within boxes",
+                    "box-depth");
 
         if (type == "jp2c" && depth == 0) {
             file_.boxes.push_back({type, start, length, depth});

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "codestream/channels.hpp"
-#include "codestream/headers.hpp"
+#include "codestream/file_info.hpp"
 
 namespace pelwave {
 
@@ -35,8 +35,11 @@ std::string_view to_string(BlockCoder coder) {
 }
 
 FileInfo inspect(const Source& source, const ParseLimits& limits) {
-    const FileStructure structure = read_structure(source);
-    Headers headers = read_headers(source, structure.codestream, limits);
+    const FileStructure structure = read_structure(source, limits);
+    return file_info(source, structure, read_headers(source, structure.codestream, limits));
+}
+
+FileInfo detail::file_info(const Source& source, const FileStructure& structure, const Headers& headers) {
     const ImageSize& size = headers.parameters.size;
     const TileParameters& defaults = headers.parameters.defaults;
     const ComponentCoding& coding = defaults.components[0].coding;
@@ -47,8 +50,14 @@ FileInfo inspect(const Source& source, const ParseLimits& limits) {
     info.extent = size.area.extent();
     info.origin = {static_cast<std::size_t>(size.area.x0), static_cast<std::size_t>(size.area.y0)};
     info.components = size.component_infos();
-    info.channels = channels_of(structure, size).infos;
+    const Channels channels = channels_of(structure, size);
+    info.channels = channels.infos;
+    info.palette_entries = structure.palette.empty() ? 0 : structure.palette[0].entries.size();
     info.metadata = structure.metadata;
+    info.metadata.alpha = channels.alpha;
+    info.brand = structure.brand;
+    info.boxes = structure.boxes;
+    info.capabilities = size.rsiz;
     info.colour_space = structure.colour_space;
     info.tile = size.first_tile.extent();
     info.tiles = size.tile_count();
@@ -62,8 +71,18 @@ FileInfo inspect(const Source& source, const ParseLimits& limits) {
     for (int resolution = 0; resolution <= coding.levels; ++resolution) {
         info.precincts.push_back(extent_of(coding.precinct(resolution)));
     }
-    info.comments = std::move(headers.comments);
-    info.warnings = std::move(headers.warnings);
+    info.block_style = coding.style;
+    info.sop = defaults.sop;
+    info.eph = defaults.eph;
+    info.tlm = !headers.tlm.empty();
+    for (const TileData& tile : headers.tiles) {
+        info.plt |= !tile.packet_lengths.empty();
+        info.tile_parts += tile.parts.size();
+    }
+    info.comments = headers.comments;
+    for (const std::vector<std::string>* warnings : {&structure.warnings, &channels.warnings, &headers.warnings}) {
+        info.warnings.insert(info.warnings.end(), warnings->begin(), warnings->end());
+    }
     return info;
 }
 

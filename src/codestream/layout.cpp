@@ -2,137 +2,172 @@
 
 #include "codestream/headers.hpp"
 #include "codestream/progression.hpp"
-#include "support/band_order.hpp"
 
 namespace pelwave::detail {
 
 namespace {
 
-double cell_count(const Rect& area, SizeLog2 cell) {
-    const Rect cells = area.cells(cell.width, cell.height);
+double cell_count(const Rect& cells) {
     return static_cast<double>(cells.width()) * static_cast<double>(cells.height());
 }
 
-/// A precinct's size in its bands, which above the lowest resolution have half the resolution's.
-SizeLog2 precinct_in_bands(const ComponentCoding& coding, int resolution) {
-    const SizeLog2 size = coding.precinct(resolution);
-    return resolution == 0 ? size : SizeLog2{size.width - 1, size.height - 1};
+/// The columns and rows of a resolution's precincts that the supports of its bands touch.
+Rect precincts_at(const ResolutionGeometry& geometry, const std::vector<Rect>& supports) {
+    const SizeLog2 size = geometry.precinct_in_bands();
+    Rect cells;
+    for (int band = geometry.first_band(); band <= geometry.last_band() && band < std::ssize(supports); ++band) {
+        cells = cells.join(supports[band].cells(size.width, size.height));
+    }
+    return cells;
 }
 
-SizeLog2 block_size(const ComponentCoding& coding, int resolution) {
-    const SizeLog2 precinct = precinct_in_bands(coding, resolution);
-    return {std::min(coding.block.width, precinct.width), std::min(coding.block.height, precinct.height)};
+void visit_grid(const BlockGrid& grid, const Rect& support, std::size_t component, const Layout::BlockVisitor& visit) {
+    const Rect all = grid.area.cells(grid.block_width_log2, grid.block_height_log2);
+    const Rect cells = grid.area.intersect(support).cells(grid.block_width_log2, grid.block_height_log2);
+    for (std::int64_t row = cells.y0; row < cells.y1; ++row) {
+        for (std::int64_t column = cells.x0; column < cells.x1; ++column) {
+            const auto index = static_cast<std::uint32_t>((row - all.y0) * grid.columns + column - all.x0);
+            visit(grid.first_block + index, component, grid.band, grid.block_area(index));
+        }
+    }
 }
 
-int first_band(int resolution) {
-    return resolution == 0 ? 0 : 3 * resolution - 2;
-}
+}  // namespace
 
-Rect area_of_band(const Rect& component, int levels, int band) {
-    return component.band(band_level(levels, band), band_orientation(band));
-}
-
-/// Counts by arithmetic, so that a header past a limit costs neither the time nor the memory that it asks for.
-void check_counts(const Parameters& parameters, const ParseLimits& limits) {
+void check_counts(const Parameters& parameters, const ParseLimits& limits, const std::vector<std::size_t>& tiles) {
     const ImageSize& size = parameters.size;
     double resolutions = 0;
     double precincts = 0;
     double blocks = 0;
     double packets = 0;
     double ordered = 0;
-    for (std::size_t t = 0; t < size.tile_count(); ++t) {
+    for (const std::size_t t : tiles) {
         const TileParameters& tile = parameters.tile(t);
         const auto volumes = static_cast<double>(std::max<std::size_t>(tile.volumes.size(), 1));
         for (std::size_t c = 0; c < size.components.size(); ++c) {
-            const ComponentCoding& coding = tile.components[c].coding;
-            const Rect area = size.component_area(size.tile_area(t), c);
-            for (int r = 0; r <= coding.levels; ++r) {
-                const double own_precincts = cell_count(area.band(coding.levels - r), coding.precinct(r));
+            ResolutionGeometry geometry{tile.components[c].coding, size.component_area(size.tile_area(t), c), 0};
+            for (; geometry.resolution <= geometry.coding.levels; ++geometry.resolution) {
+                const double own_precincts = cell_count(geometry.precincts());
+                const SizeLog2 block = geometry.block_size();
                 double own_blocks = 0;
-                for (int band = first_band(r); band <= 3 * r; ++band) {
-                    own_blocks += cell_count(area_of_band(area, coding.levels, band), block_size(coding, r));
+                for (int band = geometry.first_band(); band <= geometry.last_band(); ++band) {
+                    own_blocks += cell_count(geometry.band_area(band).cells(block.width, block.height));
                 }
                 precincts += own_precincts;
                 blocks += own_blocks;
                 ordered += own_precincts * volumes;
                 packets += std::max(own_precincts * volumes, own_blocks) * tile.layers;
             }
-            resolutions += coding.levels + 1;
-            check_limit(resolutions, limits.resolutions, "resolutions in all its tile-components");
+            resolutions += geometry.resolution;
+            check_limit(resolutions, limits.resolutions, "resolutions in all its tile-components", "resolutions");
         }
     }
     // Indices have 32 bits, whatever the limits are.
     constexpr std::uint64_t most_indices = std::uint64_t{1} << 30;
-    check_limit(precincts, std::min(limits.precincts, most_indices), "precincts");
-    check_limit(ordered / 8, std::min(limits.precincts, most_indices / 8), "precincts times progression changes / 8");
-    check_limit(blocks, std::min(limits.blocks, most_indices), "code-blocks");
-    check_limit(packets, limits.packets, "packets, or code-blocks times layers,");
+    check_limit(precincts, std::min(limits.precincts, most_indices), "precincts", "precincts");
+    check_limit(ordered / 8, std::min(limits.precincts, most_indices / 8), "precincts times progression changes / 8",
+                "precincts");
+    check_limit(blocks, std::min(limits.blocks, most_indices), "code-blocks", "blocks");
+    check_limit(packets, limits.packets, "packets, or code-blocks times layers,", "packets");
 }
 
-}  // namespace
-
-Layout::Layout(Parameters parameters, const ParseLimits& limits) : parameters_(std::move(parameters)) {
-    check_counts(parameters_, limits);
+Layout::Layout(Parameters parameters, const ParseLimits& limits, Wanted wanted)
+    : parameters_(std::move(parameters)),
+      wanted_(std::move(wanted)),
+      is_whole_picture_(wanted_.is_whole_picture(parameters_.size)) {
+    const std::vector<std::size_t> tiles = wanted_.tiles(parameters_.size);
+    check_counts(parameters_, limits, tiles);
     tiles_.resize(parameters_.size.tile_count());
-    for (std::size_t t = 0; t < tiles_.size(); ++t) {
-        const TileParameters& tile = parameters_.tile(t);
+    for (const std::size_t t : tiles) {
         TileLayout& layout = tiles_[t];
+        for (const ComponentParameters& component : parameters_.tile(t).components) {
+            layout.wanted_resolutions =
+                std::max(layout.wanted_resolutions, component.coding.levels + 1 - wanted_.reduce);
+        }
         layout.first_precinct = static_cast<std::uint32_t>(precincts_.size());
-        for (std::size_t c = 0; c < tile.components.size(); ++c) {
-            const ComponentCoding& coding = tile.components[c].coding;
-            for (int r = 0; r <= coding.levels; ++r) add_resolution(parameters_.size.tile_area(t), c, coding, r);
+        for (std::size_t c = 0; c < parameters_.size.components.size(); ++c) {
+            const std::vector<Rect> supports = wanted_.supports_in(parameters_, t, c);
+            for (int r = 0; r < listed_resolutions(t, c); ++r) add_resolution(t, c, r, supports);
         }
         layout.precinct_count = static_cast<std::uint32_t>(precincts_.size()) - layout.first_precinct;
-        order_packets(layout, tile, precincts_);
+        order_packets(layout, parameters_.tile(t), precincts_);
     }
 }
 
-void Layout::add_resolution(const Rect& tile, std::size_t component, const ComponentCoding& coding, int resolution) {
+ResolutionGeometry Layout::geometry_of(std::size_t tile, std::size_t component, int resolution) const {
+    const ImageSize& size = parameters_.size;
+    return {parameters_.tile(tile).components[component].coding, size.component_area(size.tile_area(tile), component),
+            resolution};
+}
+
+/// A resolution is left out if all its packets come after every wanted one.
+int Layout::listed_resolutions(std::size_t tile, std::size_t component) const {
+    const TileParameters& own = parameters_.tile(tile);
+    const bool by_resolution = own.order == Progression::rlcp || own.order == Progression::rpcl ||
+                               (own.order == Progression::lrcp && std::min(own.layers, wanted_.layers) == 1);
+    const int all = own.components[component].coding.levels + 1;
+    return by_resolution && own.volumes.empty() ? std::min(all, tiles_[tile].wanted_resolutions) : all;
+}
+
+void Layout::add_resolution(std::size_t tile, std::size_t component, int resolution,
+                            const std::vector<Rect>& supports) {
     const ComponentSize& size = parameters_.size.components[component];
-    const Rect area = tile.subsampled(size.dx, size.dy);
-    const int reduction = coding.levels - resolution;
-    const SizeLog2 precinct = coding.precinct(resolution);
-    const SizeLog2 in_bands = precinct_in_bands(coding, resolution);
-    const Rect cells = area.band(reduction).cells(precinct.width, precinct.height);
+    const Rect tile_area = parameters_.size.tile_area(tile);
+    const ResolutionGeometry geometry = geometry_of(tile, component, resolution);
+    const int reduction = geometry.coding.levels - resolution;
+    const SizeLog2 precinct = geometry.coding.precinct(resolution);
+    const Rect cells = geometry.precincts();
+    const Rect wanted = is_whole_picture_ ? cells : precincts_at(geometry, supports);
 
     for (std::int64_t row = cells.y0; row < cells.y1; ++row) {
         for (std::int64_t column = cells.x0; column < cells.x1; ++column) {
-            const auto first_grid = static_cast<std::uint32_t>(grids_.size());
-            const Rect cell = Rect::cell(column, row, in_bands.width, in_bands.height);
-            for (int band = first_band(resolution); band <= 3 * resolution; ++band) {
-                add_grid(cell.intersect(area_of_band(area, coding.levels, band)), band, block_size(coding, resolution));
-            }
+            const auto first_grid = static_cast<std::uint32_t>(grids().size());
+            const bool is_wanted = !wanted.intersect({column, row, column + 1, row + 1}).empty();
+            if (is_wanted) add_precinct(geometry, column, row);
+            tiles_[tile].wanted_precincts += is_wanted ? 1 : 0;
             precincts_.push_back({
-                .x = static_cast<std::uint32_t>(std::max(tile.x0, (column << (precinct.width + reduction)) * size.dx)),
-                .y = static_cast<std::uint32_t>(std::max(tile.y0, (row << (precinct.height + reduction)) * size.dy)),
+                .x = static_cast<std::uint32_t>(
+                    std::max(tile_area.x0, (column << (precinct.width + reduction)) * size.dx)),
+                .y = static_cast<std::uint32_t>(
+                    std::max(tile_area.y0, (row << (precinct.height + reduction)) * size.dy)),
                 .first_grid = first_grid,
                 .component = static_cast<std::uint16_t>(component),
                 .resolution = static_cast<std::uint8_t>(resolution),
-                .grid_count = static_cast<std::uint8_t>(grids_.size() - first_grid),
+                .grid_count = static_cast<std::uint8_t>(grids().size() - first_grid),
+                .is_wanted = is_wanted,
             });
         }
     }
 }
 
-void Layout::add_grid(const Rect& area, int band, SizeLog2 block) {
-    if (area.empty()) return;
-    const Rect cells = area.cells(block.width, block.height);
-    auto columns = static_cast<std::uint32_t>(cells.width());
-    auto rows = static_cast<std::uint32_t>(cells.height());
-    grids_.push_back({area, block_count_, columns, rows, static_cast<std::uint32_t>(node_parents_.size()),
-                      static_cast<std::uint8_t>(band), static_cast<std::uint8_t>(block.width),
-                      static_cast<std::uint8_t>(block.height)});
-    block_count_ += columns * rows;
+BlockGrids Layout::own_grids_of(std::size_t tile, const Precinct& precinct) const {
+    const ResolutionGeometry geometry = geometry_of(tile, precinct.component, precinct.resolution);
+    const Rect corner = parameters_.size.component_area({precinct.x, precinct.y, 0, 0}, precinct.component)
+                            .band(geometry.coding.levels - precinct.resolution);
+    const SizeLog2 size = geometry.coding.precinct(precinct.resolution);
+    BlockGrids own;
+    own.add_precinct(geometry, corner.x0 >> size.width, corner.y0 >> size.height);
+    return own;
+}
 
-    for (; columns * rows > 1; columns = divide_up(columns, 2), rows = divide_up(rows, 2)) {
-        const auto next_level = static_cast<std::uint32_t>(node_parents_.size()) + columns * rows;
-        for (std::uint32_t y = 0; y < rows; ++y) {
-            for (std::uint32_t x = 0; x < columns; ++x) {
-                node_parents_.push_back(next_level + y / 2 * divide_up(columns, 2) + x / 2);
+void Layout::for_each_block(std::size_t tile, const Wanted& part, const BlockVisitor& visit) const {
+    std::int64_t first_precinct = tiles_[tile].first_precinct;
+    for (std::size_t c = 0; c < parameters_.size.components.size(); ++c) {
+        const std::vector<Rect> supports = part.supports_in(parameters_, tile, c);
+        for (int r = 0; r < listed_resolutions(tile, c); ++r) {
+            const ResolutionGeometry geometry = geometry_of(tile, c, r);
+            const Rect all = geometry.precincts();
+            const Rect cells = precincts_at(geometry, supports);
+            for (std::int64_t row = cells.y0; row < cells.y1; ++row) {
+                for (std::int64_t column = cells.x0; column < cells.x1; ++column) {
+                    const Precinct& precinct =
+                        precincts_[first_precinct + (row - all.y0) * all.width() + column - all.x0];
+                    for (const BlockGrid& grid : grids_of(precinct)) visit_grid(grid, supports[grid.band], c, visit);
+                }
             }
+            first_precinct += all.width() * all.height();
         }
     }
-    node_parents_.push_back(no_index);
 }
 
 }  // namespace pelwave::detail

@@ -1,33 +1,11 @@
 #pragma once
 
-#include <span>
-#include <vector>
+#include <functional>
 
-#include "codestream/parameters.hpp"
+#include "codestream/block_grids.hpp"
+#include "codestream/wanted.hpp"
 
 namespace pelwave::detail {
-
-/// The code-blocks of one band in one precinct, in raster order.
-struct BlockGrid {
-    /// The band's samples in the precinct.
-    Rect area;
-    std::uint32_t first_block = 0;
-    std::uint32_t columns = 0;
-    std::uint32_t rows = 0;
-    /// The first node of its tag trees. The leaves come first.
-    std::uint32_t first_node = 0;
-    std::uint8_t band = 0;
-    std::uint8_t block_width_log2 = 0;
-    std::uint8_t block_height_log2 = 0;
-
-    [[nodiscard]] std::uint32_t block_count() const { return columns * rows; }
-
-    [[nodiscard]] Rect block_area(std::uint32_t index) const {
-        return area.intersect(Rect::cell((area.x0 >> block_width_log2) + index % columns,
-                                         (area.y0 >> block_height_log2) + index / columns, block_width_log2,
-                                         block_height_log2));
-    }
-};
 
 struct Precinct {
     /// Where the progression by position meets it, on the picture's grid.
@@ -38,6 +16,8 @@ struct Precinct {
     std::uint8_t resolution = 0;
     /// Bands without a block in the precinct have no grid.
     std::uint8_t grid_count = 0;
+    /// One that is not wanted has no grids at all.
+    bool is_wanted = true;
 };
 
 /// Packets that follow each other: for each layer below `layer_end`, one for each precinct of the run.
@@ -51,43 +31,53 @@ struct PacketRun {
 struct TileLayout {
     std::uint32_t first_precinct = 0;
     std::uint32_t precinct_count = 0;
+    std::uint32_t wanted_precincts = 0;
+    /// The most that any component keeps.
+    int wanted_resolutions = 0;
     /// The runs are slices of `order`, which holds indices of precincts.
     std::vector<std::uint32_t> order;
     std::vector<PacketRun> runs;
 };
 
-constexpr std::uint32_t no_index = UINT32_MAX;
+/// Throws if these tiles are past a limit. It counts by arithmetic, so that a header costs neither the time nor the
+/// memory that it asks for.
+void check_counts(const Parameters& parameters, const ParseLimits& limits, const std::vector<std::size_t>& tiles);
 
 /// The tiles, precincts and code-blocks that follow from the parameters (T.800, annex B), numbered across all tiles.
-class Layout {
+/// Only wanted tiles have precincts, and only wanted precincts have blocks.
+class Layout : public BlockGrids {
 public:
-    Layout(Parameters parameters, const ParseLimits& limits);
+    Layout(Parameters parameters, const ParseLimits& limits, Wanted wanted = {});
 
     [[nodiscard]] const Parameters& parameters() const { return parameters_; }
+    [[nodiscard]] const Wanted& wanted() const { return wanted_; }
     [[nodiscard]] const std::vector<TileLayout>& tiles() const { return tiles_; }
     [[nodiscard]] const std::vector<Precinct>& precincts() const { return precincts_; }
-    [[nodiscard]] std::uint32_t block_count() const { return block_count_; }
 
     [[nodiscard]] std::span<const Precinct> precincts_of(const TileLayout& tile) const {
         return std::span(precincts_).subspan(tile.first_precinct, tile.precinct_count);
     }
     [[nodiscard]] std::span<const BlockGrid> grids_of(const Precinct& precinct) const {
-        return std::span(grids_).subspan(precinct.first_grid, precinct.grid_count);
+        return grids().subspan(precinct.first_grid, precinct.grid_count);
     }
 
-    /// For each tag tree node its parent, which comes after it, or `no_index` for a root.
-    [[nodiscard]] const std::vector<std::uint32_t>& node_parents() const { return node_parents_; }
+    /// The grids of any precinct, apart from the layout's own.
+    [[nodiscard]] BlockGrids own_grids_of(std::size_t tile, const Precinct& precinct) const;
+
+    /// Goes in order through the blocks of a tile that a part of what is wanted is made from.
+    using BlockVisitor = std::function<void(std::uint32_t block, std::size_t component, int band, const Rect& area)>;
+    void for_each_block(std::size_t tile, const Wanted& part, const BlockVisitor& visit) const;
 
 private:
-    void add_resolution(const Rect& tile, std::size_t component, const ComponentCoding& coding, int resolution);
-    void add_grid(const Rect& area, int band, SizeLog2 block);
+    [[nodiscard]] ResolutionGeometry geometry_of(std::size_t tile, std::size_t component, int resolution) const;
+    [[nodiscard]] int listed_resolutions(std::size_t tile, std::size_t component) const;
+    void add_resolution(std::size_t tile, std::size_t component, int resolution, const std::vector<Rect>& supports);
 
     Parameters parameters_;
+    Wanted wanted_;
+    bool is_whole_picture_;
     std::vector<TileLayout> tiles_;
     std::vector<Precinct> precincts_;
-    std::vector<BlockGrid> grids_;
-    std::vector<std::uint32_t> node_parents_;
-    std::uint32_t block_count_ = 0;
 };
 
 }  // namespace pelwave::detail

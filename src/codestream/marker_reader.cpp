@@ -89,6 +89,35 @@ void check_colour_transform(const TileParameters& tile, const ImageSize& size) {
 
 }  // namespace
 
+void read_nlt(ByteReader& in, std::map<int, Nonlinearity>& segments) {
+    constexpr int none = 0;
+    constexpr int sign_magnitude = 3;
+    const int component = in.u16();
+    const int depth_code = in.byte();
+    const int type = in.byte();
+    if (type != none && type != sign_magnitude) {
+        fail(ErrorKind::unsupported,
+             "the codestream uses a gamma or table non-linearity (NLT of type {}, JPEG 2000 Part 2), "
+             "which pelwave does not support",
+             type);
+    }
+    segments[component] = {type == sign_magnitude, depth_code};
+}
+
+void apply_nonlinearities(const std::map<int, Nonlinearity>& segments, ImageSize& size) {
+    for (int c = 0; c < std::ssize(size.components); ++c) {
+        const auto found = segments.find(segments.contains(c) ? c : 65535);
+        if (found == segments.end() || !found->second.sign_magnitude) continue;
+        ComponentSize& component = size.components[c];
+        if (found->second.depth_code != component.depth_code()) {
+            fail(ErrorKind::unsupported,
+                 "a non-linearity (NLT, JPEG 2000 Part 2) that changes the depth is not supported");
+        }
+        // It leaves samples that are never negative as they are.
+        component.sign_magnitude = component.is_signed;
+    }
+}
+
 ImageSize read_siz(ByteReader& in) {
     ImageSize size;
     size.rsiz = static_cast<std::uint16_t>(in.u16());

@@ -7,6 +7,15 @@
 
 namespace pelwave::detail {
 
+struct Nonlinearity {
+    bool sign_magnitude;
+    int depth_code;
+};
+
+/// Adds to the segments by their component, where 65535 stands for all.
+void read_nlt(ByteReader& in, std::map<int, Nonlinearity>& segments);
+void apply_nonlinearities(const std::map<int, Nonlinearity>& segments, ImageSize& size);
+
 ImageSize read_siz(ByteReader& in);
 
 /// Returns Ccap15.

@@ -1,180 +1,167 @@
 #include "codestream/packet_reader.hpp"
 
-#include <optional>
+#include <memory>
+#include <unordered_map>
+#include <utility>
 
 #include "codestream/progression.hpp"
+#include "codestream/tile_input.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
 
 namespace {
 
-/// Guard bits, exponent and ROI shift together allow no more.
-constexpr int most_planes = 7 + 31 + 255;
-
-int read_pass_count(PacketBitReader& in) {
-    if (!in.bit()) return 1;
-    if (!in.bit()) return 2;
-    if (const auto more = static_cast<int>(in.read(2)); more < 3) return 3 + more;
-    if (const auto more = static_cast<int>(in.read(5)); more < 31) return 6 + more;
-    return 37 + static_cast<int>(in.read(7));
+/// What PLT says. Nothing, unless that adds up to the tile's bytes.
+std::vector<std::uint64_t> packet_lengths(const Source& source, const TileData& tile, bool is_cut_off) {
+    std::uint64_t bytes = 0;
+    for (const TilePart& part : tile.parts) {
+        if (part.packet_headers) return {};
+        bytes += part.body.size();
+    }
+    std::vector<std::uint64_t> lengths;
+    std::uint64_t sum = 0;
+    std::uint64_t length = 0;
+    for (const ByteRange& range : tile.packet_lengths) {
+        for (ByteReader in(source, range, "PLT"); in.left() > 0;) {
+            const std::uint8_t byte = in.byte();
+            length = length << 7 | (byte & 0x7F);
+            if (length > UINT32_MAX) return {};
+            if (byte >= 0x80) continue;
+            sum += lengths.emplace_back(std::exchange(length, 0));
+        }
+    }
+    if (sum != bytes && !(is_cut_off && sum > bytes)) lengths.clear();
+    return lengths;
 }
 
-/// How many passes, from pass `first` on, may share a length field.
-int passes_to_termination(const CodedBlock& block, std::uint8_t style) {
-    const int first = block.passes;
-    if (block.is_ht) return first % 3 == 1 ? 2 : 1;
-    if ((style & block_style::terminate_each_pass) != 0) return 1;
-    if ((style & block_style::bypass) == 0) return 3 * most_planes;
-    if (first < 10) return 10 - first;
-    return first % 3 == 1 ? 2 : 1;
-}
+/// A precinct that is not wanted, whose headers are read only to find the end of its packets.
+struct PassedPrecinct {
+    PassedPrecinct(BlockGrids own, int empty_layers) : grids(std::move(own)), headers(grids) {
+        headers.reset(empty_layers);
+    }
+
+    BlockGrids grids;
+    PacketHeaderReader headers;
+};
+
+class TilePacketReader {
+public:
+    TilePacketReader(const Layout& layout, std::size_t tile, PacketHeaderReader& wanted_blocks, const Source& source,
+                     const Headers& headers)
+        : layout_(layout),
+          tile_(tile),
+          parameters_(layout.parameters().tile(tile)),
+          layers_(std::min(parameters_.layers, layout.wanted().layers)),
+          wants_all_(layers_ == parameters_.layers && layout.wanted().is_whole_picture(layout.parameters().size)),
+          wanted_blocks_(wanted_blocks),
+          input_(source, headers.tiles[tile].parts) {
+        if (!wants_all_) lengths_ = packet_lengths(source, headers.tiles[tile], headers.is_cut_off);
+    }
+
+    /// Returns whether every wanted packet was there.
+    bool read() {
+        const TileLayout& tile = layout_.tiles()[tile_];
+        std::uint64_t wanted_left = std::uint64_t{tile.wanted_precincts} * layers_;
+        const bool reached_end = for_each_packet(layout_, tile, [&](const Precinct& precinct, int layer) {
+            if (wanted_left == 0 || !input_.has_packet()) return false;
+            const bool is_wanted = precinct.is_wanted && layer < layers_;
+            wanted_left -= is_wanted ? 1 : 0;
+            next_packet(precinct, layer, is_wanted);
+            return true;
+        });
+        return reached_end || wanted_left == 0;
+    }
+
+    std::uint64_t unread_bytes() { return wants_all_ ? input_.unread_bytes() : 0; }
+
+private:
+    void next_packet(const Precinct& precinct, int layer, bool is_wanted) {
+        if (lengths_.empty()) return read_packet(precinct, layer);
+        const std::uint64_t start = input_.body().position();
+        const std::uint64_t length = packets_ < lengths_.size() ? lengths_[packets_++] : 0;
+        is_wanted ? read_packet(precinct, layer) : static_cast<void>(input_.body().take(length));
+        if (input_.body().position() != start + length || length == 0) {
+            fail(ErrorKind::corrupt, "corrupt: PLT gives the packet at byte {} another length than its header", start);
+        }
+    }
+
+    void read_packet(const Precinct& precinct, int layer) {
+        ByteReader& header = input_.header();
+        ByteReader& body = input_.body();
+        if (parameters_.sop && body.take_marker(marker::sop)) body.take(4);
+        PacketBitReader in(header);
+        std::span<Segment> segments;
+        if (in.bit())
+            segments = precinct.is_wanted ? read_header(in, wanted_blocks_, layout_.grids_of(precinct), precinct, layer)
+                                          : read_passed_header(in, precinct, layer);
+        in.finish();
+        if (parameters_.eph && !header.take_marker(marker::eph)) {
+            fail(ErrorKind::corrupt, "corrupt: a packet header near byte {} lacks its EPH marker", body.position());
+        }
+        for (Segment& segment : segments) segment.offset = body.take(segment.length).begin;
+        if (!precinct.is_wanted && layer + 1 == parameters_.layers) passed_.erase(&precinct);
+    }
+
+    std::span<Segment> read_header(PacketBitReader& in, PacketHeaderReader& reader, std::span<const BlockGrid> grids,
+                                   const Precinct& precinct, int layer) {
+        const std::size_t first = reader.coded().segments.size();
+        reader.read(in, grids, layer, parameters_.components[precinct.component].coding.style);
+        return std::span(reader.coded().segments).subspan(first);
+    }
+
+    /// Until it has a block, a precinct needs no memory but for a count of layers.
+    std::span<Segment> read_passed_header(PacketBitReader& in, const Precinct& precinct, int layer) {
+        auto& [state, empty_layers] = passed_[&precinct];
+        if (!state) state = std::make_unique<PassedPrecinct>(layout_.own_grids_of(tile_, precinct), empty_layers);
+        const std::span<Segment> segments = read_header(in, state->headers, state->grids.grids(), precinct, layer);
+        empty_layers = layer + 1;
+        if (state->headers.coded().segments.empty()) state.reset();
+        return segments;
+    }
+
+    const Layout& layout_;
+    std::size_t tile_;
+    const TileParameters& parameters_;
+    int layers_;
+    bool wants_all_;
+    PacketHeaderReader& wanted_blocks_;
+    TileInput input_;
+    std::vector<std::uint64_t> lengths_;
+    std::size_t packets_ = 0;
+    std::unordered_map<const Precinct*, std::pair<std::unique_ptr<PassedPrecinct>, int>> passed_;
+};
 
 }  // namespace
 
-/// Goes through a tile's parts. No packet spans two of them.
-class PacketReader::TileInput {
-public:
-    TileInput(const Source& source, const std::vector<TilePart>& parts) : source_(source), parts_(parts) {}
-
-    /// Moves on to a part with a packet left, if there is one.
-    bool has_packet() {
-        while (!body_ || header().left() == 0) {
-            if (body_) skipped_ += body_->left();
-            body_.reset();
-            packed_.reset();
-            if (next_part_ == parts_.size()) return false;
-            const TilePart& part = parts_[next_part_++];
-            body_.emplace(source_, part.body, "a tile-part");
-            if (!part.packet_headers) continue;
-            packed_source_.emplace(*part.packet_headers);
-            packed_.emplace(*packed_source_, ByteRange{0, part.packet_headers->size()}, "the packed packet headers");
-        }
-        return true;
-    }
-
-    ByteReader& body() { return *body_; }
-    ByteReader& header() { return packed_ ? *packed_ : *body_; }
-
-    std::uint64_t unread_bytes() {
-        while (has_packet()) skipped_ += header().take(header().left()).size();
-        return skipped_;
-    }
-
-private:
-    const Source& source_;
-    const std::vector<TilePart>& parts_;
-    std::size_t next_part_ = 0;
-    std::uint64_t skipped_ = 0;
-    std::optional<ByteReader> body_;
-    std::optional<MemorySource> packed_source_;
-    std::optional<ByteReader> packed_;
-};
-
-const CodedBlocks& PacketReader::read(const Source& source, Headers& headers) {
-    inclusion_.reset();
-    zero_planes_.reset();
-    states_.assign(layout_.block_count(), {});
-    coded_.reset(layout_.block_count());
-
+const CodedBlocks& PacketReader::read(const Source& source, Headers& headers, bool partial) {
+    wanted_blocks_.reset();
     std::size_t short_tiles = 0;
     std::uint64_t unread_bytes = 0;
-    for (std::size_t t = 0; t < layout_.tiles().size(); ++t) {
-        const TileParameters& tile = layout_.parameters().tile(t);
-        TileInput input(source, headers.tile_parts[t]);
-        const bool whole = for_each_packet(layout_, layout_.tiles()[t], [&](const Precinct& precinct, int layer) {
-            if (!input.has_packet()) return false;
-            read_packet(input.header(), input.body(), tile, precinct, layer);
-            return true;
-        });
-        short_tiles += whole ? 0 : 1;
-        unread_bytes += input.unread_bytes();
+    bool has_spare_segments = false;
+    for (const std::size_t tile : layout_.wanted().tiles(layout_.parameters().size)) {
+        has_spare_segments |= layout_.wanted().layers < layout_.parameters().tile(tile).layers;
+        TilePacketReader reader(layout_, tile, wanted_blocks_, source, headers);
+        try {
+            short_tiles += reader.read() ? 0 : 1;
+            unread_bytes += reader.unread_bytes();
+        } catch (const Error& error) {
+            if (!partial || (error.kind() != ErrorKind::cut_short && error.kind() != ErrorKind::corrupt)) throw;
+            if (!headers.is_cut_off)
+                headers.warnings.push_back(fmt::format("the picture is incomplete ({})", error.what()));
+            has_spare_segments = headers.is_cut_off = true;
+        }
     }
-    if (short_tiles > 0) {
+    if (short_tiles > 0 && !headers.is_cut_off) {
         headers.warnings.push_back(fmt::format("{} tiles lack their last packets, which count as empty", short_tiles));
     }
     if (unread_bytes > 0) headers.warnings.push_back(fmt::format("{} bytes belong to no packet", unread_bytes));
-    return coded_;
-}
-
-void PacketReader::read_packet(ByteReader& header, ByteReader& body, const TileParameters& tile,
-                               const Precinct& precinct, int layer) {
-    if (tile.sop && body.take_marker(marker::sop)) body.take(4);
-    const std::size_t first_segment = coded_.segments.size();
-    PacketBitReader in(header);
-    if (in.bit()) {
-        const std::uint8_t style = tile.components[precinct.component].coding.style;
-        for (const BlockGrid& grid : layout_.grids_of(precinct)) read_grid(in, grid, layer, style);
+    if (has_spare_segments) {
+        wanted_blocks_.coded().drop_segments([&](const Segment& segment) {
+            return segment.offset == PacketHeaderReader::unplaced || segment.layer >= layout_.wanted().layers;
+        });
     }
-    in.finish();
-    if (tile.eph && !header.take_marker(marker::eph)) {
-        fail(ErrorKind::corrupt, "corrupt: a packet header near byte {} lacks its EPH marker", body.position());
-    }
-
-    std::uint64_t end = body.position();
-    for (Segment& segment : std::span(coded_.segments).subspan(first_segment)) {
-        segment.offset = end;
-        end += segment.length;
-    }
-    body.take(end - body.position());
-}
-
-void PacketReader::read_grid(PacketBitReader& in, const BlockGrid& grid, int layer, std::uint8_t style) {
-    for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
-        const std::uint32_t index = grid.first_block + i;
-        CodedBlock& block = coded_.blocks[index];
-        if (block.passes > 0) {
-            if (!in.bit()) continue;
-        } else {
-            if (inclusion_.read(in, grid.first_node + i, layer + 1) > layer) continue;
-            block.zero_planes = static_cast<std::uint16_t>(zero_planes_.read(in, grid.first_node + i, most_planes));
-        }
-        const int passes = read_pass_count(in);
-        if (block.zero_planes + (block.passes + passes) / 3 >= most_planes) {
-            fail(ErrorKind::corrupt, "corrupt: a packet header gives a code-block more bit-planes than any can have");
-        }
-        states_[index].length_bits += in.run_of(true, 33);
-        read_lengths(in, {index, passes, layer, style});
-    }
-}
-
-std::uint32_t PacketReader::read_length(PacketBitReader& in, std::uint32_t block, int passes) {
-    const int bits = states_[block].length_bits + floor_log2(passes);
-    if (bits > 32) fail(ErrorKind::corrupt, "corrupt: a packet header has a length of more than 32 bits");
-    return in.read(bits);
-}
-
-void PacketReader::read_lengths(PacketBitReader& in, Contribution rest) {
-    if ((rest.style & block_style::ht) != 0 && !states_[rest.block].has_bytes) read_first_ht_length(in, rest);
-    while (rest.passes > 0) {
-        const int passes = std::min(rest.passes, passes_to_termination(coded_.blocks[rest.block], rest.style));
-        coded_.append(rest.block, 0, read_length(in, rest.block, passes), passes, rest.layer);
-        rest.passes -= passes;
-    }
-}
-
-/// Until a block has bytes, its passes may be placeholders, or in a MIXED stream those of the Part 1 coder.
-void PacketReader::read_first_ht_length(PacketBitReader& in, Contribution& rest) {
-    CodedBlock& block = coded_.blocks[rest.block];
-    BlockState& state = states_[rest.block];
-    const bool mixed = (rest.style & block_style::mixed) != 0;
-    const int through_cleanup = rest.passes - (block.passes + rest.passes - 1) % 3;
-
-    int passes = through_cleanup > 0 ? through_cleanup : rest.passes;
-    std::uint64_t length = read_length(in, rest.block, passes);
-    const bool has_spare_bit = state.length_bits > 3 && bit_length(length) < state.length_bits + floor_log2(passes);
-    block.is_ht = through_cleanup > 0 && length >= 2 && (!mixed || has_spare_bit);
-    if (!block.is_ht) {
-        const int more_bits = floor_log2(rest.passes) - floor_log2(passes);
-        length = length << more_bits | in.read(more_bits);
-        passes = rest.passes;
-        if (length > (mixed ? UINT32_MAX : 0)) {
-            fail(ErrorKind::corrupt, "corrupt: a packet header gives an HT block bytes but no cleanup segment");
-        }
-    }
-    state.has_bytes = length != 0;
-    coded_.append(rest.block, 0, static_cast<std::uint32_t>(length), passes, rest.layer);
-    rest.passes -= passes;
+    return wanted_blocks_.coded();
 }
 
 }  // namespace pelwave::detail

@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <array>
 
-#include "codestream/layout.hpp"
+#include "codestream/block_grids.hpp"
 #include "codestream/packet_bits.hpp"
 
 namespace pelwave::detail {
 
-/// One tag tree (T.800, B.10.2) for every block grid of a layout.
+/// One tag tree (T.800, B.10.2) for every block grid of some precincts.
 class TagTrees {
 public:
     static constexpr int infinite = UINT16_MAX;
 
-    explicit TagTrees(const Layout& layout)
-        : parents_(layout.node_parents().data()), count_(layout.node_parents().size()) {}
+    explicit TagTrees(const BlockGrids& grids)
+        : parents_(grids.node_parents().data()), count_(grids.node_parents().size()) {}
 
     void reset() { nodes_.assign(count_, {}); }
 
@@ -37,6 +37,12 @@ public:
     /// Returns the leaf's value if it is below `threshold`, and else no less than `threshold`.
     int read(PacketBitReader& in, std::uint32_t leaf, int threshold) {
         return settle(leaf, threshold, [&](const Node&, int room) { return in.run_of(false, room); });
+    }
+
+    /// For reading: what every value of a leaf's tree is known to reach.
+    std::uint16_t& bound_of_tree(std::uint32_t node) {
+        while (parents_[node] != no_index) node = parents_[node];
+        return nodes_[node].bound;
     }
 
 private:

@@ -12,6 +12,13 @@ struct Wanted {
     /// By component, on its grid after the reduction. With none at all, everything is wanted.
     std::vector<Rect> windows{};
 
+    [[nodiscard]] bool is_whole_picture(const ImageSize& size) const {
+        for (std::size_t c = 0; c < windows.size(); ++c) {
+            if (windows[c] != size.component_area(size.area, c)) return false;
+        }
+        return reduce == 0;
+    }
+
     [[nodiscard]] Rect area_in(const ImageSize& size, std::size_t tile, std::size_t component) const {
         return size.component_area(size.tile_area(tile), component).band(reduce);
     }
@@ -34,7 +41,7 @@ struct Wanted {
 
     /// The indices of the tiles that hold a wanted sample, and of those between them.
     [[nodiscard]] std::vector<std::size_t> tiles(const ImageSize& size) const {
-        Rect on_grid = windows.empty() ? size.area : Rect{};
+        Rect on_grid = windows.empty() || is_whole_picture(size) ? size.area : Rect{};
         for (std::size_t c = 0; c < windows.size(); ++c) {
             const std::int64_t across = std::int64_t{size.components[c].dx} << reduce;
             const std::int64_t down = std::int64_t{size.components[c].dy} << reduce;

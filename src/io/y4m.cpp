@@ -189,7 +189,7 @@ std::optional<VideoTags> find_video_comment(const std::vector<std::string>& comm
         if (!comment.starts_with(comment_start)) continue;
         try {
             Extent unused;
-            const VideoTags tags = parse_tags(comment.substr(comment_start.size()), unused);
+            VideoTags tags = parse_tags(comment.substr(comment_start.size()), unused);
             if (video_comment(tags) == comment) return tags;
         } catch (const Error&) {
             continue;  // Somebody else's words.

@@ -15,13 +15,6 @@ ByteReader::ByteReader(const Source& source, ByteRange range, const char* what)
     }
 }
 
-ByteRange ByteReader::take(std::uint64_t count) {
-    if (count > left()) fail_past_end();
-    const ByteRange range{position(), position() + count};
-    seek(range.end);
-    return range;
-}
-
 bool ByteReader::take_marker(std::uint16_t code) {
     if (left() < 2) return false;
     const std::uint64_t start = position();

@@ -40,7 +40,16 @@ public:
     std::uint32_t u32() { return static_cast<std::uint32_t>(number(4)); }
 
     /// Passes over the next bytes and says where they are.
-    ByteRange take(std::uint64_t count);
+    ByteRange take(std::uint64_t count) {
+        const std::uint64_t start = position();
+        if (count <= buffered().size()) {
+            next_ += count;
+        } else {
+            if (count > left()) fail_past_end();
+            seek(start + count);
+        }
+        return {start, start + count};
+    }
 
     /// Passes over a marker if it comes next.
     bool take_marker(std::uint16_t code);

@@ -32,7 +32,7 @@ bool has_callback(const Operand& operand) {
 
 /// Calls `move(patch of the image, patch of the window)` for each tile of a segment.
 template <typename Move>
-void for_each_tile(const Image& image, const Segment& segment, const Patch& window, Move move) {
+void for_each_tile(const Image& image, const HeldPart& segment, const Patch& window, Move move) {
     for (const PlacedPatch& placed : patches_of(image.crop(segment.in_picture))) {
         move(placed.patch,
              window.crop(segment.in_window).crop(placed.box()).planes(placed.plane, placed.patch.shape.planes));
@@ -123,7 +123,7 @@ Window Pipeline::window_for(std::size_t operand, const Binding& binding, const S
 void Pipeline::fill_window(std::size_t operand, const Window& window, const Slot& slot) {
     const Picture& picture = job_.operands[operand].picture;
     std::span<std::byte> pinned = std::as_writable_bytes(slot.pinned[operand].bytes());
-    for (const Segment& segment : segments_of(window.region, window.whole)) {
+    for (const HeldPart& segment : held_parts_of(window.region, window.whole)) {
         const Patch part = window.patch.crop(segment.in_window);
         if (const auto* image = std::get_if<Image>(&picture)) {
             for_each_tile(*image, segment, window.patch,

@@ -39,8 +39,8 @@ Region held_region(const Region& wanted, const Extent& whole, Border border) {
     return held;
 }
 
-std::vector<Segment> segments_of(const Region& held, const Extent& whole) {
-    std::vector<Segment> segments;
+std::vector<HeldPart> held_parts_of(const Region& held, const Extent& whole) {
+    std::vector<HeldPart> segments;
     for (int beyond = 0; beyond < 8; ++beyond) {
         Region in_picture;
         Region in_window;

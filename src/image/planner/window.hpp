@@ -28,12 +28,12 @@ inline Box box_of(const Region& region) {
 Region held_region(const Region& wanted, const Extent& whole, Border border);
 
 /// A box of the picture, and where it lies in a window.
-struct Segment {
+struct HeldPart {
     Box in_picture;
     Box in_window;
 };
 
 /// One, unless the region runs over an edge.
-std::vector<Segment> segments_of(const Region& held, const Extent& whole);
+std::vector<HeldPart> held_parts_of(const Region& held, const Extent& whole);
 
 }  // namespace pelwave::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <pelwave/frame_layout.hpp>
+#include <pelwave/inspect.hpp>
+
+namespace pelwave::detail {
+
+Format format_of(const ComponentInfo& component, int channels = 1);
+
+/// The one shape that holds all the components. Throws if they differ.
+Shape common_shape(const std::vector<ComponentInfo>& components, bool planar);
+
+/// A shape for each.
+std::vector<Shape> own_shapes(const std::vector<ComponentInfo>& components);
+
+/// The plain planes that hold them. Throws if they differ by more than subsampled chroma.
+FrameLayout planes_of(const std::vector<ComponentInfo>& components);
+
+/// Throws unless the components can be decoded into such a picture.
+void check_target(const std::vector<ComponentInfo>& components, const Shape& target);
+
+}  // namespace pelwave::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "codec/decode/decode_plan.hpp"
+#include "codec/decode/segment_pack.hpp"
+
+namespace pelwave::detail {
+
+/// A piece of a file, and the patches that take its outputs in order. `area` is what the patches cover.
+struct FilePiece {
+    OpenFile* file;
+    Rect piece;
+    Rect area;
+    std::vector<Patch> patches;
+};
+
+/// Decodes what fits on the device at once, and keeps the plan for the next time.
+class PieceDecoder {
+public:
+    PieceDecoder(DeviceState& device, Queue& queue) : device_(device), queue_(queue) {}
+
+    /// All patches lie in one buffer. Several pieces must be of different files, each decoded in this one call.
+    void enqueue(std::span<const FilePiece> pieces);
+
+    /// Waits for the queue, and throws if a block was corrupt.
+    void finish();
+
+    /// Gives the device's memory back. The queue must be idle.
+    void release();
+
+private:
+    PieceJob job_for(const FilePiece& piece);
+    void upload(ByteSpan bytes);
+
+    DeviceState& device_;
+    Queue& queue_;
+    std::shared_ptr<PacketPlan> recent_packets_;
+    RecentTable recent_table_;
+    std::optional<DecodePlan> plan_;
+    SegmentPack pack_;
+    PinnedMemory packed_bytes_;
+    Buffer bytes_;
+};
+
+}  // namespace pelwave::detail

@@ -1,0 +1,124 @@
+#include "codec/decode/renderer.hpp"
+
+#include <cmath>
+
+#include "codec/decode/colour_table.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+Plane plane_at(const ChannelPlace& channel, const Rect& area) {
+    return {channel.place.at(area.x0, area.y0), static_cast<std::int32_t>(channel.place.row_step),
+            static_cast<std::int32_t>(channel.place.column_step), static_cast<std::uint32_t>(channel.sample_bytes)};
+}
+
+Sampling sampling_of(std::int64_t first_output, std::size_t step, int spacing, std::int64_t begin, std::int64_t end) {
+    return {static_cast<std::int32_t>(first_output * static_cast<std::int64_t>(step) - begin * spacing),
+            static_cast<std::int32_t>(step), spacing, static_cast<std::int32_t>(end - 1 - begin)};
+}
+
+SrgbInput srgb_input(const PieceJob& job, const ChannelSource& source, const ChannelInput& channel) {
+    ComponentSize values = job.parameters().size.components[source.component];
+    const Rect& window = job.wanted.windows[source.component];
+    if (source.column >= 0) {
+        const PaletteColumn& column = job.recipe.palette[source.column];
+        values = {column.bits, column.is_signed, values.dx, values.dy};
+    }
+    const ValueKind integer = values.is_signed ? signed_value : unsigned_value;
+    return {channel,
+            sampling_of(job.areas[0].x0, job.spacing.width, values.dx, window.x0, window.x1),
+            sampling_of(job.areas[0].y0, job.spacing.height, values.dy, window.y0, window.y1),
+            !values.is_float()  ? integer
+            : values.bits == 16 ? half_value
+                                : float_value,
+            std::ldexp(1.0F, values.bits - 1),
+            static_cast<float>(1 / (std::ldexp(1.0, values.bits) - 1))};
+}
+
+SrgbJob srgb_job(const PieceJob& job, const SrgbRecipe& srgb, const std::vector<ChannelInput>& inputs) {
+    SrgbJob made{};
+    for (std::size_t i = 0; i < inputs.size(); ++i) made.inputs[i] = srgb_input(job, job.recipe.sources[i], inputs[i]);
+    for (std::size_t i = 0; i < srgb.picks.size(); ++i)
+        made.outputs[srgb.picks[i]] = plane_at(job.targets[i], job.areas[i]);
+    made.width = static_cast<std::uint32_t>(job.areas[0].width());
+    made.height = static_cast<std::uint32_t>(job.areas[0].height());
+    made.colours = colour_count(srgb.space);
+    made.has_alpha = srgb.alpha != Alpha::none ? 1 : 0;
+    made.is_premultiplied = srgb.alpha == Alpha::premultiplied ? 1 : 0;
+    // Floats are linear light, as in OpenEXR.
+    made.way = made.inputs[0].kind >= half_value ? from_linear : as_they_are;
+    if (srgb.space == ColourSpace::sycc) made.way = from_ycc;
+    if (srgb.space == ColourSpace::cmyk) made.way = from_inks;
+    if (srgb.is_xyz || !srgb.icc_profile.empty()) made.way = through_table;
+    return made;
+}
+
+Launch sharing(std::size_t jobs, std::size_t pixels) {
+    constexpr std::size_t group = 64;
+    return {Extent{jobs, std::min<std::size_t>(divide_up(pixels, 4 * group), 16384)}, Extent{1, group}};
+}
+
+}  // namespace
+
+Renderer::Renderer(DeviceState& device, std::span<const PieceJob> jobs, std::span<const PictureMap> planes,
+                   RecentTable& recent)
+    : program_(device.programs().get("codec/decode/render.cl")) {
+    std::vector<CopyJob> copies;
+    for (std::size_t index = 0; index < jobs.size(); ++index) {
+        const PieceJob& job = jobs[index];
+        const std::vector<ChannelInput> inputs = add_inputs(job, planes[index]);
+        if (const auto& srgb = job.recipe.srgb) {
+            SrgbJob made = srgb_job(job, *srgb, inputs);
+            if (made.way == through_table && recent.recipe != srgb) {
+                const ColourTable table = colour_table(*srgb);
+                recent = {};
+                recent = {srgb, table.nodes, device.upload_table(table.light)};
+            }
+            made.nodes = recent.nodes;
+            const Buffer row = device.upload_table(std::vector{made});
+            finishings_.push_back(
+                {row, made.way == through_table ? recent.light : row, job.areas[0].extent().pixels()});
+            continue;
+        }
+        for (std::size_t output = 0; output < inputs.size(); ++output) {
+            const Extent size = job.areas[output].extent();
+            copies.push_back({inputs[output], plane_at(job.targets[output], job.areas[output]),
+                              static_cast<std::uint32_t>(size.width), static_cast<std::uint32_t>(size.height)});
+            most_copied_pixels_ = std::max(most_copied_pixels_, size.pixels());
+        }
+    }
+    palettes_ = device.upload_table(entries_);
+    copies_ = device.upload_table(copies);
+    copy_count_ = copies.size();
+}
+
+std::vector<ChannelInput> Renderer::add_inputs(const PieceJob& job, const PictureMap& planes) {
+    std::vector<std::uint32_t> first_entries;
+    for (const PaletteColumn& column : job.recipe.palette) {
+        first_entries.push_back(static_cast<std::uint32_t>(entries_.size()));
+        entries_.insert(entries_.end(), column.entries.begin(), column.entries.end());
+    }
+    std::vector<ChannelInput> inputs;
+    for (const ChannelSource& source : job.recipe.sources) {
+        ChannelInput& input = inputs.emplace_back();
+        input.plane = plane_at({planes.components[source.component], size_of(planes.sample)},
+                               job.wanted.windows[source.component]);
+        input.is_signed = job.parameters().size.components[source.component].is_signed ? 1 : 0;
+        if (source.column < 0) continue;
+        input.first_entry = first_entries[source.column];
+        input.entries = static_cast<std::uint32_t>(job.recipe.palette[source.column].entries.size());
+    }
+    return inputs;
+}
+
+void Renderer::enqueue(Queue& queue, const Buffer& planes, const Buffer& target) const {
+    queue.launch("palette and order", {program_, "copy_channels"}, sharing(copy_count_, most_copied_pixels_),
+                 {copies_, planes, palettes_, target});
+    for (const Finishing& finishing : finishings_) {
+        queue.launch("finish as sRGB", {program_, "finish_as_srgb"}, sharing(1, finishing.pixels),
+                     {finishing.job, planes, palettes_, finishing.table, target});
+    }
+}
+
+}  // namespace pelwave::detail

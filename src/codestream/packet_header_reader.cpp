@@ -1,0 +1,104 @@
+#include "codestream/packet_header_reader.hpp"
+
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+/// Guard bits, exponent and ROI shift together allow no more.
+constexpr int most_planes = 7 + 31 + 255;
+
+int read_pass_count(PacketBitReader& in) {
+    if (!in.bit()) return 1;
+    if (!in.bit()) return 2;
+    if (const auto more = static_cast<int>(in.read(2)); more < 3) return 3 + more;
+    if (const auto more = static_cast<int>(in.read(5)); more < 31) return 6 + more;
+    return 37 + static_cast<int>(in.read(7));
+}
+
+/// How many passes, from pass `first` on, may share a length field.
+int passes_to_termination(const CodedBlock& block, std::uint8_t style) {
+    const int first = block.passes;
+    if (block.is_ht) return first % 3 == 1 ? 2 : 1;
+    if ((style & block_style::terminate_each_pass) != 0) return 1;
+    if ((style & block_style::bypass) == 0) return 3 * most_planes;
+    if (first < 10) return 10 - first;
+    return first % 3 == 1 ? 2 : 1;
+}
+
+}  // namespace
+
+void PacketHeaderReader::reset(int empty_layers) {
+    inclusion_.reset();
+    zero_planes_.reset();
+    states_.assign(grids_.block_count(), {});
+    coded_.reset(grids_.block_count());
+    if (empty_layers == 0) return;
+    for (const BlockGrid& grid : grids_.grids()) {
+        inclusion_.bound_of_tree(grid.first_node) = static_cast<std::uint16_t>(empty_layers);
+    }
+}
+
+void PacketHeaderReader::read_grid(PacketBitReader& in, const BlockGrid& grid, int layer, std::uint8_t style) {
+    for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
+        const std::uint32_t index = grid.first_block + i;
+        CodedBlock& block = coded_.blocks[index];
+        if (block.passes > 0) {
+            if (!in.bit()) continue;
+        } else {
+            if (inclusion_.read(in, grid.first_node + i, layer + 1) > layer) {
+                if (i == 0 && inclusion_.bound_of_tree(grid.first_node) > layer) return;
+                continue;
+            }
+            block.zero_planes = static_cast<std::uint16_t>(zero_planes_.read(in, grid.first_node + i, most_planes));
+        }
+        const int passes = read_pass_count(in);
+        if (block.zero_planes + (block.passes + passes) / 3 >= most_planes) {
+            fail(ErrorKind::corrupt, "corrupt: a packet header gives a code-block more bit-planes than any can have");
+        }
+        states_[index].length_bits += in.run_of(true, 33);
+        read_lengths(in, {index, passes, layer, style});
+    }
+}
+
+std::uint32_t PacketHeaderReader::read_length(PacketBitReader& in, std::uint32_t block, int passes) {
+    const int bits = states_[block].length_bits + floor_log2(passes);
+    if (bits > 32) fail(ErrorKind::corrupt, "corrupt: a packet header has a length of more than 32 bits");
+    return in.read(bits);
+}
+
+void PacketHeaderReader::read_lengths(PacketBitReader& in, Contribution rest) {
+    if ((rest.style & block_style::ht) != 0 && !states_[rest.block].has_bytes) read_first_ht_length(in, rest);
+    while (rest.passes > 0) {
+        const int passes = std::min(rest.passes, passes_to_termination(coded_.blocks[rest.block], rest.style));
+        coded_.append(rest.block, unplaced, read_length(in, rest.block, passes), passes, rest.layer);
+        rest.passes -= passes;
+    }
+}
+
+/// Until a block has bytes, its passes may be placeholders, or in a MIXED stream those of the Part 1 coder.
+void PacketHeaderReader::read_first_ht_length(PacketBitReader& in, Contribution& rest) {
+    CodedBlock& block = coded_.blocks[rest.block];
+    BlockState& state = states_[rest.block];
+    const bool mixed = (rest.style & block_style::mixed) != 0;
+    const int through_cleanup = rest.passes - (block.passes + rest.passes - 1) % 3;
+
+    int passes = through_cleanup > 0 ? through_cleanup : rest.passes;
+    std::uint64_t length = read_length(in, rest.block, passes);
+    const bool has_spare_bit = state.length_bits > 3 && bit_length(length) < state.length_bits + floor_log2(passes);
+    block.is_ht = through_cleanup > 0 && length >= 2 && (!mixed || has_spare_bit);
+    if (!block.is_ht) {
+        const int more_bits = floor_log2(rest.passes) - floor_log2(passes);
+        length = length << more_bits | in.read(more_bits);
+        passes = rest.passes;
+        if (length > (mixed ? UINT32_MAX : 0)) {
+            fail(ErrorKind::corrupt, "corrupt: a packet header gives an HT block bytes but no cleanup segment");
+        }
+    }
+    state.has_bytes = length != 0;
+    coded_.append(rest.block, unplaced, static_cast<std::uint32_t>(length), passes, rest.layer);
+    rest.passes -= passes;
+}
+
+}  // namespace pelwave::detail
