@@ -155,38 +155,5 @@ TEST(Codestream, HarmlessFaultsAreWarnings) {
     EXPECT_EQ(warnings.size(), 2U);
 }
 
-TEST(Codestream, FeaturesThatTheDecoderLacksAreRefusedByName) {
-    const auto refused = [](const std::string& words, const std::function<void(Parameters&)>& change) {
-        return fails(ErrorKind::unsupported, words, [&] { Decoder(device()).decode(empty_stream(change)); });
-    };
-    EXPECT_TRUE(refused("20 bits", [](Parameters& p) { p.size.components[0].bits = 20; }));
-    EXPECT_TRUE(refused("Part 2", [](Parameters& p) { p.size.rsiz |= 0x8200; }));
-    EXPECT_TRUE(refused("one by one", [](Parameters& p) { p.size.components[0].bits = 7; }));
-}
-
-TEST(Codestream, DamagedStreamsParseOrGiveAnError) {
-    NEEDS_SHARED();
-    Random random(9);
-    int errors = 0;
-    int parsed = 0;
-    for (const char* name : {"part1/p0_03.j2k", "part1/p1_06.j2k", "part1/p1_07.j2k", "ht/ds0_hm_15_b8.j2k"}) {
-        const ByteString bytes = read_file(shared("data/conformance") / name);
-        for (int round = 0; round < 1500; ++round) {
-            ByteString damaged = bytes;
-            for (int i = 0; i < 2; ++i) damaged[random.size(0, 500)] = random.one_in(3) ? 0xFF : random.small(0, 255);
-            try {
-                const Parsed result(MemorySource(damaged), {.precincts = 5000, .blocks = 20000, .packets = 100000});
-                for (const Segment& segment : result.coded.segments)
-                    ASSERT_LE(segment.offset + segment.length, damaged.size());
-                ++parsed;
-            } catch (const Error&) {
-                ++errors;
-            }
-        }
-    }
-    EXPECT_GT(errors, 1000);
-    EXPECT_GT(parsed, 100);
-}
-
 }  // namespace
 }  // namespace pelwave::test

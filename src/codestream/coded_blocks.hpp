@@ -54,18 +54,15 @@ struct CodedBlocks {
         block.passes = static_cast<std::uint16_t>(block.passes + passes);
     }
 
-    /// Ends each block before its first segment that `is_dropped`.
+    /// Ends a block before its first segment that `is_dropped`.
     template <typename IsDropped>
-    void drop_segments(IsDropped&& is_dropped) {
-        for (CodedBlock& block : blocks) {
-            std::uint32_t* link = &block.first_segment;
-            block.last_segment = no_index;
-            for (; *link != no_index && !is_dropped(segments[*link]); link = &segments[*link].next) {
-                block.last_segment = *link;
-            }
-            if (*link != no_index) block.passes = segments[*link].first_pass;
-            *link = no_index;
-        }
+    void drop_segments(CodedBlock& block, IsDropped&& is_dropped) {
+        std::uint32_t* link = &block.first_segment;
+        block.last_segment = no_index;
+        for (; *link != no_index && !is_dropped(segments[*link]); link = &segments[*link].next)
+            block.last_segment = *link;
+        if (*link != no_index) block.passes = segments[*link].first_pass;
+        *link = no_index;
     }
 };
 

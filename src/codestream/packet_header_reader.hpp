@@ -21,6 +21,12 @@ public:
         for (const BlockGrid& grid : grids) read_grid(in, grid, layer, style);
     }
 
+    /// Whether the headers have told no more than that no block comes in so many layers.
+    bool is_empty_for(int layers) {
+        return std::ranges::all_of(
+            grids_.grids(), [&](const BlockGrid& grid) { return inclusion_.bound_of_tree(grid.first_node) == layers; });
+    }
+
     CodedBlocks& coded() { return coded_; }
 
 private:

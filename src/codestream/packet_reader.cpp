@@ -1,147 +1,57 @@
 #include "codestream/packet_reader.hpp"
 
-#include <memory>
-#include <unordered_map>
-#include <utility>
-
-#include "codestream/progression.hpp"
-#include "codestream/tile_input.hpp"
+#include "codestream/tile_packet_reader.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
 
-namespace {
-
-/// What PLT says. Nothing, unless that adds up to the tile's bytes.
-std::vector<std::uint64_t> packet_lengths(const Source& source, const TileData& tile, bool is_cut_off) {
-    std::uint64_t bytes = 0;
-    for (const TilePart& part : tile.parts) {
-        if (part.packet_headers) return {};
-        bytes += part.body.size();
+const CodedBlocks& PacketReader::read(const Source& source, Headers& headers, bool partial) {
+    try {
+        read_tiles(source, headers, partial, true);
+    } catch (const FalsePacketLengths&) {
+        headers.warnings.emplace_back("the packet lengths in PLT are wrong, and are ignored");
+        read_tiles(source, headers, partial, false);
     }
-    std::vector<std::uint64_t> lengths;
-    std::uint64_t sum = 0;
-    std::uint64_t length = 0;
-    for (const ByteRange& range : tile.packet_lengths) {
-        for (ByteReader in(source, range, "PLT"); in.left() > 0;) {
-            const std::uint8_t byte = in.byte();
-            length = length << 7 | (byte & 0x7F);
-            if (length > UINT32_MAX) return {};
-            if (byte >= 0x80) continue;
-            sum += lengths.emplace_back(std::exchange(length, 0));
-        }
+    if (drop_excess_passes()) {
+        headers.warnings.emplace_back(
+            "code-blocks have more passes than their bands have bit-planes, and those are ignored");
     }
-    if (sum != bytes && !(is_cut_off && sum > bytes)) lengths.clear();
-    return lengths;
+    return wanted_blocks_.coded();
 }
 
-/// A precinct that is not wanted, whose headers are read only to find the end of its packets.
-struct PassedPrecinct {
-    PassedPrecinct(BlockGrids own, int empty_layers) : grids(std::move(own)), headers(grids) {
-        headers.reset(empty_layers);
-    }
-
-    BlockGrids grids;
-    PacketHeaderReader headers;
-};
-
-class TilePacketReader {
-public:
-    TilePacketReader(const Layout& layout, std::size_t tile, PacketHeaderReader& wanted_blocks, const Source& source,
-                     const Headers& headers)
-        : layout_(layout),
-          tile_(tile),
-          parameters_(layout.parameters().tile(tile)),
-          layers_(std::min(parameters_.layers, layout.wanted().layers)),
-          wants_all_(layers_ == parameters_.layers && layout.wanted().is_whole_picture(layout.parameters().size)),
-          wanted_blocks_(wanted_blocks),
-          input_(source, headers.tiles[tile].parts) {
-        if (!wants_all_) lengths_ = packet_lengths(source, headers.tiles[tile], headers.is_cut_off);
-    }
-
-    /// Returns whether every wanted packet was there.
-    bool read() {
-        const TileLayout& tile = layout_.tiles()[tile_];
-        std::uint64_t wanted_left = std::uint64_t{tile.wanted_precincts} * layers_;
-        const bool reached_end = for_each_packet(layout_, tile, [&](const Precinct& precinct, int layer) {
-            if (wanted_left == 0 || !input_.has_packet()) return false;
-            const bool is_wanted = precinct.is_wanted && layer < layers_;
-            wanted_left -= is_wanted ? 1 : 0;
-            next_packet(precinct, layer, is_wanted);
-            return true;
-        });
-        return reached_end || wanted_left == 0;
-    }
-
-    std::uint64_t unread_bytes() { return wants_all_ ? input_.unread_bytes() : 0; }
-
-private:
-    void next_packet(const Precinct& precinct, int layer, bool is_wanted) {
-        if (lengths_.empty()) return read_packet(precinct, layer);
-        const std::uint64_t start = input_.body().position();
-        const std::uint64_t length = packets_ < lengths_.size() ? lengths_[packets_++] : 0;
-        is_wanted ? read_packet(precinct, layer) : static_cast<void>(input_.body().take(length));
-        if (input_.body().position() != start + length || length == 0) {
-            fail(ErrorKind::corrupt, "corrupt: PLT gives the packet at byte {} another length than its header", start);
+/// Encoders do this when a coefficient outgrows the guard bits, and other decoders let it pass.
+bool PacketReader::drop_excess_passes() {
+    CodedBlocks& coded = wanted_blocks_.coded();
+    bool found = false;
+    for (std::size_t tile = 0; tile < layout_.tiles().size(); ++tile) {
+        for (const Precinct& precinct : layout_.precincts_of(layout_.tiles()[tile])) {
+            const ComponentParameters& component = layout_.parameters().tile(tile).components[precinct.component];
+            if ((component.coding.style & block_style::ht) != 0) continue;
+            for (const BlockGrid& grid : layout_.grids_of(precinct)) {
+                const int planes = component.planes(grid.band);
+                for (CodedBlock& block : std::span(coded.blocks).subspan(grid.first_block, grid.block_count())) {
+                    const int most = std::max(3 * (planes - block.zero_planes) - 2, 0);
+                    if (block.passes <= most) continue;
+                    found = true;
+                    coded.drop_segments(block, [&](const Segment& segment) { return segment.first_pass >= most; });
+                    if (block.last_segment != no_index)
+                        coded.segments[block.last_segment].passes -= block.passes - most;
+                    block.passes = static_cast<std::uint16_t>(most);
+                }
+            }
         }
     }
+    return found;
+}
 
-    void read_packet(const Precinct& precinct, int layer) {
-        ByteReader& header = input_.header();
-        ByteReader& body = input_.body();
-        if (parameters_.sop && body.take_marker(marker::sop)) body.take(4);
-        PacketBitReader in(header);
-        std::span<Segment> segments;
-        if (in.bit())
-            segments = precinct.is_wanted ? read_header(in, wanted_blocks_, layout_.grids_of(precinct), precinct, layer)
-                                          : read_passed_header(in, precinct, layer);
-        in.finish();
-        if (parameters_.eph && !header.take_marker(marker::eph)) {
-            fail(ErrorKind::corrupt, "corrupt: a packet header near byte {} lacks its EPH marker", body.position());
-        }
-        for (Segment& segment : segments) segment.offset = body.take(segment.length).begin;
-        if (!precinct.is_wanted && layer + 1 == parameters_.layers) passed_.erase(&precinct);
-    }
-
-    std::span<Segment> read_header(PacketBitReader& in, PacketHeaderReader& reader, std::span<const BlockGrid> grids,
-                                   const Precinct& precinct, int layer) {
-        const std::size_t first = reader.coded().segments.size();
-        reader.read(in, grids, layer, parameters_.components[precinct.component].coding.style);
-        return std::span(reader.coded().segments).subspan(first);
-    }
-
-    /// Until it has a block, a precinct needs no memory but for a count of layers.
-    std::span<Segment> read_passed_header(PacketBitReader& in, const Precinct& precinct, int layer) {
-        auto& [state, empty_layers] = passed_[&precinct];
-        if (!state) state = std::make_unique<PassedPrecinct>(layout_.own_grids_of(tile_, precinct), empty_layers);
-        const std::span<Segment> segments = read_header(in, state->headers, state->grids.grids(), precinct, layer);
-        empty_layers = layer + 1;
-        if (state->headers.coded().segments.empty()) state.reset();
-        return segments;
-    }
-
-    const Layout& layout_;
-    std::size_t tile_;
-    const TileParameters& parameters_;
-    int layers_;
-    bool wants_all_;
-    PacketHeaderReader& wanted_blocks_;
-    TileInput input_;
-    std::vector<std::uint64_t> lengths_;
-    std::size_t packets_ = 0;
-    std::unordered_map<const Precinct*, std::pair<std::unique_ptr<PassedPrecinct>, int>> passed_;
-};
-
-}  // namespace
-
-const CodedBlocks& PacketReader::read(const Source& source, Headers& headers, bool partial) {
+void PacketReader::read_tiles(const Source& source, Headers& headers, bool partial, bool trusts_plt) {
     wanted_blocks_.reset();
     std::size_t short_tiles = 0;
     std::uint64_t unread_bytes = 0;
     bool has_spare_segments = false;
     for (const std::size_t tile : layout_.wanted().tiles(layout_.parameters().size)) {
         has_spare_segments |= layout_.wanted().layers < layout_.parameters().tile(tile).layers;
-        TilePacketReader reader(layout_, tile, wanted_blocks_, source, headers);
+        TilePacketReader reader(layout_, tile, wanted_blocks_, source, headers, trusts_plt);
         try {
             short_tiles += reader.read() ? 0 : 1;
             unread_bytes += reader.unread_bytes();
@@ -156,12 +66,13 @@ const CodedBlocks& PacketReader::read(const Source& source, Headers& headers, bo
         headers.warnings.push_back(fmt::format("{} tiles lack their last packets, which count as empty", short_tiles));
     }
     if (unread_bytes > 0) headers.warnings.push_back(fmt::format("{} bytes belong to no packet", unread_bytes));
-    if (has_spare_segments) {
-        wanted_blocks_.coded().drop_segments([&](const Segment& segment) {
+    if (!has_spare_segments) return;
+    CodedBlocks& coded = wanted_blocks_.coded();
+    for (CodedBlock& block : coded.blocks) {
+        coded.drop_segments(block, [&](const Segment& segment) {
             return segment.offset == PacketHeaderReader::unplaced || segment.layer >= layout_.wanted().layers;
         });
     }
-    return wanted_blocks_.coded();
 }
 
 }  // namespace pelwave::detail

@@ -16,6 +16,9 @@ public:
     const CodedBlocks& read(const Source& source, Headers& headers, bool partial = false);
 
 private:
+    void read_tiles(const Source& source, Headers& headers, bool partial, bool trusts_plt);
+    bool drop_excess_passes();
+
     const Layout& layout_;
     PacketHeaderReader wanted_blocks_;
 };
