@@ -1,7 +1,7 @@
 #include <thread>
 
 #include "codec/encode/encode_parameters.hpp"
-#include "codec/frame_plan.hpp"
+#include "codec/tile_transform.hpp"
 #include "support/devices.hpp"
 #include "support/files.hpp"
 #include "support/pictures.hpp"
@@ -74,8 +74,9 @@ TEST(Codec, TilesShareLaunches) {
     using namespace detail;
     const Patch picture = Patch::allocate(device(), {{1024, 1024}, Format(SampleType::u8, 3)});
     const Parameters tiled = parameters_for(picture.shape, {.tile = Extent{64, 64}});
-    const FramePlan plan(device().state(), Direction::synthesis, tiled, {}, PictureMap::of(picture, tiled.size));
-    EXPECT_EQ(plan.levels().launches(), 5U);
+    TransformPlan plan(Direction::synthesis, SampleType::i16);
+    for (std::size_t tile = 0; tile < 256; ++tile) add_tile(plan, tiled, tile, PictureMap::of(picture, tiled.size));
+    EXPECT_EQ(plan.batch(device().state()).launches(), 5U);
 }
 
 TEST(Codec, PixelsMayBeOnTheHostOrTheDeviceInAnyLayout) {

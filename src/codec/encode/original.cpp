@@ -144,14 +144,7 @@ double Original::psnr_of(const Device& device, const Source& file) const {
             tops[i] += extent.height;
         }
     };
-    // STRIPS
-    std::vector<HostImage> held;
-    std::vector<HostView> views;
-    Decoder decoder(device);
-    for (const Image& image : parts.size() > 1 ? decoder.decode_components(file) : std::vector{decoder.decode(file)})
-        views.push_back(held.emplace_back(download(image)).view());
-    compare(views);
-    // END
+    Decoder(device, {.planar = parts.size() > 1, .colours = Colours::components}).decode_strips(file, compare);
 
     double samples = 0;
     for (const Part& part : parts) samples += static_cast<double>(part.shape.extent.pixels()) * part.shape.components();

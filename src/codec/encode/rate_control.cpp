@@ -151,12 +151,15 @@ void RateControl::fit_layers(LayerAllocator& allocator, int first_layer, int las
         });
         write(allocator.coded(), parameters());
 
-        // What goes over is taken off with a margin that grows, and what is spare is given out but for a little.
+        // A byte of the file is so many of the budget. What goes over is taken off with a margin that grows.
+        const double worth = std::clamp(
+            static_cast<double>(taken.total) / static_cast<double>(file_->size - header_bytes_ + 1), 0.1, 1.0);
         bool fits = true;
         const auto corrected = [&](std::int64_t used, std::int64_t spare) {
+            const auto change = static_cast<std::int64_t>(std::floor(worth * static_cast<double>(spare)));
             fits &= spare >= 0;
-            if (spare < 0) return used + spare - (std::int64_t{1} << round) / 2;
-            return round < rounds_that_may_grow ? used + spare - spare / 8 : used;
+            if (spare < 0) return used + change - (std::int64_t{1} << round) / 2;
+            return round < rounds_that_may_grow ? used + change - change / 8 : used;
         };
         const std::int64_t spare = spare_of(cap, file_->size);
         const bool has_all = budget.total == most_pass_bytes;

@@ -34,8 +34,8 @@ void SizeModel::add(const MagnitudeCounts& counts, double weight) {
 
 double SizeModel::bytes_at(double step) const {
     // Besides its magnitude's own bits. These are fitted to HT on photographs.
-    constexpr double bits_per_sample = 2.2;
-    constexpr double bits_per_quad = 4.0;
+    constexpr double bits_per_sample = 2.3;
+    constexpr double bits_per_quad = 4.25;
     const double least = std::log2(step);
     const auto& edges = bin_edges();
     double bits = 0;

@@ -93,13 +93,13 @@ INLINE SIGNED4 load_row(__global const INDEX* block, const struct HtEncodeJob* j
     return (SIGNED4)(row[0], count > 1 ? row[1] : 0, count > 2 ? row[2] : 0, count > 3 ? row[3] : 0);
 }
 
-// Quantises a pair of quads again, with a coarser step.
+// Quantises a pair of quads again, with a coarser step. Where nothing in it is well past the first step, its bits
+// would cost more than the error that they take away, and it becomes zero.
 INLINE void requantise(SIGNED4* upper, SIGNED4* lower, __global const float* scales, const struct HtEncodeJob* job) {
 #ifdef REQUANTISES
     const float4 above = convert_float4(*upper) * scales[job->band], below = convert_float4(*lower) * scales[job->band];
-    const float4 largest = fmax(fabs(above), fabs(below)), squares = fma(above, above, below * below);
-    const bool is_dropped = fmax(fmax(largest.s0, largest.s1), fmax(largest.s2, largest.s3)) < 1.2f &&
-                            (squares.s0 + squares.s1) + (squares.s2 + squares.s3) < 100.0f;
+    const float4 largest = fmax(fabs(above), fabs(below));
+    const bool is_dropped = fmax(fmax(largest.s0, largest.s1), fmax(largest.s2, largest.s3)) < 1.2f;
     *upper = is_dropped ? 0 : convert_int4(above);
     *lower = is_dropped ? 0 : convert_int4(below);
 #endif

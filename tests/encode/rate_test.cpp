@@ -1,0 +1,111 @@
+#include "encoding.hpp"
+
+namespace pelwave::test {
+namespace {
+
+constexpr std::array both_coders{BlockCoder::ht, BlockCoder::mq};
+
+TEST(RateKernels, AByteTargetGivesTheSameFileWithEveryTeamwork) {
+    const HostImage picture = grainy_picture({{45, 21}, rgb_bytes});
+    const EncodeOptions options{.bytes = 700, .levels = 2};
+    const ByteString bytes = encoded(picture.view(), options);
+    EXPECT_TRUE(fills(700, bytes.size()));
+    for (const Device& on : every_teamwork()) EXPECT_EQ(encoded(picture.view(), options, on), bytes);
+}
+
+TEST(Rate, ACapIsNeverExceededWhateverThePictureAndTheLayout) {
+    int refused = 0;
+    for (int round = 0; round < 80; ++round) {
+        Random random(round);
+        const Shape shape{{random.size(1, 120), random.size(1, 120)}, rgb_bytes};
+        const HostImage picture = make_picture(shape, static_cast<Content>(random.small(0, 5)), random);
+        EncodeOptions options = random_part1_options(random);
+        options.layers = random.small(1, 3);
+        if (round % 2 == 0) options = {.levels = options.levels, .block = options.block, .tile = options.tile};
+        const std::size_t cap = random.size(50, 100 << random.small(1, 7));
+        options.bytes = cap;
+        options.verify = true;
+        SCOPED_TRACE(fmt::format("round {}", round));
+        try {
+            EXPECT_LE(encoded(picture.view(), options).size(), cap);
+        } catch (const Error& error) {
+            const std::string message = error.what();
+            ASSERT_NE(message.find("headers and metadata of this file alone take"), std::string::npos) << message;
+            options.bytes = std::stoul(message.substr(message.rfind(' ')));
+            EXPECT_GT(options.bytes, cap);
+            EXPECT_EQ(encoded(picture.view(), options).size(), options.bytes);
+            ++refused;
+        }
+    }
+    EXPECT_NEAR(refused, 25, 20);
+}
+
+TEST(Rate, MetadataCountsTowardsTheCap) {
+    const HostImage picture = grainy_picture({{200, 150}, rgb_bytes});
+    Encoder encoder(device(), {.bytes = 9000, .container = Container::jph});
+    const Codestream file = encoder.encode(picture.view(), {.xmp = std::string(5000, 'x')});
+    EXPECT_TRUE(fills(9000, file.size()));
+    EXPECT_TRUE(fails(ErrorKind::argument, "9000 bytes are too few",
+                      [&] { encoder.encode(picture.view(), {.xmp = std::string(9000, 'x')}); }));
+}
+
+TEST(Rate, APsnrIsReachedAndHardlyPassed) {
+    const HostImage picture = grainy_picture({{200, 150}, rgb_bytes});
+    for (const BlockCoder coder : both_coders) {
+        for (const double target : {28.0, 36.5, 52.0}) {
+            const Codestream file = Encoder(device(), {.coder = coder, .psnr = target}).encode(picture.view());
+            const double reached = psnr(picture.view(), decoded_picture(file.bytes()).view());
+            EXPECT_NEAR(reached, target + 0.05, 0.05);
+            EXPECT_NEAR(file.report.psnr.value_or(0), reached, 1e-6);
+        }
+        EXPECT_TRUE(
+            agree(picture.view(), decoded_picture(encoded(picture.view(), {.coder = coder, .psnr = 120})).view()));
+    }
+}
+
+TEST(Rate, AFrameDoesNotDependOnThoseBeforeIt) {
+    const Shape shape{{160, 100}, rgb_bytes};
+    const HostImage calm = grainy_picture(shape, 1, 0.01);
+    const HostImage rough = grainy_picture(shape, 2, 0.2);
+    for (const BlockCoder coder : both_coders) {
+        const EncodeOptions options{.coder = coder, .bytes = 4000};
+        Encoder encoder(device(), options);
+        for (const HostImage& picture : {calm, rough, calm}) {
+            EXPECT_TRUE(std::ranges::equal(encoder.encode(picture.view()).bytes(), encoded(picture.view(), options)));
+        }
+    }
+}
+
+TEST(Rate, SubsampledFramesMeetTargetsAndAreVerified) {
+    const FrameLayout layout{.extent = {120, 80}, .components = 3, .is_ycbcr = true, .chroma_spacing = {2, 2}};
+    const HostImage samples = grainy_picture({{120, 120}, Format()});
+    const ByteSpan frame(reinterpret_cast<const std::uint8_t*>(samples.bytes().data()), layout.bytes());
+    for (const BlockCoder coder : both_coders) {
+        const auto report = [&](const EncodeOptions& options) {
+            return Encoder(device(), options).submit(frame, layout).get().report;
+        };
+        EXPECT_EQ(report({.coder = coder, .verify = true}).psnr, lossless_bpp);
+        EXPECT_NEAR(report({.coder = coder, .psnr = 38}).psnr.value_or(0), 38.1, 0.1);
+        EXPECT_TRUE(fills(3000, report({.coder = coder, .bytes = 3000}).bytes));
+    }
+}
+
+TEST(Rate, BadTargetsAreNamed) {
+    const std::vector<std::pair<EncodeOptions, std::string>> cases{
+        {{.bytes = 5000, .psnr = 40}, "bytes or a PSNR, not both"},
+        {{.bpp = {1, 2}}, "one layer"},
+        {{.coder = BlockCoder::mq, .bpp = {2, 1}}, "1 follows 2"},
+        {{.bpp = {0}}, "rise from 0"},
+        {{.psnr = -3}, "1 to 140"},
+        {{.coder = BlockCoder::mq, .layers = 0}, "1 to 64"},
+        {{.style = {.bypass = true}}, "for Part 1"},
+        {{.coder = BlockCoder::mq, .container = Container::jph}, ".jp2"}};
+    for (const auto& bad : cases) EXPECT_TRUE(fails(ErrorKind::argument, bad.second, [&] { validate(bad.first); }));
+    EXPECT_TRUE(fails(ErrorKind::limit, "past the limit of 255", [] {
+        encoded(grainy_picture({{100, 100}, rgb_bytes}).view(),
+                {.precincts = {{8, 8}}, .tile_parts = TileParts::component});
+    }));
+}
+
+}  // namespace
+}  // namespace pelwave::test
