@@ -10,6 +10,7 @@ import contextlib
 import csv
 import ctypes
 import io
+import itertools
 import json
 import runpy
 import subprocess
@@ -19,7 +20,11 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-PEER_MODES = {"lossless": "ht-lossless", "lossy": "ht-q85"}
+CODERS = {"ht": "HT", "mq": "Part 1"}
+PEER_MODES = {
+    "ht": {"lossless": "ht-lossless", "lossy": "ht-q85"},
+    "mq": {"lossless": "part1-lossless", "lossy": "part1-q85"},
+}
 SIZE_TOLERANCE = 0.02
 PSNR_TOLERANCE_DB = 0.1
 
@@ -34,12 +39,12 @@ def peer_version(library: Path) -> str:
     return ".".join(str(part.value) for part in parts)
 
 
-def time_peer(folder: Path, library: Path, frame: str) -> PeerRows:
-    """The peer's HT rows for one frame, by mode, direction and place of the pixels."""
+def time_peer(folder: Path, library: Path, frame: str, coder: str) -> PeerRows:
+    """The peer's rows for one frame, by mode, direction and place of the pixels."""
     sys.path.insert(0, str(folder))
     sys.argv = ["nvjpeg2k.py", str(library), frame]
     peer = runpy.run_path(str(folder / "nvjpeg2k.py"))
-    for mode in set(peer["MODES"]) - set(PEER_MODES.values()):
+    for mode in set(peer["MODES"]) - set(PEER_MODES[coder].values()):
         del peer["MODES"][mode]
     with contextlib.redirect_stdout(io.StringIO()) as table:
         peer["main"]()
@@ -47,8 +52,9 @@ def time_peer(folder: Path, library: Path, frame: str) -> PeerRows:
     return {(row["mode"], row["step"], row["pixels"]): row for row in rows}
 
 
-def time_pelwave(command: Path, picture: Path, lossy_bytes: str) -> Report:
-    arguments = [str(command), "bench", "--json", "--device", "NVIDIA", "--lossy-bytes", lossy_bytes, str(picture)]
+def time_pelwave(command: Path, picture: Path, coder: str, lossy_bytes: str) -> Report:
+    arguments = [str(command), "bench", "--json", "--device", "NVIDIA", "--coder", coder, str(picture)]
+    arguments += ["--lossy-bytes", lossy_bytes, *(["--target"] if coder == "ht" else [])]
     report: Report = json.loads(subprocess.run(arguments, check=True, stdout=subprocess.PIPE).stdout)
     return report
 
@@ -74,27 +80,41 @@ def speed_row(ours: Report, peer: dict[str, str]) -> list[str]:
     ]
 
 
-def print_frame(frame: str, report: Report, peer: PeerRows) -> None:
+def print_target(fixed: Report, target: Report) -> None:
+    """The peer has no byte target, so rate control is held against a fixed step."""
+    rows = []
+    for name, case in (("fixed step", fixed), ("byte target", target)):
+        timing = case["encode"]["device"]
+        ratio = timing["frames_per_s"] / fixed["encode"]["device"]["frames_per_s"]
+        figures = [f"{timing['frames_per_s']:.0f}", f"{ratio:.2f}", f"{timing['latency_ms']:.2f}"]
+        rows.append([name, str(case["bytes"]), f"{case['psnr']:.2f}", *figures])
+    print_table(["encode, pixels on the device", "bytes", "PSNR", "frames/s", "ratio", "latency, ms"], rows)
+
+
+def print_frame(frame: str, coder: str, report: Report, peer: PeerRows) -> None:
     sizes, speeds = [], []
-    for case in report["cases"]:
-        peer_mode = PEER_MODES[case["mode"]]
+    cases = {case["mode"]: case for case in report["cases"]}
+    for mode, peer_mode in PEER_MODES[coder].items():
+        case = cases[mode]
         first = peer[peer_mode, "encode", "device"]
         check_equal_work(frame, case, first)
         step, psnr = (f"{case['step']:.5f}", f"{case['psnr']:.2f}") if case["step"] else ("", "exact")
-        sizes.append([case["mode"], step, str(case["bytes"]), first["bytes"], psnr, first["psnr"]])
+        sizes.append([mode, step, str(case["bytes"]), first["bytes"], psnr, first["psnr"]])
         speeds += [
-            [place, f"{case['mode']} {work}", *speed_row(case[work][place], peer[peer_mode, work, place])]
+            [place, f"{mode} {work}", *speed_row(case[work][place], peer[peer_mode, work, place])]
             for place in ("device", "host")
             for work in ("encode", "decode")
         ]
     link = report["link_gb_per_s"]
-    print(f"### {frame}\n\n{report['device']}, driver {report['driver']}.", end=" ")
+    print(f"### {frame}, {CODERS[coder]}\n\n{report['device']}, driver {report['driver']}.", end=" ")
     print(f"Link: {link['upload']:.1f} GB/s up, {link['download']:.1f} GB/s down.\n")
     print_table(["mode", "step", "bytes", "peer's bytes", "PSNR", "peer's PSNR"], sizes)
     speeds.sort(key=lambda row: row[0])
     print_table(["pixels", "case", "frames/s", "peer's", "ratio", "latency, ms", "peer's", "ratio"], speeds)
+    if "target" in cases:
+        print_target(cases["lossy"], cases["target"])
     for work in ("encode", "decode"):
-        columns = [case[work]["stages_ms"] for case in report["cases"]]
+        columns = [cases[mode][work]["stages_ms"] for mode in PEER_MODES[coder]]
         stages = [[stage, *(f"{1e3 * column[stage]:.0f}" for column in columns)] for stage in columns[0]]
         print_table([f"{work} stage", "lossless, µs", "lossy, µs"], stages)
 
@@ -103,6 +123,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", type=Path, help="the path of libnvjpeg2k.so.0")
     parser.add_argument("frames", nargs="*", default=["uhd", "hd", "small"], help="uhd, hd or small (default: all)")
+    parser.add_argument("--coder", choices=CODERS, help="only this block coder (default: both)")
     parser.add_argument("--peer", type=Path, default=ROOT.parent / "shared" / "bench", help="the peer's folder")
     parser.add_argument("--pelwave", type=Path, default=ROOT / "build" / "pelwave", help="the command")
     options = parser.parse_args()
@@ -114,10 +135,11 @@ def main() -> None:
         pictures = {path.stem: path for path in Path(folder).iterdir()}
         if unknown := set(options.frames) - set(pictures):
             parser.error(f"no frame is called {', '.join(sorted(unknown))}")
-        for frame in options.frames:
-            peer = time_peer(options.peer, library, frame)
-            lossy_bytes = peer[PEER_MODES["lossy"], "encode", "device"]["bytes"]
-            print_frame(frame, time_pelwave(options.pelwave.resolve(), pictures[frame], lossy_bytes), peer)
+        for frame, coder in itertools.product(options.frames, [options.coder] if options.coder else CODERS):
+            peer = time_peer(options.peer, library, frame, coder)
+            lossy_bytes = peer[PEER_MODES[coder]["lossy"], "encode", "device"]["bytes"]
+            report = time_pelwave(options.pelwave.resolve(), pictures[frame], coder, lossy_bytes)
+            print_frame(frame, coder, report, peer)
 
 
 if __name__ == "__main__":

@@ -9,10 +9,15 @@ struct BenchOptions {
     double step = 0.0195;
     /// If set, the lossy case takes the step whose size comes nearest.
     std::optional<std::size_t> lossy_bytes;
+    /// Adds a case that encodes to the lossy case's size by rate control.
+    bool times_target = false;
     double seconds = 0.4;
-    /// Levels, blocks, tiles and so on, for both cases.
+    /// The coder, levels, blocks, tiles and so on, for all cases.
     EncodeOptions layout;
 };
+
+/// Checks and times one picture with one set of options. With a byte target, only encoding is timed.
+Json time_case(const Device& device, const HostImage& picture, const EncodeOptions& options, double seconds);
 
 void bench(const Settings& settings, const BenchOptions& options);
 

@@ -93,7 +93,7 @@ INLINE void code_cell(Coder* coder, const Choice* choice, uint kind, Cell* cell)
     if (kind == significance_pass) cell->visited = open & with_a_neighbour(cell->significant);
     uint waiting =
         kind == significance_pass ? cell->visited : (kind == cleanup_pass ? open : significant) & ~cell->visited;
-    const bool is_blank = waiting == ALL_SAMPLES && is_empty(cell->significant) && (DECODES || cell->ones == 0);
+    const bool is_blank = waiting == ALL_SAMPLES && is_empty(cell->significant) && cell->ones == 0;
     if (kind == cleanup_pass && is_blank && skip_runs(coder)) return;
     while (waiting != 0) {
         make_ready(coder);
