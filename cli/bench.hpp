@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands.hpp"
+#include "common.hpp"
 
 namespace pelwave::cli {
 

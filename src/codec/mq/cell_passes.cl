@@ -5,7 +5,7 @@
 //   is_ready      whether the next decision can do without moving bytes
 //   make_ready    moves them if not
 //   catch_up      moves them ahead of need, at a place where the lanes do so together
-//   code          codes a decision and returns it; the decoder ignores the one that it is given
+//   code          codes a decision, adapts its state and returns it; the decoder ignores the one that it is given
 //   code_uniform  the same in the uniform context
 //   skip_runs     codes four runs of zeros if that is a mere subtraction
 // Each pass takes the samples that wait for it, and returns those that are left when the coder is no longer ready.
@@ -16,7 +16,7 @@
 typedef struct {
     TABLE uchar* significance;
     TABLE uchar* sign;
-    uint lone_refinement, first_refinement, later_refinement;
+    uint lone, crowded, later;  // The states of refinement, which stay in registers during its pass.
 } Choice;
 
 // Whether a sample, or a run of four, is significant. A lane spends most of its time waiting for loads, so it prepares
@@ -37,7 +37,10 @@ INLINE void code_sign(Coder* coder, const Choice* choice, Cell* cell, uint place
     const uint negative_near = around(cell->negative, place);
     const uint entry = choice->sign[sign_key(around(cell->significant, place), negative_near)];
     const uint flip = entry / flipped_sign, known = negative_near >> WINDOW_SHIFT & 1;
-    const bool negative = code(coder, look_up(coder->contexts, entry % flipped_sign), known != flip) != flip;
+    STATES uint* slot = state_of(coder->contexts, entry % flipped_sign);
+    uint state = *slot;
+    const bool negative = code(coder, &state, known != flip) != flip;
+    *slot = state;
     if (DECODES) cell->negative += (ulong)(negative ? 1u << place : 0) << WINDOW_SHIFT;
 }
 
@@ -46,13 +49,14 @@ INLINE uint find_significant(Coder* coder, const Choice* choice, uint kind, Cell
     const uint may_run = kind == cleanup_pass ? cell->present >> 3 & TOP_ROW : 0;
     const uint open = cell->present & ~inside_of(cell->significant);
     Question next = first_question(choice, cell, waiting, may_run);
-    Context context = look_up(coder->contexts, next.context);
+    uint state = *state_of(coder->contexts, next.context);
     do {
         const Question question = next;
         waiting ^= question.samples;
         next = first_question(choice, cell, waiting, may_run);
-        const bool is_significant = code(coder, context, (cell->ones & question.samples) != 0);
-        context = look_up(coder->contexts, next.context);
+        const bool is_significant = code(coder, &state, (cell->ones & question.samples) != 0);
+        *state_of(coder->contexts, question.context) = state;
+        state = *state_of(coder->contexts, next.context);
         if (!is_significant) continue;
 
         make_ready(coder);
@@ -69,18 +73,22 @@ INLINE uint find_significant(Coder* coder, const Choice* choice, uint kind, Cell
         cell->significant += (ulong)(kind == significance_pass ? question.samples : 1u << place) << WINDOW_SHIFT;
         next = first_question(choice, cell, waiting, may_run);
         code_sign(coder, choice, cell, place);
-        context = look_up(coder->contexts, next.context);
+        state = *state_of(coder->contexts, next.context);
     } while ((waiting != 0) & is_ready(coder));
     return waiting;
 }
 
-INLINE uint refine(Coder* coder, const Choice* choice, Cell* cell, uint waiting) {
-    const uint crowded = with_a_neighbour(cell->significant);
+INLINE uint refine(Coder* coder, Choice* choice, Cell* cell, uint waiting) {
+    const uint with_neighbour = with_a_neighbour(cell->significant);
     do {
         const uint sample = waiting & -waiting;
-        const uint first = (crowded & sample) != 0 ? choice->first_refinement : choice->lone_refinement;
-        const uint context = (cell->refined & sample) != 0 ? choice->later_refinement : first;
-        const bool one = code(coder, look_up(coder->contexts, context), (cell->ones & sample) != 0);
+        const bool is_later = (cell->refined & sample) != 0, is_crowded = (with_neighbour & sample) != 0;
+        const uint lone = choice->lone, crowded = choice->crowded, later = choice->later;
+        uint state = is_later ? later : is_crowded ? crowded : lone;
+        const bool one = code(coder, &state, (cell->ones & sample) != 0);
+        choice->lone = is_later | is_crowded ? lone : state;
+        choice->crowded = is_later | !is_crowded ? crowded : state;
+        choice->later = is_later ? state : later;
         if (DECODES) cell->ones |= one ? sample : 0;
         waiting ^= sample;
     } while ((waiting != 0) & is_ready(coder));
@@ -88,7 +96,7 @@ INLINE uint refine(Coder* coder, const Choice* choice, Cell* cell, uint waiting)
 }
 
 // `kind` must be a constant.
-INLINE void code_cell(Coder* coder, const Choice* choice, uint kind, Cell* cell) {
+INLINE void code_cell(Coder* coder, Choice* choice, uint kind, Cell* cell) {
     const uint significant = inside_of(cell->significant), open = cell->present & ~significant;
     if (kind == significance_pass) cell->visited = open & with_a_neighbour(cell->significant);
     uint waiting =

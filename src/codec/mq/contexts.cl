@@ -13,6 +13,7 @@
 typedef struct {
     TABLE struct MqTables* tables;
     STATES uint* states;  // The lanes' are interleaved, so that each has its own bank.
+    TABLE uint* successors;
 } Contexts;
 
 #ifdef TEAM_SOLO
@@ -38,24 +39,17 @@ INLINE void reset_contexts(Contexts contexts) {
         *state_of(contexts, context) = contexts.tables->first_states[context];
 }
 
-typedef struct {
-    STATES uint* slot;
-    uint state;
-} Context;
-
-INLINE Context look_up(Contexts contexts, uint context) {
-    const Context found = {state_of(contexts, context), *state_of(contexts, context)};
-    return found;
-}
-
 // What a decision did to the interval.
 typedef struct {
     bool is_unlikely, renormalises;
 } Step;
 
-// Both successors come in one load, which need not wait for the decision.
-INLINE void adapt(Contexts contexts, Context context, Step step) {
-    const ulong successors = *(TABLE ulong*)((TABLE uchar*)contexts.tables->successors + (context.state & 0x3F8));
+// Both come in one load, which need not wait for the decision.
+INLINE ulong successors_of(Contexts contexts, uint state) {
+    return *(TABLE ulong*)((TABLE uchar*)contexts.successors + (state & successor_bits));
+}
+
+INLINE uint state_after(uint state, ulong successors, Step step) {
     const uint successor = step.is_unlikely ? (uint)(successors >> 32) : (uint)successors;
-    *context.slot = step.renormalises ? successor : context.state;
+    return step.renormalises ? successor : state;
 }

@@ -10,12 +10,12 @@ INLINE bool is_cut(const struct MqDecodeJob* job) {
     return !is_terminated_pass(job->block.style, last) && (job->lowest_plane > 0 || last % 3 != cleanup_pass);
 }
 
-// Work-group n takes the jobs from `first_jobs[n]` up to the next group's.
-TEAM_KERNEL void decode_passes(__global const struct MqTables* restrict tables,
-                               __global const struct MqDecodeJob* restrict jobs,
-                               __global const uint* restrict first_jobs, __global const struct MqRun* restrict runs,
-                               __global const uchar* restrict bytes, __global CellState* scratch,
-                               __global uint* restrict fault) {
+// Work-group n takes the jobs from `first_jobs[n]` up to the next group's. It is a team, but not declared as
+// one, since NVIDIA's compiler would then save registers for more teams than a frame has.
+__kernel void decode_passes(__global const struct MqTables* restrict tables,
+                            __global const struct MqDecodeJob* restrict jobs, __global const uint* restrict first_jobs,
+                            __global const struct MqRun* restrict runs, __global const uchar* restrict bytes,
+                            __global CellState* scratch, __global uint* restrict fault) {
     DECLARE_CONTEXTS(contexts, tables);
     const uint index = first_jobs[get_group_id(0)] + get_local_id(0);
     if (index >= first_jobs[get_group_id(0) + 1]) return;

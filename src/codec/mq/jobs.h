@@ -50,6 +50,8 @@ static inline uint32_t sign_key(uint32_t significant, uint32_t negative) {
 }
 
 // A state is a word. Bit 0: the more probable symbol. Bits 3 to 9: its row of `successors`. From 16: Qe.
+enum { successor_bits = 0x3F8 };
+
 struct MqTables {
     // After the more and the less probable symbol.
     uint32_t successors[94][2];

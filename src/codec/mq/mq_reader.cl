@@ -93,10 +93,12 @@ INLINE Step decode_step(Coder* coder, uint estimate) {
     return step;
 }
 
-INLINE bool code(Coder* coder, Context context, bool unknown) {
-    const Step step = decode_step(coder, context.state & 0xFFFF0000);
-    adapt(coder->contexts, context, step);
-    return (context.state & 1) != step.is_unlikely;
+INLINE bool code(Coder* coder, uint* state, bool unknown) {
+    const uint before = *state;
+    const ulong successors = successors_of(coder->contexts, before);
+    const Step step = decode_step(coder, before & 0xFFFF0000);
+    *state = state_after(before, successors, step);
+    return (before & 1) != step.is_unlikely;
 }
 
 INLINE bool code_uniform(Coder* coder, bool unknown) {

@@ -59,8 +59,9 @@ INLINE Step encode_step(Coder* coder, uint estimate, bool is_unlikely) {
     return step;
 }
 
-INLINE bool code(Coder* coder, Context context, bool decision) {
-    adapt(coder->contexts, context, encode_step(coder, context.state >> 16, (context.state & 1) != decision));
+INLINE bool code(Coder* coder, uint* state, bool decision) {
+    const ulong successors = successors_of(coder->contexts, *state);
+    *state = state_after(*state, successors, encode_step(coder, *state >> 16, (*state & 1) != decision));
     return decision;
 }
 

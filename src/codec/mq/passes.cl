@@ -44,7 +44,7 @@ INLINE Coming coming_of(Loaded cell) {
 }
 
 // `kind` must be a constant.
-INLINE void code_stripes(Coder* coder, const Walk* walk, const Choice* choice, uint kind, uint plane) {
+INLINE void code_stripes(Coder* coder, const Walk* walk, Choice* choice, uint kind, uint plane) {
     const Cells* cells = &walk->cells;
     for (uint y = 0; y < cells->stripes; ++y) {
         // In causal mode the border takes the place of the next stripe.
@@ -86,20 +86,31 @@ INLINE void code_stripes(Coder* coder, const Walk* walk, const Choice* choice, u
     }
 }
 
-INLINE Choice choice_for(TABLE struct MqTables* tables, uint orientation, bool is_raw) {
-    const Choice raw = {tables->raw_contexts, tables->raw_contexts, raw_context, raw_context, raw_context};
-    const Choice adaptive = {tables->significance_contexts[orientation], tables->sign_contexts, refinement_contexts,
-                             refinement_contexts + 1, refinement_contexts + 2};
-    return is_raw ? raw : adaptive;
+INLINE void code_refinement(Coder* coder, const Walk* walk, Choice* choice, bool is_raw, uint plane) {
+    STATES uint* lone = state_of(coder->contexts, is_raw ? raw_context : refinement_contexts);
+    STATES uint* crowded = state_of(coder->contexts, is_raw ? raw_context : refinement_contexts + 1);
+    STATES uint* later = state_of(coder->contexts, is_raw ? raw_context : refinement_contexts + 2);
+    choice->lone = *lone;
+    choice->crowded = *crowded;
+    choice->later = *later;
+    code_stripes(coder, walk, choice, refinement_pass, plane);
+    *lone = choice->lone;
+    *crowded = choice->crowded;
+    *later = choice->later;
 }
 
 // Returns whether the pass's segmentation symbol, if it has one, is right.
 INLINE bool code_pass(Coder* coder, const Walk* walk, uint pass) {
     if (pass == 0 || (walk->style & mq_reset_contexts) != 0) reset_contexts(coder->contexts);
-    const Choice choice = choice_for(coder->contexts.tables, walk->orientation, is_raw_pass(walk->style, pass));
+    TABLE struct MqTables* tables = coder->contexts.tables;
+    // Always the first row. If NVIDIA's compiler knows that, it works the address out anew for each decision.
+    coder->contexts.successors = tables->successors[walk->orientation / 4];
+    const bool is_raw = is_raw_pass(walk->style, pass);
+    Choice choice = {is_raw ? tables->raw_contexts : tables->significance_contexts[walk->orientation],
+                     is_raw ? tables->raw_contexts : tables->sign_contexts};
     const uint kind = pass % 3, plane = plane_of_pass(pass);
     if (kind == significance_pass) code_stripes(coder, walk, &choice, significance_pass, plane);
-    if (kind == refinement_pass) code_stripes(coder, walk, &choice, refinement_pass, plane);
+    if (kind == refinement_pass) code_refinement(coder, walk, &choice, is_raw, plane);
     if (kind == cleanup_pass) code_stripes(coder, walk, &choice, cleanup_pass, plane);
     if (kind != cleanup_pass || (walk->style & mq_segmentation_symbols) == 0) return true;
     bool is_right = true;

@@ -27,10 +27,12 @@ std::vector<std::uint32_t> teams_within(float time, std::span<const BlockWork> w
     std::vector<std::uint32_t> first_jobs;
     for (std::uint32_t job = 0; job < work.size();) {
         first_jobs.push_back(job);
-        const float waiting = waiting_of_a_visit * static_cast<float>(visits(work[job]));
+        std::uint32_t most_visits = visits(work[job]);
         float longest = time_alone(work[job++]);
         for (std::size_t lanes = 2; lanes <= team_size && job < work.size(); ++lanes, ++job) {
             longest = std::max(longest, time_alone(work[job]));
+            most_visits = std::max(most_visits, visits(work[job]));
+            const float waiting = waiting_of_a_visit * static_cast<float>(most_visits);
             if (longest + waiting * (std::sqrt(static_cast<float>(lanes)) - 1) > time) break;
         }
     }
@@ -40,9 +42,12 @@ std::vector<std::uint32_t> teams_within(float time, std::span<const BlockWork> w
 }  // namespace
 
 std::vector<std::uint32_t> deal_to_lanes(const DeviceState& device, std::vector<BlockWork>& work) {
-    std::ranges::sort(work, std::greater(),
-                      [](const BlockWork& block) { return std::uint64_t{visits(block)} << 32 | block.bytes; });
-    const std::span<const BlockWork> jobs(work.begin(), std::ranges::find(work, 0U, &BlockWork::passes));
+    // Lanes keep step best if their blocks have the same passes and size.
+    const auto has_passes = [](const BlockWork& block) { return block.passes > 0; };
+    const std::span jobs(work.begin(), std::partition(work.begin(), work.end(), has_passes));
+    std::ranges::sort(jobs, std::greater(), [](const BlockWork& block) {
+        return std::uint64_t{block.passes << 16 | block.samples} << 32 | block.bytes;
+    });
     const std::size_t most_teams = std::max(teams_per_compute_unit * device.info().limits.compute_units,
                                             jobs.size() * 5 / 4 / device.team_size() + 1);
 
