@@ -86,8 +86,8 @@ INLINE uint refine(Coder* coder, Choice* choice, Cell* cell, uint waiting) {
         const uint lone = choice->lone, crowded = choice->crowded, later = choice->later;
         uint state = is_later ? later : is_crowded ? crowded : lone;
         const bool one = code(coder, &state, (cell->ones & sample) != 0);
-        choice->lone = is_later | is_crowded ? lone : state;
-        choice->crowded = is_later | !is_crowded ? crowded : state;
+        choice->lone = (is_later | is_crowded) ? lone : state;
+        choice->crowded = (is_later | !is_crowded) ? crowded : state;
         choice->later = is_later ? state : later;
         if (DECODES) cell->ones |= one ? sample : 0;
         waiting ^= sample;

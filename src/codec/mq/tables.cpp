@@ -11,6 +11,12 @@ namespace pelwave::detail {
 
 namespace {
 
+// Kernels cannot read the host's names for them.
+static_assert(mq_bypass == block_style::bypass && mq_reset_contexts == block_style::reset &&
+              mq_terminate_each_pass == block_style::terminate_each_pass && mq_causal == block_style::causal &&
+              mq_predictable_termination == block_style::predictable_termination &&
+              mq_segmentation_symbols == block_style::segmentation_symbols);
+
 struct Estimate {
     std::uint32_t qe, after_likely, after_unlikely;
 };
