@@ -54,6 +54,7 @@ struct SequenceOptions {
     RawOptions raw;
 };
 
+void transcode(const Settings& settings, const Files& files, const SequenceOptions& sequence, const std::string& coder);
 void info(const Settings& settings, const std::string& name);
 void compare(const Settings& settings, const std::string& first, const std::string& second);
 void devices(const Settings& settings);

@@ -18,6 +18,8 @@ namespace {
 struct Arguments {
     Settings settings;
     Files files;
+    SequenceOptions sequence;
+    std::string coder;
     ConvertOptions conversion;
     std::optional<Extent> timed_size;
     FieldsOptions fields;
@@ -64,7 +66,15 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     add_encode_command(app, settings);
     add_decode_command(app, settings);
 
-    CLI::App* command = app.add_subcommand("info", "Describe a JPEG 2000 file, a picture, a clip or a sequence");
+    CLI::App* command = app.add_subcommand("transcode", "Turn Part 1 into HTJ2K or back, with identical samples");
+    add_files(*command, files, "IN", "A JPEG 2000 file, a folder, f%05d.jp2, or -", "OUT",
+              ".jph or .jhc (HTJ2K), .jp2, .j2k or .j2c (Part 1), a folder, f%05d.jph, or -");
+    command->add_option("--coder", arguments.coder, "The block coder; by default OUT's extension picks it")
+        ->transform(CLI::IsMember({"ht", "mq"}, CLI::ignore_case));
+    add_batch_flags(*command, arguments.sequence);
+    command->callback([&] { transcode(settings, files, arguments.sequence, arguments.coder); });
+
+    command = app.add_subcommand("info", "Describe a JPEG 2000 file, a picture, a clip or a sequence");
     command->add_option("FILE", files.input, "A file, a folder, f%05d.jph, or -")->required();
     command->callback([&] { info(settings, files.input); });
 

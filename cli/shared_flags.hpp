@@ -20,17 +20,21 @@ inline void add_files(CLI::App& command, Files& files, const char* first, const 
     command.add_option(second, files.output, second_help)->required();
 }
 
-inline void add_sequence_flags(CLI::App& command, SequenceOptions& options) {
+inline void add_batch_flags(CLI::App& command, SequenceOptions& options) {
     command.add_option("--to", options.to, "The form of a folder's files or of a pipe")->type_name("EXT");
     command.add_flag("--skip-existing", options.skip_existing, "Leave outputs that are there already, to resume");
     command
         .add_option("--start-number", options.start_number, "The first output's number (default: the input's, or 0)")
         ->transform(without_leading_zeros)
         ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 53));
-    command.add_option("--fps", options.fps, "The frame rate, such as 25, 29.97 or 30000/1001")->type_name("RATE");
     command.add_option("--jobs", options.jobs, "Frames in work at once (default: one a core, 4 to 16)")
         ->transform(without_leading_zeros)
         ->check(CLI::Range(1, 256));
+}
+
+inline void add_sequence_flags(CLI::App& command, SequenceOptions& options) {
+    add_batch_flags(command, options);
+    command.add_option("--fps", options.fps, "The frame rate, such as 25, 29.97 or 30000/1001")->type_name("RATE");
     command.add_flag("--interleaved", options.raw.interleaved, "Raw samples lie pixel by pixel, not in planes");
     command.add_option("--byte-order", options.raw.byte_order, "Of raw samples, and of DPX that is written")
         ->transform(CLI::IsMember({"little", "big"}, CLI::ignore_case));

@@ -22,6 +22,7 @@
 #include <pelwave/statistics.hpp>
 #include <pelwave/storage.hpp>
 #include <pelwave/stream.hpp>
+#include <pelwave/transcode.hpp>
 #include <pelwave/tuning.hpp>
 #include <pelwave/video_colour.hpp>
 #include <pelwave/wavelet.hpp>

@@ -77,6 +77,8 @@ Headers read_main_header(const Source& source, ByteRange codestream, const Parse
     read_segments(source, in, marker::sot, [&](std::uint16_t code, ByteReader& segment) {
         if (markers.read(code, segment, size)) return;
         if (code == marker::cap) headers.parameters.ht_capabilities = read_cap(segment);
+        if (code == marker::com || code == marker::crg)
+            headers.remarks.push_back({segment.position() - 4, in.position()});
         if (code == marker::com) read_comment(segment, headers.comments);
         if (code == marker::ppm) segment.append_rest_to(packed[segment.byte()]);
         if (code == marker::nlt) read_nlt(segment, nonlinearities);

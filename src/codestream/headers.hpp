@@ -30,6 +30,8 @@ struct Headers {
     std::optional<std::vector<std::uint8_t>> ppm;
     std::map<int, ByteRange> tlm;
     std::vector<std::string> comments;
+    /// The main header's whole COM and CRG segments, which say nothing of the coding.
+    std::vector<ByteRange> remarks;
     std::vector<std::string> warnings;
 
     /// These follow from the tile-parts.

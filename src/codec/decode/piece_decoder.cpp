@@ -49,7 +49,7 @@ void PieceDecoder::enqueue(std::span<const FilePiece> pieces) {
         for (std::size_t index = 0; !takes_file && index < pieces.size(); ++index) {
             pack_.add(pieces[index].file->source, pieces[index].file->coded(), plan.blocks_of(index));
         }
-        plan.coder().prepare(takes_file ? first.coded() : pack_.coded());
+        pack_.naming_places([&] { plan.coder().prepare(takes_file ? first.coded() : pack_.coded()); });
     });
     if (!takes_file) {
         device_.reserve(packed_bytes_, pack_.size());
@@ -61,7 +61,9 @@ void PieceDecoder::enqueue(std::span<const FilePiece> pieces) {
 }
 
 void PieceDecoder::finish() {
-    if (plan_) plan_->coder().finish(queue_);
+    pack_.naming_places([&] {
+        if (plan_) plan_->coder().finish(queue_);
+    });
 }
 
 void PieceDecoder::release() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codec/corrupt_block.hpp"
 #include "codestream/coded_blocks.hpp"
 #include "support/byte_reader.hpp"
 
@@ -17,6 +18,17 @@ public:
     void read_into(std::span<std::uint8_t> target) const;
 
     [[nodiscard]] std::uint64_t place_in_file(std::uint64_t place_in_pack) const;
+
+    /// Runs a block decoder's `work`, whose errors then name places in the file.
+    template <typename Work>
+    void naming_places(Work&& work) const {
+        try {
+            work();
+        } catch (const CorruptBlock& block) {
+            if (runs_.empty()) throw;
+            throw CorruptBlock(place_in_file(block.offset), block.fault);
+        }
+    }
 
 private:
     struct Run {

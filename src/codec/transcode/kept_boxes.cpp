@@ -1,0 +1,83 @@
+#include "codec/transcode/kept_boxes.hpp"
+
+#include <utility>
+
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+/// JPIP's indices hold places in the old codestream.
+bool is_index(const BoxInfo& box) {
+    return box.type == "cidx" || box.type == "fidx" || box.type == "iptr";
+}
+
+/// A bare codestream does not say what its components are, so no fourth one becomes alpha.
+Metadata guessed_colours(const ImageSize& size) {
+    if (size.components.size() < 3) return {ColourSpace::grey};
+    const bool is_subsampled = size.component_area(size.area, 1) != size.component_area(size.area, 0);
+    return {is_subsampled ? ColourSpace::sycc : ColourSpace::rgb};
+}
+
+void write_box_header(std::string_view type, std::uint64_t content_bytes, Sink& sink) {
+    const bool is_long = content_bytes + 8 > UINT32_MAX;
+    ByteVector header;
+    put_number(header, is_long ? 1 : content_bytes + 8, 4);
+    header.insert(header.end(), type.begin(), type.end());
+    if (is_long) put_number(header, content_bytes + 16, 8);
+    sink.write(header);
+}
+
+}  // namespace
+
+void copy_bytes(const Source& source, ByteRange range, Sink& sink) {
+    ByteVector chunk;
+    for (std::uint64_t place = range.begin; place < range.end; place += chunk.size()) {
+        chunk.resize(std::min<std::uint64_t>(range.end - place, 1 << 22));
+        source.read(place, chunk);
+        sink.write(chunk);
+    }
+}
+
+std::vector<std::string> check_container(const OpenFile& file, Container container) {
+    const FileStructure& structure = file.structure;
+    if (container != Container::bare) {
+        if (std::ranges::none_of(structure.boxes, is_index)) return {};
+        return {"the boxes that index the old codestream are dropped"};
+    }
+    if (channels_of(structure, file.size()).sources != channels_of({}, file.size()).sources) {
+        fail(ErrorKind::unsupported,
+             "the file's palette or order of channels needs its boxes; name the output .jph or .jp2");
+    }
+    if (structure.container == Container::bare) return {};
+    return {"a bare codestream drops the boxes, with the colour space and all metadata; .jp2 and .jph keep them"};
+}
+
+void write_in_boxes(const OpenFile& file, Container container, std::uint64_t codestream_bytes, Sink& sink,
+                    const std::function<void()>& write_codestream) {
+    if (file.structure.container == Container::bare) {
+        ByteVector boxes;
+        put_boxes(boxes, file.size(), container, guessed_colours(file.size()));
+        set_codestream_length(boxes, boxes.size(), codestream_bytes);
+        sink.write(boxes);
+        return write_codestream();
+    }
+    bool has_codestream = false;
+    for (const BoxInfo& box : file.structure.boxes) {
+        if (box.depth > 0 || is_index(box)) continue;
+        if (box.type == "ftyp") {
+            const std::string brand = container == Container::jph ? "jph " : "jp2 ";
+            write_box_header(box.type, 12, sink);
+            sink.write(as_byte_span(brand + std::string(4, '\0') + brand));
+        } else if (box.type == "jp2c" && !std::exchange(has_codestream, true)) {
+            write_box_header(box.type, codestream_bytes, sink);
+            write_codestream();
+        } else {
+            copy_bytes(file.source, {box.offset, box.offset + std::min(box.bytes, file.source.size() - box.offset)},
+                       sink);
+        }
+    }
+}
+
+}  // namespace pelwave::detail
