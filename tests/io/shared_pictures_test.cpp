@@ -1,3 +1,5 @@
+#include <map>
+
 #include <fmt/core.h>
 
 #include "forms.hpp"
@@ -28,6 +30,19 @@ protected:
             }
         }
         ASSERT_GE(pictures_.size(), 94U);
+    }
+
+    /// From in/ to out/.
+    void encode_and_decode() const {
+        std::map<std::string, std::string> names_by_extension;
+        for (const Picture& picture : pictures_) {
+            const fs::path name = picture.name;
+            names_by_extension[name.extension()] += " coded/" + name.stem().string() + ".jph";
+        }
+        ASSERT_TRUE(works("pelwave encode in coded/"));
+        for (const auto& [extension, names] : names_by_extension)
+            ASSERT_TRUE(works(
+                fmt::format("mkdir {0} && mv{1} {0} && pelwave decode {0} out --to {0}", extension.substr(1), names)));
     }
 
     /// Each picture of in/ against the one of its name in out/.
@@ -89,11 +104,12 @@ private:
         const auto is_near = [&](std::uint8_t x, std::uint8_t y) { return std::abs(x - y) <= tolerance; };
         EXPECT_TRUE(a.size() == bytes && (a == b || std::ranges::equal(a, b, is_near))) << name;
 
-        // Resolutions are compared in whole dots per inch.
+        // Resolutions are compared in whole dots per inch, and of the extra samples the last, which is alpha.
         const auto metadata = [&](const char* side) {
             return type(fmt::format("tiffinfo {}/{} | ", side, name) + R"(awk '
                 /Resolution: .*pixels/ { scale = /cm/ ? 2.54 : 1; printf "%.0f %.0f\n", $2 * scale, $3 * scale }
-                /ICC Profile|^ *<|Tag 3[34][0-9][0-9][0-9]|NoDataValue|Extra Samples|: separated|signed int|floating/ &&
+                /Extra Samples/ { sub(/.*[< ]/, ""); print }
+                /ICC Profile|^ *<|Tag 3[34][0-9][0-9][0-9]|NoDataValue|: separated|signed int|floating/ &&
                 !/unsigned|Predictor/' | sort)")
                 .out;
         };
@@ -115,6 +131,30 @@ TEST_F(SharedPictures, AreTheSameAfterReadingAndWriting) {
     const HostImage halves = load(folder_ / "out/AllHalfValues.exr");
     const HostView bits = halves.view().as(Format(SampleType::u16, 3));
     for (std::size_t half = 0; half < 65536; ++half) ASSERT_EQ(bits.sample(half % 256, half / 256), half);
+}
+
+TEST_F(SharedPictures, OfTheCommonFormatsAreTheSameAfterEncodingAndDecoding) {
+    std::erase_if(pictures_, [&](const Picture& picture) {
+        const Format format = open_picture(FileSource(picture.path), picture.page)->shape().format;
+        const bool is_common = format == Format() || format == Format(SampleType::u8, 3);
+        return !is_common && fs::remove(folder_ / ("in/" + picture.name));
+    });
+    ASSERT_GE(pictures_.size(), 40U);
+    encode_and_decode();
+    expect_copies_alike();
+}
+
+// A CPU device builds kernels for each format, for over a minute in all. Run it with --gtest_also_run_disabled_tests.
+TEST_F(SharedPictures, DISABLED_OfEveryFormatAreTheSameAfterEncodingAndDecoding) {
+    encode_and_decode();
+    expect_copies_alike();
+    for (const auto& [name, flags] : {std::pair{"ct_head_512x512_s16le.raw", "--size 512x512 --signed"},
+                                      {"mr_volume_64x64x10_u16le.raw", "--size 64x64"}}) {
+        EXPECT_TRUE(
+            works(fmt::format("pelwave encode '{0}' - {1} --layout grey --bits 16 --byte-order little | pelwave decode "
+                              "- - --to raw | cmp - '{0}'",
+                              (shared("data/images/medical") / name).string(), flags)));
+    }
 }
 
 TEST_F(SharedPictures, FfmpegAgreesOnPamAndPfm) {
