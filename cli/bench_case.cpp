@@ -36,7 +36,7 @@ public:
         require(options.step || options.bytes || error_.peak == 0, "the lossless round trip differs");
         for (int i = 0; i < 2 * depths_for(device, options.coder).back(); ++i) {
             const Lane lane{upload(device, picture.view()), HostImage(device, picture.shape()),
-                            device.allocate_pinned(bytes.size())};
+                            {device.allocate_pinned(bytes.size())}};
             std::ranges::copy(picture.bytes(), lane.on_host.bytes().begin());
             std::ranges::copy(bytes.bytes(), lane.bytes.data());
             lanes_.push_back(lane);
