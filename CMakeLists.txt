@@ -71,6 +71,9 @@ set_target_properties(pelwave_command PROPERTIES OUTPUT_NAME pelwave)
 target_compile_definitions(pelwave_command PRIVATE PELWAVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pelwave_command PRIVATE pelwave::io fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
 
+add_executable(time_region EXCLUDE_FROM_ALL bench/time_region.cpp)
+target_link_libraries(time_region PRIVATE pelwave::io)
+
 if(PELWAVE_FUZZ)
   foreach(name codestream pictures)
     add_executable(fuzz_${name} fuzz/${name}.cpp)

@@ -40,6 +40,9 @@ struct BoxedColours {
             is_guess = space != ColourSpace::unknown || components > 4;
             space = components < 3 ? ColourSpace::grey : ColourSpace::rgb;
             if (!is_guess && alpha == Alpha::none && components == colour_count(space) + 1) alpha = Alpha::straight;
+            // Without a count of colours alpha is the last component, and readers would move it behind the guessed
+            // ones.
+            if (components != colour_count(space) + 1) alpha = Alpha::none;
         }
         if (components == colour_count(space)) alpha = Alpha::none;
     }
@@ -186,6 +189,11 @@ std::vector<std::string> box_warnings(const ImageSize& size, Container container
         warnings.emplace_back("the file is marked as CMYK, which common readers know but strict JP2 and JPH do not");
     } else if (!has_profile && metadata.colour_space == ColourSpace::other) {
         warnings.emplace_back("the colour space has no name in JP2 and JPH, and is marked as unknown");
+    }
+    if (container != Container::bare && metadata.alpha != Alpha::none &&
+        BoxedColours(size, metadata).alpha == Alpha::none) {
+        warnings.emplace_back(
+            "the mark of alpha is dropped, since it does not follow the colours; its samples are kept");
     }
     return warnings;
 }

@@ -1,3 +1,4 @@
+#include "codec/decode/open_file.hpp"
 #include "decoding.hpp"
 
 namespace pelwave::test {
@@ -29,6 +30,14 @@ TEST(TranscodeKernels, BlocksThatEndAfterAnyPassKeepTheirSamples) {
         const ByteString bytes = openjpeg_stream(drawn({37, 21}, 1, Content::noise).view(),
                                                  fmt::format("-n 2 -b 8,8 -r 2.5 -M {}", 8 * round));
         expect_same_both_ways(MemorySource(bytes));
+
+        const Transcoded ht(MemorySource(bytes), {});
+        const MemorySource source(ht.bytes);
+        const DecodeOptions options;
+        detail::OpenFile file(source, options);
+        std::shared_ptr<detail::PacketPlan> plan;
+        file.packet_plan(plan);
+        EXPECT_GT(std::ranges::count(file.coded().blocks, 2, &detail::CodedBlock::passes), 0) << "no block has SigProp";
     }
 }
 
