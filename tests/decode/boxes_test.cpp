@@ -1,6 +1,10 @@
 #include <cmath>
 #include <utility>
 
+#if __has_include(<lcms2.h>)
+#include <lcms2.h>
+#endif
+
 #include "codestream/boxes.hpp"
 #include "decoding.hpp"
 
@@ -121,6 +125,46 @@ TEST(Boxes, EveryColourSpaceIsFinishedAsSrgb) {
     EXPECT_TRUE(fails(ErrorKind::corrupt, "ICC profile",
                       [&] { finished(box("colr", from_hex("020000") + profile), row_stream(ByteString{1}, 1)); }));
 }
+
+#if __has_include(<lcms2.h>)
+TEST(BoxesKernels, APrintersProfileIsAppliedAsLittleCmsDoes) {
+    cmsHPROFILE printer = cmsCreateProfilePlaceholder(nullptr);
+    cmsSetProfileVersion(printer, 2.1);
+    cmsSetDeviceClass(printer, cmsSigOutputClass);
+    cmsSetColorSpace(printer, cmsSigCmykData);
+    cmsSetPCS(printer, cmsSigLabData);
+    cmsStage* grid = cmsStageAllocCLut16bit(nullptr, 2, 4, 3, nullptr);
+    const auto ink_to_lab = [](const cmsUInt16Number* ink, cmsUInt16Number* lab, void*) {
+        lab[0] = 62000 - (ink[0] + ink[1]) / 7 - ink[3] / 3;
+        lab[1] = 32768 + (ink[1] - ink[0]) / 12;
+        lab[2] = 32768 + (ink[2] - ink[0]) / 10;
+        return 1;
+    };
+    cmsStageSampleCLut16bit(grid, ink_to_lab, nullptr, 0);
+    cmsPipeline* steps = cmsPipelineAlloc(nullptr, 4, 3);
+    cmsPipelineInsertStage(steps, cmsAT_END, grid);
+    cmsWriteTag(printer, cmsSigAToB0Tag, steps);
+    ByteString profile(4096);
+    cmsUInt32Number size = profile.size();
+    ASSERT_TRUE(cmsSaveProfileToMem(printer, profile.data(), &size));
+    profile.resize(size);
+
+    Random random(3);
+    ByteString inks(4 * 40);
+    for (std::uint8_t& ink : inks) ink = random.small(0, 200);
+    ByteString expected(3 * 40);
+    cmsHPROFILE srgb = cmsCreate_sRGBProfile();
+    cmsHTRANSFORM transform =
+        cmsCreateTransform(printer, TYPE_CMYK_8, srgb, TYPE_RGB_8, INTENT_PERCEPTUAL, cmsFLAGS_NOOPTIMIZE);
+    cmsDoTransform(transform, inks.data(), expected.data(), 40);
+    cmsDeleteTransform(transform);
+    cmsPipelineFree(steps);
+    for (cmsHPROFILE opened : {printer, srgb}) cmsCloseProfile(opened);
+    const ByteString file = file_of(box("colr", from_hex("030000") + profile), row_stream(inks, 4));
+    EXPECT_TRUE(agree(view(expected, {40, 1}, 3),
+                      download(Decoder(device(), {.colours = Colours::srgb}).decode(file)).view(), 2));
+}
+#endif
 
 TEST(Boxes, LongLengthsAndBoxesAfterTheCodestreamAreRead) {
     const ByteString codestream = row_stream(ByteString{5, 6}, 1);

@@ -73,7 +73,7 @@ ImageCms.profileToProfile(stored, own, ImageCms.createProfile("sRGB"), outputMod
             works(fmt::format("pelwave decode {0} stored.tif --reduce 1 && python3 finish.py stored.tif peer.ppm && "
                               "pelwave decode {0} ours.ppm --srgb --reduce 1",
                               file)));
-        EXPECT_TRUE(agree(load(folder_ / "peer.ppm").view(), load(folder_ / "ours.ppm").view(), 2)) << name;
+        EXPECT_TRUE(agree(load(folder_ / "peer.ppm").view(), load(folder_ / "ours.ppm").view(), 1)) << name;
         EXPECT_TRUE(ends(0, "the ICC profile", "pelwave decode " + file + " b.raw --reduce 3"));
     }
     const std::string with_alpha = shared("data/formats/jpeg2000/openjpeg-lossless-bgra-u8.jp2");

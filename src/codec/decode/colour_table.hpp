@@ -6,8 +6,12 @@
 
 namespace pelwave::detail {
 
-/// Linear sRGB, not clipped, on an even grid over a file's colours. The first colour runs fastest.
+/// Linear sRGB, not clipped, at even steps of a file's colours.
 struct ColourTable {
+    /// Whether there is a row for each colour, and their lights add up. Else it is a grid, where the first runs
+    /// fastest.
+    bool has_curves;
+    /// Along each colour.
     std::uint32_t nodes;
     std::vector<std::array<float, 4>> light;
 };

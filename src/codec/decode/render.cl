@@ -56,7 +56,7 @@ INLINE float4 within_unit(float4 values) {
     return fmin(fmax(values, (float4)0), (float4)1);
 }
 
-// The table holds linear light, in which the colours of curves and a matrix simply add up.
+// Interpolates in a grid whose first axis runs fastest.
 INLINE float4 look_up(__global const float4* table, uint nodes, uint axes, float4 colour) {
     const float4 place = within_unit(colour) * (nodes - 1), below = fmin(floor(place), (float4)(nodes - 2));
     const float4 beyond = place - below;
@@ -68,6 +68,13 @@ INLINE float4 look_up(__global const float4* table, uint nodes, uint axes, float
         sum += weight.x * weight.y * weight.z * weight.w *
                table[node.x + nodes * (node.y + nodes * (node.z + nodes * node.w))];
     }
+    return sum;
+}
+
+INLINE float4 add_curves(__global const float4* table, uint nodes, uint colours, float4 colour) {
+    float4 sum = 0;
+    for (uint i = 0; i < colours; ++i, colour = colour.yzwx)
+        sum += look_up(table + i * nodes, nodes, 1, (float4)(colour.x, 0, 0, 0));
     return sum;
 }
 
@@ -94,13 +101,15 @@ __kernel void finish_as_srgb(__global const struct SrgbJob* restrict job, __glob
             colour = colour.x + (float4)(1.402f * red, -0.344136f * blue - 0.714136f * red, 1.772f * blue, 0);
         }
         if (job->is_premultiplied && alpha > 0) colour /= alpha;
-        if (job->way == through_table) {
+        if (job->way == through_curves) {
+            colour = add_curves(table, job->nodes, job->colours, colour);
+        } else if (job->way == through_grid) {
             colour = look_up(table, job->nodes, job->colours, colour);
         } else if (job->colours == 1) {
             colour = colour.xxxx;
         }
         if (job->way == from_inks) colour = (1 - colour) * (1 - colour.w);
-        if (job->way == through_table || job->way == from_linear) colour = with_srgb_curve(colour);
+        if (job->way >= from_linear) colour = with_srgb_curve(colour);
 
         colour.w = alpha;
         const uint4 finished = convert_uint4_rte(255 * within_unit(colour));

@@ -41,7 +41,8 @@ struct SrgbInput {
     float scale;
 };
 
-enum ColourWay { as_they_are, from_linear, from_ycc, from_inks, through_table };
+// From `from_linear` on, they give linear light.
+enum ColourWay { as_they_are, from_ycc, from_inks, from_linear, through_curves, through_grid };
 
 struct SrgbJob {
     struct SrgbInput inputs[5];  // The colours, then alpha.
@@ -49,7 +50,7 @@ struct SrgbJob {
     uint32_t width, height;
     uint32_t colours, has_alpha, is_premultiplied;
     uint32_t way;
-    uint32_t nodes;  // Along each axis of the table, where the first colour runs fastest.
+    uint32_t nodes;  // Along each colour of the table.
 };
 
 #ifdef __cplusplus

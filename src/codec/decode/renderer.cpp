@@ -50,7 +50,6 @@ SrgbJob srgb_job(const PieceJob& job, const SrgbRecipe& srgb, const std::vector<
     made.way = made.inputs[0].kind >= half_value ? from_linear : as_they_are;
     if (srgb.space == ColourSpace::sycc) made.way = from_ycc;
     if (srgb.space == ColourSpace::cmyk) made.way = from_inks;
-    if (srgb.is_xyz || !srgb.icc_profile.empty()) made.way = through_table;
     return made;
 }
 
@@ -70,15 +69,17 @@ Renderer::Renderer(DeviceState& device, std::span<const PieceJob> jobs, std::spa
         const std::vector<ChannelInput> inputs = add_inputs(job, planes[index]);
         if (const auto& srgb = job.recipe.srgb) {
             SrgbJob made = srgb_job(job, *srgb, inputs);
-            if (made.way == through_table && recent.recipe != srgb) {
+            const bool needs_table = srgb->is_xyz || !srgb->icc_profile.empty();
+            if (needs_table && recent.recipe != srgb) {
                 const ColourTable table = colour_table(*srgb);
                 recent = {};
-                recent = {srgb, table.nodes, device.upload_table(table.light)};
+                recent = {srgb, table.has_curves ? through_curves : through_grid, table.nodes,
+                          device.upload_table(table.light)};
             }
+            if (needs_table) made.way = recent.way;
             made.nodes = recent.nodes;
             const Buffer row = device.upload_table(std::vector{made});
-            finishings_.push_back(
-                {row, made.way == through_table ? recent.light : row, job.areas[0].extent().pixels()});
+            finishings_.push_back({row, needs_table ? recent.light : row, job.areas[0].extent().pixels()});
             continue;
         }
         for (std::size_t output = 0; output < inputs.size(); ++output) {

@@ -9,6 +9,7 @@ namespace pelwave::detail {
 /// The last colour table, since the pieces of a picture and the frames of a film share theirs.
 struct RecentTable {
     std::optional<SrgbRecipe> recipe;
+    ColourWay way = through_curves;
     std::uint32_t nodes = 0;
     Buffer light;
 };

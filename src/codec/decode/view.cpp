@@ -63,6 +63,8 @@ View::View(const FileStructure& file, const ImageSize& size, const DecodeOptions
         metadata.colour_space = ColourSpace::unknown;
         metadata.icc_profile.clear();
     }
+    if (reduce > 0 && !recipe.palette.empty())
+        warnings.emplace_back("a reduction blends the palette's indices, which gives false colours");
     if (options.colours == Colours::srgb) finish_as_srgb(file, size);
     if (!options.components.empty()) keep_only(options.components);
 
