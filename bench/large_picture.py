@@ -21,7 +21,7 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).resolve().parent.parent
-CASES = [".jph", ".jph --bpp 1", ".jph --profile iiif --verify", ".jp2", ".jp2 --bpp 1", ".jp2 --profile archive"]
+CASES = [".jph", ".jph --bpp 1", ".jp2", ".jp2 --profile archive"]
 STRIP_ROWS = 64
 
 
@@ -40,7 +40,7 @@ def write_tiff(path: Path, side: int, mosaic: np.ndarray) -> None:
     fields = {256: side, 257: side, 258: 8, 259: 1, 262: 2, 273: tables, 277: 3, 278: STRIP_ROWS}
     fields[279] = tables + 4 * len(tops)
     entries = [struct.pack("<HHII", tag, 4, len(tops) if tag in (273, 279) else 1, n) for tag, n in fields.items()]
-    wide = mosaic[:, np.arange(side) % mosaic.shape[1]]
+    wide = mosaic.take(range(side), axis=1, mode="wrap")
     with path.open("wb") as file:
         file.write(b"".join([b"II*\0", struct.pack("<IH", 8, len(entries)), *entries]).ljust(tables, b"\0"))
         file.write(np.array([start + 3 * side * top for top in tops] + counts, "<u4"))

@@ -43,7 +43,10 @@ class Result:
 
 
 def run(*command: object) -> str:
-    return subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE, text=True).stdout
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(f"{command[0]} failed: {done.stderr}")
+    return done.stdout
 
 
 def measure(pelwave: Path, picture: Path, coder: Coder, rate: float) -> Result:
@@ -86,8 +89,8 @@ def plot(means: dict[str, list[float]]) -> str:
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 320" font-family="sans-serif" font-size="13">',
         '<rect width="760" height="320" fill="white"/>',
         *panel(0, "Mean PSNR, dB", list(range(lowest, highest + 1, 2)), means),
-        *panel(380, f"Less {PEER}'s, dB", [step / 5 for step in range(-4, 2)], gaps),
-        *(f'<text x="65" y="{58 + 18 * i}" fill="{c.colour}">{c.name}</text>' for i, c in enumerate(CODERS)),
+        *panel(380, f"Against {PEER}, dB", [step / 5 for step in range(-4, 2)], gaps),
+        *(f'<text x="240" y="{193 + 33 * i}" fill="{c.colour}">{c.name}</text>' for i, c in enumerate(CODERS)),
     ]
     return "\n".join([*parts, "</svg>\n"])
 
@@ -106,7 +109,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         pictures = [Path(folder, source.stem + ".ppm") for source in sources]
         for source, picture in zip(sources, pictures, strict=True):
-            subprocess.run([options.pelwave, "convert", source, picture], check=True, capture_output=True)
+            run(options.pelwave, "convert", source, picture)
         for coder in CODERS:
             jobs = [[pool.submit(measure, options.pelwave, p, coder, rate) for p in pictures] for rate in RATES]
             results[coder.name] = [[job.result() for job in row] for row in jobs]

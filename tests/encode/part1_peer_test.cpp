@@ -20,9 +20,17 @@ protected:
 
 // Grok 10.0 and FFmpeg 5.1 get OpenJPEG's own files of these layouts wrong too.
 
+/// A 5/3 level of two rows, of which the first is odd.
 bool trips_grok(Extent picture, const EncodeOptions& options) {
-    const Extent tile = options.tile.value_or(picture);
-    return std::min((picture.width - 1) % tile.width, (picture.height - 1) % tile.height) < 4;
+    const std::size_t tile_height = options.tile.value_or(picture).height;
+    for (std::size_t top = 0; top < picture.height; top += tile_height) {
+        for (int level = 0; level < options.levels; ++level) {
+            const auto reduced = [&](std::size_t y) { return (y + (std::size_t{1} << level) - 1) >> level; };
+            const std::size_t bottom = std::min(top + tile_height, picture.height);
+            if (reduced(top) % 2 == 1 && reduced(bottom) - reduced(top) == 2) return true;
+        }
+    }
+    return false;
 }
 
 bool trips_ffmpeg(const EncodeOptions& options) {
@@ -54,7 +62,8 @@ TEST_F(PeersOfTheEncoder, OpenJpegGrokAndFfmpegDecodeASweepOfPart1) {
         const HostImage ours = decoded_picture(bytes);
         EXPECT_GT(psnr(picture.view(), ours.view()), is_lossless ? 1000 : 24);
         std::vector<std::string> lines{openjpeg_};
-        if (!trips_grok(shape.extent, options)) lines.emplace_back("grk_decompress -H 1 -i $IN -o $OUT");
+        if (!is_lossless || !trips_grok(shape.extent, options))
+            lines.emplace_back("grk_decompress -H 1 -i $IN -o $OUT");
         if (!trips_ffmpeg(options)) lines.emplace_back("ffmpeg -v error -c:v jpeg2000 -i $IN $OUT");
         for (const std::string& line : lines) {
             EXPECT_TRUE(agree(ours.view(), decoded_by(line, name, shape).view(), is_lossless ? 0 : 1)) << line;

@@ -49,6 +49,14 @@ TEST(Rate, MetadataCountsTowardsTheCap) {
                       [&] { encoder.encode(picture.view(), {.xmp = std::string(9000, 'x')}); }));
 }
 
+TEST(Rate, ACapNearTheLosslessSizeIsFilledToo) {
+    const HostImage picture = grainy_picture({{200, 150}, rgb_bytes});
+    for (const BlockCoder coder : both_coders) {
+        const std::size_t cap = encoded(picture.view(), {.coder = coder}).size() * 5 / 4;
+        EXPECT_TRUE(fills(static_cast<double>(cap), encoded(picture.view(), {.coder = coder, .bytes = cap}).size()));
+    }
+}
+
 TEST(Rate, APsnrIsReachedAndHardlyPassed) {
     const HostImage picture = grainy_picture({{200, 150}, rgb_bytes});
     for (const BlockCoder coder : both_coders) {

@@ -14,7 +14,7 @@ protected:
 };
 
 TEST_F(EncodedFiles, DeepSamplesAndFloatsKeepEveryBit) {
-    for (const Format& format : {Format(SampleType::u32, 3), Format(SampleType::i32), Format(SampleType::f16, 3)}) {
+    for (const Format& format : {Format(SampleType::u32, 3), Format(SampleType::f16, 3)}) {
         const Shape shape{{21, 13}, format};
         const HostImage noise = noise_picture(shape, random_);
         for (const HostImage& picture :

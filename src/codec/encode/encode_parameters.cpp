@@ -175,9 +175,14 @@ RateTarget target_for(const ImageSize& size, const EncodeOptions& options) {
         target.layer_bytes.push_back(bytes_at(options.bpp[layer], size));
     }
     if (is_lossless(options) || options.quality || options.step) return target;
-    // At half a level the file is as large as a lossless one. At a sixteenth every sample rounds to what it was.
-    const double level = std::ldexp(1, -size.components[0].bits);
-    target.finest_step = std::clamp(options.psnr ? step_for_psnr(*options.psnr, true) / 2 : 1, level / 16, level / 2);
+    // Half a level gives about a lossless file's size, and the narrowest indices. Only a target near that size or a
+    // very high PSNR needs less, and at a sixteenth every sample rounds to what it was.
+    const int bits = size.components[0].bits;
+    const double level = std::ldexp(1, -bits);
+    const bool is_ample =
+        asked != no_cap && asked > bytes_at(bits * static_cast<double>(size.components.size()) / 4, size);
+    const double needed = options.psnr ? step_for_psnr(*options.psnr, true) / 2 : is_ample ? 0 : level;
+    target.finest_step = std::clamp(needed, level / 16, level / 2);
     return target;
 }
 
