@@ -23,7 +23,7 @@ CASES = [f".jp2 {INDEXED}", f".jp2 {INDEXED} --tile 1024x1024 --tlm", f".jph {IN
 
 def check_part(path: Path, mosaic: np.ndarray, corner: int, side: int) -> None:
     samples = np.memmap(path, np.uint8, "r")[-3 * side * side :].reshape(side, side, 3)
-    wide = mosaic[:, np.arange(corner, corner + side) % mosaic.shape[1]]
+    wide = mosaic.take(range(corner, corner + side), axis=1, mode="wrap")
     if any(not np.array_equal(row, wide[(corner + y) % len(wide)]) for y, row in enumerate(samples)):
         sys.exit(f"the {side}x{side} pixels at {corner} differ from the source")
 

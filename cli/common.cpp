@@ -81,8 +81,11 @@ LoadedPicture load_or_decode(const Settings& settings, std::optional<Device>& de
     const auto source = about(file, [&] { return std::make_unique<FileSource>(file); });
     if (!is_jpeg2000(*source)) return about(file, [&] { return read_only_page(*source, file); });
     if (!device) device = open_device(settings);
-    Decoder decoder(*device, {.on_warning = [&](const std::string& warning) { warn(file, warning); }});
-    return about(file, [&] { return LoadedPicture{download(decoder.decode(*source)), {}, inspect(*source).metadata}; });
+    Decoder decoder(
+        *device, {.limits = settings.limits, .on_warning = [&](const std::string& warning) { warn(file, warning); }});
+    return about(file, [&] {
+        return LoadedPicture{download(decoder.decode(*source)), {}, inspect(*source, settings.limits).metadata};
+    });
 }
 
 }  // namespace pelwave::cli

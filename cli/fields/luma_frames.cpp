@@ -51,7 +51,7 @@ void LumaFrames::open_stream() {
     if (is_y4m(*stream_)) {
         y4m_.emplace(stream_);
     } else if (next_picture_length(*stream_) == 0) {
-        throw Error(ErrorKind::unsupported, fmt::format("not Y4M, PNG, PNM or DPX; for other video, run: "
+        throw Error(ErrorKind::unsupported, fmt::format("not Y4M or a picture; for other video, run: "
                                                         "ffmpeg -i {} -strict -1 -f yuv4mpegpipe - | pelwave fields -",
                                                         name == "-" ? "VIDEO" : quoted_for_shell(name)));
     }

@@ -192,12 +192,16 @@ TEST(Pieces, ThatCannotFitSayWhatTheyNeed) {
 TEST(Pieces, OfAThumbnailFollowTheOutput) {
     using namespace detail;
     for (const Progression order : {Progression::lrcp, Progression::pcrl}) {
-        const ByteString bytes = stream_without_blocks([&](Parameters& p) {
+        ByteString bytes = stream_without_blocks([&](Parameters& p) {
             p.size.area = p.size.first_tile = {0, 0, 200'000, 100'000};
             p.defaults.order = order;
             p.defaults.layers = 4;
             for (ComponentParameters& component : p.defaults.components) component.coding.levels = 10;
         });
+        // As OpenJPEG writes a flat picture: packets that are not empty, but bring no block. The tile-part has no
+        // length.
+        bytes[bytes.size() - 7] = 0;
+        bytes.insert(bytes.end() - 2, 40, 0x80);
         const DecodeOptions options{.reduce = 10};
         const MemorySource source(bytes);
         OpenFile file(source, options);

@@ -136,7 +136,13 @@ TEST(Untrusted, ThePart1DecoderIsUsableAfterDamagedPackets) {
     for (int round = 0; round < 200; ++round) {
         ByteString damaged = bytes;
         damaged[random.size(130, static_cast<int>(bytes.size()) - 3)] ^= 1 << random.small(0, 7);
-        errors += fails(ErrorKind::corrupt, "corrupt", [&] { decoder.decode(CountingSource(damaged)); }) ? 1 : 0;
+        try {
+            decoder.decode(damaged);
+        } catch (const Error& error) {
+            ++errors;
+            // A file's blocks go to the device without what lies between them, and the error still names the same byte.
+            EXPECT_TRUE(fails(error.kind(), error.what(), [&] { decoder.decode(CountingSource(damaged)); }));
+        }
     }
     EXPECT_GT(errors, 50);
     EXPECT_TRUE(agree(picture.view(), download(decoder.decode(bytes)).view()));

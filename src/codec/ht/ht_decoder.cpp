@@ -1,8 +1,8 @@
+#include "codec/corrupt_block.hpp"
 #include "codec/ht/ht_coder.hpp"
 #include "codec/ht/job_order.hpp"
 #include "codec/ht/tables.hpp"
 #include "device/fault_flag.hpp"
-#include "support/fail.hpp"
 
 namespace pelwave::detail {
 
@@ -115,8 +115,7 @@ public:
 
     void finish(Queue& queue) override {
         if (const std::uint32_t fault = fault_.take(queue); fault != 0) {
-            fail(ErrorKind::corrupt, "corrupt: the code-block at byte {} is not valid HT data",
-                 host_cleanups()[fault - 1].offset);
+            throw CorruptBlock(host_cleanups()[fault - 1].offset, "is not valid HT data");
         }
     }
 
@@ -131,12 +130,12 @@ private:
         HtRefinement refinement = refinement_after(coded, cleanup);
         const std::uint64_t refinement_length = std::uint64_t{refinement.lengths[0]} + refinement.lengths[1];
         if (plane < (refinement_length > 0 ? 1 : 0)) {
-            fail(ErrorKind::corrupt, "corrupt: the code-block at byte {} has passes below its band's {} bit-planes",
-                 cleanup.offset, quantised.planes);
+            throw CorruptBlock(cleanup.offset,
+                               fmt::format("has passes below its band's {} bit-planes", quantised.planes));
         }
         if (cleanup.length < 2 || cleanup.length > longest_cleanup || refinement_length > longest_refinement) {
-            fail(ErrorKind::corrupt, "corrupt: the code-block at byte {} has segments of {} and {} bytes",
-                 cleanup.offset, cleanup.length, refinement_length);
+            throw CorruptBlock(cleanup.offset,
+                               fmt::format("has segments of {} and {} bytes", cleanup.length, refinement_length));
         }
         if (refinement_length > 0) {
             refinement.job = job;

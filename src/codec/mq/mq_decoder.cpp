@@ -1,8 +1,8 @@
+#include "codec/corrupt_block.hpp"
 #include "codec/mq/mq_coder.hpp"
 #include "codec/mq/schedule.hpp"
 #include "codec/mq/tables.hpp"
 #include "device/fault_flag.hpp"
-#include "support/fail.hpp"
 
 namespace pelwave::detail {
 
@@ -48,8 +48,7 @@ public:
 
     void finish(Queue& queue) override {
         if (const std::uint32_t fault = fault_.take(queue); fault != 0) {
-            fail(ErrorKind::corrupt, "corrupt: the code-block at byte {} has a wrong segmentation symbol",
-                 runs_.rows[jobs_.rows[fault - 1].first_run].offset);
+            throw CorruptBlock(runs_.rows[jobs_.rows[fault - 1].first_run].offset, "has a wrong segmentation symbol");
         }
     }
 
@@ -75,8 +74,8 @@ private:
         const int planes = blocks_[entry.block].planes;
         const int lowest_plane = planes - block.zero_planes - 1 - static_cast<int>(plane_of_pass(entry.passes - 1));
         if (lowest_plane < 0) {
-            fail(ErrorKind::corrupt, "corrupt: the code-block at byte {} has passes below its band's {} bit-planes",
-                 coded.segments[block.first_segment].offset, planes);
+            throw CorruptBlock(coded.segments[block.first_segment].offset,
+                               fmt::format("has passes below its band's {} bit-planes", planes));
         }
         std::vector<MqRun>& runs = runs_.rows;
         job.first_run = static_cast<std::uint32_t>(runs.size());
