@@ -17,8 +17,7 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 CASES = [".jph", ".jph --bpp 1", ".jp2", ".jp2 --profile archive"]
@@ -29,10 +28,10 @@ STRIP_ROWS = 64
 class Run:
     seconds: float
     host_bytes: int
-    report: dict
+    report: dict[str, Any]
 
 
-def write_tiff(path: Path, side: int, mosaic: np.ndarray) -> None:
+def write_tiff(path: Path, side: int, mosaic: Any) -> None:
     tops = range(0, side, STRIP_ROWS)
     counts = [3 * side * min(STRIP_ROWS, side - top) for top in tops]
     tables = 1024
@@ -43,7 +42,7 @@ def write_tiff(path: Path, side: int, mosaic: np.ndarray) -> None:
     wide = mosaic.take(range(side), axis=1, mode="wrap")
     with path.open("wb") as file:
         file.write(b"".join([b"II*\0", struct.pack("<IH", 8, len(entries)), *entries]).ljust(tables, b"\0"))
-        file.write(np.array([start + 3 * side * top for top in tops] + counts, "<u4"))
+        file.write(struct.pack(f"<{2 * len(tops)}I", *(start + 3 * side * top for top in tops), *counts))
         for top in tops:
             file.write(wide.take(range(top, min(top + STRIP_ROWS, side)), axis=0, mode="wrap"))
 
@@ -52,15 +51,15 @@ def encode(pelwave: Path, picture: Path, case: str, memory: str) -> Run:
     extension, *flags = case.split()
     output = picture.with_suffix(extension)
     start = time.perf_counter()
-    command = [pelwave, "encode", picture, output, "--memory", memory, "--json", *flags]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        report = process.stdout.read()
+    command = [str(pelwave), "encode", str(picture), str(output), "--memory", memory, "--json", *flags]
+    report = picture.with_suffix(".json")
+    with report.open("w") as file, subprocess.Popen(command, stdout=file) as process:
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     if status != 0:
         sys.exit(f"{case} failed")
     output.unlink()
-    return Run(seconds, usage.ru_maxrss * 1024, json.loads(report))
+    return Run(seconds, usage.ru_maxrss * 1024, json.loads(report.read_text()))
 
 
 def main() -> int:

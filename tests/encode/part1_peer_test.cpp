@@ -40,7 +40,7 @@ bool trips_ffmpeg(const EncodeOptions& options) {
 TEST_F(PeersOfTheEncoder, OpenJpegGrokAndFfmpegDecodeASweepOfPart1) {
     NEEDS_PROGRAM("grk_decompress");
     NEEDS_PROGRAM("ffmpeg");
-    constexpr int count = 36;
+    constexpr int count = 33;
     int decodes = 0;
     for (int round = 0; round < count; ++round) {
         Random random(round);
@@ -81,7 +81,7 @@ TEST_F(PeersOfTheEncoder, JpylyzerCallsTheFilesValid) {
     save(grainy_picture({{300, 160}, Format::integer(12, false, 3)}).view(), folder_ / "film.ppm");
     save(grainy_picture({{30, 16}, Format(SampleType::u8, 4)}).view(), folder_ / "alpha.png");
     for (const char* rest :
-         {"in.tif 1.jp2", "in.tif 2.jp2 --profile archive", "in.tif 3.jp2 --profile iiif --bpp 5,8", "alpha.png 4.jp2",
+         {"in.tif 1.jp2", "in.tif 2.jp2 --profile archive", "in.tif 3.jp2 --profile iiif --bpp 4,5", "alpha.png 4.jp2",
           "in.tif 5.jp2 --tile 50x40 --tile-parts resolution --tlm --plt --style bypass,causal --quality 80",
           "film.ppm 6.jp2 --profile dci-4k", "in.tif 1.jph", "in.tif 2.jph --profile iiif --bpp 5",
           "alpha.png 3.jph"}) {

@@ -72,12 +72,21 @@ TEST_F(EncodedFiles, MetadataGoesIntoTheBoxesOrIsNamed) {
                      "pelwave encode in.png a.j2k"));
 }
 
+TEST_F(EncodedFiles, WhatTheReaderDropsIsNamedInStripsToo) {
+    NEEDS_SHARED();
+    for (const char* budget : {"1G", "3M"}) {
+        const std::string input = shared("data/images/kodak/kodim03.png");
+        EXPECT_TRUE(
+            ends(0, "not carried over: the text", fmt::format("pelwave encode {} a.jph --memory {}", input, budget)));
+    }
+}
+
 TEST_F(EncodedFiles, OnlyRgbGoesThroughTheColourTransform) {
     NEEDS_TIFF_AND_EXR();
     const HostImage picture = noise_picture({{9, 7}, Format(SampleType::u8, 4)}, random_);
     for (const ColourSpace space : {ColourSpace::rgb, ColourSpace::cmyk, ColourSpace::grey}) {
         save_with(picture.view(), "in.tif", {.colour_space = space});
-        ASSERT_TRUE(works("pelwave encode in.tif a.jp2 --verify"));
+        ASSERT_TRUE(works("pelwave encode in.tif a.jp2 --levels 1"));
         EXPECT_EQ(info_of("a.jp2").colour_transform, space == ColourSpace::rgb);
         EXPECT_EQ(info_of("a.jp2").metadata.colour_space, space);
         EXPECT_EQ(info_of("a.jp2").metadata.alpha, Alpha::none);

@@ -18,7 +18,7 @@ public:
 
     Codestream encode(const Image& picture, const Metadata& metadata);
     Codestream encode(const HostView& picture, const Metadata& metadata, const std::string& comment);
-    Codestream encode(ByteSpan frame, const FrameLayout& layout, const std::string& comment);
+    Codestream encode(ByteSpan bytes, const FrameLayout& layout, const std::string& comment);
     EncodeReport encode(const Original::Part& picture, Sink& sink, const Metadata& metadata,
                         const std::string& comment);
 

@@ -43,10 +43,15 @@ void LayerAllocator::add_hull(std::uint32_t block, std::uint16_t component, doub
     const auto slope_of = [](double gain, std::uint32_t bytes) { return gain / std::max<double>(bytes, 0.5); };
 
     std::uint32_t length = 0;
-    for (std::uint8_t pass = 0; pass < passes.passes; ++pass) {
+    for (int pass = 0; pass < passes.passes; ++pass) {
         const PassEnd& end = measured_.ends[passes.first_end + pass];
         const std::uint32_t new_length = std::max(length, end.length + header_bytes);
-        Increment next{0, block, new_length - length, component, pass, static_cast<std::uint8_t>(pass + 1)};
+        Increment next{0,
+                       block,
+                       new_length - length,
+                       component,
+                       static_cast<std::uint8_t>(pass),
+                       static_cast<std::uint8_t>(pass + 1)};
         double gain = weight * end.gain;
         while (increments_.size() > first && slope_of(gain, next.bytes) >= increments_.back().slope) {
             gain += gains.at(increments_.size() - 1 - first);

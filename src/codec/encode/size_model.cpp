@@ -39,7 +39,7 @@ double SizeModel::bytes_at(double step) const {
     const double least = std::log2(step);
     const auto& edges = bin_edges();
     double bits = 0;
-    for (std::size_t bin = magnitude_bins; bin-- > 0 && edges[bin + 1] > least;) {
+    for (int bin = magnitude_bins - 1; bin >= 0 && edges[bin + 1] > least; --bin) {
         const double low = std::max(edges[bin], least);
         const double high = edges[bin + 1];
         bits += (high - low) / (high - edges[bin]) *
