@@ -35,7 +35,8 @@ public:
         error_ = difference(picture.view(), expected_.view());
         require(options.step || options.bytes || error_.peak == 0, "the lossless round trip differs");
         for (int i = 0; i < 2 * depths_for(device, options.coder).back(); ++i) {
-            const Lane lane{upload(device, picture.view()), HostImage(device, picture.shape()),
+            const Lane lane{upload(device, picture.view()),
+                            HostImage(device, picture.shape()),
                             {device.allocate_pinned(bytes.size())}};
             std::ranges::copy(picture.bytes(), lane.on_host.bytes().begin());
             std::ranges::copy(bytes.bytes(), lane.bytes.data());

@@ -1,17 +1,29 @@
 #include <fmt/core.h>
 
+#include "coded_form.hpp"
 #include "pipeline.hpp"
 
 namespace pelwave::cli {
 
+namespace {
+
+struct CountingSink final : Sink {
+    CountingSink(Sink& to, std::uint64_t& total) : sink(to), bytes(total) {}
+    void write(ByteSpan more) override {
+        sink.write(more);
+        bytes += more.size();
+    }
+
+    Sink& sink;
+    std::uint64_t& bytes;
+};
+
+}  // namespace
+
 void transcode(const Settings& settings, const Files& files, const SequenceOptions& sequence,
                const std::string& coder) {
-    const std::string usual = coder == "mq" ? ".jp2" : ".jph";
-    const Destination destination(files, sequence.to, {.folder = usual, .pipe = usual});
     EncodeOptions form;
-    const std::string& e = destination.extension();
-    form.coder = e == ".jph" || e == ".jhc" || coder == "ht" ? BlockCoder::ht : BlockCoder::mq;
-    form.container = e == ".jph" || e == ".jp2" ? Container::jph : Container::bare;
+    const Destination destination = coded_destination(files, sequence.to, coder, form);
     const TranscodeOptions options{form.coder, form.container != Container::bare, settings.limits};
 
     Conversion conversion;
@@ -24,15 +36,7 @@ void transcode(const Settings& settings, const Files& files, const SequenceOptio
                                                to_string(file.coder), to_string(options.coder))};
         product.stream = [&options, source = frame.bytes, device = bench.station().device](
                              Product& made, const std::vector<Sink*>& sinks) {
-            struct CountingSink final : Sink {
-                CountingSink(Sink& to, std::uint64_t& total) : sink(to), bytes(total) {}
-                void write(ByteSpan more) override {
-                    sink.write(more);
-                    bytes += more.size();
-                }
-                Sink& sink;
-                std::uint64_t& bytes;
-            } sink(*sinks[0], made.coded_bytes);
+            CountingSink sink(*sinks[0], made.coded_bytes);
             made.input_warnings = pelwave::transcode(device, *source, sink, options);
         };
         return product;

@@ -100,7 +100,8 @@ private:
             if (passes == 0) continue;
             measured_.blocks[index] = {0, end_count_, passes, static_cast<std::uint16_t>(block.planes - planes)};
             end_count_ += passes;
-            work_.push_back({index, passes, std::uint32_t{block.width} * block.height, 3 * summaries[index].cell_planes / 2});
+            work_.push_back(
+                {index, passes, std::uint32_t{block.width} * block.height, 3 * summaries[index].cell_planes / 2});
         }
         first_jobs_.rows = deal_to_lanes(device_, work_);
         jobs_.rows.clear();
