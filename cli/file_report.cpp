@@ -154,6 +154,7 @@ void print_text(const FileInfo& file) {
     print_row("layers", std::to_string(file.layers));
     print_row("order", std::string(to_string(file.order)));
     std::vector<std::string> precincts;
+    precincts.reserve(file.precincts.size());
     for (const Extent& precinct : file.precincts) precincts.push_back(text_of(precinct));
     while (precincts.size() > 1 && precincts.back() == precincts[precincts.size() - 2]) precincts.pop_back();
     print_row("precincts", fmt::format("{}", fmt::join(precincts, ",")));

@@ -95,6 +95,7 @@ public:
         if (is_large && product_.files.size() <= most_streamed_files) return std::move(product_);
         std::deque<TextSink> texts;
         std::vector<Sink*> sinks;
+        sinks.reserve(product_.files.size());
         for (Product::File& file : product_.files) sinks.push_back(&texts.emplace_back(file.head));
         std::exchange(product_.stream, nullptr)(product_, sinks);
         return std::move(product_);

@@ -69,7 +69,7 @@ void write_in_boxes(const OpenFile& file, Container container, std::uint64_t cod
         if (box.type == "ftyp") {
             const std::string brand = container == Container::jph ? "jph " : "jp2 ";
             write_box_header(box.type, 12, sink);
-            sink.write(as_byte_span(brand + std::string(4, '\0') + brand));
+            sink.write(as_byte_span(fmt::format("{0}{1}{0}", brand, std::string(4, '\0'))));
         } else if (box.type == "jp2c" && !std::exchange(has_codestream, true)) {
             write_box_header(box.type, codestream_bytes, sink);
             write_codestream();
