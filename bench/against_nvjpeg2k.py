@@ -105,6 +105,10 @@ def print_frame(frame: str, coder: str, report: Report, peer: PeerRows) -> None:
             for place in ("device", "host")
             for work in ("encode", "decode")
         ]
+        if batch := case["decode"].get("batch"):
+            ours, theirs = batch["frames_per_s"], float(peer[peer_mode, "decode", "device"]["frames_per_s"])
+            name = f"{mode} decode, {batch['frames_in_batch']} in a batch"
+            speeds.append(["device", name, f"{ours:.0f}", f"{theirs:.0f}", f"{ours / theirs:.2f}", "", "", ""])
     link = report["link_gb_per_s"]
     print(f"### {frame}, {CODERS[coder]}\n\n{report['device']}, driver {report['driver']}.", end=" ")
     print(f"Link: {link['upload']:.1f} GB/s up, {link['download']:.1f} GB/s down.\n")

@@ -13,19 +13,21 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 from large_picture import ROOT, write_tiff
 
 INDEXED = "--precincts 256x256 --plt"
 CASES = [f".jp2 {INDEXED}", f".jp2 {INDEXED} --tile 1024x1024 --tlm", f".jph {INDEXED}"]
 
 
-def check_part(path: Path, mosaic: np.ndarray, corner: int, side: int) -> None:
-    samples = np.memmap(path, np.uint8, "r")[-3 * side * side :].reshape(side, side, 3)
+def check_part(path: Path, mosaic: Any, corner: int, side: int) -> None:
     wide = mosaic.take(range(corner, corner + side), axis=1, mode="wrap")
-    if any(not np.array_equal(row, wide[(corner + y) % len(wide)]) for y, row in enumerate(samples)):
-        sys.exit(f"the {side}x{side} pixels at {corner} differ from the source")
+    # Row by row, since a child's peak memory counts this process's too.
+    with path.open("rb") as file:
+        file.seek(-3 * side * side, os.SEEK_END)
+        if any(file.read(3 * side) != wide[(corner + y) % len(wide)].tobytes() for y in range(side)):
+            sys.exit(f"the {side}x{side} pixels at {corner} differ from the source")
 
 
 def decode_within(pelwave: Path, coded: Path, output: Path, memory: str) -> tuple[str, float, int]:

@@ -44,6 +44,11 @@ void print_case(const Json& report) {
                        number(timing["latency_ms"]), number(timing["frames_per_s"]),
                        timing["frames_in_flight"].get<int>());
         }
+        if (report[work].contains("batch")) {
+            const Json& batch = report[work]["batch"];
+            fmt::print("  {}, in batches of {:<29}{:9.1f} frames/s\n", work, batch["frames_in_batch"].get<int>(),
+                       number(batch["frames_per_s"]));
+        }
         for (const auto& [stage, milliseconds] : report[work]["stages_ms"].items()) {
             fmt::print("    {:<27}{:9.3f} ms\n", stage, number(milliseconds));
         }

@@ -11,6 +11,8 @@ namespace pelwave::cli {
 
 namespace {
 
+constexpr std::size_t largest_batched_bytes = 1 << 20;
+
 /// Throughput is the best of these numbers of frames in flight.
 std::vector<int> depths_for(const Device& device, BlockCoder coder) {
     if (device.info().kind == DeviceKind::cpu) return {2};
@@ -59,6 +61,7 @@ public:
         report["decode"] = {{"device", time_decoding([](const Lane& lane) { return lane.on_device; })},
                             {"host", time_decoding([](const Lane& lane) { return lane.on_host.view(); })},
                             {"stages_ms", json_of(Decoder(device_).profile(lanes_[0].bytes.bytes()))}};
+        if (picture_.bytes().size() <= largest_batched_bytes) report["decode"]["batch"] = time_batches();
         return report;
     }
 
@@ -120,6 +123,23 @@ private:
             }
             return frames_per_second(seconds_, checked.size(), submit);
         });
+    }
+
+    /// A few threads each decode one batch after another.
+    [[nodiscard]] Json time_batches() const {
+        const std::size_t threads = depths_for(device_, options_.coder).front();
+        std::vector<ByteSpan> files(device_.info().kind == DeviceKind::cpu ? 4 : 128);
+        for (std::size_t file = 0; file < files.size(); ++file)
+            files[file] = lanes_[file % lanes_.size()].bytes.bytes();
+        Decoder decoder(device_);
+        for (const Image& image : decoder.decode_batch(files)) {
+            require(difference(expected_.view(), download(image).view()).peak == 0, "a batch decodes differently");
+        }
+        const auto submit = [&](std::size_t) {
+            return std::async(std::launch::async, [&] { decoder.decode_batch(files); });
+        };
+        return {{"frames_per_s", static_cast<double>(files.size()) * frames_per_second(seconds_, threads, submit)},
+                {"frames_in_batch", files.size()}};
     }
 
     static void erase(const Lane& lane) {

@@ -49,7 +49,7 @@ private:
     if (!reading.pictures) {
         reason = "not JPEG 2000: it starts as neither a codestream nor a JP2 or JPH file does";
     } else if (next_file_length(stream) > 0) {
-        reason = "not a picture to encode: it is JPEG 2000 already";
+        reason = "not a picture to encode: it is JPEG 2000 already (transcode changes its block coder)";
     } else if (has_extension(path, raw_extensions) || !stream.file()) {
         reason = "not a picture file or Y4M; to encode raw samples, give their --size, --layout and --bits";
     }

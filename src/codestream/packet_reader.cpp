@@ -63,7 +63,8 @@ void PacketReader::read_tiles(const Source& source, Headers& headers, bool parti
         }
     }
     if (short_tiles > 0 && !headers.is_cut_off) {
-        headers.warnings.push_back(fmt::format("{} tiles lack their last packets, which count as empty", short_tiles));
+        headers.warnings.push_back(
+            fmt::format("the last packets of {} of the tiles are missing, and count as empty", short_tiles));
     }
     if (unread_bytes > 0) headers.warnings.push_back(fmt::format("{} bytes belong to no packet", unread_bytes));
     if (!has_spare_segments) return;

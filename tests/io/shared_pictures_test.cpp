@@ -133,19 +133,7 @@ TEST_F(SharedPictures, AreTheSameAfterReadingAndWriting) {
     for (std::size_t half = 0; half < 65536; ++half) ASSERT_EQ(bits.sample(half % 256, half / 256), half);
 }
 
-TEST_F(SharedPictures, OfTheCommonFormatsAreTheSameAfterEncodingAndDecoding) {
-    std::erase_if(pictures_, [&](const Picture& picture) {
-        const Format format = open_picture(FileSource(picture.path), picture.page)->shape().format;
-        const bool is_common = format == Format() || format == Format(SampleType::u8, 3);
-        return !is_common && fs::remove(folder_ / ("in/" + picture.name));
-    });
-    ASSERT_GE(pictures_.size(), 40U);
-    encode_and_decode();
-    expect_copies_alike();
-}
-
-// A CPU device builds kernels for each format, for over a minute in all. Run it with --gtest_also_run_disabled_tests.
-TEST_F(SharedPictures, DISABLED_OfEveryFormatAreTheSameAfterEncodingAndDecoding) {
+TEST_F(SharedPictures, AreTheSameAfterEncodingAndDecoding) {
     encode_and_decode();
     expect_copies_alike();
     for (const auto& [name, flags] : {std::pair{"ct_head_512x512_s16le.raw", "--size 512x512 --signed"},

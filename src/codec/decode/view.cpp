@@ -107,7 +107,7 @@ void View::finish_as_srgb(const FileStructure& file, const ImageSize& size) {
     }
     if (used < outputs.size()) {
         warnings.push_back(
-            fmt::format("{} channels that are not marked as colour or alpha are left out", outputs.size() - used));
+            fmt::format("of {} channels, only the {} that are colour or alpha are used", outputs.size(), used));
     }
     recipe.sources.resize(used);
     ComponentInfo finished{{}, 8, false, outputs[0].subsampling};
