@@ -30,6 +30,11 @@ constexpr std::uint32_t pcap_ht = 0x00020000;
 constexpr int max_components = 16384;
 constexpr std::int64_t max_tiles = 65535;
 
+/// Its samples are X'Y'Z'.
+constexpr bool is_cinema_profile(int rsiz) {
+    return rsiz >= 3 && rsiz <= 7;
+}
+
 struct ComponentSize {
     int bits = 8;
     bool is_signed = false;

@@ -42,10 +42,6 @@ Rect samples_under(const Rect& fine, Extent fine_spacing, const ComponentSize& c
     fail(ErrorKind::argument, "component {} has no sample in this region at this reduction", component);
 }
 
-bool is_cinema_profile(std::uint16_t rsiz) {
-    return rsiz >= 3 && rsiz <= 7;
-}
-
 }  // namespace
 
 View::View(const FileStructure& file, const ImageSize& size, const DecodeOptions& options)

@@ -51,6 +51,8 @@ Parameters recoded_parameters(Parameters parameters, BlockCoder coder, std::vect
     const int profile = (rsiz & rsiz_part2) != 0 ? 0 : rsiz & ~rsiz_ht;
     // The first two profiles only promise that the file is simple.
     if (profile > 2) warnings.push_back(fmt::format("the file no longer claims its profile (Rsiz {:#06x})", profile));
+    if (is_cinema_profile(profile))
+        warnings.emplace_back("the samples are cinema's X'Y'Z', which the new file does not say");
     rsiz = static_cast<std::uint16_t>((rsiz & ~profile & ~rsiz_ht) | (coder == BlockCoder::ht ? rsiz_ht : 0));
     parameters.ht_capabilities = coder == BlockCoder::ht ? ht_capabilities(parameters) : 0;
     return parameters;
