@@ -84,7 +84,15 @@ private:
         }
         ByteReader content(source_, in.take(length - header), "a box");
         file_.boxes.push_back({type, start, length, depth});
-        read_content(type, content, parent, depth);
+        try {
+            read_content(type, content, parent, depth);
+        } catch (const Error& error) {
+            const bool shapes_picture = type == "jp2h" || (parent == "jp2h" && type != "res ");
+            if (shapes_picture || (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::cut_short)) throw;
+            if (!std::exchange(has_damaged_box_, true)) {
+                file_.warnings.push_back(fmt::format("the box at byte {} is damaged, and is passed over", start));
+            }
+        }
     }
 
     void read_content(const std::string& type, ByteReader& content, std::string_view parent, int depth) {
@@ -134,6 +142,7 @@ private:
     FileStructure file_{Container::jp2, {}};
     bool has_header_ = false;
     bool has_codestream_ = false;
+    bool has_damaged_box_ = false;
     std::size_t other_codestreams_ = 0;
 };
 

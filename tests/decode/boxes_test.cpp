@@ -191,6 +191,8 @@ TEST(Boxes, ThatAreWrongButHarmlessGiveAWarning) {
     const std::vector<std::pair<ByteString, std::string>> cases{
         {file_of(box("ihdr", "0000000900000009000107070000"), codestream), "another size"},
         {start_of_file({}) + from_hex("00000010") + bytes_of("jp2c") + codestream, "longer than its box"},
+        {start_of_file({}) + box("asoc", "0000") + box("jp2c", codestream), "damaged"},
+        {file_of(box("res ", box("resc", "0001")), codestream), "damaged"},
         {file_of({}, codestream) + ByteString(3), "not whole boxes"},
         {file_of({}, codestream) + box("jp2c", codestream), "first of 2"},
         {file_of(box("pclr", "0001010709"), codestream), "palette"}};

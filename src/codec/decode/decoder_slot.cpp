@@ -98,7 +98,14 @@ void DecoderSlot::decode_area(OpenFile& file, const Rect& area, const Target& ta
         sizes.refuse(area);
     }
     if (is_queued) {
-        target.after_queueing(piece);
+        try {
+            target.after_queueing(piece);
+        } catch (...) {
+            // A fault that the plan's kernels report would else be the next frame's.
+            queue_.drain();
+            pieces_.release();
+            throw;
+        }
         pieces_.finish();
         target.after_finishing(piece);
     } else if (halves) {
