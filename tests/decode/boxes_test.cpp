@@ -1,10 +1,6 @@
 #include <cmath>
 #include <utility>
 
-#if __has_include(<lcms2.h>)
-#include <lcms2.h>
-#endif
-
 #include "codestream/boxes.hpp"
 #include "decoding.hpp"
 
@@ -120,6 +116,10 @@ TEST(Boxes, EveryColourSpaceIsFinishedAsSrgb) {
     }));
     EXPECT_TRUE(
         fails(ErrorKind::corrupt, "needs 3 channels", [] { finished(colours(16), row_stream(ByteString{1}, 1)); }));
+}
+
+TEST(Boxes, AProfileThatCannotBeAppliedIsNamed) {
+    NEEDS_LITTLE_CMS();
     ByteString profile(128);
     std::ranges::copy(bytes_of("GRAY"), profile.begin() + 16);
     EXPECT_TRUE(fails(ErrorKind::corrupt, "ICC profile",

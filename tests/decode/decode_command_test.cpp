@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "decoding.hpp"
+#include "io/forms.hpp"
 
 namespace pelwave::test {
 namespace {
@@ -37,6 +38,7 @@ TEST_F(DecodeCommand, GivesTheWantedPart) {
 }
 
 TEST_F(DecodeCommand, WritesTheSameFilesInStripsAndLeavesNoneAfterAFailure) {
+    NEEDS_TIFF_AND_EXR();
     for (const std::string form : {"ppm", "png", "tif", "y4m --components 0", "raw", "yuv --interleaved"}) {
         const std::string extension = form.substr(0, 3);
         EXPECT_TRUE(
@@ -60,6 +62,8 @@ TEST_F(DecodeCommand, TakesACutOffFileOnlyIfTold) {
 }
 
 TEST_F(DecodeCommand, AppliesProfilesAsLittleCmsDoesAndSaysWhatItDrops) {
+    NEEDS_LITTLE_CMS();
+    NEEDS_TIFF_AND_EXR();
     NEEDS_SHARED();
     put("finish.py", R"(import io, sys
 from PIL import Image, ImageCms

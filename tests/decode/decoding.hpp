@@ -9,6 +9,13 @@
 #include "support/devices.hpp"
 #include "support/pictures.hpp"
 
+#if __has_include(<lcms2.h>)
+#include <lcms2.h>
+#define NEEDS_LITTLE_CMS()
+#else
+#define NEEDS_LITTLE_CMS() NEEDS(false, "Little CMS in the build")
+#endif
+
 namespace pelwave::test {
 
 using Planes = std::vector<HostImage>;

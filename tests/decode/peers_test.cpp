@@ -70,17 +70,26 @@ protected:
                         : all_agree(peer_planes("opj_decompress", folder_ / name, wanted), ours, is_lossy ? 1 : 0));
         return agrees;
     }
+
+    [[nodiscard]] testing::AssertionResult conforms(const std::string& kind, int cases,
+                                                    const std::string& flags) const {
+        return ends(
+            0, fmt::format("cases {0}/{0}", cases),
+            fmt::format("python3 {} -v --kind {} --cmd 'pelwave decode {{in}} {{out}}.pgx --reduce {{reduce}} {}'",
+                        shared("bench/conformance.py").string(), kind, flags));
+    }
 };
 
-TEST_F(PeersOfTheDecoder, EveryConformanceCaseIsWithinItsLimits) {
+TEST_F(PeersOfTheDecoder, EveryConformanceCodestreamIsWithinItsLimits) {
     NEEDS_SHARED();
-    const Outcome outcome = type("python3 " + shared("bench/conformance.py").string() +
-                                 " -v --cmd 'pelwave decode {in} {out}.pgx --reduce {reduce}'"
-                                 " --jp2-cmd 'pelwave decode {in} {out}.ppm --srgb'");
-    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
-    for (const char* count : {"part1  cases 19/19", "ht     cases 23/23", "jp2    cases 6/6"}) {
-        EXPECT_NE(outcome.out.find(count), std::string::npos) << outcome.out;
-    }
+    EXPECT_TRUE(conforms("part1", 19, ""));
+    EXPECT_TRUE(conforms("ht", 23, ""));
+}
+
+TEST_F(PeersOfTheDecoder, EveryConformanceFileIsFinishedWithinItsLimits) {
+    NEEDS_SHARED();
+    NEEDS_LITTLE_CMS();
+    EXPECT_TRUE(conforms("jp2", 6, "--srgb"));
 }
 
 TEST_F(PeersOfTheDecoder, ASweepOfOpenJpegsOptionsDecodesAsThere) {
