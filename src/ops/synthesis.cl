@@ -24,6 +24,12 @@ INLINE void load_bands(__global const LOW* lows, __global const BAND* bands, con
     }
 }
 
+// A line of one high-pass sample is halved. Where passes were cut off it can be odd, and lifting would round it down,
+// while OpenJPEG and Grok round towards zero.
+INLINE WORK4 even_if_lone_high(int begin, int end, WORK4 values) {
+    return REVERSIBLE && end - begin == 1 && begin % 2 == 1 ? values / 2 * 2 : values;
+}
+
 // A line of one sample cannot be mirrored: the band of the other parity counts as zeros.
 INLINE void clear_missing_bands(const struct LevelJob* job, WORK4* low, WORK4* high) {
     const struct Area whole = job->whole;
@@ -31,6 +37,8 @@ INLINE void clear_missing_bands(const struct LevelJob* job, WORK4* low, WORK4* h
     if (whole.x1 - whole.x0 == 1 && whole.x0 % 2 == 1) (*low).even = (*high).even = 0;
     if (whole.y1 - whole.y0 == 1 && whole.y0 % 2 == 0) *high = 0;
     if (whole.y1 - whole.y0 == 1 && whole.y0 % 2 == 1) *low = 0;
+    *low = even_if_lone_high(whole.x0, whole.x1, *low);
+    *high = even_if_lone_high(whole.x0, whole.x1, *high);
 }
 
 INLINE WORK4 dequantise(const struct LevelJob* job, int component, int first_orientation, WORK4 row) {
@@ -82,6 +90,7 @@ TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
             FOR_EACH_COMPONENT(c) {
                 upper.component[c] = even[c][g];
                 lower.component[c] = odd[c][g];
+                if (is_line) lower.component[c] = even_if_lone_high(job.whole.y0, job.whole.y1, odd[c][g]);
                 synthesise_down(&states[c][g], &upper.component[c], &lower.component[c]);
             }
             const int x = group_column(team, task, g);

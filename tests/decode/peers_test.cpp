@@ -108,6 +108,15 @@ TEST_F(PeersOfTheDecoder, ASweepOfGroksOptionsDecodesAsThere) {
     EXPECT_GE(compared, 60);
 }
 
+TEST_F(PeersOfTheDecoder, LinesOfOneSampleInCutBlocksAreRoundedAsInOpenJpeg) {
+    NEEDS_PROGRAM("opj_compress");
+    // The last tiles are one column or row at an odd place.
+    write_file(folder_ / "a.j2k", openjpeg_stream(drawn({64, 64}, 1, Content::noise).view(), "-n 2 -t 63,63 -q 42"));
+    const Planes theirs = peer_planes("opj_decompress", folder_ / "a.j2k");
+    for (const Device& on : every_teamwork())
+        EXPECT_TRUE(all_agree(theirs, decode_planes(FileSource(folder_ / "a.j2k"), {}, on)));
+}
+
 TEST_F(PeersOfTheDecoder, OtherMakersFilesDecodeAsInOpenJpeg) {
     NEEDS_SHARED();
     NEEDS_PROGRAM("opj_decompress");
