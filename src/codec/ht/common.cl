@@ -1,21 +1,8 @@
-// What HT encoding and decoding share (ITU-T T.814). INDEX_BITS is the width of the quantiser indices: 16, 32 or 64.
+// What HT encoding and decoding share (ITU-T T.814).
 // A quad's samples are numbered top left, bottom left, top right, bottom right.
 
 #include "codec/ht/jobs.h"
-
-#if INDEX_BITS == 64
-#define INDEX long
-#define SIGNED long
-#define MAGNITUDE ulong
-#else
-#if INDEX_BITS == 32
-#define INDEX int
-#else
-#define INDEX short
-#endif
-#define SIGNED int
-#define MAGNITUDE uint
-#endif
+#include "codec/indices.cl"
 
 #define INDEX2 JOIN(INDEX, 2)
 #define INDEX4 JOIN(INDEX, 4)

@@ -1,18 +1,7 @@
-// A cell's samples as a vector, row by row. INDEX_BITS is the width of the quantiser indices: 16, 32 or 64.
+// A cell's samples as a vector, row by row.
 
+#include "codec/indices.cl"
 #include "codec/mq/cells.cl"
-
-#if INDEX_BITS == 64
-#define INDEX long
-#define MAGNITUDE ulong
-#else
-#if INDEX_BITS == 32
-#define INDEX int
-#else
-#define INDEX short
-#endif
-#define MAGNITUDE uint
-#endif
 
 #define INDEX16 JOIN(INDEX, 16)
 #define MAGNITUDE16 JOIN(MAGNITUDE, 16)
