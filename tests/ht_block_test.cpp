@@ -78,6 +78,7 @@ Indices decode(const Device& on, Blocks blocks, Coded coded) {
     for (QuantisedBlock& block : blocks.batch.blocks) block.style |= block_style::ht;
     const auto decoder = make_ht_decoder(state, blocks.batch);
     decoder->prepare(coded.blocks);
+    decoder->send(state.queue());
     decoder->enqueue(state.queue(), bytes, indices);
     decoder->finish(state.queue());
     return visit_index_type(blocks.batch.index_type, [&](auto index) {

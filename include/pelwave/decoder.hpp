@@ -86,8 +86,10 @@ public:
     /// view of `decoded_shape`'s kind; with `planar` it is a view for each component, and these may differ or be empty.
     void decode_strips(const Source& source, const StripConsumer& consume);
 
-    /// Pictures of any kinds, which share their transfers and launches. It is the fastest way for small ones.
+    /// The fastest way for a list of pictures, of any kinds. Neighbours share their transfers and launches.
     std::vector<Image> decode_batch(std::span<const ByteSpan> files);
+    void decode_batch(std::span<const ByteSpan> files, std::span<const Image> targets);
+    void decode_batch(std::span<const ByteSpan> files, std::span<const WritableView> targets);
 
     /// Starts a frame, waiting first if too many are queued. The bytes and the target must last until it is done.
     std::future<Image> submit(ByteSpan bytes);

@@ -50,6 +50,11 @@ public:
     EncodeReport encode(const Shape& shape, const RowReader& read, Sink& sink, const Metadata& metadata = {},
                         const std::string& comment = {});
 
+    /// The fastest way for a list of pictures. Neighbours of one shape share their launches, unless there is a target
+    /// for bytes or PSNR, and their results share an allocation.
+    std::vector<Codestream> encode_batch(std::span<const Image> pictures, const Metadata& metadata = {});
+    std::vector<Codestream> encode_batch(std::span<const HostView> pictures, const Metadata& metadata = {});
+
     /// Starts a frame, waiting first if too many are queued. Its samples must stay as they are until it is done.
     std::future<Codestream> submit(const Image& picture, const Metadata& metadata = {});
     std::future<Codestream> submit(const HostView& picture, const Metadata& metadata = {},

@@ -36,6 +36,10 @@ public:
         for (const auto& decoder : decoders_) decoder->prepare(coded);
     }
 
+    void send(Queue& queue) override {
+        for (const auto& decoder : decoders_) decoder->send(queue);
+    }
+
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
         for (const auto& decoder : decoders_) decoder->enqueue(queue, bytes, indices);
         if (roi_count_ > 0) queue.launch("undo ROI shift", roi_kernel_, {roi_count_, team_size_}, {roi_jobs_, indices});

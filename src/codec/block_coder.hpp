@@ -70,6 +70,9 @@ public:
     /// The host's part of a frame. Throws if a block's passes or lengths cannot be right.
     virtual void prepare(const CodedBlocks& coded) = 0;
 
+    /// Queues the upload of what was prepared.
+    virtual void send(Queue& queue) = 0;
+
     /// Writes every index of every block. The prepared segments' offsets are places in `bytes`.
     virtual void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) = 0;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -9,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "support/arithmetic.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -54,14 +56,58 @@ public:
     /// Calls `work(slot)` on one of the pipeline's threads. Waits while as many frames are queued as are in flight.
     template <typename Work>
     auto submit(Work work) {
-        using Result = std::invoke_result_t<Work&, Slot&>;
         // The task takes the work out of the future's shared state, so that a kept future does not keep its frame.
-        std::packaged_task<Result()> task([this, work = std::move(work)]() mutable {
+        return start([this, work = std::move(work)]() mutable {
             Work taken = std::move(work);
             return run(taken);
         });
-        std::future<Result> future = task.get_future();
+    }
 
+    /// Calls `work(slot, first, count)` for each group of so many items, on this thread and the pipeline's.
+    /// Throws the error of the first group that has one.
+    template <typename Work>
+    void run_groups(std::size_t items, std::size_t group_size, Work&& work) {
+        std::vector<std::exception_ptr> errors(divide_up(items, group_size));
+        const auto run_group = [&](std::size_t group) {
+            const std::size_t first = group * group_size;
+            run([&](Slot& slot) { work(slot, first, std::min(group_size, items - first)); });
+        };
+        std::atomic<std::size_t> next = 0;
+        std::atomic<bool> has_failed = false;
+        const auto take_groups = [&] {
+            for (std::size_t group = 0; !has_failed && (group = next++) < errors.size();) {
+                try {
+                    run_group(group);
+                } catch (...) {
+                    errors[group] = std::current_exception();
+                    has_failed = true;
+                }
+            }
+        };
+        std::vector<std::future<void>> helpers;
+        while (helpers.size() + 1 < std::min(depth_, errors.size())) helpers.push_back(start(take_groups));
+        take_groups();
+        for (const std::future<void>& helper : helpers) helper.wait();
+
+        // What lacked memory beside the other groups may fit alone.
+        for (std::size_t group = 0; group < errors.size(); ++group) {
+            if (group < next && !errors[group]) continue;
+            try {
+                if (errors[group]) std::rethrow_exception(errors[group]);
+            } catch (const Error& error) {
+                if (error.kind() != ErrorKind::memory || helpers.empty()) throw;
+                const std::lock_guard lock(mutex_);
+                idle_.clear();
+            }
+            run_group(group);
+        }
+    }
+
+private:
+    template <typename Call>
+    auto start(Call call) {
+        std::packaged_task<std::invoke_result_t<Call&>()> task(std::move(call));
+        auto future = task.get_future();
         std::unique_lock lock(mutex_);
         room_freed_.wait(lock, [&] { return waiting_.size() < depth_; });
         if (threads_.size() < depth_) threads_.emplace_back([this] { serve(); });
@@ -70,7 +116,6 @@ public:
         return future;
     }
 
-private:
     std::unique_ptr<Slot> take_slot() {
         std::unique_lock lock(mutex_);
         if (idle_.empty()) {

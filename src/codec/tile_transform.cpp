@@ -59,6 +59,7 @@ struct TileUnits {
             .check_range = direction == Direction::analysis &&
                            static_cast<std::size_t>(size.components[first].bits) < 8 * size_of(picture.sample),
             .window = wanted.window_in(size, tile, first),
+            .buffer = picture.buffer,
         };
         for (std::size_t c = first; c < end; ++c) {
             const ComponentSize& component = size.components[c];

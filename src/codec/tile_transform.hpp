@@ -14,6 +14,8 @@ namespace pelwave::detail {
 struct PictureMap {
     SampleType sample = SampleType::u8;
     std::vector<Placement> components;
+    /// Its number among the plan's buffers.
+    int buffer = 0;
 
     /// For components that all have the image's size.
     static PictureMap of(const Patch& patch, const ImageSize& size);

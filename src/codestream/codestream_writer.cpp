@@ -25,20 +25,34 @@ void Assembly::clear() {
     headers.clear();
     pieces.clear();
     size = 0;
+    ends.clear();
 }
 
 const Assembly& CodestreamWriter::write(const CodedBlocks& coded, const Parameters& parameters) {
     assembly_.clear();
+    append_file(coded, 0, parameters);
+    return assembly_;
+}
+
+const Assembly& CodestreamWriter::write_all(const CodedBlocks& coded) {
+    assembly_.clear();
+    for (std::size_t first = 0; first < coded.blocks.size(); first += layout_.block_count()) {
+        append_file(coded, first, layout_.parameters());
+    }
+    return assembly_;
+}
+
+void CodestreamWriter::append_file(const CodedBlocks& coded, std::size_t first_block, const Parameters& parameters) {
+    const std::uint64_t file_start = assembly_.size;
     assembly_.component_bytes.assign(parameters.size.components.size(), 0);
-    packets_.clear();
+    packets_.assign(1, {assembly_.headers.size(), 0, 0});
     parts_.clear();
     body_.clear();
     body_.reserve(coded.segments.size());
 
     // The packets come first here, since the other headers need their lengths.
-    packet_writer_.start(coded);
+    packet_writer_.start(coded, first_block);
     for (std::size_t tile = 0; tile < layout_.tiles().size(); ++tile) write_packet_headers(tile);
-    assembly_.pieces.reserve(packets_.size() + body_.size() + parts_.size() + 2);
 
     ByteVector& out = assembly_.headers;
     const std::size_t start = out.size();
@@ -55,8 +69,8 @@ const Assembly& CodestreamWriter::write(const CodedBlocks& coded, const Paramete
     }
     put_number(out, marker::eoc, 2);
     add_header_piece(out.size() - 2, out.size());
-    if (boxes_end > start) set_codestream_length(out, boxes_end, assembly_.size - (boxes_end - start));
-    return assembly_;
+    if (boxes_end > start) set_codestream_length(out, boxes_end, assembly_.size - file_start - (boxes_end - start));
+    assembly_.ends.push_back(assembly_.size);
 }
 
 /// Returns where each tile-part's length goes.
@@ -166,7 +180,7 @@ std::uint64_t CodestreamWriter::write_part(const TilePart& part, const Parameter
     }
     set_number(out, sot + 6, length, 4);
 
-    Packet before = part.first_packet == 0 ? Packet{} : packets_[part.first_packet - 1];
+    Packet before = packets_[part.first_packet - 1];
     for (const Packet& packet : packets) {
         add_header_piece(before.header_end, packet.header_end);
         for (std::size_t segment = before.body_end; segment < packet.body_end; ++segment) {

@@ -21,6 +21,8 @@ struct Assembly {
     ByteVector headers;
     std::vector<Piece> pieces;
     std::uint64_t size = 0;
+    /// Where each file ends.
+    std::vector<std::uint64_t> ends;
     /// By component: its packets, and the headers of the tile-parts that start with one of them.
     std::vector<std::uint64_t> component_bytes;
 
@@ -47,6 +49,9 @@ public:
     /// The headers tell `parameters`, which differ from the layout's in nothing that places a block or a packet.
     const Assembly& write(const CodedBlocks& coded, const Parameters& parameters);
 
+    /// For the blocks of several pictures, one after the other: so are their files.
+    const Assembly& write_all(const CodedBlocks& coded);
+
 private:
     /// Ends of a packet's header in `Assembly::headers`, and of its segments in `body_`.
     struct Packet {
@@ -67,6 +72,7 @@ private:
         std::size_t count = 0;
     };
 
+    void append_file(const CodedBlocks& coded, std::size_t first_block, const Parameters& parameters);
     void write_packet_headers(std::size_t tile);
     /// Returns its length.
     std::uint64_t write_part(const TilePart& part, const Parameters& parameters);
@@ -77,6 +83,7 @@ private:
     const Layout& layout_;
     WriteOptions options_;
     PacketWriter packet_writer_;
+    /// The first is none, but marks where the others start.
     std::vector<Packet> packets_;
     std::vector<TilePart> parts_;
     std::vector<const Segment*> body_;

@@ -14,15 +14,16 @@ void write_pass_count(PacketBitWriter& out, std::uint32_t passes) {
 
 }  // namespace
 
-void PacketWriter::start(const CodedBlocks& coded) {
+void PacketWriter::start(const CodedBlocks& coded, std::size_t first_block) {
     coded_ = &coded;
+    blocks_ = std::span(coded.blocks).subspan(first_block, layout_.block_count());
     inclusion_.reset();
     zero_planes_.reset();
-    states_.resize(coded.blocks.size());
+    states_.resize(blocks_.size());
     for (const Precinct& precinct : layout_.precincts()) {
         for (const BlockGrid& grid : layout_.grids_of(precinct)) {
             for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
-                const CodedBlock& block = coded.blocks[grid.first_block + i];
+                const CodedBlock& block = blocks_[grid.first_block + i];
                 states_[grid.first_block + i] = {block.first_segment, 3};
                 if (block.first_segment == no_index) continue;
                 inclusion_.set(grid.first_node + i, coded.segments[block.first_segment].layer);
@@ -54,7 +55,7 @@ std::uint64_t PacketWriter::write(const Precinct& precinct, int layer, ByteVecto
         for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
             BlockState& state = states_[grid.first_block + i];
             const bool included = in_layer(state.next_segment, layer);
-            if (state.next_segment != coded_->blocks[grid.first_block + i].first_segment) {
+            if (state.next_segment != blocks_[grid.first_block + i].first_segment) {
                 bits.write(included ? 1 : 0, 1);
             } else {
                 inclusion_.write(bits, grid.first_node + i, layer + 1);

@@ -10,8 +10,8 @@ class PacketWriter {
 public:
     explicit PacketWriter(const Layout& layout) : layout_(layout), inclusion_(layout), zero_planes_(layout) {}
 
-    /// Begins a codestream. `coded` must last until its last packet is written.
-    void start(const CodedBlocks& coded);
+    /// Begins a codestream of the blocks from `first_block` on. They must last until its last packet is written.
+    void start(const CodedBlocks& coded, std::size_t first_block = 0);
 
     /// Appends a packet's header to `out`, and the segments of its body to `body`. Returns the body's length.
     std::uint64_t write(const Precinct& precinct, int layer, ByteVector& out, std::vector<const Segment*>& body);
@@ -30,6 +30,7 @@ private:
 
     const Layout& layout_;
     const CodedBlocks* coded_ = nullptr;
+    std::span<const CodedBlock> blocks_;
     TagTrees inclusion_;
     TagTrees zero_planes_;
     std::vector<BlockState> states_;

@@ -53,6 +53,7 @@ public:
         return use.budget - use.in_use;
     }
     PinnedMemory allocate_pinned(std::size_t bytes);
+    std::span<const std::byte> pinned_around(const void* address) { return pinned_pool_->pinned_around(address); }
 
     /// Makes the memory hold at least `bytes`, fit for any queue. The contents are lost if it has to grow.
     void reserve(Buffer& buffer, std::size_t bytes);

@@ -54,6 +54,13 @@ MemoryUse MemoryPool::use() {
     return {limits_.total, busy_bytes_, most_held_};
 }
 
+std::span<const std::byte> MemoryPool::pinned_around(const void* address) {
+    const std::lock_guard lock(mutex_);
+    const auto found = mapped_.upper_bound(address);
+    if (found == mapped_.end() || std::less<const void*>()(address, found->second.data())) return {};
+    return found->second;
+}
+
 Allocation MemoryPool::take(std::size_t bytes, const std::optional<ImageRequest>& image) {
     if (bytes > limits_.allocation) {
         fail(ErrorKind::memory, "the work needs {} bytes in one piece, and the device's largest allocation is {}",
@@ -102,6 +109,7 @@ Allocation MemoryPool::make(std::size_t bytes, const std::optional<ImageRequest>
         allocation.mapped =
             static_cast<std::uint8_t*>(create(action, clEnqueueMapBuffer, own_queue_.get(), memory, CL_TRUE,
                                               CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes, 0, nullptr, nullptr));
+        mapped_[allocation.mapped + bytes] = std::as_bytes(std::span(allocation.mapped, bytes));
     } else {
         // Drivers allocate at the first use, and this is one.
         check(clEnqueueMigrateMemObjects(own_queue_.get(), 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
@@ -129,6 +137,7 @@ void MemoryPool::give_back(Allocation allocation) {
 void MemoryPool::free_oldest() {
     const Allocation& oldest = idle_.back();
     if (oldest.mapped != nullptr) {
+        mapped_.erase(oldest.mapped + oldest.bytes);
         clEnqueueUnmapMemObject(own_queue_.get(), oldest.memory.get(), oldest.mapped, 0, nullptr, nullptr);
         clFinish(own_queue_.get());
     }

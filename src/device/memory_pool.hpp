@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 
 #include "device/opencl.hpp"
 
@@ -55,6 +57,9 @@ public:
 
     MemoryUse use();
 
+    /// The pinned allocation that holds an address, or nothing.
+    std::span<const std::byte> pinned_around(const void* address);
+
 private:
     Allocation take(std::size_t bytes, const std::optional<ImageRequest>& image);
     Allocation make(std::size_t bytes, const std::optional<ImageRequest>& image);
@@ -70,6 +75,8 @@ private:
     Limits limits_;
     std::mutex mutex_;
     std::list<Allocation> idle_;
+    /// By their ends.
+    std::map<const void*, std::span<const std::byte>> mapped_;
     std::uint64_t idle_bytes_ = 0;
     std::uint64_t busy_bytes_ = 0;
     std::uint64_t most_held_ = 0;

@@ -90,12 +90,16 @@ std::int64_t teams_per_compute_unit(const LevelKind& kind, Direction direction) 
     return !kind.reversible && direction == Direction::synthesis ? 12 : 16;
 }
 
+using JobsByBuffer = std::map<int, std::vector<LevelJob>>;
+
 /// Tall tasks spend less on their halo, but there must be enough of them for `teams`.
-std::int32_t rows_per_task(const std::vector<LevelJob>& jobs, std::int64_t teams) {
+std::int32_t rows_per_task(const JobsByBuffer& jobs_by_buffer, std::int64_t teams) {
     std::int64_t strip_rows = 0;
-    for (const LevelJob& job : jobs) {
-        strip_rows +=
-            std::int64_t{divide_up(job.window.x1 - job.window.x0, strip_width)} * (job.window.y1 - job.window.y0);
+    for (const auto& [buffer, jobs] : jobs_by_buffer) {
+        for (const LevelJob& job : jobs) {
+            strip_rows +=
+                std::int64_t{divide_up(job.window.x1 - job.window.x0, strip_width)} * (job.window.y1 - job.window.y0);
+        }
     }
     return static_cast<std::int32_t>(std::clamp<std::int64_t>(round_up(divide_up(strip_rows, teams), 2), 2, 128));
 }
@@ -117,30 +121,33 @@ std::vector<LevelTask> tasks_of(const std::vector<LevelJob>& jobs, std::int32_t 
 
 LevelBatch::LevelBatch(DeviceState& device, Direction direction, const std::vector<Level>& levels)
     : direction_(direction), range_fault_(device) {
-    std::map<LevelKind, std::vector<LevelJob>> jobs_by_kind;
+    std::map<LevelKind, JobsByBuffer> jobs_by_kind;
     for (const Level& level : levels) {
-        if (!level.window.empty()) jobs_by_kind[level.kind].push_back(job_of(level, direction));
+        if (!level.window.empty()) jobs_by_kind[level.kind][level.buffer].push_back(job_of(level, direction));
     }
-    for (const auto& [kind, jobs] : jobs_by_kind) {
+    for (const auto& [kind, jobs_by_buffer] : jobs_by_kind) {
         const std::int64_t teams =
             teams_per_compute_unit(kind, direction) * static_cast<std::int64_t>(device.info().limits.compute_units);
-        const std::vector<LevelTask> tasks = tasks_of(jobs, rows_per_task(jobs, teams));
-        passes_.push_back({kernel_of(device, direction, kind), kind.outermost, device.upload_table(jobs),
-                           device.upload_table(tasks), Launch{tasks.size(), device.team_size()}});
+        const std::int32_t rows = rows_per_task(jobs_by_buffer, teams);
+        for (const auto& [buffer, jobs] : jobs_by_buffer) {
+            const std::vector<LevelTask> tasks = tasks_of(jobs, rows);
+            passes_.push_back({kernel_of(device, direction, kind), kind, buffer, device.upload_table(jobs),
+                               device.upload_table(tasks), Launch{tasks.size(), device.team_size()}});
+        }
         checks_range_ |= kind.check_range;
     }
 }
 
 void LevelBatch::enqueue(Queue& queue, const LevelBuffers& buffers) const {
+    const PictureBuffer lows{buffers.lows};
     for (const Pass& pass : passes_) {
-        const std::string_view stage = pass.outermost ? "colour and finest level" : "coarser levels";
-        const Buffer& picture = pass.outermost ? buffers.picture : buffers.lows;
-        if (direction_ == Direction::analysis) {
-            queue.launch(stage, pass.kernel, pass.size,
-                         {pass.jobs, pass.tasks, picture, buffers.lows, buffers.bands, range_fault_.buffer()});
-        } else {
-            queue.launch(stage, pass.kernel, pass.size, {pass.jobs, pass.tasks, picture, buffers.lows, buffers.bands});
-        }
+        const std::string_view stage = pass.kind.outermost ? "colour and finest level" : "coarser levels";
+        const PictureBuffer& picture = pass.kind.outermost ? buffers.pictures[pass.buffer] : lows;
+        const std::int64_t start = picture.start / static_cast<std::int64_t>(size_of(pass.kind.sample));
+        const std::array<KernelArgument, 7> arguments{pass.jobs,    pass.tasks,    picture.memory,       start,
+                                                      buffers.lows, buffers.bands, range_fault_.buffer()};
+        queue.launch(stage, pass.kernel, pass.size,
+                     std::span(arguments).first(direction_ == Direction::analysis ? 7 : 6));
     }
 }
 

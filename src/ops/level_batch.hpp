@@ -6,6 +6,7 @@
 
 #include "device/fault_flag.hpp"
 #include "ops/level_job.h"
+#include "ops/picture_buffers.hpp"
 #include "ops/placement.hpp"
 
 namespace pelwave::detail {
@@ -55,6 +56,8 @@ struct Level {
     /// By component and orientation: the value that an index of 1 stands for. Irreversible only.
     std::array<std::array<float, 4>, 4> steps{};
     std::array<SampleRange, 4> ranges{};
+    /// Of an outermost level, among `LevelBuffers::pictures`. Each takes a launch of its own.
+    int buffer = 0;
 };
 
 /// The band coordinates that the samples of `area` fall on, in any of the four bands.
@@ -63,7 +66,7 @@ inline Rect band_area(const Rect& area) {
 }
 
 struct LevelBuffers {
-    Buffer picture;
+    std::vector<PictureBuffer> pictures;
     /// The LL bands between levels.
     Buffer lows;
     Buffer bands;
@@ -83,7 +86,8 @@ public:
 private:
     struct Pass {
         KernelName kernel;
-        bool outermost;
+        LevelKind kind;
+        int buffer;
         Buffer jobs;
         Buffer tasks;
         Launch size;

@@ -113,7 +113,7 @@ Patch PictureTransform::band(const Buffer& bands, int index) const {
 
 void PictureTransform::run(const Buffer& bands) const {
     DeviceState& device = device_.state();
-    plan_->batch.enqueue(device.queue(), {picture_.memory, device.allocate(plan_->levels.low_bytes()), bands});
+    plan_->batch.enqueue(device.queue(), {{{picture_.memory}}, device.allocate(plan_->levels.low_bytes()), bands});
 }
 
 }  // namespace pelwave::detail

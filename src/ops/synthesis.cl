@@ -52,9 +52,10 @@ INLINE WORK4 dequantise(const struct LevelJob* job, int component, int first_ori
 #if LIFTS
 
 TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
-                            __global const struct LevelTask* restrict tasks, __global SAMPLE* picture,
+                            __global const struct LevelTask* restrict tasks, __global SAMPLE* picture, long start,
                             __global const LOW* lows, __global const BAND* bands) {
     DECLARE_TEAM(team);
+    picture += start;
     const struct LevelTask task = tasks[get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
     const int groups = group_count(&job, task);
@@ -105,9 +106,10 @@ TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
 
 // With no wavelet level LL is the picture itself.
 TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
-                            __global const struct LevelTask* restrict tasks, __global SAMPLE* picture,
+                            __global const struct LevelTask* restrict tasks, __global SAMPLE* picture, long start,
                             __global const LOW* lows, __global const BAND* bands) {
     DECLARE_TEAM(team);
+    picture += start;
     const struct LevelTask task = tasks[get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
 

@@ -144,6 +144,7 @@ void TransformPlan::add_for_components(const TransformUnit& unit, const Level& l
         kind.interleaved = kind.components > 1 && kind.components == unit.picture.column_step;
         kind.colour = outermost && unit.colour && first == 0;
         kind.check_range = outermost && unit.check_range;
+        part.buffer = outermost ? unit.buffer : 0;
         part.picture = level.picture.from_component(first);
         part.low = level.low.from_component(first);
         part.high = level.high.from_component(first);

@@ -31,6 +31,8 @@ struct TransformUnit {
     std::optional<Rect> window = std::nullopt;
     int cell_width_log2 = 0;
     int cell_height_log2 = 0;
+    /// Which buffer holds the picture.
+    int buffer = 0;
 };
 
 /// One level of analysis on a window of its input, which is the picture at depth 1 and else the LL before.

@@ -91,6 +91,7 @@ Indices decode(const Device& on, const Blocks& blocks, const Coded& coded) {
     const Buffer bytes = state.upload_table(padded);
     const auto decoder = make_block_decoder(state, blocks.batch);
     decoder->prepare(coded.blocks);
+    decoder->send(state.queue());
     decoder->enqueue(state.queue(), bytes, indices);
     decoder->finish(state.queue());
     return visit_index_type(blocks.batch.index_type, [&](auto index) {

@@ -97,7 +97,7 @@ TEST(WaveletKernels, AWindowNeedsOnlyItsHalo) {
         level.band_step = level.low.component_step;
         level.steps[0] = {1, 1, 1, 1};
         const Buffer bands = state.allocate(arena.bytes());
-        LevelBatch(state, Direction::analysis, {level}).enqueue(state.queue(), {part.memory, bands, bands});
+        LevelBatch(state, Direction::analysis, {level}).enqueue(state.queue(), {{{part.memory}}, bands, bands});
 
         std::vector<float> values(arena.bytes() / sizeof(float));
         state.queue().read("test", bands, values.data(), Rows::run(arena.bytes()));
@@ -114,7 +114,7 @@ TEST(WaveletKernels, AWindowNeedsOnlyItsHalo) {
         level.window = {window.x0 + 5, window.y0 + 5, window.x1 - 4, window.y1 - 4};
         const Patch back = Patch::allocate(device(), {level.window.extent(), Format(SampleType::f32)});
         level.picture = Placement::of(back, level.window.x0, level.window.y0);
-        LevelBatch(state, Direction::synthesis, {level}).enqueue(state.queue(), {back.memory, bands, bands});
+        LevelBatch(state, Direction::synthesis, {level}).enqueue(state.queue(), {{{back.memory}}, bands, bands});
         EXPECT_TRUE(agree(picture.view().crop(box_of(level.window)), download(image_of(device(), back)).view(), 0.01));
     }
 }

@@ -20,7 +20,7 @@ bool has_colour_transform(const PieceJob& job) {
 std::optional<PictureMap> direct_map(const PieceJob& job) {
     const std::vector<Rect>& windows = job.wanted.windows;
     if (job.recipe.srgb) return std::nullopt;
-    PictureMap map{unsigned_type(job.targets[0].sample_bytes), std::vector<Placement>(windows.size())};
+    PictureMap map{unsigned_type(job.targets[0].sample_bytes), std::vector<Placement>(windows.size()), job.buffer};
     std::vector<bool> is_placed(windows.size());
     for (std::size_t output = 0; output < job.targets.size(); ++output) {
         const ChannelSource& source = job.recipe.sources[output];
@@ -93,13 +93,19 @@ DecodePlan::DecodePlan(DeviceState& device, std::vector<PieceJob> jobs, RecentTa
     levels_ = transforms.batch(device);
     if (is_direct) return;
     device.reserve(planes_, planes.bytes());
-    renderer_.emplace(device, jobs_, maps, recent_table);
+    for (std::size_t first = 0, end = 0; first < jobs_.size(); first = end) {
+        while (end < jobs_.size() && jobs_[end].buffer == jobs_[first].buffer) ++end;
+        renderers_.emplace_back(device, std::span(jobs_).subspan(first, end - first),
+                                std::span(maps).subspan(first, end - first), recent_table);
+    }
 }
 
-void DecodePlan::enqueue(Queue& queue, const Buffer& bytes, const Buffer& target) {
+void DecodePlan::enqueue(Queue& queue, const Buffer& bytes, const std::vector<PictureBuffer>& targets) {
     coder_->enqueue(queue, bytes, indices_);
-    levels().enqueue(queue, {renderer_ ? planes_ : target, lows_, indices_});
-    if (renderer_) renderer_->enqueue(queue, planes_, target);
+    levels().enqueue(queue, {renderers_.empty() ? targets : std::vector<PictureBuffer>{{planes_}}, lows_, indices_});
+    for (std::size_t index = 0; index < renderers_.size(); ++index) {
+        renderers_[index].enqueue(queue, planes_, targets[index]);
+    }
 }
 
 }  // namespace pelwave::detail

@@ -16,7 +16,7 @@ public:
     BlockDecoder& coder() { return *coder_; }
 
     /// After the coder has been prepared.
-    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& target);
+    void enqueue(Queue& queue, const Buffer& bytes, const std::vector<PictureBuffer>& targets);
 
 private:
     std::vector<PieceJob> jobs_;
@@ -27,7 +27,8 @@ private:
     Buffer planes_;
     std::unique_ptr<BlockDecoder> coder_;
     std::optional<LevelBatch> levels_;
-    std::optional<Renderer> renderer_;
+    /// For each buffer of targets, if there are planes.
+    std::vector<Renderer> renderers_;
 };
 
 }  // namespace pelwave::detail

@@ -5,6 +5,7 @@
 #include "codec/decode/decoder_slot.hpp"
 #include "codec/decode/output_shapes.hpp"
 #include "codec/frame_pipeline.hpp"
+#include "codec/groups.hpp"
 #include "codestream/file_info.hpp"
 
 namespace pelwave {
@@ -56,6 +57,20 @@ struct Decoder::State {
           pipeline(options.frames_in_flight, [this] { return std::make_unique<DecoderSlot>(device, options, false); }) {
     }
 
+    template <typename Picture>
+    void decode_batch(std::span<const ByteSpan> files, std::span<Picture> targets) {
+        if (files.size() != targets.size()) {
+            fail(ErrorKind::argument, "a batch of {} files needs as many targets, not {}", files.size(),
+                 targets.size());
+        }
+        if (files.empty()) return;
+        std::size_t size = 1;
+        as_picture_of_batch(0, [&] { size = group_size(OpenFile(MemorySource(files[0]), options).output_samples()); });
+        pipeline.run_groups(files.size(), size, [&](DecoderSlot& slot, std::size_t first, std::size_t count) {
+            slot.decode_batch(files.subspan(first, count), targets.subspan(first, count), first);
+        });
+    }
+
     Device device;
     DecodeOptions options;
     FramePipeline<DecoderSlot> pipeline;
@@ -103,7 +118,20 @@ void Decoder::decode_strips(const Source& source, const StripConsumer& consume) 
 }
 
 std::vector<Image> Decoder::decode_batch(std::span<const ByteSpan> files) {
-    return state_->pipeline.run([&](DecoderSlot& slot) { return slot.decode_batch(files); });
+    std::vector<std::optional<Image>> made(files.size());
+    state_->decode_batch(files, std::span(made));
+    std::vector<Image> images;
+    images.reserve(made.size());
+    for (std::optional<Image>& image : made) images.push_back(std::move(image).value());
+    return images;
+}
+
+void Decoder::decode_batch(std::span<const ByteSpan> files, std::span<const Image> targets) {
+    state_->decode_batch(files, targets);
+}
+
+void Decoder::decode_batch(std::span<const ByteSpan> files, std::span<const WritableView> targets) {
+    state_->decode_batch(files, targets);
 }
 
 std::future<Image> Decoder::submit(ByteSpan bytes) {

@@ -1,32 +1,15 @@
 #include "codec/decode/decoder_slot.hpp"
 
-#include <deque>
 #include <utility>
 
 #include "codec/decode/output_shapes.hpp"
-#include "image/shape.hpp"
+#include "codec/side_by_side.hpp"
 #include "image/storage/move.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
 
 namespace {
-
-std::size_t bytes_side_by_side(const std::vector<Shape>& shapes) {
-    std::size_t bytes = 0;
-    for (const Shape& shape : shapes) bytes += Patch::aligned_bytes(shape);
-    return bytes;
-}
-
-std::vector<Patch> side_by_side(const Buffer& buffer, const std::vector<Shape>& shapes) {
-    std::vector<Patch> patches;
-    std::size_t offset = 0;
-    for (const Shape& shape : shapes) {
-        patches.push_back({buffer, shape, Bytes(offset), Patch::aligned_pitches(shape)});
-        offset += Patch::aligned_bytes(shape);
-    }
-    return patches;
-}
 
 // A file's outputs go to one picture, or to a picture each. So the index of a picture is that of its first output.
 
@@ -41,14 +24,6 @@ Box box_in(const FilePiece& piece, const Rect& area, std::size_t picture) {
     const Rect all = piece.file->view.output_area(area, picture);
     return Box::at({static_cast<std::size_t>(own.x0 - all.x0), static_cast<std::size_t>(own.y0 - all.y0)},
                    own.extent());
-}
-
-template <typename Picture>
-std::vector<Shape> shapes_of(const std::vector<Picture>& pictures) {
-    std::vector<Shape> shapes;
-    shapes.reserve(pictures.size());
-    for (const Picture& picture : pictures) shapes.push_back(picture.shape());
-    return shapes;
 }
 
 std::vector<Patch> frame_patches(const Buffer& buffer, const FrameLayout& layout) {
@@ -85,7 +60,7 @@ void DecoderSlot::decode_area(OpenFile& file, const Rect& area, const Target& ta
     try {
         if (sizes.load_of(area) <= 1 || !halves) {
             target.place(piece);
-            pieces_.enqueue({&piece, 1});
+            pieces_.enqueue(piece);
             is_queued = true;
         }
     } catch (const Error& error) {
@@ -120,9 +95,8 @@ void DecoderSlot::decode_whole(OpenFile& file, const Target& target) {
 }
 
 void DecoderSlot::stage(FilePiece& piece, std::vector<Shape> shapes) {
-    shapes = shapes_in(piece.file->view, piece.piece, std::move(shapes));
-    device_.state().reserve(staging_, bytes_side_by_side(shapes));
-    piece.patches = side_by_side(staging_, shapes);
+    piece.patches =
+        side_by_side(device_.state(), staging_, shapes_in(piece.file->view, piece.piece, std::move(shapes)));
 }
 
 DecoderSlot::Target DecoderSlot::to_host(const std::vector<WritableView>& views, const Rect& area) {
@@ -161,8 +135,9 @@ void DecoderSlot::decode_into(OpenFile& file, const std::vector<Image>& images) 
 
 std::vector<Image> DecoderSlot::allocate(const std::vector<Shape>& shapes) {
     std::vector<Image> images;
-    if (const std::size_t bytes = bytes_side_by_side(shapes); bytes <= device_.info().limits.allocation_bytes) {
-        for (const Patch& patch : side_by_side(device_.state().allocate(bytes), shapes))
+    if (bytes_side_by_side(shapes) <= device_.info().limits.allocation_bytes) {
+        Buffer buffer;
+        for (const Patch& patch : side_by_side(device_.state(), buffer, shapes))
             images.push_back(image_of(device_, patch));
     } else {
         for (const Shape& shape : shapes) images.emplace_back(device_, shape);
@@ -255,58 +230,6 @@ void DecoderSlot::decode_strips(const Source& source, const StripConsumer& consu
     }
     consume(finished);
     report(*file);
-}
-
-std::vector<Image> DecoderSlot::decode_together(std::span<const std::unique_ptr<OpenFile>> files) {
-    std::vector<Shape> shapes;
-    for (const auto& file : files) shapes.push_back(common_shape(file->view.outputs, options_.planar));
-    Buffer buffer;
-    device_.state().reserve(buffer, bytes_side_by_side(shapes));
-    std::vector<FilePiece> pieces;
-    std::vector<Image> images;
-    for (const Patch& patch : side_by_side(buffer, shapes)) {
-        OpenFile* const file = files[pieces.size()].get();
-        pieces.push_back({file, file->view.area, file->view.area, {patch}});
-        images.push_back(image_of(device_, patch));
-    }
-    queue_.finish_after([&] {
-        pieces_.enqueue(pieces);
-        pieces_.finish();
-    });
-    for (const auto& file : files) report(*file);
-    return images;
-}
-
-std::vector<Image> DecoderSlot::decode_batch(std::span<const ByteSpan> files) {
-    std::vector<Image> images;
-    while (images.size() < files.size()) {
-        std::deque<MemorySource> sources;
-        try {
-            std::vector<std::unique_ptr<OpenFile>> group;
-            for (double load = 0; images.size() + group.size() < files.size();) {
-                auto file = open(sources.emplace_back(files[images.size() + group.size()]));
-                load += PieceSizes(device_.state(), *file).load_of(file->view.area);
-                if (load > 1) break;
-                group.push_back(std::move(file));
-            }
-            if (!group.empty()) {
-                std::ranges::move(decode_together(group), std::back_inserter(images));
-                continue;
-            }
-        } catch (const Error& error) {
-            if (error.kind() == ErrorKind::device) throw;
-        }
-        // One by one, they fit in less memory and tell which of them is at fault.
-        pieces_.release();
-        for (const MemorySource& source : sources) {
-            try {
-                images.push_back(decode(source));
-            } catch (const Error& error) {
-                fail(error.kind(), "picture {} of the batch: {}", images.size(), error.what());
-            }
-        }
-    }
-    return images;
 }
 
 }  // namespace pelwave::detail

@@ -14,7 +14,8 @@ public:
           options_(options),
           queue_(device.state().make_side_queue(timed), timed),
           pieces_(device.state(), queue_),
-          frame_staging_(device.state()) {}
+          frame_staging_(device.state()),
+          downloads_(device.state()) {}
 
     Queue& queue() { return queue_; }
 
@@ -25,7 +26,9 @@ public:
     std::vector<std::string> decode(const Source& source, std::span<std::uint8_t> frame, const FrameLayout& layout);
     std::vector<Image> decode_components(const Source& source);
     void decode_strips(const Source& source, const StripConsumer& consume);
-    std::vector<Image> decode_batch(std::span<const ByteSpan> files);
+    /// A part of a batch, from picture `first` on. A target is an image, a view, or an optional image to be made.
+    template <typename Picture>
+    void decode_batch(std::span<const ByteSpan> files, std::span<Picture> targets, std::size_t first);
 
 private:
     /// Gives a piece the patches to be decoded into, and takes them on from there.
@@ -41,7 +44,14 @@ private:
     void decode_area(OpenFile& file, const Rect& area, const Target& target, PieceSizes& sizes);
     void decode_whole(OpenFile& file, const Target& target);
     void decode_into(OpenFile& file, const std::vector<Image>& images);
-    std::vector<Image> decode_together(std::span<const std::unique_ptr<OpenFile>> files);
+
+    using Group = std::vector<std::unique_ptr<OpenFile>>;
+    /// These return false if the targets need more than a group can do.
+    bool decode_group(const Group& files, std::span<std::optional<Image>> targets);
+    bool decode_group(const Group& files, std::span<const Image> targets);
+    bool decode_group(const Group& files, std::span<const WritableView> targets);
+    void decode_group_into(const Group& files, const std::vector<Patch>& patches);
+    void decode(const Source& source, std::optional<Image>& target) { target = decode(source); }
 
     /// The views cover `area`.
     Target to_host(const std::vector<WritableView>& views, const Rect& area);
@@ -56,6 +66,7 @@ private:
     PieceDecoder pieces_;
     Buffer staging_;
     FrameStaging frame_staging_;
+    BulkTransfer downloads_;
 };
 
 }  // namespace pelwave::detail

@@ -21,6 +21,7 @@ public:
 
     [[nodiscard]] const ImageSize& size() const { return headers.parameters.size; }
     [[nodiscard]] Wanted wanted(const Rect& piece) const { return view.wanted(size(), piece, has_colour_transform_); }
+    [[nodiscard]] std::uint64_t output_samples() const { return view.area.extent().pixels() * view.outputs.size(); }
     /// Whether every byte is wanted, or nearly.
     [[nodiscard]] bool is_all_wanted() const;
     [[nodiscard]] std::vector<std::string> warnings() const;

@@ -2,7 +2,7 @@
 
 namespace pelwave::detail {
 
-PieceJob PieceDecoder::job_for(const FilePiece& piece) {
+PieceJob PieceDecoder::job_for(const FilePiece& piece, PictureBuffers& targets) {
     const View& view = piece.file->view;
     PieceJob job{piece.file->packet_plan(recent_packets_),
                  piece.file->wanted(piece.piece),
@@ -10,7 +10,8 @@ PieceJob PieceDecoder::job_for(const FilePiece& piece) {
                  {},
                  {},
                  view.outputs[0].subsampling};
-    for (const Patch& patch : piece.patches) {
+    for (Patch patch : piece.patches) {
+        job.buffer = targets.add(patch);
         const Rect covered = view.output_area(piece.area, job.targets.size());
         const std::size_t sample_bytes = size_of(patch.shape.format.type());
         Placement first = Placement::of(patch, covered.x0, covered.y0);
@@ -31,25 +32,29 @@ void PieceDecoder::upload(ByteSpan bytes) {
     queue_.flush();
 }
 
-void PieceDecoder::enqueue(std::span<const FilePiece> pieces) {
-    // A whole frame in memory goes up as it is, while the host reads its packet headers.
-    OpenFile& first = *pieces[0].file;
-    const bool takes_file = pieces.size() == 1 && pieces[0].piece == first.view.area && first.is_all_wanted() &&
-                            !first.source.memory().empty();
-    if (takes_file) upload(first.source.memory().first(first.headers.end));
-
+PictureBuffers PieceDecoder::plan(std::span<const FilePiece> pieces) {
+    PictureBuffers targets;
     std::vector<PieceJob> jobs;
     jobs.reserve(pieces.size());
-    for (const FilePiece& piece : pieces) jobs.push_back(job_for(piece));
-    if (!plan_ || plan_->jobs() != jobs) plan_.emplace(device_, std::move(jobs), recent_table_);
-    DecodePlan& plan = *plan_;
-
+    for (const FilePiece& piece : pieces) jobs.push_back(job_for(piece, targets));
+    if (!plan_ || plan_->jobs() != jobs) {
+        plan_.reset();
+        plan_ = std::make_unique<DecodePlan>(device_, std::move(jobs), recent_table_);
+    }
     pack_.clear();
+    return targets;
+}
+
+void PieceDecoder::enqueue(const FilePiece& piece) {
+    // A whole frame in memory goes up as it is, while the host reads its packet headers.
+    OpenFile& file = *piece.file;
+    const bool takes_file = piece.piece == file.view.area && file.is_all_wanted() && !file.source.memory().empty();
+    if (takes_file) upload(file.source.memory().first(file.headers.end));
+
+    const PictureBuffers targets = plan({&piece, 1});
     queue_.on_host("read packet headers (host)", [&] {
-        for (std::size_t index = 0; !takes_file && index < pieces.size(); ++index) {
-            pack_.add(pieces[index].file->source, pieces[index].file->coded(), plan.blocks_of(index));
-        }
-        pack_.naming_places([&] { plan.coder().prepare(takes_file ? first.coded() : pack_.coded()); });
+        if (!takes_file) pack_.add(file.source, file.coded(), plan_->blocks_of(0));
+        pack_.naming_places([&] { plan_->coder().prepare(takes_file ? file.coded() : pack_.coded()); });
     });
     if (!takes_file) {
         device_.reserve(packed_bytes_, pack_.size());
@@ -57,7 +62,25 @@ void PieceDecoder::enqueue(std::span<const FilePiece> pieces) {
         queue_.on_host("read blocks (host)", [&] { pack_.read_into(packed); });
         upload(packed);
     }
-    device_.in_turn([&] { plan.enqueue(queue_, bytes_, pieces[0].patches[0].memory); });
+    device_.in_turn([&] {
+        plan_->coder().send(queue_);
+        plan_->enqueue(queue_, bytes_, targets.all());
+    });
+}
+
+void PieceDecoder::enqueue_group(std::span<const FilePiece> pieces) {
+    const PictureBuffers targets = plan(pieces);
+    for (std::size_t index = 0; index < pieces.size(); ++index) {
+        OpenFile& file = *pieces[index].file;
+        const auto add = file.is_all_wanted() ? &SegmentPack::add_whole : &SegmentPack::add;
+        (pack_.*add)(file.source, file.coded(), plan_->blocks_of(index));
+    }
+    pack_.naming_places([&] { plan_->coder().prepare(pack_.coded()); });
+    device_.reserve(bytes_, pack_.size() + coded_bytes_slack);
+    // After the bytes, the lists would have to wait for the bytes of all other groups.
+    device_.in_turn([&] { plan_->coder().send(queue_); });
+    transfer_.upload(queue_, "upload codestream", pack_.in_memory(), bytes_);
+    device_.in_turn([&] { plan_->enqueue(queue_, bytes_, targets.all()); });
 }
 
 void PieceDecoder::finish() {

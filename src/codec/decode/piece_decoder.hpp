@@ -16,10 +16,13 @@ struct FilePiece {
 /// Decodes what fits on the device at once, and keeps the plan for the next time.
 class PieceDecoder {
 public:
-    PieceDecoder(DeviceState& device, Queue& queue) : device_(device), queue_(queue) {}
+    PieceDecoder(DeviceState& device, Queue& queue) : device_(device), queue_(queue), transfer_(device) {}
 
-    /// All patches lie in one buffer. Several pieces must be of different files, each decoded in this one call.
-    void enqueue(std::span<const FilePiece> pieces);
+    /// A piece's patches lie in one buffer.
+    void enqueue(const FilePiece& piece);
+
+    /// Whole views of different files in memory.
+    void enqueue_group(std::span<const FilePiece> pieces);
 
     /// Waits for the queue, and throws if a block was corrupt.
     void finish();
@@ -28,16 +31,19 @@ public:
     void release();
 
 private:
-    PieceJob job_for(const FilePiece& piece);
+    PieceJob job_for(const FilePiece& piece, PictureBuffers& targets);
+    /// Returns the buffers that the plan is to be run with.
+    PictureBuffers plan(std::span<const FilePiece> pieces);
     void upload(ByteSpan bytes);
 
     DeviceState& device_;
     Queue& queue_;
     std::shared_ptr<PacketPlan> recent_packets_;
     RecentTable recent_table_;
-    std::optional<DecodePlan> plan_;
+    std::unique_ptr<DecodePlan> plan_;
     SegmentPack pack_;
     PinnedMemory packed_bytes_;
+    BulkTransfer transfer_;
     Buffer bytes_;
 };
 

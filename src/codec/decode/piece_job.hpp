@@ -23,6 +23,8 @@ struct PieceJob {
     std::vector<ChannelPlace> targets;
     /// Of the first output's samples.
     Extent spacing;
+    /// The number of the targets' buffer. Jobs come in its order.
+    int buffer = 0;
 
     [[nodiscard]] const Parameters& parameters() const { return packets->layout.parameters(); }
     bool operator==(const PieceJob&) const = default;

@@ -28,7 +28,8 @@ INLINE void write_plane(__global uchar* target, struct Plane plane, uint x, uint
 }
 
 __kernel void copy_channels(__global const struct CopyJob* restrict jobs, __global const uchar* restrict planes,
-                            __global const uint* restrict palettes, __global uchar* restrict target) {
+                            __global const uint* restrict palettes, __global uchar* restrict target, long start) {
+    target += start;
     const struct CopyJob job = jobs[get_global_id(0)];
     for (uint pixel = get_global_id(1); pixel < job.width * job.height; pixel += get_global_size(1)) {
         const uint x = pixel % job.width, y = pixel / job.width;
@@ -85,7 +86,8 @@ INLINE float4 with_srgb_curve(float4 light) {
 
 __kernel void finish_as_srgb(__global const struct SrgbJob* restrict job, __global const uchar* restrict planes,
                              __global const uint* restrict palettes, __global const float4* restrict table,
-                             __global uchar* restrict target) {
+                             __global uchar* restrict target, long start) {
+    target += start;
     for (uint pixel = get_global_id(1); pixel < job->width * job->height; pixel += get_global_size(1)) {
         const uint x = pixel % job->width, y = pixel / job->width;
         float values[5] = {0};

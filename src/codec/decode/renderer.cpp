@@ -113,12 +113,12 @@ std::vector<ChannelInput> Renderer::add_inputs(const PieceJob& job, const Pictur
     return inputs;
 }
 
-void Renderer::enqueue(Queue& queue, const Buffer& planes, const Buffer& target) const {
+void Renderer::enqueue(Queue& queue, const Buffer& planes, const PictureBuffer& target) const {
     queue.launch("palette and order", {program_, "copy_channels"}, sharing(copy_count_, most_copied_pixels_),
-                 {copies_, planes, palettes_, target});
+                 {copies_, planes, palettes_, target.memory, target.start});
     for (const Finishing& finishing : finishings_) {
         queue.launch("finish as sRGB", {program_, "finish_as_srgb"}, sharing(1, finishing.pixels),
-                     {finishing.job, planes, palettes_, finishing.table, target});
+                     {finishing.job, planes, palettes_, finishing.table, target.memory, target.start});
     }
 }
 

@@ -21,7 +21,7 @@ public:
     Renderer(DeviceState& device, std::span<const PieceJob> jobs, std::span<const PictureMap> planes,
              RecentTable& recent);
 
-    void enqueue(Queue& queue, const Buffer& planes, const Buffer& target) const;
+    void enqueue(Queue& queue, const Buffer& planes, const PictureBuffer& target) const;
 
 private:
     struct Finishing {

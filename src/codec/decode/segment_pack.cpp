@@ -10,17 +10,30 @@ void SegmentPack::clear() {
     size_ = 0;
 }
 
-void SegmentPack::add(const Source& source, const CodedBlocks& coded, std::span<const std::uint32_t> blocks) {
-    const std::size_t first_segment = coded_.segments.size();
+void SegmentPack::add_blocks(const CodedBlocks& coded, std::span<const std::uint32_t> blocks, std::uint64_t shift) {
+    auto own = static_cast<std::uint32_t>(coded_.blocks.size());
+    coded_.blocks.resize(own + blocks.size());
     for (const std::uint32_t index : blocks) {
         const CodedBlock& block = coded.blocks[index];
-        const auto own = static_cast<std::uint32_t>(coded_.blocks.size());
-        coded_.blocks.push_back({.zero_planes = block.zero_planes, .is_ht = block.is_ht});
+        coded_.blocks[own].zero_planes = block.zero_planes;
+        coded_.blocks[own].is_ht = block.is_ht;
         for (std::uint32_t next = block.first_segment; next != no_index; next = coded.segments[next].next) {
             const Segment& segment = coded.segments[next];
-            coded_.append(own, segment.offset, segment.length, segment.passes, segment.layer);
+            coded_.append(own, segment.offset + shift, segment.length, segment.passes, segment.layer);
         }
+        ++own;
     }
+}
+
+void SegmentPack::add_whole(const Source& source, const CodedBlocks& coded, std::span<const std::uint32_t> blocks) {
+    add_blocks(coded, blocks, size_);
+    runs_.push_back({&source, {0, source.size()}, size_});
+    size_ += source.size();
+}
+
+void SegmentPack::add(const Source& source, const CodedBlocks& coded, std::span<const std::uint32_t> blocks) {
+    const std::size_t first_segment = coded_.segments.size();
+    add_blocks(coded, blocks, 0);
     std::vector<Segment*> in_file_order;
     for (Segment& segment : std::span(coded_.segments).subspan(first_segment)) in_file_order.push_back(&segment);
     std::ranges::sort(in_file_order, {},
@@ -42,6 +55,16 @@ void SegmentPack::add(const Source& source, const CodedBlocks& coded, std::span<
 
 void SegmentPack::read_into(std::span<std::uint8_t> target) const {
     for (const Run& run : runs_) run.source->read(run.bytes.begin, target.subspan(run.place, run.bytes.size()));
+}
+
+std::vector<HostRun<const std::byte>> SegmentPack::in_memory() const {
+    std::vector<HostRun<const std::byte>> runs;
+    runs.reserve(runs_.size());
+    for (const Run& run : runs_) {
+        const std::span memory = std::as_bytes(run.source->memory());
+        runs.push_back({memory.data() + run.bytes.begin, Rows::run(run.bytes.size(), run.place)});
+    }
+    return runs;
 }
 
 std::uint64_t SegmentPack::place_in_file(std::uint64_t place_in_pack) const {

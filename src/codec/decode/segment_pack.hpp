@@ -2,6 +2,7 @@
 
 #include "codec/corrupt_block.hpp"
 #include "codestream/coded_blocks.hpp"
+#include "device/bulk_transfer.hpp"
 #include "support/byte_reader.hpp"
 
 namespace pelwave::detail {
@@ -11,11 +12,15 @@ class SegmentPack {
 public:
     void clear();
     void add(const Source& source, const CodedBlocks& coded, std::span<const std::uint32_t> blocks);
+    /// The same with all of the source's bytes, where nearly all are wanted.
+    void add_whole(const Source& source, const CodedBlocks& coded, std::span<const std::uint32_t> blocks);
 
     /// The segments' offsets are places in the pack.
     [[nodiscard]] const CodedBlocks& coded() const { return coded_; }
     [[nodiscard]] std::uint64_t size() const { return size_; }
     void read_into(std::span<std::uint8_t> target) const;
+    /// The bytes where they lie, for sources in memory.
+    [[nodiscard]] std::vector<HostRun<const std::byte>> in_memory() const;
 
     [[nodiscard]] std::uint64_t place_in_file(std::uint64_t place_in_pack) const;
 
@@ -36,6 +41,8 @@ private:
         ByteRange bytes;
         std::uint64_t place;
     };
+
+    void add_blocks(const CodedBlocks& coded, std::span<const std::uint32_t> blocks, std::uint64_t shift);
 
     CodedBlocks coded_;
     std::vector<Run> runs_;

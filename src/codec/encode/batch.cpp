@@ -5,13 +5,15 @@
 
 namespace pelwave::detail {
 
-void Batch::plan_whole(const PictureMap& picture) {
+void Batch::plan_whole(std::span<const PictureMap> pictures) {
     TransformPlan transform(Direction::analysis, index_type_for(layout_.parameters(), Direction::analysis));
-    for (std::size_t tile = 0; tile < layout_.tiles().size(); ++tile) {
-        const BandPlaces places = add_tile(transform, layout_.parameters(), tile, picture);
-        for (const Precinct& precinct : layout_.precincts_of(layout_.tiles()[tile])) {
-            for (const BlockGrid& grid : layout_.grids_of(precinct)) {
-                add_blocks(precinct.component, grid, grid.area, places[precinct.component][grid.band]);
+    for (const PictureMap& picture : pictures) {
+        for (std::size_t tile = 0; tile < layout_.tiles().size(); ++tile) {
+            const BandPlaces places = add_tile(transform, layout_.parameters(), tile, picture);
+            for (const Precinct& precinct : layout_.precincts_of(layout_.tiles()[tile])) {
+                for (const BlockGrid& grid : layout_.grids_of(precinct)) {
+                    add_blocks(precinct.component, grid, grid.area, places[precinct.component][grid.band]);
+                }
             }
         }
     }
@@ -42,9 +44,9 @@ void Batch::plan(const TransformPlan& transform) {
     levels_ = transform.batch(device_);
 }
 
-bool Batch::transform(const Buffer& picture) {
+bool Batch::transform(const std::vector<PictureBuffer>& pictures) {
     const LevelBatch& levels = levels_.value();
-    device_.in_turn([&] { levels.enqueue(queue_, {picture, lows_, indices_}); });
+    device_.in_turn([&] { levels.enqueue(queue_, {pictures, lows_, indices_}); });
     return !levels.take_range_fault(queue_);
 }
 

@@ -12,14 +12,15 @@ class Batch final : public PictureBlocks {
 public:
     Batch(DeviceState& device, Queue& queue, const Layout& layout) : device_(device), queue_(queue), layout_(layout) {}
 
-    void plan_whole(const PictureMap& picture);
+    /// The blocks of one picture follow those of the one before.
+    void plan_whole(std::span<const PictureMap> pictures);
 
     /// In place of that: adds the blocks of a grid that lie in `part` of its band, and at last their transform.
     void add_blocks(std::size_t component, const BlockGrid& grid, const Rect& part, const Placement& band);
     void plan(const TransformPlan& transform);
 
     /// Returns whether every sample was within its range.
-    bool transform(const Buffer& picture);
+    bool transform(const std::vector<PictureBuffer>& pictures);
 
     void add_to(SizeModel& model) override;
     const CodedBlocks& code() override;

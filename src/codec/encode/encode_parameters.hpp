@@ -28,6 +28,11 @@ struct RateTarget {
     bool is_visual = false;
     /// Whether rate control decides how fine the result is, and then the finest step that it may take.
     std::optional<double> finest_step = std::nullopt;
+
+    /// Whether the blocks are coded once, and all of their passes go into the file.
+    [[nodiscard]] bool takes_all(const Parameters& parameters) const {
+        return bytes == no_cap && !psnr && !finest_step && parameters.defaults.layers == 1;
+    }
 };
 
 RateTarget target_for(const ImageSize& size, const EncodeOptions& options);

@@ -9,13 +9,23 @@
 
 namespace pelwave::detail {
 
-EncoderSlot::Plan::Plan(DeviceState& device, Queue& queue, const Parameters& parameters, PictureMap map)
+EncoderSlot::DevicePictures EncoderSlot::DevicePictures::of(std::vector<Patch> patches, const ImageSize& size) {
+    std::vector<PictureMap> maps;
+    PictureBuffers buffers;
+    for (Patch& patch : patches) {
+        const int buffer = buffers.add(patch);
+        maps.emplace_back(PictureMap::of(patch, size)).buffer = buffer;
+    }
+    return {std::move(maps), buffers.all()};
+}
+
+EncoderSlot::Plan::Plan(DeviceState& device, Queue& queue, const Parameters& parameters, std::vector<PictureMap> maps)
     : layout(parameters, {}),
-      picture(std::move(map)),
+      pictures(std::move(maps)),
       blocks(device, queue, layout),
       writer(layout, {}),
       gatherer(device) {
-    blocks.plan_whole(picture);
+    blocks.plan_whole(pictures);
 }
 
 Codestream EncoderSlot::encode(const Image& picture, const Metadata& metadata) {
@@ -29,7 +39,7 @@ Codestream EncoderSlot::encode(const Image& picture, const Metadata& metadata) {
             copy(picture, image_of(device_, *patch));
         }
         device_.finish();
-        return DevicePicture{PictureMap::of(*patch, frame.parameters.size), patch->memory};
+        return DevicePictures::of({*patch}, frame.parameters.size);
     });
 }
 
@@ -39,7 +49,7 @@ Codestream EncoderSlot::encode(const HostView& picture, const Metadata& metadata
     return encode_in_memory(frame, [&] {
         const Patch& patch = staging_.like(device_, picture);
         enqueue_upload(queue_, picture, patch);
-        return DevicePicture{PictureMap::of(patch, frame.parameters.size), patch.memory};
+        return DevicePictures::of({patch}, frame.parameters.size);
     });
 }
 
@@ -52,7 +62,7 @@ Codestream EncoderSlot::encode(ByteSpan bytes, const FrameLayout& layout, const 
         if (!frame_staging_) frame_staging_ = std::make_unique<FrameStaging>(device_.state());
         const Buffer& samples = frame_staging_->reserve(layout);
         frame_staging_->enqueue_from_host(queue_, layout, bytes);
-        return DevicePicture{PictureMap::of(layout, frame.parameters.size), samples};
+        return DevicePictures{{PictureMap::of(layout, frame.parameters.size)}, {{samples}}};
     });
 }
 
@@ -75,7 +85,7 @@ WriteOptions EncoderSlot::writing(const Metadata& metadata, const std::string& c
     return {options_.container, options_.tlm, options_.plt, metadata, comment, options_.tile_parts};
 }
 
-Codestream EncoderSlot::encode_in_memory(const Frame& frame, const std::function<DevicePicture()>& stage) {
+Codestream EncoderSlot::encode_in_memory(const Frame& frame, const std::function<DevicePictures()>& stage) {
     try {
         return encode_whole(frame, stage());
     } catch (const Error& error) {
@@ -89,13 +99,26 @@ Codestream EncoderSlot::encode_in_memory(const Frame& frame, const std::function
     return {std::move(bytes), std::move(report)};
 }
 
-Codestream EncoderSlot::encode_whole(const Frame& frame, const DevicePicture& picture) {
-    if (!plan_ || plan_->layout.parameters() != frame.parameters || plan_->picture != picture.map) {
-        plan_.emplace(device_.state(), queue_, frame.parameters, picture.map);
+EncoderSlot::Plan& EncoderSlot::plan_for(const Frame& frame, const DevicePictures& pictures) {
+    if (!plan_ || plan_->layout.parameters() != frame.parameters || plan_->pictures != pictures.maps) {
+        plan_.reset();
+        plan_ = std::make_unique<Plan>(device_.state(), queue_, frame.parameters, pictures.maps);
     }
-    Plan& plan = *plan_;
-    plan.writer.set_options(frame.writing);
-    if (!plan.blocks.transform(picture.memory)) frame.original.fail_for_sample_out_of_range();
+    plan_->writer.set_options(frame.writing);
+    return *plan_;
+}
+
+void EncoderSlot::release() {
+    queue_.finish();
+    plan_.reset();
+    staging_ = {};
+    frame_staging_.reset();
+    group_staging_.reset();
+}
+
+Codestream EncoderSlot::encode_whole(const Frame& frame, const DevicePictures& picture) {
+    Plan& plan = plan_for(frame, picture);
+    if (!plan.blocks.transform(picture.buffers)) frame.original.fail_for_sample_out_of_range();
 
     const auto gather = [&](const Assembly& file) { return plan.gatherer.gather(queue_, file, plan.blocks.bytes()); };
     RateControl control(queue_, plan.layout, plan.writer, plan.blocks, target_for(frame.parameters.size, options_));
@@ -106,10 +129,7 @@ Codestream EncoderSlot::encode_whole(const Frame& frame, const DevicePicture& pi
 
 EncodeReport EncoderSlot::encode_strips(const Frame& frame, const std::function<void(const Source&)>& take) {
     // The strips may need all of the budget.
-    queue_.finish();
-    plan_.reset();
-    staging_ = {};
-    frame_staging_.reset();
+    release();
 
     const Layout layout(frame.parameters, {});
     StripBlocks blocks(device_.state(), queue_, layout, frame.original);

@@ -5,7 +5,7 @@
 
 namespace pelwave::detail {
 
-/// Puts a codestream together on the device, so that one transfer brings it to the host.
+/// Puts codestreams together on the device, so that one transfer brings them to the host.
 class Gatherer {
 public:
     explicit Gatherer(DeviceState& device)

@@ -16,15 +16,14 @@ constexpr double psnr_slope = 6.5;
 }  // namespace
 
 const Assembly& RateControl::run(const PsnrOf& psnr_of) {
-    const bool has_cap = target_.bytes != no_cap;
     const bool is_ht = (parameters().size.rsiz & rsiz_ht) != 0;
-    if (has_cap || !target_.layer_bytes.empty()) measure_headers();
-    if (is_ht && target_.finest_step) {
-        search_step(psnr_of);
-    } else if (has_cap || target_.psnr || parameters().defaults.layers > 1) {
-        cut_passes(psnr_of);
-    } else {
+    if (target_.bytes != no_cap || !target_.layer_bytes.empty()) measure_headers();
+    if (target_.takes_all(parameters())) {
         write(blocks_.code(), parameters());
+    } else if (is_ht && target_.finest_step) {
+        search_step(psnr_of);
+    } else {
+        cut_passes(psnr_of);
     }
     return *file_;
 }

@@ -156,7 +156,7 @@ void StripWalk::run_piece(int depth, const Rect& piece, const Visit& visit) {
             queue_.write("upload pixels", rows.at(input.x0, input.y0, plane), depth == 1 ? pixels.memory : batch.lows(),
                          rows.transfer(input, source.from_component(plane)));
         }
-        if (!batch.transform(pixels.memory)) original_.fail_for_sample_out_of_range();
+        if (!batch.transform({{pixels.memory}})) original_.fail_for_sample_out_of_range();
         if (depth < coding_.levels) enqueue_lows(depth, piece, places, batch.lows());
         if (!batch.numbers().empty()) visit(batch);
     });

@@ -97,8 +97,13 @@ public:
         refine_kernel_ = ht_kernel(device_, batch_.index_type, "refine.cl", "refine");
     }
 
-    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
+    void send(Queue& queue) override {
         queue.write("upload segment list", host_cleanups_.data(), cleanups_, Rows::run(cleanup_bytes()));
+        queue.write("upload segment list", host_refinements_.data(), refinements_,
+                    Rows::run(std::span(host_refinements_).size_bytes()));
+    }
+
+    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
         queue.launch("MEL and VLC", quads_kernel_,
                      {divide_up(order_.blocks.size(), quads_group_size), quads_group_size},
                      {tables_, job_table_, order_.size(), cleanups_, bytes, records_, fault_.buffer()});
@@ -107,8 +112,6 @@ public:
         queue.launch("MagSgn", solo_kernel_, {order_.solo_jobs(), 1},
                      {job_table_, order_.team_jobs, cleanups_, bytes, records_, indices, fault_.buffer()});
         if (host_refinements_.empty()) return;
-        queue.write("upload segment list", host_refinements_.data(), refinements_,
-                    Rows::run(std::span(host_refinements_).size_bytes()));
         queue.launch("SigProp and MagRef", refine_kernel_, {host_refinements_.size(), 1},
                      {job_table_, cleanups_, refinements_, bytes, indices});
     }

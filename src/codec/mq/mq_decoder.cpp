@@ -36,10 +36,13 @@ public:
         device_.reserve(scratch_, (cells + 1) * cell_state_bytes);
     }
 
-    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
+    void send(Queue& queue) override {
         jobs_.upload(queue);
         runs_.upload(queue);
         first_jobs_.upload(queue);
+    }
+
+    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
         queue.launch("MQ passes", passes_kernel_, {first_jobs_.rows.size() - 1, device_.team_size()},
                      {tables_, jobs_.buffer(), first_jobs_.buffer(), runs_.buffer(), bytes, scratch_, fault_.buffer()});
         queue.launch("join bit-planes", join_kernel_, {jobs_.rows.size(), device_.team_size()},

@@ -76,6 +76,7 @@ std::vector<std::uint64_t> BlockRecoder::decode(const BlockBatch& batch, const S
         decoder->prepare(pack.coded());
         queue_.finish_after([&] {
             queue_.write("upload codestream", packed.data(), bytes, Rows::run(packed.size()));
+            decoder->send(queue_);
             decoder->enqueue(queue_, bytes, indices_);
             queue_.launch("drop middles", kernel(batch.index_type, "drop_middles"), {jobs.size(), device_.team_size()},
                           {job_table, indices_, lowest_planes});

@@ -34,6 +34,15 @@ void for_each_run(const Patch& patch, const View& view, Transfer transfer) {
     }
 }
 
+template <typename View>
+auto runs_of(std::span<const Patch> patches, std::span<const View> views) {
+    std::vector<HostRun<std::remove_pointer_t<decltype(views[0].row(0))>>> runs;
+    for (std::size_t index = 0; index < views.size(); ++index) {
+        for_each_run(patches[index], views[index], [&](auto* host, const Rows& rows) { runs.push_back({host, rows}); });
+    }
+    return runs;
+}
+
 void move_by_kernel(const Device& device, const Patch& source, const Patch& target) {
     const Extent& extent = target.shape.extent;
     if (extent.pixels() == 0) return;
@@ -123,6 +132,16 @@ void enqueue_upload(Queue& queue, const HostView& source, const Patch& target) {
 void enqueue_download(Queue& queue, const Patch& source, const WritableView& target) {
     for_each_run(source, target,
                  [&](std::byte* host, const Rows& rows) { queue.read("download pixels", source.memory, host, rows); });
+}
+
+void enqueue_upload(Queue& queue, BulkTransfer& transfer, std::span<const HostView> sources,
+                    std::span<const Patch> targets) {
+    transfer.upload(queue, "upload pixels", runs_of(targets, sources), targets[0].memory);
+}
+
+void download_now(Queue& queue, BulkTransfer& transfer, std::span<const Patch> sources,
+                  std::span<const WritableView> targets) {
+    transfer.download(queue, "download pixels", sources[0].memory, runs_of(sources, targets));
 }
 
 }  // namespace pelwave::detail
