@@ -4,10 +4,10 @@ find_package(TIFF 4.5)
 find_package(OpenEXR 3 CONFIG)
 
 file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.cpp)
-add_library(pelwave_io ${io_sources})
+add_library(pelwave_io STATIC ${io_sources})
 add_library(pelwave::io ALIAS pelwave_io)
-target_include_directories(pelwave_io PRIVATE src)
-target_link_libraries(pelwave_io PUBLIC pelwave PRIVATE fmt::fmt PNG::PNG)
+compile_as_library(pelwave_io)
+target_link_libraries(pelwave_io PUBLIC pelwave PRIVATE PNG::PNG)
 
 function(add_picture_form folder library definition)
   file(GLOB sources CONFIGURE_DEPENDS src/io/${folder}/*.cpp)

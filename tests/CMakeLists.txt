@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/gl/[^/]*$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(docs|gl|packages)/[^/]*$")
 add_executable(pelwave_tests ${test_sources})
 compile_by_folder(pelwave_tests)
 set_target_properties(pelwave_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -12,10 +12,6 @@ target_compile_definitions(pelwave_tests PRIVATE PELWAVE_SHARED="${PROJECT_SOURC
 target_compile_options(pelwave_tests PRIVATE -O0)
 target_link_libraries(pelwave_tests PRIVATE pelwave::io fmt::fmt nlohmann_json::nlohmann_json GTest::gtest_main
                       ${CMAKE_DL_LIBS})
-if(DEFINED ENV{CI})
-  # Optimising CLI11 takes half of the command's build, and the work is done in the library.
-  target_compile_options(pelwave_command PRIVATE -O1)
-endif()
 
 # A process for each group of suites, since each process builds its kernels anew.
 add_test(NAME kernels COMMAND pelwave_tests --gtest_filter=*Kernels.*)
@@ -39,3 +35,4 @@ foreach(source IN LISTS examples)
 endforeach()
 
 add_subdirectory(gl)
+add_subdirectory(packages)

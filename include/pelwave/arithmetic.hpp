@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pelwave/export.hpp>
 #include <pelwave/operand.hpp>
 
 // Arithmetic on the values of two pictures of one size, component by component. It is exact where all three pictures
@@ -8,11 +9,12 @@ namespace pelwave {
 
 enum class Arithmetic { add, subtract, multiply, absolute_difference };
 
-void combine(const Device& device, Arithmetic operation, const Input& first, const Input& second, const Output& result);
+PELWAVE_API void combine(const Device& device, Arithmetic operation, const Input& first, const Input& second,
+                         const Output& result);
 
 /// The result is like the first image, unless it is given a format.
-Image combine(Arithmetic operation, const Image& first, const Image& second,
-              const std::optional<Format>& format = std::nullopt);
+PELWAVE_API Image combine(Arithmetic operation, const Image& first, const Image& second,
+                          const std::optional<Format>& format = std::nullopt);
 
 inline Image add(const Image& first, const Image& second, const std::optional<Format>& format = std::nullopt) {
     return combine(Arithmetic::add, first, second, format);

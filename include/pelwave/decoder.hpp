@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/frame_layout.hpp>
 #include <pelwave/image.hpp>
 #include <pelwave/inspect.hpp>
@@ -43,18 +44,18 @@ struct DecodeOptions {
 };
 
 /// Throws an argument error that names what is wrong with the options, if anything is.
-void validate(const DecodeOptions& options);
+PELWAVE_API void validate(const DecodeOptions& options);
 
 /// As `inspect`, but the extent, channels and metadata are those that decoding with the options gives. It needs no
 /// device, reads only the headers of the wanted tiles, and throws wherever decoding would for their sake.
-FileInfo decoded_info(const Source& source, const DecodeOptions& options = {});
+PELWAVE_API FileInfo decoded_info(const Source& source, const DecodeOptions& options = {});
 
 /// The shape that holds a file's channels. Throws if they differ in size, depth or sign.
-Shape decoded_shape(const FileInfo& file, bool planar = false);
+PELWAVE_API Shape decoded_shape(const FileInfo& file, bool planar = false);
 
 /// The plain planes that hold a file's channels: YCbCr if it is marked as sYCC or its chroma is subsampled.
 /// Throws if they differ in any other way, or have more than 16 bits.
-FrameLayout decoded_layout(const FileInfo& file);
+PELWAVE_API FrameLayout decoded_layout(const FileInfo& file);
 
 /// Takes the next rows of a picture, which last until it returns.
 using StripConsumer = std::function<void(const std::vector<HostView>& rows)>;
@@ -62,7 +63,7 @@ using StripConsumer = std::function<void(const std::vector<HostView>& rows)>;
 /// Decodes JPEG 2000 and HTJ2K, bare or in boxes. It reads and decodes only what the options need, in pieces where the
 /// work does not fit on the device, and keeps its plans and buffers while the frames keep their parameters.
 /// Any thread may call it, and it stays usable after an error. Bytes in pinned memory are the fastest.
-class Decoder {
+class PELWAVE_API Decoder {
 public:
     explicit Decoder(const Device& device, const DecodeOptions& options = {});
     Decoder(Decoder&&) noexcept;
@@ -107,7 +108,7 @@ public:
     std::vector<StageTime> profile(ByteSpan bytes);
 
 private:
-    struct State;
+    struct PELWAVE_HIDDEN State;
     std::unique_ptr<State> state_;
 };
 

@@ -16,6 +16,7 @@
 #include <string_view>
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/geometry.hpp>
 
 namespace pelwave {
@@ -38,7 +39,7 @@ struct DeviceLimits {
     std::size_t image_layers = 0;
 };
 
-struct DeviceInfo {
+struct PELWAVE_API DeviceInfo {
     std::string name;
     std::string vendor;
     std::string platform;
@@ -47,6 +48,8 @@ struct DeviceInfo {
     DeviceKind kind = DeviceKind::other;
     DeviceLimits limits;
     std::vector<std::string> extensions;
+    /// For a context of your own, which `Device::adopt` then takes.
+    cl_device_id id = nullptr;
 
     [[nodiscard]] bool has_extension(std::string_view extension) const;
 };
@@ -111,7 +114,7 @@ private:
 };
 
 /// An OpenCL device with its context, queue, memory pools and built kernels. Copies share them, from any thread.
-class Device {
+class PELWAVE_API Device {
 public:
     /// Every device of every platform, in the order of their indices. Throws, with advice, if there is none.
     static std::vector<DeviceInfo> list();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/inspect.hpp>
 
 namespace pelwave {
@@ -77,12 +78,12 @@ struct EncodeOptions {
     int frames_in_flight = 4;
 };
 
-std::vector<std::string> profile_names();
+PELWAVE_API std::vector<std::string> profile_names();
 
 /// The options that a profile asks for. Throws if there is none of that name.
-EncodeOptions profile_options(const std::string& name);
+PELWAVE_API EncodeOptions profile_options(const std::string& name);
 
 /// Throws an argument error that names what is wrong with the options, if anything is.
-void validate(const EncodeOptions& options);
+PELWAVE_API void validate(const EncodeOptions& options);
 
 }  // namespace pelwave

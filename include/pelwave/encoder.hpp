@@ -5,6 +5,7 @@
 #include <memory>
 
 #include <pelwave/encode_options.hpp>
+#include <pelwave/export.hpp>
 #include <pelwave/frame_layout.hpp>
 #include <pelwave/image.hpp>
 #include <pelwave/stream.hpp>
@@ -32,7 +33,7 @@ using RowReader = std::function<void(std::size_t top, const WritableView& rows)>
 ///
 /// Pictures have integers of 1 to 32 bits, or halves or floats, which are only coded losslessly. A sample beyond the
 /// format's bits is an error. A picture whose work does not fit on the device goes in strips, and gives the same bytes.
-class Encoder {
+class PELWAVE_API Encoder {
 public:
     explicit Encoder(const Device& device, const EncodeOptions& options = {});
     Encoder(Encoder&&) noexcept;
@@ -68,12 +69,12 @@ public:
     std::vector<StageTime> profile(const Image& picture);
 
 private:
-    struct State;
+    struct PELWAVE_HIDDEN State;
     std::unique_ptr<State> state_;
 };
 
 /// The shape of a frame whose components have one size, and a reader of its rows. The source must outlive the reader.
-Shape frame_shape(const FrameLayout& layout);
-RowReader row_reader(const Source& frame, const FrameLayout& layout);
+PELWAVE_API Shape frame_shape(const FrameLayout& layout);
+PELWAVE_API RowReader row_reader(const Source& frame, const FrameLayout& layout);
 
 }  // namespace pelwave

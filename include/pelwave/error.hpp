@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#include <pelwave/export.hpp>
+
 namespace pelwave {
 
 enum class ErrorKind {
@@ -17,7 +19,7 @@ enum class ErrorKind {
 };
 
 /// Every failure of the library. The message is one line that names the cause.
-class Error : public std::runtime_error {
+class PELWAVE_API Error : public std::runtime_error {
 public:
     Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/operand.hpp>
 
 // The absolute difference of each even row and the odd row below it, in stored numbers. Frames are grey, with unsigned
@@ -9,23 +10,23 @@
 namespace pelwave {
 
 /// The map has the frames' format, and a row for each pair of theirs.
-Shape field_difference_shape(const Shape& frames);
-void field_difference(const Device& device, const Input& frames, const Output& map);
-Image field_difference(const Image& frames);
+PELWAVE_API Shape field_difference_shape(const Shape& frames);
+PELWAVE_API void field_difference(const Device& device, const Input& frames, const Output& map);
+PELWAVE_API Image field_difference(const Image& frames);
 
 /// In pixels of the frame: up to 256 each way, with an even height. Widths that are multiples of 16 are fastest.
 constexpr Extent default_field_block{16, 16};
 
 /// A 32-bit unsigned sum for each block. Those at the right and at the bottom may cover fewer pixels.
-Shape field_block_sums_shape(const Shape& frames, Extent block = default_field_block);
-void field_block_sums(const Device& device, const Input& frames, const Output& sums,
-                      Extent block = default_field_block);
-Image field_block_sums(const Image& frames, Extent block = default_field_block);
+PELWAVE_API Shape field_block_sums_shape(const Shape& frames, Extent block = default_field_block);
+PELWAVE_API void field_block_sums(const Device& device, const Input& frames, const Output& sums,
+                                  Extent block = default_field_block);
+PELWAVE_API Image field_block_sums(const Image& frames, Extent block = default_field_block);
 
 /// A 64-bit total for each frame.
-Shape field_totals_shape(const Shape& frames);
-void field_totals(const Device& device, const Input& frames, const Output& totals);
-std::vector<std::uint64_t> field_totals(const Device& device, const Input& frames);
+PELWAVE_API Shape field_totals_shape(const Shape& frames);
+PELWAVE_API void field_totals(const Device& device, const Input& frames, const Output& totals);
+PELWAVE_API std::vector<std::uint64_t> field_totals(const Device& device, const Input& frames);
 inline std::vector<std::uint64_t> field_totals(const Image& frames) {
     return field_totals(frames.device(), frames);
 }

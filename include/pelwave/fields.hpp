@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/operand.hpp>
 
 // Tells how the two fields of a clip's frames lie in time. docs/fields.md has the method.
@@ -16,7 +17,7 @@
 namespace pelwave {
 
 /// What one frame shows, by itself and against the one before it. A clip's first frame has only its difference.
-struct FieldMeasures {
+struct PELWAVE_API FieldMeasures {
     /// The mean field difference, as a fraction of the samples' range.
     float difference = 0;
 
@@ -40,7 +41,7 @@ struct FieldMeasures {
 };
 
 /// Takes a clip's frames in order, and holds two of them on the device.
-class FieldMeter {
+class PELWAVE_API FieldMeter {
 public:
     explicit FieldMeter(Device device) : device_(std::move(device)) {}
 
@@ -64,7 +65,7 @@ enum class FieldVerdict : std::uint8_t {
 };
 
 /// progressive, tff, bff, telecine, field-shifted, mixed or undetermined.
-std::string_view to_string(FieldVerdict verdict);
+PELWAVE_API std::string_view to_string(FieldVerdict verdict);
 
 struct FieldFinding {
     FieldVerdict verdict = FieldVerdict::undetermined;
@@ -85,9 +86,9 @@ struct FieldReport {
     std::vector<FieldFinding> frames;
 };
 
-FieldReport classify_fields(std::span<const FieldMeasures> measures);
+PELWAVE_API FieldReport classify_fields(std::span<const FieldMeasures> measures);
 
 /// Draws a frame dimly, with red where its rows zigzag. `picture` is RGB, of the frame's size.
-void draw_combing(const Device& device, const Input& frame, const Output& picture);
+PELWAVE_API void draw_combing(const Device& device, const Input& frame, const Output& picture);
 
 }  // namespace pelwave

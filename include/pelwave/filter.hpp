@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pelwave/export.hpp>
 #include <pelwave/operand.hpp>
 
 // Filters work on each component by itself, in floats, and never across the layers of an array.
@@ -14,8 +15,9 @@ enum class Filter {
 };
 
 /// To the target's size. The pictures' outer edges meet, and weights that fall outside them are left out.
-void resample(const Device& device, const Input& source, const Output& target, Filter filter = Filter::lanczos);
-Image resample(const Image& source, Extent size, Filter filter = Filter::lanczos);
+PELWAVE_API void resample(const Device& device, const Input& source, const Output& target,
+                          Filter filter = Filter::lanczos);
+PELWAVE_API Image resample(const Image& source, Extent size, Filter filter = Filter::lanczos);
 
 /// An odd number of weights for each axis that is filtered. A lone bright pixel becomes the weights, in their order.
 struct SeparableFilter {
@@ -25,7 +27,8 @@ struct SeparableFilter {
     Border border = Border::clamp;
 };
 
-void convolve(const Device& device, const Input& source, const Output& target, const SeparableFilter& filter);
-Image convolve(const Image& source, const SeparableFilter& filter);
+PELWAVE_API void convolve(const Device& device, const Input& source, const Output& target,
+                          const SeparableFilter& filter);
+PELWAVE_API Image convolve(const Image& source, const SeparableFilter& filter);
 
 }  // namespace pelwave

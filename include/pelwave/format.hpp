@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include <pelwave/export.hpp>
 #include <pelwave/sample_type.hpp>
 
 namespace pelwave {
@@ -21,7 +22,7 @@ struct ValueRange {
 };
 
 /// What a pixel holds: its sample type, interleaved channels, significant bits and their meaning.
-class Format {
+class PELWAVE_API Format {
 public:
     /// `bits` counts the significant low bits of an integer sample; 0 means all of them.
     explicit Format(SampleType type = SampleType::u8, int channels = 1, int bits = 0);
@@ -73,7 +74,7 @@ private:
 };
 
 /// For example "8-bit unsigned normalised, blue first". The channels are left out.
-std::string to_string(const Format& format);
+PELWAVE_API std::string to_string(const Format& format);
 
 // Common formats, named as in OpenGL: without an f they are normalised.
 inline const Format r8 = Format(SampleType::u8).normalised();

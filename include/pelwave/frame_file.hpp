@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/picture_file.hpp>
 #include <pelwave/y4m.hpp>
 
@@ -19,7 +20,7 @@ struct StoredFrame {
 
 /// Finds the frame of a DPX file or of a binary PGM or PPM, which is sure to be whole. Other files give nothing, and
 /// are for `read_picture`.
-std::optional<StoredFrame> find_stored_frame(const Source& source);
+PELWAVE_API std::optional<StoredFrame> find_stored_frame(const Source& source);
 
 /// A file to be written: the header, then the frame in this layout.
 struct FrameFile {
@@ -28,7 +29,7 @@ struct FrameFile {
 };
 
 /// These throw, naming the cause, if the form cannot hold such a frame.
-FrameFile dpx_file(const FrameLayout& frame, bool big_endian = true, Ratio rate = {});
-FrameFile pnm_file(const FrameLayout& frame);
+PELWAVE_API FrameFile dpx_file(const FrameLayout& frame, bool big_endian = true, Ratio rate = {});
+PELWAVE_API FrameFile pnm_file(const FrameLayout& frame);
 
 }  // namespace pelwave

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <pelwave/export.hpp>
 #include <pelwave/host_view.hpp>
 #include <pelwave/stream.hpp>
 
@@ -17,7 +18,7 @@ enum class Packing : std::uint8_t {
 };
 
 /// How a frame lies in one run of bytes, as files store it. The codec takes and gives such bytes as they are.
-struct FrameLayout {
+struct PELWAVE_API FrameLayout {
     Extent extent{};
     int components = 1;
     int bits = 8;
@@ -54,15 +55,15 @@ struct FrameLayout {
 };
 
 /// Throws, naming the cause, if the fields contradict each other or the frame is past the limits of a picture.
-void validate(const FrameLayout& layout);
+PELWAVE_API void validate(const FrameLayout& layout);
 
 /// The layout of a packed picture's bytes.
-FrameLayout layout_of(const Shape& shape);
+PELWAVE_API FrameLayout layout_of(const Shape& shape);
 
 /// Turns a frame into one of `layout.plain()`, on the host.
-void unpack(const FrameLayout& layout, ByteSpan frame, std::span<std::uint8_t> plain);
+PELWAVE_API void unpack(const FrameLayout& layout, ByteSpan frame, std::span<std::uint8_t> plain);
 
 /// For example "3840x2160, YCbCr 4:2:2, 10-bit unsigned". How the samples are stored is left out.
-std::string to_string(const FrameLayout& layout);
+PELWAVE_API std::string to_string(const FrameLayout& layout);
 
 }  // namespace pelwave

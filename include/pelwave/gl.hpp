@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/image.hpp>
 
 // These are in the library pelwave::gl. They work in the OpenGL context that is current on the calling thread, and
@@ -14,10 +15,10 @@ namespace pelwave::gl {
 
 /// The OpenCL device that shares textures with the current context; `Device::best` if none does.
 /// $PELWAVE_DEVICE still picks the device, whether that shares or not.
-Device open_device(const DeviceOptions& options = {});
+PELWAVE_API Device open_device(const DeviceOptions& options = {});
 
 /// One level of an OpenGL texture, or a box of it. Copies refer to the same texels.
-class Texture {
+class PELWAVE_API Texture {
 public:
     /// Makes a texture with unset texels, whose format is the nearest to the shape's: planes become channels, red comes
     /// first, integers of up to 16 bits are normalised, and fixed point is float. One channel samples as grey.
@@ -61,12 +62,12 @@ struct Route {
 };
 
 /// For example "copied through pinned memory: the OpenCL driver lacks cl_khr_gl_sharing".
-std::string to_string(const Route& route);
+PELWAVE_API std::string to_string(const Route& route);
 
 /// These convert on the device by the rules of `upload`. They follow the work that OpenGL and the device were given
 /// before, and either may use the result at once.
-Route copy(const Image& source, const Texture& target);
-Route copy(const Texture& source, const Image& target);
+PELWAVE_API Route copy(const Image& source, const Texture& target);
+PELWAVE_API Route copy(const Texture& source, const Image& target);
 
 struct NewTexture {
     Texture texture;
@@ -80,10 +81,10 @@ struct NewImage {
 
 /// By default the format is the nearest to the image's, with an opaque alpha after three components, since drivers
 /// share no RGB textures. A picture past OpenGL's limit is refused with that limit; see `boxes_that_fit`.
-NewTexture to_texture(const Image& source, std::optional<Format> format = std::nullopt);
-NewImage to_image(const Device& device, const Texture& source, const UploadOptions& options = {});
+PELWAVE_API NewTexture to_texture(const Image& source, std::optional<Format> format = std::nullopt);
+PELWAVE_API NewImage to_image(const Device& device, const Texture& source, const UploadOptions& options = {});
 
 /// Cuts a picture into the fewest boxes that are within OpenGL's limits, row by row.
-std::vector<Box> boxes_that_fit(const Shape& shape);
+PELWAVE_API std::vector<Box> boxes_that_fit(const Shape& shape);
 
 }  // namespace pelwave::gl

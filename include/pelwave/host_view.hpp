@@ -6,6 +6,7 @@
 #include <span>
 #include <type_traits>
 
+#include <pelwave/export.hpp>
 #include <pelwave/shape.hpp>
 
 namespace pelwave {
@@ -17,7 +18,7 @@ struct Part;
 }
 
 /// A picture in host memory that somebody else owns.
-class HostView {
+class PELWAVE_API HostView {
 public:
     /// `memory` starts at the lowest address, which with a negative row pitch is that of the last row.
     /// Throws if a pitch is too small, or if `memory` ends before the picture does.
@@ -40,7 +41,7 @@ public:
     [[nodiscard]] HostView as(const Format& format) const;
 
 private:
-    [[nodiscard]] HostView part(const detail::Part& part) const;
+    [[nodiscard]] PELWAVE_HIDDEN HostView part(const detail::Part& part) const;
 
     const std::byte* data_;
     Shape shape_;
@@ -80,7 +81,7 @@ auto view(Samples&& samples, Extent extent, int channels = 1, int bits = 0) {
 }
 
 /// A packed picture in host memory, with unset samples at first. Copies share the memory.
-class HostImage {
+class PELWAVE_API HostImage {
 public:
     explicit HostImage(const Shape& shape);
 

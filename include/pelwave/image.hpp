@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/host_view.hpp>
 #include <pelwave/storage.hpp>
 
@@ -25,7 +26,7 @@ struct GridView {
 
 /// A picture on a device. Copies share the samples; work on them runs in the order of the device's queue.
 /// One that is past the device's image limits or its largest allocation is made of several tiles.
-class Image {
+class PELWAVE_API Image {
 public:
     /// The samples are unset at first.
     Image(const Device& device, const Shape& shape, const ImageOptions& options = {});
@@ -76,15 +77,15 @@ struct UploadOptions {
 // Both sides have the same extent and components, except that alpha may be dropped from RGBA or added, opaque, to RGB.
 
 /// Transfers return when they are done. They convert piece by piece, so the host's form need not fit on the device.
-Image upload(const Device& device, const HostView& source, const UploadOptions& options = {});
-void upload(const HostView& source, const Image& target);
-HostImage download(const Image& source);
-void download(const Image& source, const WritableView& target);
+PELWAVE_API Image upload(const Device& device, const HostView& source, const UploadOptions& options = {});
+PELWAVE_API void upload(const HostView& source, const Image& target);
+PELWAVE_API HostImage download(const Image& source);
+PELWAVE_API void download(const Image& source, const WritableView& target);
 
 /// Between images of one device. The two may overlap.
-void copy(const Image& source, const Image& target);
+PELWAVE_API void copy(const Image& source, const Image& target);
 
 /// Takes one value for all components, or one for each, red first. A value beyond the format's range is an error.
-void fill(const Image& target, const std::vector<double>& values);
+PELWAVE_API void fill(const Image& target, const std::vector<double>& values);
 
 }  // namespace pelwave

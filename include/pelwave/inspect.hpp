@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/geometry.hpp>
 #include <pelwave/metadata.hpp>
 #include <pelwave/stream.hpp>
@@ -19,9 +20,9 @@ enum class Container : std::uint8_t { bare, jph, jp2 };
 
 enum class BlockCoder : std::uint8_t { ht, mq, mixed };
 
-std::string_view to_string(Progression order);
-std::string_view to_string(Container container);
-std::string_view to_string(BlockCoder coder);
+PELWAVE_API std::string_view to_string(Progression order);
+PELWAVE_API std::string_view to_string(Container container);
+PELWAVE_API std::string_view to_string(BlockCoder coder);
 
 /// A header that asks for more than these is refused before anything of that size is made.
 struct ParseLimits {
@@ -106,13 +107,13 @@ struct FileInfo {
 };
 
 /// Whether the content starts as a JPEG 2000 codestream or file does.
-bool is_jpeg2000(const Source& source);
+PELWAVE_API bool is_jpeg2000(const Source& source);
 
 /// The length of the next of the JPEG 2000 files that follow each other in a stream, or 0 if none starts here.
 /// The last file, and one whose end cannot be told, takes all that is left.
-std::uint64_t next_file_length(InputStream& stream);
+PELWAVE_API std::uint64_t next_file_length(InputStream& stream);
 
 /// Reads the boxes and every main and tile-part header. It needs no device.
-FileInfo inspect(const Source& source, const ParseLimits& limits = {});
+PELWAVE_API FileInfo inspect(const Source& source, const ParseLimits& limits = {});
 
 }  // namespace pelwave

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <string>
 
+#include <pelwave/export.hpp>
 #include <pelwave/operand.hpp>
 
 // Your own kernels, written once for every format, storage and size. docs/kernels.md has their language.
@@ -79,7 +80,7 @@ struct KernelOptions {
 };
 
 /// It is built on first use. Copies share it, from any thread.
-class Kernel {
+class PELWAVE_API Kernel {
 public:
     Kernel(const Device& device, std::string source, KernelOptions options = {});
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <pelwave/export.hpp>
+
 namespace pelwave {
 
 /// What the first components are. Without a profile, `rgb` is sRGB and `grey` has its curve.
@@ -37,7 +39,7 @@ struct Metadata {
 };
 
 /// What the metadata holds besides a common colour space, such as "the ICC profile, XMP", for warnings.
-std::string to_string(const Metadata& metadata);
+PELWAVE_API std::string to_string(const Metadata& metadata);
 
 /// 0 where the space does not tell.
 constexpr int colour_count(ColourSpace space) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <variant>
 
+#include <pelwave/export.hpp>
 #include <pelwave/image.hpp>
 
 // Work takes its pictures from anywhere. Those on the host are streamed through the device, piece by piece and within
@@ -26,7 +27,18 @@ struct Consumer {
 
 namespace detail {
 using Picture = std::variant<Image, HostView, WritableView, Producer, Consumer>;
-Shape shape_of(const Picture& picture);
+
+inline Shape shape_of(const Picture& picture) {
+    return std::visit(
+        [](const auto& held) -> Shape {
+            if constexpr (requires { held.shape(); }) {
+                return held.shape();
+            } else {
+                return held.shape;
+            }
+        },
+        picture);
+}
 }  // namespace detail
 
 class Input {
@@ -65,6 +77,6 @@ enum class Border : std::uint8_t {
 };
 
 /// Converts by the rules of `upload`.
-void copy(const Device& device, const Input& source, const Output& target);
+PELWAVE_API void copy(const Device& device, const Input& source, const Output& target);
 
 }  // namespace pelwave

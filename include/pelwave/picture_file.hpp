@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/host_view.hpp>
 #include <pelwave/metadata.hpp>
 #include <pelwave/stream.hpp>
@@ -15,13 +16,13 @@ namespace pelwave {
 enum class PictureForm { png, pgm, ppm, pnm, pgx, pam, pfm, tiff, exr };
 
 /// The form that a file name's extension stands for, in any case. Throws if there is none.
-PictureForm picture_form(const std::filesystem::path& path);
+PELWAVE_API PictureForm picture_form(const std::filesystem::path& path);
 
 /// With its dot.
-std::string lower_case_extension(const std::filesystem::path& path);
+PELWAVE_API std::string lower_case_extension(const std::filesystem::path& path);
 
 /// Gives a picture's rows from the top down. Palettes and transparent colours are expanded.
-class PictureReader {
+class PELWAVE_API PictureReader {
 public:
     virtual ~PictureReader() = default;
 
@@ -48,13 +49,13 @@ private:
 
 /// Reads the headers of a PNG, TIFF, OpenEXR, PNM, PAM, PFM, PGX or DPX file, told by content. The source must outlive
 /// the reader.
-std::unique_ptr<PictureReader> open_picture(const Source& source, std::size_t page = 0);
+PELWAVE_API std::unique_ptr<PictureReader> open_picture(const Source& source, std::size_t page = 0);
 
 /// The pages of a TIFF, without its overviews, or the parts of an OpenEXR file. Any other file has one.
-std::size_t page_count(const Source& source);
+PELWAVE_API std::size_t page_count(const Source& source);
 
 /// The same bytes, as a source that remembers where its pages are, so that each of thousands opens quickly.
-std::shared_ptr<const Source> with_page_index(std::shared_ptr<const Source> source);
+PELWAVE_API std::shared_ptr<const Source> with_page_index(std::shared_ptr<const Source> source);
 
 struct LoadedPicture {
     HostImage pixels;
@@ -63,14 +64,14 @@ struct LoadedPicture {
     Metadata metadata{};
 };
 
-LoadedPicture read_picture(const Source& source, std::size_t page = 0);
+PELWAVE_API LoadedPicture read_picture(const Source& source, std::size_t page = 0);
 
 /// The length of the next picture in a stream, or 0 if none starts here. PNG, DPX or binary PGM, PPM, PAM and PFM files
 /// may follow each other; the last picture takes all that is left.
-std::uint64_t next_picture_length(InputStream& stream);
+PELWAVE_API std::uint64_t next_picture_length(InputStream& stream);
 
 /// Takes a picture's rows from the top down.
-class PictureWriter {
+class PELWAVE_API PictureWriter {
 public:
     virtual ~PictureWriter() = default;
 
@@ -95,13 +96,14 @@ private:
 
 /// Throws, naming the cause, if the form cannot hold such a picture. The warnings name every piece of metadata, and any
 /// depth, that it cannot carry.
-std::vector<std::string> check_writable(const Shape& shape, PictureForm form, const Metadata& metadata = {});
+PELWAVE_API std::vector<std::string> check_writable(const Shape& shape, PictureForm form,
+                                                    const Metadata& metadata = {});
 
 /// The sink must be empty, and outlive the writer. If it cannot overwrite, a TIFF, OpenEXR or PFM file waits in memory
 /// until it is whole.
-std::unique_ptr<PictureWriter> create_picture(const Shape& shape, PictureForm form, Sink& sink,
-                                              const Metadata& metadata = {});
+PELWAVE_API std::unique_ptr<PictureWriter> create_picture(const Shape& shape, PictureForm form, Sink& sink,
+                                                          const Metadata& metadata = {});
 
-void write_picture(const HostView& picture, PictureForm form, Sink& sink, const Metadata& metadata = {});
+PELWAVE_API void write_picture(const HostView& picture, PictureForm form, Sink& sink, const Metadata& metadata = {});
 
 }  // namespace pelwave

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <pelwave/export.hpp>
+
 namespace pelwave {
 
 /// An IEEE 754 half float in host memory. Its conversions are for single values; devices convert pictures.
-struct Half {
+struct PELWAVE_API Half {
     std::uint16_t bits = 0;
 
     constexpr Half() = default;

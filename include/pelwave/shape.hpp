@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <pelwave/export.hpp>
 #include <pelwave/format.hpp>
 #include <pelwave/geometry.hpp>
 
@@ -41,6 +42,6 @@ struct Pitches {
 };
 
 /// For example "768x512, 3 channels, 8-bit unsigned".
-std::string to_string(const Shape& shape);
+PELWAVE_API std::string to_string(const Shape& shape);
 
 }  // namespace pelwave

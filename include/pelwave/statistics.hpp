@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pelwave/export.hpp>
 #include <pelwave/operand.hpp>
 
 namespace pelwave {
@@ -14,13 +15,13 @@ struct Statistics {
 };
 
 /// By component, red first.
-std::vector<Statistics> statistics(const Device& device, const Input& picture);
+PELWAVE_API std::vector<Statistics> statistics(const Device& device, const Input& picture);
 inline std::vector<Statistics> statistics(const Image& picture) {
     return statistics(picture.device(), picture);
 }
 
 /// Of the finite values of all components; 0 to 0 if there are none.
-ValueRange value_range(const Device& device, const Input& picture);
+PELWAVE_API ValueRange value_range(const Device& device, const Input& picture);
 inline ValueRange value_range(const Image& picture) {
     return value_range(picture.device(), picture);
 }
@@ -38,7 +39,7 @@ struct Histogram {
     std::vector<std::vector<std::uint64_t>> counts;
 };
 
-Histogram histogram(const Device& device, const Input& picture, const HistogramOptions& options = {});
+PELWAVE_API Histogram histogram(const Device& device, const Input& picture, const HistogramOptions& options = {});
 inline Histogram histogram(const Image& picture, const HistogramOptions& options = {}) {
     return histogram(picture.device(), picture, options);
 }

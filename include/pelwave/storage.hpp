@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include <pelwave/device.hpp>
+#include <pelwave/export.hpp>
 #include <pelwave/shape.hpp>
 
 namespace pelwave {
@@ -25,8 +26,8 @@ enum class Use : std::uint8_t {
     transform,      ///< Wavelets and the codec, whose kernels work on buffers.
 };
 
-std::string_view to_string(Storage storage);
-std::string_view to_string(Use use);
+PELWAVE_API std::string_view to_string(Storage storage);
+PELWAVE_API std::string_view to_string(Use use);
 
 struct ImageOptions {
     /// A picture that this storage cannot hold on the device gets the nearest that can.

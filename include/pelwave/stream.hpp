@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include <pelwave/export.hpp>
+
 namespace pelwave {
 
 using ByteSpan = std::span<const std::uint8_t>;
@@ -17,7 +19,7 @@ inline ByteSpan as_byte_span(std::string_view text) {
 }
 
 /// Bytes that can be read at any place.
-class Source {
+class PELWAVE_API Source {
 public:
     virtual ~Source() = default;
 
@@ -31,7 +33,7 @@ public:
 };
 
 /// Bytes that somebody else owns.
-class MemorySource final : public Source {
+class PELWAVE_API MemorySource final : public Source {
 public:
     explicit MemorySource(ByteSpan bytes) : bytes_(bytes) {}
 
@@ -44,7 +46,7 @@ private:
 };
 
 /// A regular file. Several threads may read at once.
-class FileSource final : public Source {
+class PELWAVE_API FileSource final : public Source {
 public:
     explicit FileSource(const std::filesystem::path& path);
     FileSource(const FileSource&) = delete;
@@ -60,7 +62,7 @@ private:
 };
 
 /// Gives the bytes of a file or a pipe in order. The name "-" stands for standard input.
-class InputStream {
+class PELWAVE_API InputStream {
 public:
     explicit InputStream(const std::filesystem::path& path);
     InputStream(const InputStream&) = delete;
@@ -95,7 +97,7 @@ private:
 };
 
 /// Takes bytes in order.
-class Sink {
+class PELWAVE_API Sink {
 public:
     virtual ~Sink() = default;
 
@@ -107,7 +109,7 @@ public:
 };
 
 /// Unbuffered.
-class StandardOutput final : public Sink {
+class PELWAVE_API StandardOutput final : public Sink {
 public:
     StandardOutput();
 
@@ -115,7 +117,7 @@ public:
 };
 
 /// Writes under a temporary name. `commit()` puts the file in place; without it an earlier file stays as it was.
-class FileSink final : public Sink {
+class PELWAVE_API FileSink final : public Sink {
 public:
     explicit FileSink(const std::filesystem::path& path);
     FileSink(const FileSink&) = delete;

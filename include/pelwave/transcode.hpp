@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <pelwave/device.hpp>
+#include <pelwave/export.hpp>
 #include <pelwave/inspect.hpp>
 
 namespace pelwave {
@@ -19,7 +20,7 @@ struct TranscodeOptions {
 /// Codes the blocks of any JPEG 2000 file anew, with no wavelet, so that it decodes to the very same samples, lossy or
 /// not. Quality layers are merged. Returns warnings, which name whatever is not carried over.
 /// A file of any size fits in the device's budget; the new blocks wait in a temporary file.
-std::vector<std::string> transcode(const Device& device, const Source& source, Sink& sink,
-                                   const TranscodeOptions& options = {});
+PELWAVE_API std::vector<std::string> transcode(const Device& device, const Source& source, Sink& sink,
+                                               const TranscodeOptions& options = {});
 
 }  // namespace pelwave

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/storage.hpp>
 
 namespace pelwave {
@@ -24,6 +25,6 @@ struct Tuning {
 
 /// Times each storage at each kind of work, and saves the fastest for this device and driver.
 /// By default the pictures are as large as suits the device and its budget.
-Tuning tune(const Device& device, std::optional<Extent> size = std::nullopt);
+PELWAVE_API Tuning tune(const Device& device, std::optional<Extent> size = std::nullopt);
 
 }  // namespace pelwave

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pelwave/export.hpp>
 #include <pelwave/operand.hpp>
 
 namespace pelwave {
@@ -17,7 +18,7 @@ enum class ChromaSiting {
     centre,  ///< As in JPEG and MPEG-1.
 };
 
-struct VideoFormat {
+struct PELWAVE_API VideoFormat {
     Subsampling subsampling = Subsampling::yuv420;
     ColourMatrix matrix = ColourMatrix::bt709;
     SignalRange range = SignalRange::video;
@@ -33,7 +34,7 @@ struct VideoFormat {
 };
 
 /// A Y'CbCr picture. At an odd size, the last chroma sample stands for one column or row.
-class VideoFrame {
+class PELWAVE_API VideoFrame {
 public:
     /// The samples are unset at first. The slices of a deeper extent are frames of their own.
     VideoFrame(const Device& device, Extent extent, const VideoFormat& format = {}, const ImageOptions& options = {});
@@ -49,13 +50,13 @@ private:
 };
 
 /// RGB runs from 0 to 1, or over the whole range of its integers; alpha is ignored. Chroma is filtered linearly.
-VideoFrame rgb_to_video(const Image& rgb, const VideoFormat& format = {});
-void rgb_to_video(const Device& device, const Input& rgb, const Output& luma, const Output& chroma,
-                  const VideoFormat& format = {});
+PELWAVE_API VideoFrame rgb_to_video(const Image& rgb, const VideoFormat& format = {});
+PELWAVE_API void rgb_to_video(const Device& device, const Input& rgb, const Output& luma, const Output& chroma,
+                              const VideoFormat& format = {});
 
 /// `format` has three or four channels, or one for three planes. Alpha is opaque.
-Image video_to_rgb(const VideoFrame& frame, const Format& format = rgb8);
-void video_to_rgb(const Device& device, const Input& luma, const Input& chroma, const Output& rgb,
-                  const VideoFormat& format = {});
+PELWAVE_API Image video_to_rgb(const VideoFrame& frame, const Format& format = rgb8);
+PELWAVE_API void video_to_rgb(const Device& device, const Input& luma, const Input& chroma, const Output& rgb,
+                              const VideoFormat& format = {});
 
 }  // namespace pelwave

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/operand.hpp>
 
 namespace pelwave {
@@ -29,7 +30,7 @@ struct WaveletOptions {
 };
 
 /// The sub-bands of a picture. Each is an image with a plane for every component, and may be changed in place.
-class Subbands {
+class PELWAVE_API Subbands {
 public:
     [[nodiscard]] const WaveletOptions& options() const { return options_; }
     [[nodiscard]] const Shape& picture_shape() const { return picture_shape_; }
@@ -38,8 +39,8 @@ public:
     [[nodiscard]] const Image& band(int level, Orientation orientation) const;
 
 private:
-    friend Subbands forward_wavelet(const Image& picture, const WaveletOptions& options);
-    friend Image inverse_wavelet(const Subbands& subbands);
+    friend PELWAVE_API Subbands forward_wavelet(const Image& picture, const WaveletOptions& options);
+    friend PELWAVE_API Image inverse_wavelet(const Subbands& subbands);
 
     Subbands(const Image& picture, const WaveletOptions& options);
 
@@ -52,18 +53,18 @@ private:
 };
 
 /// Of a flat picture. Integers are taken as they are stored.
-Subbands forward_wavelet(const Image& picture, const WaveletOptions& options = {});
+PELWAVE_API Subbands forward_wavelet(const Image& picture, const WaveletOptions& options = {});
 
 /// A picture of the original shape. Integer samples are rounded and clamped to their range.
-Image inverse_wavelet(const Subbands& subbands);
+PELWAVE_API Image inverse_wavelet(const Subbands& subbands);
 
 /// LL, and then HL, LH and HH of each level from the coarsest to the finest.
-std::vector<Shape> band_shapes(const Shape& picture, const WaveletOptions& options = {});
+PELWAVE_API std::vector<Shape> band_shapes(const Shape& picture, const WaveletOptions& options = {});
 
 /// The same between pictures anywhere. The bands have the sizes and components of `band_shapes`, in any format.
-void forward_wavelet(const Device& device, const Input& picture, const std::vector<Output>& bands,
-                     const WaveletOptions& options = {});
-void inverse_wavelet(const Device& device, const std::vector<Input>& bands, const Output& picture,
-                     const WaveletOptions& options = {});
+PELWAVE_API void forward_wavelet(const Device& device, const Input& picture, const std::vector<Output>& bands,
+                                 const WaveletOptions& options = {});
+PELWAVE_API void inverse_wavelet(const Device& device, const std::vector<Input>& bands, const Output& picture,
+                                 const WaveletOptions& options = {});
 
 }  // namespace pelwave

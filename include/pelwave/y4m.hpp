@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <pelwave/export.hpp>
 #include <pelwave/frame_layout.hpp>
 
 // These are in the library pelwave::io.
@@ -20,7 +21,7 @@ struct Ratio {
 
 enum class Interlacing : std::uint8_t { unknown, progressive, top_first, bottom_first, mixed };
 
-std::string_view to_string(Interlacing interlacing);
+PELWAVE_API std::string_view to_string(Interlacing interlacing);
 
 /// What a Y4M header says besides the size.
 struct VideoTags {
@@ -39,7 +40,7 @@ struct VideoTags {
 ///     Y4mReader clip("-");
 ///     std::vector<std::uint8_t> frame(clip.layout().bytes());
 ///     while (clip.read(frame)) use(clip.layout().plane(frame, 0));
-class Y4mReader {
+class PELWAVE_API Y4mReader {
 public:
     /// A file, a named pipe, or "-" for standard input. Reads the header.
     explicit Y4mReader(const std::filesystem::path& path);
@@ -63,19 +64,19 @@ private:
 };
 
 /// Whether the stream starts as Y4M does.
-bool is_y4m(InputStream& stream);
+PELWAVE_API bool is_y4m(InputStream& stream);
 
 /// The C tag of such frames, if Y4M can hold them.
-std::optional<std::string> y4m_chroma(const FrameLayout& layout);
+PELWAVE_API std::optional<std::string> y4m_chroma(const FrameLayout& layout);
 
 /// The line that starts a Y4M file. Throws if Y4M cannot hold such frames. An unknown rate is written as 25.
-std::string y4m_header(const FrameLayout& layout, VideoTags tags);
+PELWAVE_API std::string y4m_header(const FrameLayout& layout, VideoTags tags);
 
 /// What goes before the planes of each frame.
 constexpr std::string_view y4m_frame_mark = "FRAME\n";
 
 /// JPEG 2000 has no place for the tags, so they travel in a comment: "Video: F25:1 Ip C422p10". Empty for no tags.
-std::string video_comment(const VideoTags& tags);
-std::optional<VideoTags> find_video_comment(const std::vector<std::string>& comments);
+PELWAVE_API std::string video_comment(const VideoTags& tags);
+PELWAVE_API std::optional<VideoTags> find_video_comment(const std::vector<std::string>& comments);
 
 }  // namespace pelwave

@@ -162,11 +162,4 @@ PackingJob detail::packing_job(const FrameLayout& layout) {
     return job;
 }
 
-void detail::check_frame(const FrameLayout& layout, std::size_t bytes) {
-    validate(layout);
-    if (bytes != layout.bytes()) {
-        fail(ErrorKind::argument, "a frame of {} has {} bytes, not {}", to_string(layout), layout.bytes(), bytes);
-    }
-}
-
 }  // namespace pelwave

@@ -90,6 +90,7 @@ DeviceInfo describe(cl_device_id device) {
         .kind = kind_of(device),
         .limits = limits_of(device),
         .extensions = {std::istream_iterator<std::string>(extensions), std::istream_iterator<std::string>()},
+        .id = device,
     };
 }
 

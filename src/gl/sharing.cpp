@@ -5,7 +5,6 @@
 #include <array>
 #include <cstdlib>
 
-#include "device/discovery.hpp"
 #include "device/opencl.hpp"
 #include "gl/level.hpp"
 #include "support/fail.hpp"
@@ -34,6 +33,14 @@ OwnedContext sharing_context(cl_device_id device, const GlContext& gl) {
     if (ask != nullptr) ask(properties.data(), CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, sizeof runs_gl, runs_gl, nullptr);
     if (runs_gl[0] != device) return nullptr;
     return OwnedContext(clCreateContext(properties.data(), 1, &device, nullptr, nullptr, nullptr));
+}
+
+std::optional<Device> open_sharing(const DeviceInfo& info, const GlContext& gl, const DeviceOptions& options) {
+    if (!info.has_extension(sharing_extension)) return std::nullopt;
+    const OwnedContext context = sharing_context(info.id, gl);
+    if (!context) return std::nullopt;
+    const OwnedQueue queue(create("make a queue", clCreateCommandQueue, context.get(), info.id, 0));
+    return Device::adopt(context.get(), queue.get(), options);
 }
 
 /// The OpenGL context that the device was opened with, or zero.
@@ -83,16 +90,12 @@ void while_acquired(const Device& device, cl_mem memory, const std::function<voi
 
 Device gl::open_device(const DeviceOptions& options) {
     const GlContext current = enter_gl();
-    const std::vector<cl_device_id> ids = all_devices();
-    const std::vector<DeviceInfo> devices = Device::list();
-    const char* wanted = std::getenv("PELWAVE_DEVICE");
-    for (std::size_t index = 0; index < ids.size(); ++index) {
-        if (wanted != nullptr && *wanted != '\0' && index != find_device(devices, wanted)) continue;
-        if (!devices[index].has_extension(sharing_extension)) continue;
-        if (const OwnedContext context = sharing_context(ids[index], current)) {
-            const OwnedQueue queue(create("make a queue", clCreateCommandQueue, context.get(), ids[index], 0));
-            return Device::adopt(context.get(), queue.get(), options);
-        }
+    if (const char* wanted = std::getenv("PELWAVE_DEVICE"); wanted != nullptr && *wanted != '\0') {
+        const Device named = Device::select(wanted, options);
+        return open_sharing(named.info(), current, options).value_or(named);
+    }
+    for (const DeviceInfo& info : Device::list()) {
+        if (const std::optional<Device> device = open_sharing(info, current, options)) return *device;
     }
     return Device::best(options);
 }

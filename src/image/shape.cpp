@@ -15,14 +15,6 @@ std::string text_of(const Extent& extent) {
            (extent.depth == 1 ? "" : fmt::format("x{}", extent.depth));
 }
 
-std::string text_of(const Extent& extent, Dimensions dimensions) {
-    if (dimensions == Dimensions::d1_array) return fmt::format("{} layers of {}", extent.height, extent.width);
-    if (dimensions == Dimensions::d2_array) {
-        return fmt::format("{} layers of {}x{}", extent.depth, extent.width, extent.height);
-    }
-    return text_of(extent);
-}
-
 void check_dimensions(const Shape& shape) {
     const bool has_depth = shape.dimensions == Dimensions::d2_array || shape.dimensions == Dimensions::d3;
     if (!has_depth && shape.extent.depth != 1) {
@@ -47,11 +39,13 @@ std::size_t span_of(std::size_t count, std::size_t item_bytes, std::size_t pitch
 
 }  // namespace
 
-std::string to_string(const Shape& shape) {
-    const Format& format = shape.format;
-    const char* channels = format.channels() == 1 ? "channel" : "channels";
-    return fmt::format("{}, {} {}, {}", text_of(shape.extent, shape.dimensions), shape.components(),
-                       shape.planes > 1 ? "planes" : channels, to_string(format));
+std::string detail::size_text(const Shape& shape) {
+    const Extent& extent = shape.extent;
+    if (shape.dimensions == Dimensions::d1_array) return fmt::format("{} layers of {}", extent.height, extent.width);
+    if (shape.dimensions == Dimensions::d2_array) {
+        return fmt::format("{} layers of {}x{}", extent.depth, extent.width, extent.height);
+    }
+    return text_of(extent);
 }
 
 void detail::check_shape(const Shape& shape) {

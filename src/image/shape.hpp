@@ -6,6 +6,9 @@
 
 namespace pelwave::detail {
 
+/// For example "768x512" or "3 layers of 64x64".
+std::string size_text(const Shape& shape);
+
 /// After this, no size that follows from the shape overflows.
 void check_shape(const Shape& shape);
 

@@ -24,18 +24,6 @@ void check_operand(const Device& device, const Operand& operand) {
 
 }  // namespace
 
-Shape shape_of(const Picture& picture) {
-    return std::visit(
-        [](const auto& held) -> Shape {
-            if constexpr (requires { held.shape(); }) {
-                return held.shape();
-            } else {
-                return held.shape;
-            }
-        },
-        picture);
-}
-
 const HostView* Operand::host_view() const {
     const HostView* view = std::get_if<HostView>(&picture);
     return view != nullptr ? view : std::get_if<WritableView>(&picture);

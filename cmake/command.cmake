@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(pelwave_command ${command_sources})
+compile_by_folder(pelwave_command)
+set_target_properties(pelwave_command PROPERTIES OUTPUT_NAME pelwave)
+target_compile_definitions(pelwave_command PRIVATE PELWAVE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pelwave_command PRIVATE pelwave_io fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
+set(PELWAVE_COMMAND_FLAGS "" CACHE STRING "Further compiler flags for the command alone")
+target_compile_options(pelwave_command PRIVATE ${PELWAVE_COMMAND_FLAGS})

@@ -1,0 +1,32 @@
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+# Kernels, and the .h files that they share with the host, are embedded as text.
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*.cl src/*.h)
+list(JOIN kernel_files "," kernel_list)
+list(TRANSFORM kernel_files PREPEND src/)
+add_custom_command(
+  OUTPUT embedded_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DFILES=${kernel_list} -DOUTPUT=embedded_files.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
+  DEPENDS ${kernel_files} cmake/embed_files.cmake
+  VERBATIM)
+
+# The internals that pelwave::io and pelwave::gl use too. They hold no state, so each shared library has its own copy.
+set(helper_sources src/device/opencl.cpp src/image/shape.cpp src/support/byte_reader.cpp)
+add_library(pelwave_helpers OBJECT ${helper_sources})
+set_target_properties(pelwave_helpers PROPERTIES UNITY_BUILD ON)
+compile_as_library(pelwave_helpers)
+target_link_libraries(pelwave_helpers PRIVATE OpenCL::OpenCL)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "^src/(io|gl)/")
+list(REMOVE_ITEM library_sources ${helper_sources})
+add_library(pelwave STATIC ${library_sources})
+add_library(pelwave::pelwave ALIAS pelwave)
+compile_by_folder(pelwave)
+compile_as_library(pelwave)
+target_sources(pelwave PRIVATE embedded_files.cpp $<TARGET_OBJECTS:pelwave_helpers>)
+target_compile_features(pelwave PUBLIC cxx_std_20)
+target_link_libraries(pelwave PUBLIC OpenCL::OpenCL Threads::Threads)

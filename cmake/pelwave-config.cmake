@@ -1,0 +1,11 @@
+include(CMakeFindDependencyMacro)
+find_dependency(OpenCL)
+find_dependency(Threads)
+include("${CMAKE_CURRENT_LIST_DIR}/pelwave-targets.cmake")
+
+foreach(pelwave_component IN LISTS pelwave_FIND_COMPONENTS)
+  if(pelwave_FIND_REQUIRED_${pelwave_component} AND NOT TARGET pelwave::${pelwave_component})
+    set(pelwave_FOUND FALSE)
+    set(pelwave_NOT_FOUND_MESSAGE "This build of pelwave has no pelwave::${pelwave_component}.")
+  endif()
+endforeach()
