@@ -45,6 +45,15 @@ TEST(Devices, LimitsComeFromTheDriver) {
     EXPECT_TRUE(std::any_of(formats.begin(), formats.end(), [](const auto& entry) { return entry.order == "RGBA"; }));
 }
 
+TEST(Devices, WorkInSubGroupsOrSayWhatTheyLack) {
+    const auto open = [] { return open_device({.teamwork = Teamwork::sub_groups}); };
+    if (offers_sub_groups()) {
+        EXPECT_EQ(open().teamwork(), Teamwork::sub_groups);
+    } else {
+        EXPECT_TRUE(fails(ErrorKind::argument, "sub-group size of 32", open));
+    }
+}
+
 TEST(Devices, AnAdoptedQueueOrdersTheCallersWorkWithOurs) {
     auto* const id = query<cl_device_id>(clGetCommandQueueInfo, device().queue(), CL_QUEUE_DEVICE);
     OwnedContext context(create("test", clCreateContext, nullptr, 1, &id, nullptr, nullptr));

@@ -62,10 +62,11 @@ struct ImageFormats {
 
 /// How the work-items of a kernel share a piece of work. Every choice gives the same results.
 enum class Teamwork {
-    automatic,     ///< `solo` on a CPU, `ptx` on NVIDIA's GPUs, `local_memory` elsewhere.
+    automatic,     ///< `solo` on a CPU; elsewhere `ptx` or `sub_groups` if the device can, else `local_memory`.
     solo,          ///< One work-item does the piece alone.
     local_memory,  ///< 32 work-items exchange values through local memory.
     ptx,           ///< 32 work-items exchange values with NVIDIA's warp instructions.
+    sub_groups,    ///< 32 work-items are one sub-group, on drivers that can promise that.
 };
 
 /// Makes a device seem smaller than it is, so that tests reach its limits with small pictures.

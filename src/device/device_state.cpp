@@ -10,14 +10,20 @@ namespace pelwave::detail {
 
 namespace {
 
-Teamwork choose_teamwork(const DeviceInfo& info, Teamwork wanted) {
+Teamwork choose_teamwork(cl_device_id device, const DeviceInfo& info, Teamwork wanted) {
     const bool has_ptx = info.kind == DeviceKind::gpu && info.platform == "NVIDIA CUDA";
     if (wanted == Teamwork::ptx && !has_ptx) {
         fail(ErrorKind::argument, "PTX teamwork needs NVIDIA's driver, and the device is {}", info.name);
     }
+    if (wanted == Teamwork::sub_groups && !has_sub_groups_of_32(device, info)) {
+        fail(ErrorKind::argument,
+             "sub-group teamwork needs cl_intel_subgroups and a required sub-group size of 32, which {} does not offer",
+             info.name);
+    }
     if (wanted != Teamwork::automatic) return wanted;
     if (has_ptx) return Teamwork::ptx;
-    return info.kind == DeviceKind::cpu ? Teamwork::solo : Teamwork::local_memory;
+    if (info.kind == DeviceKind::cpu) return Teamwork::solo;
+    return has_sub_groups_of_32(device, info) ? Teamwork::sub_groups : Teamwork::local_memory;
 }
 
 DeviceOptions with_cache_folder(DeviceOptions options) {
@@ -53,7 +59,7 @@ DeviceState::DeviceState(OwnedContext context, OwnedQueue queue, const DeviceOpt
       context_(std::move(context)),
       id_(query<cl_device_id>(clGetCommandQueueInfo, queue.get(), CL_QUEUE_DEVICE)),
       info_(with_lowered_limits(describe(id_), options.limits)),
-      teamwork_(choose_teamwork(info_, options.teamwork)),
+      teamwork_(choose_teamwork(id_, info_, options.teamwork)),
       programs_(context_.get(), id_, info_, teamwork_, DiskCache(options_.cache_folder.value_or(""))),
       queue_(std::move(queue), false) {
     const DeviceLimits& limits = info_.limits;

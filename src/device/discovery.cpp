@@ -94,6 +94,17 @@ DeviceInfo describe(cl_device_id device) {
     };
 }
 
+bool has_sub_groups_of_32(cl_device_id device, const DeviceInfo& info) {
+    if (!info.has_extension("cl_intel_subgroups") || !info.has_extension("cl_intel_required_subgroup_size")) return false;
+    // CL_DEVICE_SUB_GROUP_SIZES_INTEL, which older headers lack.
+    constexpr cl_device_info sizes_name = 0x4108;
+    std::size_t bytes = 0;
+    if (clGetDeviceInfo(device, sizes_name, 0, nullptr, &bytes) != CL_SUCCESS) return false;
+    std::vector<std::size_t> sizes(bytes / sizeof(std::size_t));
+    return clGetDeviceInfo(device, sizes_name, bytes, sizes.data(), nullptr) == CL_SUCCESS &&
+           std::ranges::count(sizes, 32) > 0;
+}
+
 std::size_t best_device(const std::vector<DeviceInfo>& devices) {
     // Makers count compute units differently, but a card with more of them is rarely the integrated one.
     const auto better = [](const DeviceInfo& a, const DeviceInfo& b) {

@@ -12,6 +12,9 @@ std::vector<cl_device_id> all_devices();
 
 DeviceInfo describe(cl_device_id device);
 
+/// Whether a kernel can demand that its 32 work-items be one sub-group, and shuffle within it.
+bool has_sub_groups_of_32(cl_device_id device, const DeviceInfo& info);
+
 /// These return an index into `devices`.
 std::size_t best_device(const std::vector<DeviceInfo>& devices);
 std::size_t find_device(const std::vector<DeviceInfo>& devices, std::string_view index_or_name);

@@ -14,6 +14,7 @@ namespace {
 
 std::string teamwork_define(Teamwork teamwork) {
     if (teamwork == Teamwork::solo) return "TEAM_SOLO";
+    if (teamwork == Teamwork::sub_groups) return "TEAM_SUB_GROUPS";
     return teamwork == Teamwork::ptx ? "TEAM_PTX" : "TEAM_LOCAL_MEMORY";
 }
 

@@ -1,4 +1,4 @@
-// A team is a work-group whose lanes exchange values: through PTX on NVIDIA, else through local memory.
+// A team is a work-group whose lanes exchange values: through PTX, as one sub-group, or through local memory.
 // A solo team has one lane. All lanes must reach every call together.
 
 #ifdef TEAM_SOLO
@@ -7,7 +7,11 @@
 #define LANES 32
 #endif
 
+#ifdef TEAM_SUB_GROUPS
+#define TEAM_KERNEL __kernel __attribute__((reqd_work_group_size(LANES, 1, 1), intel_reqd_sub_group_size(LANES)))
+#else
 #define TEAM_KERNEL __kernel __attribute__((reqd_work_group_size(LANES, 1, 1)))
+#endif
 
 typedef struct {
     uint lane;
@@ -18,6 +22,8 @@ typedef struct {
 #define DECLARE_TEAM(team)             \
     __local uint team_exchange[LANES]; \
     const Team team = {get_local_id(0), team_exchange}
+#elif defined(TEAM_SUB_GROUPS)
+#define DECLARE_TEAM(team) const Team team = {get_sub_group_local_id(), 0}
 #else
 #define DECLARE_TEAM(team) const Team team = {LANES == 1 ? 0 : get_local_id(0), 0}
 #endif
@@ -65,6 +71,28 @@ INLINE uint team_scan(Team team, uint value) {
                          : "r"(distance));
     }
     return value;
+}
+
+#elif defined(TEAM_SUB_GROUPS)
+
+INLINE uint team_read(Team team, uint value, uint source) {
+    return intel_sub_group_shuffle(value, source % LANES);
+}
+
+INLINE uint team_from_left(Team team, uint value) {
+    return team_read(team, value, team.lane - 1);
+}
+
+INLINE uint team_from_right(Team team, uint value) {
+    return team_read(team, value, team.lane + 1);
+}
+
+INLINE uint team_ballot(Team team, bool vote) {
+    return sub_group_reduce_add((uint)vote << team.lane);
+}
+
+INLINE uint team_scan(Team team, uint value) {
+    return sub_group_scan_inclusive_add(value);
 }
 
 #elif defined(TEAM_LOCAL_MEMORY)

@@ -3,6 +3,9 @@
 #include <cstdlib>
 #include <map>
 
+#include "device/discovery.hpp"
+#include "device/opencl.hpp"
+
 namespace pelwave::test {
 
 namespace {
@@ -15,6 +18,9 @@ bool in_oclgrind() {
 
 Device open_device(DeviceOptions options) {
     if (!options.cache_folder) options.cache_folder = "";
+    if (options.teamwork == Teamwork::automatic && std::getenv("PELWAVE_TEST_SUB_GROUPS") != nullptr) {
+        options.teamwork = Teamwork::sub_groups;
+    }
     if (!in_oclgrind()) return Device::best(options);
     // Without a pool, buffers have their exact sizes, so that Oclgrind sees every overrun.
     options.pool_bytes = 0;
@@ -28,11 +34,17 @@ const Device& device(Teamwork teamwork) {
     return devices.at(teamwork);
 }
 
+bool offers_sub_groups() {
+    auto* const id = detail::query<cl_device_id>(clGetCommandQueueInfo, device().queue(), CL_QUEUE_DEVICE);
+    return detail::has_sub_groups_of_32(id, device().info());
+}
+
 std::vector<Device> every_teamwork() {
     std::vector<Device> all{device()};
     for (const Teamwork other : {Teamwork::solo, Teamwork::local_memory}) {
         if (other != device().teamwork()) all.push_back(device(other));
     }
+    if (offers_sub_groups() && device().teamwork() != Teamwork::sub_groups) all.push_back(device(Teamwork::sub_groups));
     return all;
 }
 

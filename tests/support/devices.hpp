@@ -10,10 +10,13 @@
 namespace pelwave::test {
 
 /// The best device, or Oclgrind where the tests run in it. By default it keeps no cache.
+/// With $PELWAVE_TEST_SUB_GROUPS set, it works in sub-groups unless told otherwise, and fails if it cannot.
 Device open_device(DeviceOptions options);
 
 /// The best device, once for the whole process.
 const Device& device(Teamwork teamwork = Teamwork::automatic);
+
+bool offers_sub_groups();
 
 /// The best device with every kind of teamwork that it can do.
 std::vector<Device> every_teamwork();
