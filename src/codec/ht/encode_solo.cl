@@ -1,125 +1,174 @@
 // The cleanup pass with one work-item for each block: for CPUs, and for blocks that teams do not take.
-// MagSgn grows from the start of the block's room and VLC down from its end; MEL has a place between them.
 
-#include "codec/ht/encode_quads.cl"
-#include "codec/ht/segment_end.cl"
+#include "codec/ht/writers_solo.cl"
+
+// By sample, and then by quad.
+typedef struct {
+    MAGNITUDE8 odd[4];    // 2 * magnitude - 1, whose bit length is the exponent; 0 for an insignificant sample.
+    MAGNITUDE8 value[4];  // 2 * (magnitude - 1) + sign.
+    uint8 rho, largest_exponent;
+} Group;
 
 typedef struct {
-    __global uchar* out;
-    uint length;
-    ulong bits;
-    uint held;
-    uint last;
-} ByteWriter;
+    uint8 entries;  // From the table of codewords; 0 for a quad beyond the block.
+    uint8 bounds, offsets, asks_mel;
+} GroupCode;
 
-// Up to 32 bits.
-INLINE void put_magsgn(ByteWriter* writer, uint value, uint count) {
-    writer->bits |= (value & ~(~0UL << count)) << writer->held;
-    writer->held += count;
-    for (uint width = writer->last == 0xFF ? 7 : 8; writer->held >= width; width = writer->last == 0xFF ? 7 : 8) {
-        writer->last = low_bits(writer->bits, width);
-        writer->out[writer->length++] = writer->last;
-        writer->bits >>= width;
-        writer->held -= width;
-    }
+// Sixteen indices of a row from column x on; zeros beyond the block.
+INLINE SIGNED16 load_row(__global const INDEX* block, const struct HtEncodeJob* job, uint x, uint y) {
+    if (y >= job->height) return 0;
+    __global const INDEX* row = block + (long)y * job->row_step + x;
+    if (x + 16 <= job->width) return CONVERT(SIGNED16, vload16(0, row));
+    SIGNED each[16];
+    for (uint i = 0; i < 16; ++i) each[i] = x + i < job->width ? row[i] : 0;
+    return vload16(0, each);
 }
 
-INLINE void put_sample(ByteWriter* magsgn, MAGNITUDE value, uint count) {
-#if INDEX_BITS == 64
-    put_magsgn(magsgn, value, min(count, 32u));
-    put_magsgn(magsgn, value >> 32, max(count, 32u) - 32);
-#else
-    put_magsgn(magsgn, value, count);
+// As encode_quads.cl does for one pair of quads.
+INLINE void requantise(SIGNED8* samples, float scale) {
+#ifdef REQUANTISES
+    int8 is_kept = 0;
+    EACH_SAMPLE(n) {
+        const float8 scaled = convert_float8(samples[n]) * scale;
+        is_kept |= fabs(scaled) >= 1.2f;
+        samples[n] = convert_int8(scaled);
+    }
+    EACH_SAMPLE(n) samples[n] &= is_kept | is_kept.s10325476;
 #endif
 }
 
-INLINE void put_quad(ByteWriter* magsgn, Quad quad, QuadCode code) {
-    put_sample(magsgn, quad.value.s0, byte_of(code.lengths, 0));
-    put_sample(magsgn, quad.value.s1, byte_of(code.lengths, 1));
-    put_sample(magsgn, quad.value.s2, byte_of(code.lengths, 2));
-    put_sample(magsgn, quad.value.s3, byte_of(code.lengths, 3));
+INLINE Group make_group(const SIGNED8* samples, uint dropped_planes) {
+    Group group;
+    group.rho = 0;
+    EACH_SAMPLE(n) {
+        const MAGNITUDE8 magnitude = abs(samples[n]) >> dropped_planes, significant = min(magnitude, (MAGNITUDE8)1);
+        group.odd[n] = 2 * magnitude - significant;
+        group.value[n] = 2 * magnitude - 2 + (JOIN(as_, MAGNITUDE8)(samples[n]) >> (8 * sizeof(SIGNED) - 1));
+        group.rho |= convert_uint8(significant) << n;
+    }
+    group.largest_exponent = exponents_of(group.odd[0] | group.odd[1] | group.odd[2] | group.odd[3]);
+    return group;
 }
 
-INLINE void put_vlc(ByteWriter* writer, Bits bits) {
-    writer->bits |= (ulong)bits.value << writer->held;
-    writer->held += bits.length;
-    for (;;) {
-        const uint width = writer->last > 0x8F && (writer->bits & 0x7F) == 0x7F ? 7 : 8;
-        if (writer->held < width) return;
-        writer->last = low_bits(writer->bits, width);
-        *(writer->out - ++writer->length) = writer->last;
-        writer->bits >>= width;
-        writer->held -= width;
+// `north_west` and `north_east` are the largest exponents of the two samples above on each side.
+INLINE GroupCode code_group(__global const uint* codewords, const Group* group, int8 exists, bool first_row,
+                            uint rho_before, uint8 north_west, uint8 north_east) {
+    const uint8 left_rho = (uint8)(rho_before, group->rho.s012, group->rho.s3456);
+    const uint8 context =
+        first_row ? left_rho >> 1 | (left_rho & 1)
+                  : ones_where(north_west != 0) + 2 * ones_where(left_rho >= 4) + 4 * ones_where(north_east != 0);
+    const uint8 kappa = predicted_exponents(group->rho, max(north_west, north_east));
+
+    GroupCode code;
+    code.bounds = max(kappa, group->largest_exponent);
+    code.offsets = code.bounds - kappa;
+    code.asks_mel = ones_where(exists & (context == 0));
+    uint8 at_bound = 0;
+    EACH_SAMPLE(n) at_bound |= convert_uint8(group->odd[n] >> CONVERT(MAGNITUDE8, code.bounds - 1)) << n;
+    uint entries[8];
+    vstore8(context << 8 | group->rho << 4 | (at_bound & as_uint8(code.offsets != 0)), 0, entries);
+    UNROLLED for (uint quad = 0; quad < 8; ++quad) entries[quad] = codewords[entries[quad]];
+    code.entries = vload8(0, entries) & as_uint8(exists);
+    return code;
+}
+
+// A pair has up to three symbols: one for each quad, and in the first row one for their offsets.
+INLINE void put_group_mel(MelWriter* mel, const Group* group, const GroupCode* code, bool first_row) {
+    // Bits from 16 on are for the symbols that are ones.
+    uint8 symbols = (code->asks_mel | (code->asks_mel & ones_where(group->rho != 0)) << 16)
+                    << (uint8)(0, 1, 3, 4, 6, 7, 9, 10);
+    if (first_row) {
+        const uint8 smaller = min(code->offsets, code->offsets.s10325476);
+        symbols |= (ones_where(smaller > 0) | ones_where(smaller > 2) << 16) << (uint8)(2, 2, 5, 5, 8, 8, 11, 11);
+    }
+    const uint all = union_of(symbols);
+    if (all != 0) put_mel(mel, all & 0xFFFF, all >> 16);
+}
+
+INLINE void put_group_vlc(ByteWriter* vlc, __global const uint* offset_codes, const GroupCode* code) {
+    const uint8 words = code->entries >> 25, lengths = code->entries >> 17 & 7;
+    uint both_words[4], both_lengths[4], both_offsets[4];
+    vstore4(words.even | words.odd << lengths.even, 0, both_words);
+    vstore4(lengths.even + lengths.odd, 0, both_lengths);
+    vstore4(64 * code->offsets.even + code->offsets.odd, 0, both_offsets);
+    for (uint pair = 0; pair < 4; ++pair) {
+        const uint offsets = offset_codes[both_offsets[pair]];
+        put_vlc(vlc, both_words[pair] | (ulong)(offsets & 0xFFFFFF) << both_lengths[pair],
+                both_lengths[pair] + (offsets >> 24));
     }
 }
 
-INLINE void put_mel(MelWriter* mel, Bits symbols) {
-    for (uint i = 0; i < symbols.length; ++i) {
-        if (symbols.value >> i & 1) {
-            mel_one(mel);
-        } else {
-            mel_zeros(mel, 1);
-        }
+INLINE void put_group_magsgn(ByteWriter* magsgn, uint room, const Group* group, const GroupCode* code) {
+    uint8 lengths[4];
+    MAGNITUDE8 values[4];
+    EACH_SAMPLE(n) {
+        lengths[n] = (code->bounds & -(group->rho >> n & 1)) - (code->entries >> 8 * n & 1);
+        values[n] = low_bits_of_each(group->value[n], lengths[n]);
     }
-}
-
-INLINE StreamEnd end_of(const ByteWriter* writer) {
-    const StreamEnd end = {writer->length, writer->bits, writer->held};
-    return end;
-}
-
-INLINE uint join_streams(const ByteWriter* magsgn, MelWriter* mel, const ByteWriter* vlc) {
-    __global uchar* segment = magsgn->out;
-    const uint magsgn_length = end_magsgn(segment, end_of(magsgn), magsgn->last == 0xFF);
-    end_mel_and_vlc(mel, end_of(vlc));
-    uint length = magsgn_length;
-    for (uint i = 0; i < mel->length; ++i) segment[length++] = mel->out[i];
-    for (uint i = vlc->length; i > 0; --i) segment[length++] = *(vlc->out - i);
-    put_suffix_length(segment, ++length, magsgn_length);
-    return length;
+    if (union_of(ones_where(code->bounds > NARROW_BOUND)) == 0) {
+        const uint8 left = convert_uint8(values[0]) | convert_uint8(values[1]) << lengths[0];
+        const uint8 right = convert_uint8(values[2]) | convert_uint8(values[3]) << lengths[2];
+        uint lefts[8], rights[8], left_counts[8], counts[8];
+        vstore8(left, 0, lefts);
+        vstore8(right, 0, rights);
+        vstore8(lengths[0] + lengths[1], 0, left_counts);
+        vstore8(lengths[0] + lengths[1] + lengths[2] + lengths[3], 0, counts);
+        for (uint quad = 0; quad < 8; ++quad)
+            put_magsgn(magsgn, room, lefts[quad] | (ulong)rights[quad] << left_counts[quad], counts[quad]);
+        return;
+    }
+    MAGNITUDE bits[4][8];
+    uint counts[4][8];
+    EACH_SAMPLE(n) vstore8(values[n], 0, bits[n]), vstore8(lengths[n], 0, counts[n]);
+    for (uint i = 0; i < 32; ++i) {
+        const uint count = counts[i % 4][i / 4];
+        put_magsgn(magsgn, room, (uint)bits[i % 4][i / 4], min(count, 32u));
+        if (INDEX_BITS == 64) put_magsgn(magsgn, room, (ulong)bits[i % 4][i / 4] >> 32, max(count, 32u) - 32);
+    }
 }
 
 INLINE uint encode_block(__global const struct HtEncodeTables* tables, const struct HtEncodeJob* job,
                          __global const INDEX* block, __global const float* scales, __global uchar* room) {
     const uint pairs = (job->width + 3) / 4 * ((job->height + 1) / 2) + stream_end_pairs;
+    const uint magsgn_room = job->room - pairs * (mel_bytes_per_pair + vlc_bytes_per_pair);
     ByteWriter magsgn = {room, 0, 0, 0, 0};
+    MelWriter mel = mel_writer(room + magsgn_room);
     // The VLC stream starts with the place of the suffix's length, which reads as ones.
     ByteWriter vlc = {room + job->room, 0, 0xF, 4, 0xFF};
-    MelWriter mel = mel_writer(vlc.out - pairs * (mel_bytes_per_pair + vlc_bytes_per_pair));
+    Borders above;
+    clear_borders(&above, job->width);
 
-    // For each border between quads, the larger exponent of the two samples beside it in the row above.
-    uchar above[MAX_QUADS + 1];
-    for (uint i = 0; i <= (job->width + 3) / 4 * 2; ++i) above[i] = 0;
-
-    MAGNITUDE seen = 0;
+    bool is_blank = true;
     for (uint y = 0; y < job->height; y += 2) {
-        uint left_rho = 0, border = 0;
-        MAGNITUDE left_bottom = 0;
-        for (uint x = 0; x < job->width; x += 4, border += 2) {
-            SIGNED4 upper = load_row(block, job, x, y), lower = load_row(block, job, x, y + 1);
-            requantise(&upper, &lower, scales, job);
-            const Quad a = make_quad(left_quad(upper, lower), job->dropped_planes);
-            const Quad b = make_quad(right_quad(upper, lower), job->dropped_planes);
-            seen |= all_bits(a) | all_bits(b);
-            if (overflows(seen, job)) return length_of_overflow;
+        uint rho_before = 0, x = 0;
+        MAGNITUDE bottom_before = 0;
+        for (; x < job->width; x += 16) {
+            const SIGNED16 upper = load_row(block, job, x, y), lower = load_row(block, job, x, y + 1);
+            SIGNED8 samples[4] = {upper.even, lower.even, upper.odd, lower.odd};
+            requantise(samples, scales[job->band]);
+            const Group group = make_group(samples, job->dropped_planes);
+            const uint8 north_west = borders_from(&above, x / 2), north_east = borders_from(&above, x / 2 + 1);
+            const int8 overflows = group.largest_exponent > job->planes - job->dropped_planes + 1u;
+            const uint found = union_of(group.rho | (north_west | north_east) << 4 | as_uint8(overflows) << 31);
+            if (found >> 31) return length_of_overflow;
+            if ((found | rho_before) == 0) {
+                mel_zeros(&mel, min(8u, (job->width - x + 1) / 2));
+                continue;
+            }
 
-            const uint middle = above[border + 1];
-            const QuadCode code_a = code_quad(tables, a, true, y == 0, left_rho, above[border], middle);
-            const QuadCode code_b = code_quad(tables, b, x + 2 < job->width, y == 0, a.rho, middle, above[border + 2]);
-            put_mel(&mel, mel_symbols_of(a, code_a, b, code_b, y == 0));
-            put_vlc(&vlc, codewords_of(code_a, code_b));
-            put_vlc(&vlc, offsets_of(tables, code_a, code_b, y == 0));
-            put_quad(&magsgn, a, code_a);
-            put_quad(&magsgn, b, code_b);
-
-            above[border] = exponent_of(left_bottom | a.odd.s1);
-            above[border + 1] = exponent_of(a.odd.s3 | b.odd.s1);
-            left_bottom = b.odd.s3;
-            left_rho = b.rho;
+            const GroupCode code = code_group(tables->codewords[y == 0], &group, x + 2 * QUAD_NUMBERS < job->width,
+                                              y == 0, rho_before, north_west, north_east);
+            put_group_mel(&mel, &group, &code, y == 0);
+            put_group_vlc(&vlc, (__global const uint*)tables->offsets[y == 0], &code);
+            if (found % 16 != 0) put_group_magsgn(&magsgn, magsgn_room, &group, &code);
+            set_borders(&above, x / 2, bottom_before, group.odd[1], group.odd[3]);
+            bottom_before = group.odd[3].s7;
+            rho_before = group.rho.s7;
+            is_blank = false;
         }
-        above[border] = exponent_of(left_bottom);
+        above.exponents[x / 2] = exponent_of(bottom_before);
     }
-    return seen == 0 ? 0 : join_streams(&magsgn, &mel, &vlc);
+    return is_blank ? 0 : join_streams(&magsgn, &mel, &vlc);
 }
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void encode_solo(
