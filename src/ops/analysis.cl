@@ -1,5 +1,4 @@
 // One level of the forward wavelet, with level shift and colour transform before it and quantisation after it.
-// Bands are padded, so a group that reaches into the window writes all its coefficients.
 
 #include "ops/lifting.cl"
 #include "ops/pixels.cl"
@@ -19,30 +18,30 @@
 #endif
 
 INLINE void store_bands(__global LOW* lows, __global BAND* bands, const struct LevelJob* job, int component,
-                        WORK4 low_row, WORK4 high_row, int x, int y) {
+                        WORKS low_row, WORKS high_row, int x, int y) {
     if (job->whole.x1 - job->whole.x0 == 1) {
-        low_row.odd = low_row.even * LONE_HIGH_PER_LOW;
-        high_row.odd = high_row.even * LONE_HIGH_PER_LOW;
+        low_row.ODDS = low_row.EVENS * LONE_HIGH_PER_LOW;
+        high_row.ODDS = high_row.EVENS * LONE_HIGH_PER_LOW;
     }
     const long ll = place(job->low, x / 2, y / 2, component);
     if (job->low_is_band) {
-        *(__global BAND2*)(bands + ll) = SCALED(BAND2, low_row.even, job->scale[component][0]);
+        STORE_HALF(BAND, bands + ll, SCALED(HALF_OF(BAND), low_row.EVENS, job->scale[component][0]), job, x);
     } else {
-        *(__global LOW2*)(lows + ll) = SCALED(LOW2, low_row.even, job->scale[component][0]);
+        STORE_HALF(LOW, lows + ll, SCALED(HALF_OF(LOW), low_row.EVENS, job->scale[component][0]), job, x);
     }
     __global BAND* hl = bands + place(job->high, x / 2, y / 2, component);
-    *(__global BAND2*)hl = SCALED(BAND2, low_row.odd, job->scale[component][1]);
-    *(__global BAND2*)(hl + job->band_step) = SCALED(BAND2, high_row.even, job->scale[component][2]);
-    *(__global BAND2*)(hl + 2 * job->band_step) = SCALED(BAND2, high_row.odd, job->scale[component][3]);
+    STORE_HALF(BAND, hl, SCALED(HALF_OF(BAND), low_row.ODDS, job->scale[component][1]), job, x);
+    STORE_HALF(BAND, hl + job->band_step, SCALED(HALF_OF(BAND), high_row.EVENS, job->scale[component][2]), job, x);
+    STORE_HALF(BAND, hl + 2 * job->band_step, SCALED(HALF_OF(BAND), high_row.ODDS, job->scale[component][3]), job, x);
 }
 
 #if LIFTS
 
 // What a lane keeps while it slides down its groups.
 typedef struct {
-    int4 columns[GROUPS];
+    INTS columns[GROUPS];
     ColumnState states[COMPONENTS][GROUPS];
-    WORK4 low[COMPONENTS][GROUPS], high[COMPONENTS][GROUPS];
+    WORKS low[COMPONENTS][GROUPS], high[COMPONENTS][GROUPS];
     bool out_of_range;
 } Slider;
 
@@ -60,7 +59,7 @@ INLINE void slide(Slider* slider, __global const SAMPLE* picture, const struct L
     slider->out_of_range |= prepare_pixels(job, &odd);
     slider->out_of_range |= prepare_pixels(job, &even);
     FOR_EACH_COMPONENT(c) {
-        WORK4 low = even.component[c], high = odd.component[c];
+        WORKS low = even.component[c], high = odd.component[c];
         analyse_down(&slider->states[c][g], &low, &high);
         slider->low[c][g] = low;
         slider->high[c][g] = job->whole.y1 - job->whole.y0 == 1 ? low * LONE_HIGH_PER_LOW : high;
@@ -121,8 +120,8 @@ TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global
                                                                             : load_scattered(picture, &job, columns, y);
             out_of_range |= prepare_pixels(&job, &pixels);
             FOR_EACH_COMPONENT(c) {
-                *(__global BAND4*)(bands + place(job.low, x, y, c)) =
-                    SCALED(BAND4, pixels.component[c], job.scale[c][0]);
+                *(__global GROUP_OF(BAND)*)(bands + place(job.low, x, y, c)) =
+                    SCALED(GROUP_OF(BAND), pixels.component[c], job.scale[c][0]);
             }
         }
     }

@@ -93,23 +93,23 @@ std::int64_t teams_per_compute_unit(const LevelKind& kind, Direction direction) 
 using JobsByBuffer = std::map<int, std::vector<LevelJob>>;
 
 /// Tall tasks spend less on their halo, but there must be enough of them for `teams`.
-std::int32_t rows_per_task(const JobsByBuffer& jobs_by_buffer, std::int64_t teams) {
+std::int32_t rows_per_task(const JobsByBuffer& jobs_by_buffer, std::int32_t width, std::int64_t teams) {
     std::int64_t strip_rows = 0;
     for (const auto& [buffer, jobs] : jobs_by_buffer) {
         for (const LevelJob& job : jobs) {
             strip_rows +=
-                std::int64_t{divide_up(job.window.x1 - job.window.x0, strip_width)} * (job.window.y1 - job.window.y0);
+                std::int64_t{divide_up(job.window.x1 - job.window.x0, width)} * (job.window.y1 - job.window.y0);
         }
     }
     return static_cast<std::int32_t>(std::clamp<std::int64_t>(round_up(divide_up(strip_rows, teams), 2), 2, 128));
 }
 
-std::vector<LevelTask> tasks_of(const std::vector<LevelJob>& jobs, std::int32_t rows) {
+std::vector<LevelTask> tasks_of(const std::vector<LevelJob>& jobs, std::int32_t width, std::int32_t rows) {
     std::vector<LevelTask> tasks;
     for (std::uint32_t index = 0; index < jobs.size(); ++index) {
         const Area& window = jobs[index].window;
         for (std::int32_t top = window.y0 / 2 * 2; top < window.y1; top += rows) {
-            for (std::int32_t left = window.x0 / 4 * 4; left < window.x1; left += strip_width) {
+            for (std::int32_t left = window.x0 / 4 * 4; left < window.x1; left += width) {
                 tasks.push_back({index, left, top, std::min(top + rows, window.y1)});
             }
         }
@@ -128,9 +128,10 @@ LevelBatch::LevelBatch(DeviceState& device, Direction direction, const std::vect
     for (const auto& [kind, jobs_by_buffer] : jobs_by_kind) {
         const std::int64_t teams =
             teams_per_compute_unit(kind, direction) * static_cast<std::int64_t>(device.info().limits.compute_units);
-        const std::int32_t rows = rows_per_task(jobs_by_buffer, teams);
+        const std::int32_t width = device.teamwork() == Teamwork::solo ? solo_strip_width : strip_width;
+        const std::int32_t rows = rows_per_task(jobs_by_buffer, width, teams);
         for (const auto& [buffer, jobs] : jobs_by_buffer) {
-            const std::vector<LevelTask> tasks = tasks_of(jobs, rows);
+            const std::vector<LevelTask> tasks = tasks_of(jobs, width, rows);
             passes_.push_back({kernel_of(device, direction, kind), kind, buffer, device.upload_table(jobs),
                                device.upload_table(tasks), Launch{tasks.size(), device.team_size()}});
         }

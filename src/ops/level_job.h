@@ -7,8 +7,8 @@
 namespace pelwave::detail {
 #endif
 
-// A team works on a strip of this many columns, with four more on each side as its halo.
-enum { strip_width = 120 };
+// A team works on a strip of this many columns, with a group more on each side as its halo.
+enum { strip_width = 120, solo_strip_width = 480 };
 
 // Coordinates are absolute but for an even shift that makes them small; x1 and y1 lie just outside.
 struct Area {

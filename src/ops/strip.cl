@@ -1,5 +1,5 @@
-// Types and geometry shared by the wavelet kernels. A team slides down a strip of 32 groups of four columns:
-// one group a lane, or all of them in a solo team.
+// Types and geometry shared by the wavelet kernels. A team slides down a strip of groups of columns. Each of 32 lanes
+// has one narrow group. A solo team has them all, and where it lifts they are wide, to fill a CPU's vectors.
 //
 // Defines: LIFTS, unless there is no level; REVERSIBLE; SAMPLE, BAND and WORK, the types of the picture side, the bands
 // and the arithmetic; COMPONENTS, taken together; INTERLEAVED; COLOUR; INTEGER_PICTURE, if samples are shifted and have
@@ -8,7 +8,21 @@
 #include "device/team.cl"
 #include "ops/level_job.h"
 
-#define GROUPS (32 / LANES)
+#if LANES == 1 && LIFTS
+#define GROUP_WIDTH 16
+#define HALF_WIDTH 8
+// A wide group keeps its even columns before its odd ones.
+#define EVENS lo
+#define ODDS hi
+#else
+#define GROUP_WIDTH 4
+#define HALF_WIDTH 2
+#define EVENS even
+#define ODDS odd
+#endif
+
+#define STRIP_WIDTH (LANES == 1 ? solo_strip_width : strip_width)
+#define GROUPS ((STRIP_WIDTH / GROUP_WIDTH + 2) / LANES)
 #define FOR_EACH_COMPONENT(c) UNROLLED for (int c = 0; c < COMPONENTS; ++c)
 
 // LL between two levels is not quantised.
@@ -18,32 +32,32 @@
 #define LOW float
 #endif
 
-#define SAMPLE4 JOIN(SAMPLE, 4)
-#define BAND2 JOIN(BAND, 2)
-#define BAND4 JOIN(BAND, 4)
-#define LOW2 JOIN(LOW, 2)
-#define LOW4 JOIN(LOW, 4)
-#define WORK2 JOIN(WORK, 2)
-#define WORK4 JOIN(WORK, 4)
+// A value for each column of a group, and for each column of one parity.
+#define GROUP_OF(type) JOIN(type, GROUP_WIDTH)
+#define HALF_OF(type) JOIN(type, HALF_WIDTH)
+#define SAMPLES GROUP_OF(SAMPLE)
+#define WORKS GROUP_OF(WORK)
+#define INTS GROUP_OF(int)
+#define UINTS GROUP_OF(uint)
 
-// Four neighbouring pixels.
+// A row of a group.
 typedef struct {
-    WORK4 component[COMPONENTS];
+    WORKS component[COMPONENTS];
 } Pixels;
 
 // The first column of one of this lane's groups.
 INLINE int group_column(Team team, struct LevelTask task, int group) {
-    return task.left + 4 * ((int)team.lane * GROUPS + group - 1);
+    return task.left + GROUP_WIDTH * ((int)team.lane * GROUPS + group - 1);
 }
 
 // A solo team skips the groups beyond the window's halo.
 INLINE int group_count(const struct LevelJob* job, struct LevelTask task) {
-    return GROUPS == 1 ? 1 : min(GROUPS, (job->window.x1 - task.left + 3) / 4 + 2);
+    return GROUPS == 1 ? 1 : min(GROUPS, (job->window.x1 - task.left + GROUP_WIDTH - 1) / GROUP_WIDTH + 2);
 }
 
 // Whether a group's results are wanted: it is neither halo nor past the window.
 INLINE bool group_is_output(const struct LevelJob* job, struct LevelTask task, int x) {
-    return x >= task.left && x < min(task.left + strip_width, job->window.x1);
+    return x >= task.left && x < min(task.left + STRIP_WIDTH, job->window.x1);
 }
 
 INLINE long place(struct Grid grid, int x, int y, int component) {
@@ -68,11 +82,7 @@ INLINE int source_row(const struct LevelJob* job, int y, int halo) {
     return mirror(clamp(y, job->window.y0 - halo, job->window.y1 - 1 + halo), job->whole.y0, job->whole.y1);
 }
 
-INLINE int4 source_columns(const struct LevelJob* job, int x, int halo) {
-    return (int4)(source_column(job, x, halo), source_column(job, x + 1, halo), source_column(job, x + 2, halo),
-                  source_column(job, x + 3, halo));
-}
-
-INLINE bool are_plain(int4 columns, int x) {
-    return columns.s0 == x && columns.s3 == x + 3;
+INLINE long pixel_place(const struct LevelJob* job, int x, int y, int component) {
+    if (INTERLEAVED) return place(job->picture, x * COMPONENTS + component, y, 0);
+    return place(job->picture, x * job->picture.column_step, y, component);
 }

@@ -3,48 +3,45 @@
 #include "ops/lifting.cl"
 #include "ops/pixels.cl"
 
-// Loads the two coefficients that a group has in a row of a band. Where a group's columns are mirrored they are not
-// neighbours, and one path for all groups is faster than a second one for those at the edges.
-#define LOAD_TWO(row, cells) (WORK2)((row)[(cells).s0], (row)[(cells).s1])
-
-// Gives a group's two rows in the interleaved order of the bands: (LL, HL, LL, HL) and (LH, HH, LH, HH).
-INLINE void load_bands(__global const LOW* lows, __global const BAND* bands, const struct LevelJob* job, uint4 cells,
+// Gives a group's two rows with LL and LH in the even columns, and HL and HH in the odd ones.
+INLINE void load_bands(__global const LOW* lows, __global const BAND* bands, const struct LevelJob* job, UINTS cells,
                        int low_row, int high_row, Pixels* low, Pixels* high) {
     if (!REVERSIBLE && job->low_is_band) {
         FOR_EACH_COMPONENT(c)
-        low->component[c].even = LOAD_TWO(bands + place(job->low, 0, low_row >> 1, c), cells.even);
+        low->component[c].EVENS = LOAD_HALF(bands + place(job->low, 0, low_row >> 1, c), cells.EVENS);
     } else {
-        FOR_EACH_COMPONENT(c) low->component[c].even = LOAD_TWO(lows + place(job->low, 0, low_row >> 1, c), cells.even);
+        FOR_EACH_COMPONENT(c)
+        low->component[c].EVENS = LOAD_HALF(lows + place(job->low, 0, low_row >> 1, c), cells.EVENS);
     }
     FOR_EACH_COMPONENT(c) {
         __global const BAND* lh = bands + place(job->high, 0, high_row >> 1, c) + job->band_step;
-        low->component[c].odd = LOAD_TWO(bands + place(job->high, 0, low_row >> 1, c), cells.odd);
-        high->component[c].even = LOAD_TWO(lh, cells.even);
-        high->component[c].odd = LOAD_TWO(lh + job->band_step, cells.odd);
+        low->component[c].ODDS = LOAD_HALF(bands + place(job->high, 0, low_row >> 1, c), cells.ODDS);
+        high->component[c].EVENS = LOAD_HALF(lh, cells.EVENS);
+        high->component[c].ODDS = LOAD_HALF(lh + job->band_step, cells.ODDS);
     }
 }
 
 // A line of one high-pass sample is halved. Where passes were cut off it can be odd, and lifting would round it down,
 // while OpenJPEG and Grok round towards zero.
-INLINE WORK4 even_if_lone_high(int begin, int end, WORK4 values) {
+INLINE WORKS even_if_lone_high(int begin, int end, WORKS values) {
     return REVERSIBLE && end - begin == 1 && begin % 2 == 1 ? values / 2 * 2 : values;
 }
 
 // A line of one sample cannot be mirrored: the band of the other parity counts as zeros.
-INLINE void clear_missing_bands(const struct LevelJob* job, WORK4* low, WORK4* high) {
+INLINE void clear_missing_bands(const struct LevelJob* job, WORKS* low, WORKS* high) {
     const struct Area whole = job->whole;
-    if (whole.x1 - whole.x0 == 1 && whole.x0 % 2 == 0) (*low).odd = (*high).odd = 0;
-    if (whole.x1 - whole.x0 == 1 && whole.x0 % 2 == 1) (*low).even = (*high).even = 0;
+    if (whole.x1 - whole.x0 == 1 && whole.x0 % 2 == 0) (*low).ODDS = (*high).ODDS = 0;
+    if (whole.x1 - whole.x0 == 1 && whole.x0 % 2 == 1) (*low).EVENS = (*high).EVENS = 0;
     if (whole.y1 - whole.y0 == 1 && whole.y0 % 2 == 0) *high = 0;
     if (whole.y1 - whole.y0 == 1 && whole.y0 % 2 == 1) *low = 0;
     *low = even_if_lone_high(whole.x0, whole.x1, *low);
     *high = even_if_lone_high(whole.x0, whole.x1, *high);
 }
 
-INLINE WORK4 dequantise(const struct LevelJob* job, int component, int first_orientation, WORK4 row) {
+INLINE WORKS dequantise(const struct LevelJob* job, int component, int first_orientation, WORKS row) {
 #if !REVERSIBLE
-    row.even *= job->scale[component][first_orientation];
-    row.odd *= job->scale[component][first_orientation + 1];
+    row.EVENS *= job->scale[component][first_orientation];
+    row.ODDS *= job->scale[component][first_orientation + 1];
 #endif
     return row;
 }
@@ -63,14 +60,15 @@ TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
     if (job.low_is_band) lows = bands;
 #endif
 
-    uint4 cells[GROUPS];
+    UINTS cells[GROUPS];
     ColumnState states[COMPONENTS][GROUPS] = {0};
-    for (int g = 0; g < groups; ++g) cells[g] = as_uint4(source_columns(&job, group_column(team, task, g), HALO)) / 2;
+    for (int g = 0; g < groups; ++g)
+        cells[g] = JOIN(as_, UINTS)(source_columns(&job, group_column(team, task, g), HALO)) / 2;
     const bool is_line = min(job.whole.x1 - job.whole.x0, job.whole.y1 - job.whole.y0) == 1;
 
     for (int y = task.top - HALO; y < task.bottom + HALO; y += 2) {
         const int low_row = source_row(&job, y, HALO), high_row = source_row(&job, y + 1, HALO);
-        WORK4 even[COMPONENTS][GROUPS], odd[COMPONENTS][GROUPS];
+        WORKS even[COMPONENTS][GROUPS], odd[COMPONENTS][GROUPS];
         for (int g = 0; g < groups; ++g) {
             Pixels low, high;
             load_bands(lows, bands, &job, cells[g], low_row, high_row, &low, &high);
@@ -120,8 +118,8 @@ TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
             Pixels pixels;
             FOR_EACH_COMPONENT(c) {
                 const long ll = place(job.low, x, y, c);
-                pixels.component[c] = job.low_is_band ? CONVERT(WORK4, *(__global const BAND4*)(bands + ll))
-                                                      : CONVERT(WORK4, *(__global const LOW4*)(lows + ll));
+                pixels.component[c] = job.low_is_band ? CONVERT(WORKS, *(__global const GROUP_OF(BAND)*)(bands + ll))
+                                                      : CONVERT(WORKS, *(__global const GROUP_OF(LOW)*)(lows + ll));
 #if !REVERSIBLE
                 pixels.component[c] *= job.scale[c][0];
 #endif
