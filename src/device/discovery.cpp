@@ -95,7 +95,8 @@ DeviceInfo describe(cl_device_id device) {
 }
 
 bool has_sub_groups_of_32(cl_device_id device, const DeviceInfo& info) {
-    if (!info.has_extension("cl_intel_subgroups") || !info.has_extension("cl_intel_required_subgroup_size")) return false;
+    if (!info.has_extension("cl_intel_subgroups") || !info.has_extension("cl_intel_required_subgroup_size"))
+        return false;
     // CL_DEVICE_SUB_GROUP_SIZES_INTEL, which older headers lack.
     constexpr cl_device_info sizes_name = 0x4108;
     std::size_t bytes = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/huge_pages.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
 
@@ -105,6 +106,7 @@ Allocation MemoryPool::make(std::size_t bytes, const std::optional<ImageRequest>
     cl_mem memory = image ? create_image(action, context_.get(), *image)
                           : create(action, clCreateBuffer, context_.get(), flags, bytes, nullptr);
     Allocation allocation{OwnedMemory(memory), bytes, nullptr, image};
+    if (!image) ask_for_huge_pages(own_queue_.get(), memory, bytes);
     if (place_ == Place::pinned) {
         allocation.mapped =
             static_cast<std::uint8_t*>(create(action, clEnqueueMapBuffer, own_queue_.get(), memory, CL_TRUE,
