@@ -36,3 +36,4 @@ endforeach()
 
 add_subdirectory(gl)
 add_subdirectory(packages)
+add_subdirectory(docs)
