@@ -9,6 +9,10 @@ namespace {
 /// Guard bits, exponent and ROI shift together allow no more.
 constexpr int most_planes = 7 + 31 + 255;
 
+[[noreturn, gnu::noinline]] void refuse_header(const char* fault) {
+    fail(ErrorKind::corrupt, "corrupt: a packet header {}", fault);
+}
+
 int read_pass_count(PacketBitReader& in) {
     if (!in.bit()) return 1;
     if (!in.bit()) return 2;
@@ -40,31 +44,34 @@ void PacketHeaderReader::reset(int empty_layers) {
     }
 }
 
-void PacketHeaderReader::read_grid(PacketBitReader& in, const BlockGrid& grid, int layer, std::uint8_t style) {
+[[gnu::flatten]] PacketBitReader PacketHeaderReader::read_grid(PacketBitReader in, BlockGrid grid, int layer,
+                                                               std::uint8_t style) {
     for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
         const std::uint32_t index = grid.first_block + i;
         CodedBlock& block = coded_.blocks[index];
+        in.read_ahead();
         if (block.passes > 0) {
             if (!in.bit()) continue;
         } else {
             if (inclusion_.read(in, grid.first_node + i, layer + 1) > layer) {
-                if (i == 0 && inclusion_.bound_of_tree(grid.first_node) > layer) return;
+                if (i == 0 && inclusion_.bound_of_tree(grid.first_node) > layer) break;
                 continue;
             }
             block.zero_planes = static_cast<std::uint16_t>(zero_planes_.read(in, grid.first_node + i, most_planes));
         }
         const int passes = read_pass_count(in);
         if (block.zero_planes + (block.passes + passes) / 3 >= most_planes) {
-            fail(ErrorKind::corrupt, "corrupt: a packet header gives a code-block more bit-planes than any can have");
+            refuse_header("gives a code-block more bit-planes than any can have");
         }
         states_[index].length_bits += in.run_of(true, 33);
         read_lengths(in, {index, passes, layer, style});
     }
+    return in;
 }
 
 std::uint32_t PacketHeaderReader::read_length(PacketBitReader& in, std::uint32_t block, int passes) {
     const int bits = states_[block].length_bits + floor_log2(passes);
-    if (bits > 32) fail(ErrorKind::corrupt, "corrupt: a packet header has a length of more than 32 bits");
+    if (bits > 32) refuse_header("has a length of more than 32 bits");
     return in.read(bits);
 }
 
@@ -93,7 +100,7 @@ void PacketHeaderReader::read_first_ht_length(PacketBitReader& in, Contribution&
         length = length << more_bits | in.read(more_bits);
         passes = rest.passes;
         if (length > (mixed ? UINT32_MAX : 0)) {
-            fail(ErrorKind::corrupt, "corrupt: a packet header gives an HT block bytes but no cleanup segment");
+            refuse_header("gives an HT block bytes but no cleanup segment");
         }
     }
     state.has_bytes = length != 0;

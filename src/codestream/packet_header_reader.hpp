@@ -18,7 +18,7 @@ public:
 
     /// Reads what follows the first bit of a header that is not empty, and appends its segments.
     void read(PacketBitReader& in, std::span<const BlockGrid> grids, int layer, std::uint8_t style) {
-        for (const BlockGrid& grid : grids) read_grid(in, grid, layer, style);
+        for (const BlockGrid& grid : grids) in = read_grid(in, grid, layer, style);
     }
 
     /// Whether the headers have told no more than that no block comes in so many layers.
@@ -44,7 +44,7 @@ private:
         std::uint8_t style;
     };
 
-    void read_grid(PacketBitReader& in, const BlockGrid& grid, int layer, std::uint8_t style);
+    PacketBitReader read_grid(PacketBitReader in, BlockGrid grid, int layer, std::uint8_t style);
     void read_lengths(PacketBitReader& in, Contribution rest);
     void read_first_ht_length(PacketBitReader& in, Contribution& rest);
     std::uint32_t read_length(PacketBitReader& in, std::uint32_t block, int passes);

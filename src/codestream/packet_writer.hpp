@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codestream/coded_blocks.hpp"
+#include "codestream/only_layer_trees.hpp"
 #include "codestream/tag_trees.hpp"
 
 namespace pelwave::detail {
@@ -19,21 +19,27 @@ public:
 private:
     struct BlockState {
         std::uint32_t next_segment;
-        int length_bits;
+        int length_bits = 3;
     };
 
     [[nodiscard]] bool in_layer(std::uint32_t segment, int layer) const {
-        return segment != no_index && coded_->segments[segment].layer == layer;
+        return segment != no_index && segments_[segment].layer == layer;
     }
     [[nodiscard]] bool has_segments(const Precinct& precinct, int layer) const;
+    std::uint64_t write_grid(PacketBitWriter& out, const BlockGrid& grid, int layer, std::vector<const Segment*>& body);
+    std::uint64_t write_only_layer(PacketBitWriter& writer, const BlockGrid& grid, std::vector<const Segment*>& body);
     std::uint64_t write_lengths(PacketBitWriter& out, BlockState& state, int layer, std::vector<const Segment*>& body);
 
     const Layout& layout_;
-    const CodedBlocks* coded_ = nullptr;
     std::span<const CodedBlock> blocks_;
+    std::span<const Segment> segments_;
+    /// Whether these trees serve, in place of the others and the states.
+    bool has_only_layer_ = false;
+    OnlyLayerTrees only_layer_;
     TagTrees inclusion_;
     TagTrees zero_planes_;
     std::vector<BlockState> states_;
+    ByteVector plain_bits_;
 };
 
 }  // namespace pelwave::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "codestream/block_grids.hpp"
 #include "codestream/packet_bits.hpp"
@@ -16,27 +17,31 @@ public:
     explicit TagTrees(const BlockGrids& grids)
         : parents_(grids.node_parents().data()), count_(grids.node_parents().size()) {}
 
-    void reset() { nodes_.assign(count_, {}); }
+    void reset() {
+        nodes_.resize(count_);
+        std::memset(nodes_.data(), 0, count_ * sizeof(Node));
+    }
 
     /// For writing: gives a leaf its value. Leaves that get none count as infinite.
     void set(std::uint32_t node, int value) {
-        for (; node != no_index && nodes_[node].value > value; node = parents_[node]) {
-            nodes_[node].value = static_cast<std::uint16_t>(value);
+        for (; node != no_index && nodes_[node].value() > value; node = parents_[node]) {
+            nodes_[node].below_infinite = static_cast<std::uint16_t>(infinite - value);
         }
     }
 
     /// Writes what tells whether a leaf's value is below `threshold`, and if so what it is.
     void write(PacketBitWriter& out, std::uint32_t leaf, int threshold) {
-        settle(leaf, threshold, [&](const Node& node, int room) {
-            const int rise = std::min(node.value - node.bound, room);
-            out.write_zeros(rise, rise < room);
-            return rise;
+        settle(leaf, threshold, [&](const Node& node, int bound) {
+            const int value = std::min(node.value(), threshold);
+            out.write_zeros(value - bound, value < threshold);
+            return value;
         });
     }
 
     /// Returns the leaf's value if it is below `threshold`, and else no less than `threshold`.
     int read(PacketBitReader& in, std::uint32_t leaf, int threshold) {
-        return settle(leaf, threshold, [&](const Node&, int room) { return in.run_of(false, room); });
+        return settle(leaf, threshold,
+                      [&](const Node&, int bound) { return bound + in.run_of(false, threshold - bound); });
     }
 
     /// For reading: what every value of a leaf's tree is known to reach.
@@ -46,35 +51,41 @@ public:
     }
 
 private:
+    /// A new one is all zeros.
     struct alignas(8) Node {
-        std::uint16_t value = infinite;
+        std::uint16_t below_infinite;
         /// What the bits so far have told: the value is at least `bound`, or just that if `known`.
-        std::uint16_t bound = 0;
-        bool known = false;
+        std::uint16_t bound;
+        bool known;
+
+        [[nodiscard]] int value() const { return infinite - below_infinite; }
+        [[nodiscard]] bool is_settled(int threshold) const { return known || bound >= threshold; }
     };
 
-    /// Goes up to the first node that has nothing more to tell, and from there down. `code_rise` tells how far a
-    /// node's value is above its bound, up to the room that the threshold leaves.
-    template <typename CodeRise>
-    int settle(std::uint32_t leaf, int threshold, CodeRise&& code_rise) {
+    /// Goes up to the first node that has nothing more to tell, and from there down. `code_value` tells how far a
+    /// node's value goes from a bound towards the threshold.
+    template <typename CodeValue>
+    int settle(std::uint32_t leaf, int threshold, CodeValue&& code_value) {
         Node* const nodes = nodes_.data();
-        std::array<std::uint32_t, 32> path;
-        std::size_t depth = 0;
+        std::array<Node*, 32> path;
+        Node** next = path.data();
         int bound = 0;
-        for (std::uint32_t index = leaf; index != no_index; index = parents_[index]) {
-            if (nodes[index].known || nodes[index].bound >= threshold) {
+        for (std::uint32_t index = parents_[leaf]; index != no_index; index = parents_[index]) {
+            if (nodes[index].is_settled(threshold)) {
                 bound = nodes[index].bound;
                 break;
             }
-            path[depth++] = index;
+            *next++ = nodes + index;
         }
-        while (depth > 0 && bound < threshold) {
-            Node& node = nodes[path[--depth]];
-            node.bound = std::max(node.bound, static_cast<std::uint16_t>(bound));
-            bound = node.bound + code_rise(node, threshold - node.bound);
+        // A leaf is asked only while it is not known, and once for each threshold.
+        const auto step_to = [&](Node& node) {
+            if (bound >= threshold) return;
+            bound = code_value(node, std::max<int>(node.bound, bound));
             node.bound = static_cast<std::uint16_t>(bound);
             node.known = bound < threshold;
-        }
+        };
+        while (next != path.data()) step_to(**--next);
+        step_to(nodes[leaf]);
         return bound;
     }
 
