@@ -113,6 +113,42 @@ TEST(Codestream, RewrittenStreamsHoldTheSameBlocksAndOpenJpegAgrees) {
     }
 }
 
+TEST(Codestream, CleanupsGiveTheHeadersOfTheGeneralWriterAndAreReadBack) {
+    Random random(88);
+    for (unsigned round = 0; round < 120; ++round) {
+        const Shape shape{{random.size(1, 300), random.size(1, 200)}, Format(SampleType::u8)};
+        const Layout layout(parameters_for(shape, {.levels = 2, .block = {8, 4}, .plt = true}, {}), {});
+        const auto percent_absent = std::array{0, 3, 50, 97}[round % 4];
+        std::vector<std::uint16_t> lengths(layout.block_count());
+        std::vector<std::uint8_t> zero_planes(layout.block_count());
+        CodedBlocks listed;
+        listed.reset(layout.block_count());
+        for (const BlockGrid& grid : layout.grids()) {
+            const auto planes = static_cast<std::uint8_t>(random.small(0, 69));
+            for (std::uint32_t block = grid.first_block; block < grid.first_block + grid.block_count(); ++block) {
+                zero_planes[block] = planes;
+                if (random.small(0, 99) < percent_absent) continue;
+                lengths[block] = static_cast<std::uint16_t>(2 + (random.small(0, 32000) >> random.small(0, 15)));
+                listed.blocks[block] = {.zero_planes = planes, .is_ht = true};
+                listed.append(block, 0, lengths[block], 1, 0);
+            }
+        }
+        CodestreamWriter general(layout, {.plt = true});
+        CodestreamWriter direct(layout, {.plt = true});
+        const Assembly& expected = general.write(listed);
+        const Assembly& found = direct.write({{}, {}, Cleanups{lengths, zero_planes}});
+        ASSERT_EQ(found.headers, expected.headers) << round;
+        ASSERT_EQ(found.size, expected.size) << round;
+
+        const ByteString bodies(32002);
+        const ByteString file = assembled(layout, listed, bodies);
+        const CodedBlocks read = Parsed(MemorySource(file)).coded;
+        ASSERT_TRUE(
+            std::ranges::equal(read.blocks, listed.blocks, {}, &CodedBlock::zero_planes, &CodedBlock::zero_planes));
+        ASSERT_TRUE(std::ranges::equal(read.segments, listed.segments, {}, &Segment::length, &Segment::length));
+    }
+}
+
 TEST(Codestream, IndicesHoldTheTrueLengths) {
     const Layout layout(parameters_for({{8, 4}, Format()}, {.levels = 0, .tile = Extent{4, 4}}), {});
     CodedBlocks coded;

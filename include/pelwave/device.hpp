@@ -97,6 +97,8 @@ struct MemoryUse {
     std::uint64_t budget = 0;
     std::uint64_t in_use = 0;
     std::uint64_t most_held = 0;
+    /// The host's pinned memory in use, which is outside the budget.
+    std::uint64_t pinned = 0;
 };
 
 /// Host memory that the device reaches at the link's full speed. Copies share it; the last returns it to the pool.

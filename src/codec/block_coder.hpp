@@ -49,6 +49,12 @@ struct BlockBatch {
 /// Kernels read whole words, so a buffer of coded bytes has this much room after the last one.
 constexpr std::size_t coded_bytes_slack = 8;
 
+/// For each block of `Cleanups`, where its bytes start (64 bits) and how many they are (16 bits).
+struct CleanupPlaces {
+    Buffer starts;
+    Buffer lengths;
+};
+
 /// Made for one batch, and used again for each frame.
 class BlockEncoder {
 public:
@@ -60,6 +66,9 @@ public:
     virtual const CodedBlocks& collect(Queue& queue) = 0;
 
     [[nodiscard]] virtual const Buffer& bytes() const = 0;
+
+    /// Lets `collect` give `Cleanups` if it can, and then returns where they will lie.
+    virtual CleanupPlaces allow_cleanups() { return {}; }
 };
 
 /// Made for one batch, and used again for each frame.

@@ -12,7 +12,7 @@ namespace pelwave::detail {
 /// As many as keep a GPU busy for longer than the driver takes over their commands.
 inline std::size_t group_size(std::uint64_t samples_of_each) {
     constexpr std::uint64_t group_samples = 50'000'000;
-    constexpr std::uint64_t most_pictures = 64;
+    constexpr std::uint64_t most_pictures = 128;
     return std::clamp<std::uint64_t>(group_samples / std::max<std::uint64_t>(samples_of_each, 1), 1, most_pictures);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "codestream/layout.hpp"
@@ -28,14 +29,25 @@ struct CodedBlock {
     bool is_ht = false;
 };
 
+/// HT blocks of one pass each for one layer, as the encoder makes them. A grid's blocks have the same zero planes.
+struct Cleanups {
+    /// By block; 0 for one without a pass.
+    std::span<const std::uint16_t> lengths;
+    std::span<const std::uint8_t> zero_planes;
+};
+
 /// The coded form of a list of blocks: what packets carry, and what block coders make and take.
 /// The bytes themselves stay where they are, in a codestream or in a coder's buffer.
 struct CodedBlocks {
     std::vector<CodedBlock> blocks;
     std::vector<Segment> segments;
+    /// In place of both lists, where an encoder was asked for it.
+    std::optional<Cleanups> cleanups;
 
-    void reset(std::size_t block_count) {
-        blocks.assign(block_count, {});
+    [[nodiscard]] std::size_t block_count() const { return cleanups ? cleanups->lengths.size() : blocks.size(); }
+
+    void reset(std::size_t count) {
+        blocks.assign(count, {});
         segments.clear();
     }
 

@@ -36,7 +36,7 @@ const Assembly& CodestreamWriter::write(const CodedBlocks& coded, const Paramete
 
 const Assembly& CodestreamWriter::write_all(const CodedBlocks& coded) {
     assembly_.clear();
-    for (std::size_t first = 0; first < coded.blocks.size(); first += layout_.block_count()) {
+    for (std::size_t first = 0; first < coded.block_count(); first += layout_.block_count()) {
         append_file(coded, first, layout_.parameters());
     }
     return assembly_;
@@ -48,7 +48,6 @@ void CodestreamWriter::append_file(const CodedBlocks& coded, std::size_t first_b
     packets_.assign(1, {assembly_.headers.size(), 0, 0});
     parts_.clear();
     body_.clear();
-    body_.reserve(coded.segments.size());
 
     // The packets come first here, since the other headers need their lengths.
     packet_writer_.start(coded, first_block);
@@ -183,9 +182,7 @@ std::uint64_t CodestreamWriter::write_part(const TilePart& part, const Parameter
     Packet before = packets_[part.first_packet - 1];
     for (const Packet& packet : packets) {
         add_header_piece(before.header_end, packet.header_end);
-        for (std::size_t segment = before.body_end; segment < packet.body_end; ++segment) {
-            assembly_.append(body_[segment]->offset, body_[segment]->length, false);
-        }
+        for (std::size_t piece = before.body_end; piece < packet.body_end; ++piece) assembly_.append(body_[piece]);
         before = packet;
     }
     return length;

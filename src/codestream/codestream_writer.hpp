@@ -27,13 +27,12 @@ struct Assembly {
     std::vector<std::uint64_t> component_bytes;
 
     void clear();
+    void append(const Piece& piece) {
+        pieces.emplace_back(piece).to = size;
+        size += piece.length;
+    }
     void append(std::uint64_t from, std::size_t length, bool is_header) {
-        Piece& piece = pieces.emplace_back();
-        piece.from = from;
-        piece.to = size;
-        piece.length = static_cast<std::uint32_t>(length);
-        piece.is_header = is_header ? 1 : 0;
-        size += length;
+        append({from, 0, static_cast<std::uint32_t>(length), is_header, 0});
     }
 };
 
@@ -53,7 +52,7 @@ public:
     const Assembly& write_all(const CodedBlocks& coded);
 
 private:
-    /// Ends of a packet's header in `Assembly::headers`, and of its segments in `body_`.
+    /// Ends of a packet's header in `Assembly::headers`, and of its pieces in `body_`.
     struct Packet {
         std::size_t header_end;
         std::size_t body_end;
@@ -86,7 +85,7 @@ private:
     /// The first is none, but marks where the others start.
     std::vector<Packet> packets_;
     std::vector<TilePart> parts_;
-    std::vector<const Segment*> body_;
+    std::vector<Piece> body_;
     Assembly assembly_;
 };
 

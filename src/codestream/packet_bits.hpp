@@ -60,6 +60,14 @@ public:
 
     bool bit() { return read(1) != 0; }
 
+    /// The bits at hand, the next one highest, and then zeros.
+    [[nodiscard]] std::uint64_t peek() const { return bits_; }
+    [[nodiscard]] int held() const { return held_; }
+    void drop(int count) {
+        bits_ <<= count;
+        held_ -= count;
+    }
+
     /// Counts the bits that equal `value`, up to `most`. If there are fewer, it takes the one that ends them too.
     int run_of(bool value, int most) {
         for (int count = 0;; take_byte()) {
@@ -89,11 +97,6 @@ private:
 
     static int width_after(std::uint64_t byte) { return (byte & 0xFF) == 0xFF ? 7 : 8; }
 
-    void drop(int count) {
-        bits_ <<= count;
-        held_ -= count;
-    }
-
     void take_byte() {
         const std::uint64_t byte = in_->byte();
         const int width = width_after(recent_);
@@ -103,7 +106,6 @@ private:
     }
 
     ByteReader* in_;
-    /// The next bit is the highest, and those that are not held are zeros.
     std::uint64_t bits_ = 0;
     int held_ = 0;
     /// The last eight bytes as they came.

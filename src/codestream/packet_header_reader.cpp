@@ -59,14 +59,61 @@ void PacketHeaderReader::reset(int empty_layers) {
             }
             block.zero_planes = static_cast<std::uint16_t>(zero_planes_.read(in, grid.first_node + i, most_planes));
         }
-        const int passes = read_pass_count(in);
-        if (block.zero_planes + (block.passes + passes) / 3 >= most_planes) {
-            refuse_header("gives a code-block more bit-planes than any can have");
-        }
-        states_[index].length_bits += in.run_of(true, 33);
-        read_lengths(in, {index, passes, layer, style});
+        read_passes(in, index, layer, style);
     }
     return in;
+}
+
+/// With no layer to follow, inclusion needs no tree: a node tells all at its first leaf.
+[[gnu::flatten]] PacketBitReader PacketHeaderReader::read_only_layer(PacketBitReader in, BlockGrid grid,
+                                                                     std::uint8_t style) {
+    const bool is_ht = (style & (block_style::ht | block_style::mixed)) == block_style::ht;
+    const std::uint32_t root = std::bit_ceil(std::max(grid.columns, grid.rows));
+    absent_until_.assign(grid.columns, 0);
+    std::uint32_t* const absent_until = absent_until_.data();
+    for (std::uint32_t row = 0; row < grid.rows; ++row) {
+        for (std::uint32_t column = 0; column < grid.columns; ++column) {
+            if (row < absent_until[column]) continue;
+            in.read_ahead();
+            const int firsts = std::countr_zero(column | row | root) + 1;
+            if (const int present = in.run_of(true, firsts); present < firsts) {
+                const std::uint32_t side = 1U << (firsts - 1 - present);
+                if (side == root) return in;
+                std::fill_n(absent_until + column, std::min(side, grid.columns - column), row + side);
+                continue;
+            }
+            const std::uint32_t leaf = row * grid.columns + column;
+            const std::uint32_t block = grid.first_block + leaf;
+            const int zero_planes = zero_planes_.read(in, grid.first_node + leaf, most_planes);
+            coded_.blocks[block].zero_planes = static_cast<std::uint16_t>(zero_planes);
+            if (!is_ht || zero_planes == most_planes || !read_lone_cleanup(in, block)) read_passes(in, block, 0, style);
+        }
+    }
+    return in;
+}
+
+/// Nearly all HT blocks have just that pass. Otherwise it reads nothing.
+bool PacketHeaderReader::read_lone_cleanup(PacketBitReader& in, std::uint32_t block) {
+    if (in.held() < 32) in.read_ahead();
+    const std::uint64_t bits = in.peek();
+    const int more_bits = std::countl_zero(~(bits << 1) | 1);
+    const int used = 2 * more_bits + 5;
+    if (bits >> 63 != 0 || used > in.held()) return false;
+    const auto length = static_cast<std::uint32_t>(bits << (more_bits + 2) >> (61 - more_bits));
+    if (length < 2) return false;
+    in.drop(used);
+    coded_.blocks[block].is_ht = true;
+    coded_.append(block, unplaced, length, 1, 0);
+    return true;
+}
+
+void PacketHeaderReader::read_passes(PacketBitReader& in, std::uint32_t block, int layer, std::uint8_t style) {
+    const int passes = read_pass_count(in);
+    if (coded_.blocks[block].zero_planes + (coded_.blocks[block].passes + passes) / 3 >= most_planes) {
+        refuse_header("gives a code-block more bit-planes than any can have");
+    }
+    states_[block].length_bits += in.run_of(true, 33);
+    read_lengths(in, {block, passes, layer, style});
 }
 
 std::uint32_t PacketHeaderReader::read_length(PacketBitReader& in, std::uint32_t block, int passes) {

@@ -17,8 +17,10 @@ public:
     void reset(int empty_layers = 0);
 
     /// Reads what follows the first bit of a header that is not empty, and appends its segments.
-    void read(PacketBitReader& in, std::span<const BlockGrid> grids, int layer, std::uint8_t style) {
-        for (const BlockGrid& grid : grids) in = read_grid(in, grid, layer, style);
+    void read(PacketBitReader& in, std::span<const BlockGrid> grids, int layer, int layers, std::uint8_t style) {
+        for (const BlockGrid& grid : grids) {
+            in = layers == 1 ? read_only_layer(in, grid, style) : read_grid(in, grid, layer, style);
+        }
     }
 
     /// Whether the headers have told no more than that no block comes in so many layers.
@@ -45,6 +47,9 @@ private:
     };
 
     PacketBitReader read_grid(PacketBitReader in, BlockGrid grid, int layer, std::uint8_t style);
+    PacketBitReader read_only_layer(PacketBitReader in, BlockGrid grid, std::uint8_t style);
+    bool read_lone_cleanup(PacketBitReader& in, std::uint32_t block);
+    void read_passes(PacketBitReader& in, std::uint32_t block, int layer, std::uint8_t style);
     void read_lengths(PacketBitReader& in, Contribution rest);
     void read_first_ht_length(PacketBitReader& in, Contribution& rest);
     std::uint32_t read_length(PacketBitReader& in, std::uint32_t block, int passes);
@@ -53,6 +58,8 @@ private:
     TagTrees inclusion_;
     TagTrees zero_planes_;
     std::vector<BlockState> states_;
+    /// For each column of a grid, the row up to which it is known to have no blocks.
+    std::vector<std::uint32_t> absent_until_;
     CodedBlocks coded_;
 };
 

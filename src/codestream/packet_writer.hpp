@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codestream/only_layer_trees.hpp"
+#include "codestream/cleanup_writer.hpp"
 #include "codestream/tag_trees.hpp"
 
 namespace pelwave::detail {
@@ -13,8 +13,9 @@ public:
     /// Begins a codestream of the blocks from `first_block` on. They must last until its last packet is written.
     void start(const CodedBlocks& coded, std::size_t first_block = 0);
 
-    /// Appends a packet's header to `out`, and the segments of its body to `body`. Returns the body's length.
-    std::uint64_t write(const Precinct& precinct, int layer, ByteVector& out, std::vector<const Segment*>& body);
+    /// Appends a packet's header to `out`, and the pieces of its body to `body`, without their places. Returns the
+    /// body's length.
+    std::uint64_t write(const Precinct& precinct, int layer, ByteVector& out, std::vector<Piece>& body);
 
 private:
     struct BlockState {
@@ -26,16 +27,15 @@ private:
         return segment != no_index && segments_[segment].layer == layer;
     }
     [[nodiscard]] bool has_segments(const Precinct& precinct, int layer) const;
-    std::uint64_t write_grid(PacketBitWriter& out, const BlockGrid& grid, int layer, std::vector<const Segment*>& body);
-    std::uint64_t write_only_layer(PacketBitWriter& writer, const BlockGrid& grid, std::vector<const Segment*>& body);
-    std::uint64_t write_lengths(PacketBitWriter& out, BlockState& state, int layer, std::vector<const Segment*>& body);
+    std::uint64_t write_grid(PacketBitWriter& out, const BlockGrid& grid, int layer, std::vector<Piece>& body);
+    std::uint64_t write_lengths(PacketBitWriter& out, BlockState& state, int layer, std::vector<Piece>& body);
 
     const Layout& layout_;
     std::span<const CodedBlock> blocks_;
     std::span<const Segment> segments_;
-    /// Whether these trees serve, in place of the others and the states.
-    bool has_only_layer_ = false;
-    OnlyLayerTrees only_layer_;
+    std::optional<Cleanups> cleanups_;
+    std::size_t first_block_ = 0;
+    CleanupWriter cleanup_writer_;
     TagTrees inclusion_;
     TagTrees zero_planes_;
     std::vector<BlockState> states_;

@@ -88,7 +88,7 @@ std::span<Segment> TilePacketReader::read_header(PacketBitReader& in, PacketHead
                                                  std::span<const BlockGrid> grids, const Precinct& precinct,
                                                  int layer) {
     const std::size_t first = reader.coded().segments.size();
-    reader.read(in, grids, layer, parameters_.components[precinct.component].coding.style);
+    reader.read(in, grids, layer, parameters_.layers, parameters_.components[precinct.component].coding.style);
     return std::span(reader.coded().segments).subspan(first);
 }
 

@@ -109,16 +109,15 @@ private:
     }
 
     /// PPM holds a length and the packet headers for each tile-part in turn.
-    std::optional<std::vector<std::uint8_t>> next_from_ppm() {
-        if (!headers_.ppm) return std::nullopt;
-        const MemorySource all(*headers_.ppm);
+    std::vector<std::uint8_t> next_from_ppm() {
+        const MemorySource all(headers_.ppm.value());
         const std::uint64_t left = all.size() - ppm_position_;
         ByteReader in(all, {ppm_position_, all.size()}, "PPM");
         const std::uint64_t length = left >= 4 ? in.u32() : 0;
         if (length + 4 > left) fail(ErrorKind::corrupt, "corrupt: PPM ends before the tile-parts do");
         const ByteSpan headers = all.memory().subspan(in.position(), length);
         ppm_position_ = in.position() + length;
-        return std::vector(headers.begin(), headers.end());
+        return {headers.begin(), headers.end()};
     }
 
     /// Where a tile-part without a length ends: at EOC, which a few bytes of padding may follow.
@@ -148,8 +147,8 @@ private:
         if (end < in_.position())
             fail(ErrorKind::corrupt, "corrupt: a part of tile {} is shorter than its header", tile);
 
-        TilePart part{{in_.position(), std::min(end, source_.size())}, next_from_ppm()};
-        if (!packed.empty() && !part.packet_headers) part.packet_headers = joined(packed);
+        TilePart part{{in_.position(), std::min(end, source_.size())}, std::nullopt};
+        if (headers_.ppm || !packed.empty()) part.packet_headers = headers_.ppm ? next_from_ppm() : joined(packed);
         if (std::vector<TilePart>& parts = headers_.tiles[tile].parts; is_wanted_[tile]) {
             miscounted_ |= index != parts.size() || (declared_parts != 0 && index >= declared_parts);
             parts.push_back(std::move(part));

@@ -79,6 +79,12 @@ OwnedQueue DeviceState::make_side_queue(bool timed) const {
     return OwnedQueue(create("make a queue", clCreateCommandQueue, context(), id_, properties));
 }
 
+MemoryUse DeviceState::memory_use() {
+    MemoryUse use = device_pool_->use();
+    use.pinned = pinned_pool_->use().in_use;
+    return use;
+}
+
 PinnedMemory DeviceState::allocate_pinned(std::size_t bytes) {
     const Buffer buffer = pinned_pool_->allocate(bytes);
     return {std::shared_ptr<std::uint8_t>(buffer, buffer->mapped), bytes};

@@ -46,10 +46,10 @@ public:
     Buffer allocate(std::size_t bytes, const std::optional<ImageRequest>& image = std::nullopt) {
         return device_pool_->allocate(bytes, image);
     }
-    MemoryUse memory_use() { return device_pool_->use(); }
+    MemoryUse memory_use();
     /// What is left of the budget.
     std::uint64_t available_bytes() {
-        const MemoryUse use = memory_use();
+        const MemoryUse use = device_pool_->use();
         return use.budget - use.in_use;
     }
     PinnedMemory allocate_pinned(std::size_t bytes);

@@ -18,6 +18,7 @@ void Batch::plan_whole(std::span<const PictureMap> pictures) {
         }
     }
     plan(transform);
+    is_whole_ = true;
 }
 
 void Batch::add_blocks(std::size_t component, const BlockGrid& grid, const Rect& part, const Placement& band) {
@@ -104,6 +105,7 @@ const MeasuredBlocks& Batch::measure(int dropped_planes) {
 }
 
 void Batch::start(BlockEncoder& coder) {
+    if (is_whole_ && last_coder_ != &coder) cleanup_places_ = coder.allow_cleanups();
     last_coder_ = &coder;
     device_.in_turn([&] { coder.enqueue(queue_, indices_); });
 }

@@ -32,6 +32,7 @@ public:
     [[nodiscard]] const Buffer& lows() const { return lows_; }
     /// Of the last coding.
     [[nodiscard]] const Buffer& bytes() const { return last_coder_->bytes(); }
+    [[nodiscard]] const CleanupPlaces& cleanup_places() const { return cleanup_places_; }
 
 private:
     [[nodiscard]] const ComponentParameters& first_component() const {
@@ -55,6 +56,8 @@ private:
     std::unique_ptr<MqEncoder> measuring_;
     int dropped_planes_ = 0;
     const BlockEncoder* last_coder_ = nullptr;
+    bool is_whole_ = false;
+    CleanupPlaces cleanup_places_;
 };
 
 }  // namespace pelwave::detail

@@ -36,7 +36,7 @@ bool EncoderSlot::encode_group(std::span<const Picture> pictures, const Metadata
     if (!plan.blocks.transform(staged.buffers)) return false;
 
     const Assembly& assembly = plan.writer.write_all(plan.blocks.code());
-    const auto all = std::make_shared<PinnedMemory>(plan.gatherer.gather(queue_, assembly, plan.blocks.bytes()));
+    const auto all = std::make_shared<PinnedMemory>(plan.gather(queue_, assembly));
     for (std::size_t index = 0, start = 0; index < files.size(); start = assembly.ends[index++]) {
         const PinnedMemory bytes({all, all->data() + start}, assembly.ends[index] - start);
         if (options_.verify) frame.original = Original::of(pictures[index]);

@@ -120,7 +120,7 @@ Codestream EncoderSlot::encode_whole(const Frame& frame, const DevicePictures& p
     Plan& plan = plan_for(frame, picture);
     if (!plan.blocks.transform(picture.buffers)) frame.original.fail_for_sample_out_of_range();
 
-    const auto gather = [&](const Assembly& file) { return plan.gatherer.gather(queue_, file, plan.blocks.bytes()); };
+    const auto gather = [&](const Assembly& file) { return plan.gather(queue_, file); };
     RateControl control(queue_, plan.layout, plan.writer, plan.blocks, target_for(frame.parameters.size, options_));
     const PinnedMemory bytes = gather(control.run(
         [&](const Assembly& file) { return frame.original.psnr_of(device_, MemorySource(gather(file).bytes())); }));

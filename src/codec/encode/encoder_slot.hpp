@@ -49,6 +49,10 @@ private:
     struct Plan {
         Plan(DeviceState& device, Queue& queue, const Parameters& parameters, std::vector<PictureMap> maps);
 
+        PinnedMemory gather(Queue& queue, const Assembly& files) {
+            return gatherer.gather(queue, files, blocks.bytes(), blocks.cleanup_places());
+        }
+
         Layout layout;
         std::vector<PictureMap> pictures;
         Batch blocks;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "codec/block_coder.hpp"
 #include "codestream/codestream_writer.hpp"
-#include "device/device_state.hpp"
 
 namespace pelwave::detail {
 
@@ -9,14 +9,15 @@ namespace pelwave::detail {
 class Gatherer {
 public:
     explicit Gatherer(DeviceState& device)
-        : device_(device), kernel_{device.programs().get("codec/encode/gather.cl"), "gather"} {}
+        : device_(device), program_(device.programs().get("codec/encode/gather.cl")) {}
 
     /// Waits for the queue.
-    PinnedMemory gather(Queue& queue, const Assembly& assembly, const Buffer& block_bytes);
+    PinnedMemory gather(Queue& queue, const Assembly& assembly, const Buffer& block_bytes,
+                        const CleanupPlaces& places = {});
 
 private:
     DeviceState& device_;
-    KernelName kernel_;
+    cl_program program_;
     PinnedMemory host_plan_;
     Buffer plan_;
     Buffer codestream_;

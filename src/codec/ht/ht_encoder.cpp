@@ -50,12 +50,15 @@ public:
         };
         if (order_.team_jobs > 0) team_kernel_ = kernel("encode_team.cl", "encode_team");
         if (order_.solo_jobs() > 0) solo_kernel_ = kernel("encode_solo.cl", "encode_solo");
+        zero_planes_.resize(jobs_.size());
+        list_zero_planes();
     }
 
     void set_steps(const std::vector<CoarserStep>& steps) override {
         steps_ = steps;
         device_.reserve(host_scales_, steps.size() * sizeof(float));
         std::ranges::transform(steps, reinterpret_cast<float*>(host_scales_.data()), &CoarserStep::scale);
+        list_zero_planes();
     }
 
     void enqueue(Queue& queue, const Buffer& indices) override {
@@ -69,35 +72,58 @@ public:
 
     const CodedBlocks& collect(Queue& queue) override {
         queue.finish();
-        queue.on_host("list segments (host)", [&] { list_segments(); });
+        queue.on_host("list segments (host)", [&] {
+            check_lengths();
+            if (!coded_.cleanups) list_segments();
+        });
         return coded_;
     }
 
     [[nodiscard]] const Buffer& bytes() const override { return bytes_; }
 
+    CleanupPlaces allow_cleanups() override {
+        if (!std::ranges::is_sorted(order_.blocks)) return {};
+        coded_.cleanups = {lengths(), zero_planes_};
+        std::vector<std::uint64_t> starts(jobs_.size());
+        std::ranges::transform(jobs_, starts.begin(), &HtEncodeJob::bytes);
+        return {device_.upload_table(starts), lengths_};
+    }
+
 private:
     [[nodiscard]] std::size_t length_bytes() const { return jobs_.size() * sizeof(std::uint16_t); }
+    [[nodiscard]] std::span<const std::uint16_t> lengths() const {
+        return {reinterpret_cast<const std::uint16_t*>(host_lengths_.data()), jobs_.size()};
+    }
+
+    void list_zero_planes() {
+        std::ranges::transform(jobs_, zero_planes_.begin(), [&](const HtEncodeJob& job) {
+            const int planes = steps_.empty() ? job.planes : steps_[job.band].planes;
+            return static_cast<std::uint8_t>(planes - 1 - job.dropped_planes);
+        });
+    }
+
+    void check_lengths() const {
+        // Counting is vectorised, and finding is not.
+        if (std::ranges::count(lengths(), std::uint16_t{length_of_overflow}) == 0) return;
+        const auto job = std::ranges::find(lengths(), length_of_overflow) - lengths().begin();
+        fail(ErrorKind::argument, "a code-block holds a magnitude of more than its {} bit-planes", jobs_[job].planes);
+    }
 
     void list_segments() {
-        const auto* lengths = reinterpret_cast<const std::uint16_t*>(host_lengths_.data());
         coded_.reset(jobs_.size());
-        for (std::size_t index = 0; index < jobs_.size(); ++index) {
-            const HtEncodeJob& job = jobs_[index];
-            if (lengths[index] == 0) continue;
-            if (lengths[index] == length_of_overflow) {
-                fail(ErrorKind::argument, "a code-block holds a magnitude of more than its {} bit-planes", job.planes);
-            }
-            CodedBlock& block = coded_.blocks[order_.blocks[index]];
+        for (std::size_t job = 0; job < jobs_.size(); ++job) {
+            if (lengths()[job] == 0) continue;
+            CodedBlock& block = coded_.blocks[order_.blocks[job]];
             block.is_ht = true;
-            const int planes = steps_.empty() ? job.planes : steps_[job.band].planes;
-            block.zero_planes = static_cast<std::uint16_t>(planes - 1 - job.dropped_planes);
-            coded_.append(order_.blocks[index], job.bytes, lengths[index], 1, 0);
+            block.zero_planes = zero_planes_[job];
+            coded_.append(order_.blocks[job], jobs_[job].bytes, lengths()[job], 1, 0);
         }
     }
 
     DeviceState& device_;
     JobOrder order_;
     std::vector<HtEncodeJob> jobs_;
+    std::vector<std::uint8_t> zero_planes_;
     KernelName team_kernel_;
     KernelName solo_kernel_;
     Buffer tables_;
