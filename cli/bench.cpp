@@ -29,6 +29,12 @@ double step_for_size(const Device& device, const HostImage& picture, const Encod
     return fits;
 }
 
+void print_way(const std::string& name, const Json& way, const char* figure, std::string_view unit) {
+    fmt::print("    {:<27}{:9.{}f} {:<9}{:7.0f} MB on the device{:7.0f} MB on the host\n", name,
+               way[figure].get<double>(), unit == "ms" ? 3 : 1, unit, way["memory_mb"]["device"].get<double>(),
+               way["memory_mb"]["host"].get<double>());
+}
+
 void print_case(const Json& report) {
     const auto number = [](const Json& value) { return value.get<double>(); };
     const std::string mode = report["step"].is_null() ? report["mode"].get<std::string>()
@@ -40,15 +46,14 @@ void print_case(const Json& report) {
         if (!report.contains(work)) continue;
         for (const char* place : {"device", "host"}) {
             const Json& timing = report[work][place];
-            fmt::print("  {}, pixels on the {:<7}{:9.3f} ms a frame {:9.1f} frames/s with {} in flight\n", work, place,
-                       number(timing["latency_ms"]), number(timing["frames_per_s"]),
-                       timing["frames_in_flight"].get<int>());
+            fmt::print("  {}, pixels on the {}\n", work, place);
+            print_way("one at a time", timing["one"], "latency_ms", "ms");
+            print_way(fmt::format("{} in flight", timing["submit"]["frames_in_flight"].get<int>()), timing["submit"],
+                      "frames_per_s", "frames/s");
+            print_way(fmt::format("in batches of {}", timing["batch"]["frames_in_batch"].get<int>()), timing["batch"],
+                      "frames_per_s", "frames/s");
         }
-        if (report[work].contains("batch")) {
-            const Json& batch = report[work]["batch"];
-            fmt::print("  {}, in batches of {:<29}{:9.1f} frames/s\n", work, batch["frames_in_batch"].get<int>(),
-                       number(batch["frames_per_s"]));
-        }
+        fmt::print("  {}, by stage\n", work);
         for (const auto& [stage, milliseconds] : report[work]["stages_ms"].items()) {
             fmt::print("    {:<27}{:9.3f} ms\n", stage, number(milliseconds));
         }
@@ -65,7 +70,9 @@ void bench(const Settings& settings, const BenchOptions& options) {
     for (const std::string& file : options.files) frames.emplace_back(file, load_picture(file));
     if (frames.empty()) frames.emplace_back("drawn UHD frame", draw_scene({3840, 2160}));
 
-    const Device device = open_device(settings);
+    // The files of a batch come back to the pool all at once.
+    const Device device =
+        open_device(settings, {.memory_budget = settings.memory, .pool_bytes = std::uint64_t{4} << 30});
     note_hidden_gpu(settings, device);
     const LinkSpeed link = measure_link(device, options.seconds / 2);
     if (!settings.json) {
@@ -73,20 +80,22 @@ void bench(const Settings& settings, const BenchOptions& options) {
                    link.upload / 1e9, link.download / 1e9);
     }
     Json cases = Json::array();
-    const auto add_case = [&](const std::string& name, const HostImage& picture, const EncodeOptions& encoding) {
-        Json& report = cases.emplace_back(Json{{"frame", name}});
-        report.update(time_case(device, picture, encoding, options.seconds));
-        if (!settings.json) print_case(report);
-    };
-    for (const auto& [name, picture] : frames) {
+    for (const auto& frame : frames) {
+        const HostImage& picture = frame.second;
+        const Copies copies(device, picture.shape());
+        const auto add_case = [&](const EncodeOptions& encoding) {
+            Json& report = cases.emplace_back(Json{{"frame", frame.first}});
+            report.update(time_case(copies, picture, encoding, options.seconds));
+            if (!settings.json) print_case(report);
+        };
         const double step =
             options.lossy_bytes ? step_for_size(device, picture, options.layout, *options.lossy_bytes) : options.step;
-        add_case(name, picture, options.layout);
-        add_case(name, picture, with_step(options.layout, step));
+        add_case(options.layout);
+        add_case(with_step(options.layout, step));
         if (!options.times_target) continue;
         EncodeOptions to_target = options.layout;
         to_target.bytes = cases.back()["bytes"].get<std::uint64_t>();
-        add_case(name, picture, to_target);
+        add_case(to_target);
     }
     if (!settings.json) return;
     print_json({{"device", device.info().name},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bench_copies.hpp"
 #include "commands.hpp"
 #include "common.hpp"
 
@@ -18,7 +19,7 @@ struct BenchOptions {
 };
 
 /// Checks and times one picture with one set of options. With a byte target, only encoding is timed.
-Json time_case(const Device& device, const HostImage& picture, const EncodeOptions& options, double seconds);
+Json time_case(const Copies& copies, const HostImage& picture, const EncodeOptions& options, double seconds);
 
 void bench(const Settings& settings, const BenchOptions& options);
 

@@ -1,5 +1,6 @@
+#include <malloc.h>
+
 #include <algorithm>
-#include <cstring>
 
 #include <nlohmann/json.hpp>
 
@@ -11,39 +12,58 @@ namespace pelwave::cli {
 
 namespace {
 
-constexpr std::size_t largest_batched_bytes = 1 << 20;
+/// A batch has each copy so many times.
+constexpr std::size_t rounds_in_batch = 3;
 
-/// Throughput is the best of these numbers of frames in flight.
-std::vector<int> depths_for(const Device& device, BlockCoder coder) {
-    if (device.info().kind == DeviceKind::cpu) return {2};
-    return coder == BlockCoder::ht ? std::vector{4, 8, 12} : std::vector{8, 12, 16};
+/// Throughput is the best of these numbers of frames, or groups of a batch, in flight.
+std::vector<int> depths_for(const Device& device) {
+    return device.info().kind == DeviceKind::cpu ? std::vector{2} : std::vector{8, 12};
 }
 
-/// A frame in flight has its own copy of everything, so that no cache serves one frame from another's.
-struct Lane {
-    Image on_device;
-    HostImage on_host;
-    Codestream bytes;
+template <typename Item, typename Copy>
+std::vector<Item> batch_of(const std::vector<Copy>& copies) {
+    std::vector<Item> batch;
+    for (std::size_t round = 0; round < rounds_in_batch; ++round)
+        batch.insert(batch.end(), copies.begin(), copies.end());
+    return batch;
+}
+
+/// The memory that was taken since it was made, and is still held.
+class MemoryGauge {
+public:
+    explicit MemoryGauge(Device device) : device_(std::move(device)), before_(held()) {}
+
+    [[nodiscard]] Json megabytes() const {
+        const Held now = held();
+        return {{"device", (now.device - before_.device) / 1e6}, {"host", (now.host - before_.host) / 1e6}};
+    }
+
+private:
+    struct Held {
+        double device;
+        double host;
+    };
+
+    [[nodiscard]] Held held() const {
+        const MemoryUse use = device_.memory_use();
+        const auto heap = mallinfo2();
+        return {static_cast<double>(use.in_use), static_cast<double>(use.pinned + heap.uordblks + heap.hblkhd)};
+    }
+
+    Device device_;
+    Held before_;
 };
 
 /// One picture with one set of options.
 class Case {
 public:
-    Case(const Device& device, const HostImage& picture, const EncodeOptions& options, double seconds)
-        : device_(device), picture_(picture), options_(options), seconds_(seconds) {
-        Encoder encoder(device, options);
-        const Codestream bytes = encoder.encode(picture.view());
-        expected_ = download(Decoder(device).decode(bytes.bytes()));
+    Case(const Copies& copies, const HostImage& picture, const EncodeOptions& options, double seconds)
+        : device_(copies.on_device[0].device()), copies_(copies), options_(options), seconds_(seconds) {
+        copies.fill(picture);
+        expected_file_ = Encoder(device_, options).encode(picture.view());
+        expected_ = download(Decoder(device_).decode(expected_file_.bytes()));
         error_ = difference(picture.view(), expected_.view());
         require(options.step || options.bytes || error_.peak == 0, "the lossless round trip differs");
-        for (int i = 0; i < 2 * depths_for(device, options.coder).back(); ++i) {
-            const Lane lane{upload(device, picture.view()),
-                            HostImage(device, picture.shape()),
-                            {device.allocate_pinned(bytes.size())}};
-            std::ranges::copy(picture.bytes(), lane.on_host.bytes().begin());
-            std::ranges::copy(bytes.bytes(), lane.bytes.data());
-            lanes_.push_back(lane);
-        }
     }
 
     Json run() {
@@ -51,17 +71,20 @@ public:
                              : options_.step ? "lossy"
                                              : "lossless"},
                     {"step", options_.step ? Json(*options_.step) : Json()},
-                    {"bytes", lanes_[0].bytes.size()},
+                    {"bytes", expected_file_.size()},
+                    {"pixel_bytes", expected_.bytes().size()},
                     {"psnr", error_.peak == 0 ? Json() : Json(error_.psnr)}};
-        report["encode"] = {{"device", time_encoding([](const Lane& lane) { return lane.on_device; })},
-                            {"host", time_encoding([](const Lane& lane) { return lane.on_host.view(); })},
-                            {"stages_ms", json_of(Encoder(device_, options_).profile(lanes_[0].on_device))}};
+        report["encode"] = {{"device", time_encoding<Image>(copies_.on_device)},
+                            {"host", time_encoding<HostView>(copies_.on_host)},
+                            {"stages_ms", json_of(Encoder(device_, options_).profile(copies_.on_device[0]))}};
         if (options_.bytes) return report;
-        // Decoding overwrites the lanes' pixels, so it comes last.
-        report["decode"] = {{"device", time_decoding([](const Lane& lane) { return lane.on_device; })},
-                            {"host", time_decoding([](const Lane& lane) { return lane.on_host.view(); })},
-                            {"stages_ms", json_of(Decoder(device_).profile(lanes_[0].bytes.bytes()))}};
-        if (picture_.bytes().size() <= largest_batched_bytes) report["decode"]["batch"] = time_batches();
+        // Decoding overwrites the copies, so it comes last.
+        const std::vector<Codestream> coded = Encoder(device_, options_).encode_batch(copies_.on_device);
+        std::vector<ByteSpan> files(coded.size());
+        std::ranges::transform(coded, files.begin(), &Codestream::bytes);
+        report["decode"] = {{"device", time_decoding(files, copies_.on_device)},
+                            {"host", time_decoding(files, copies_.on_host)},
+                            {"stages_ms", json_of(Decoder(device_).profile(files[0]))}};
         return report;
     }
 
@@ -76,90 +99,94 @@ private:
         return report;
     }
 
-    template <typename Rate>
-    Json report_of(double latency, Rate rate_at) const {
-        std::pair<double, int> best;
-        for (const int depth : depths_for(device_, options_.coder)) best = std::max(best, {rate_at(depth), depth});
-        return {{"latency_ms", 1e3 * latency}, {"frames_per_s", best.first}, {"frames_in_flight", best.second}};
+    /// Each of the three ways gets a coder of its own. `submit` and `batch` check their results and give a rate.
+    template <typename MakeCoder, typename One, typename Submit, typename Batch>
+    Json time_ways(MakeCoder make_coder, One one, Submit submit, Batch batch) const {
+        const auto best_of = [&](auto rate_with) {
+            Json best;
+            for (const int depth : depths_for(device_)) {
+                const MemoryGauge gauge(device_);
+                auto coder = make_coder(depth);
+                const double rate = rate_with(coder, std::min<std::size_t>(2 * depth, copies_.count()));
+                if (!best.is_null() && rate <= best["frames_per_s"]) continue;
+                best = {{"frames_per_s", rate}, {"frames_in_flight", depth}, {"memory_mb", gauge.megabytes()}};
+            }
+            return best;
+        };
+        Json report{{"submit", best_of(submit)}, {"batch", best_of(batch)}};
+        report["batch"]["frames_in_batch"] = rounds_in_batch * copies_.count();
+        const MemoryGauge gauge(device_);
+        auto coder = make_coder(1);
+        report["one"]["latency_ms"] = 1e3 * mean_seconds(seconds_, [&] { one(coder); });
+        report["one"]["memory_mb"] = gauge.megabytes();
+        return report;
     }
 
-    template <typename Pixels>
-    Json time_encoding(Pixels pixels_of) const {
-        Encoder single(device_, options_);
-        return report_of(mean_seconds(seconds_, [&] { single.encode(pixels_of(lanes_[0])); }), [&](int depth) {
+    template <typename Work>
+    double batch_rate(Work&& work) const {
+        return static_cast<double>(rounds_in_batch * copies_.count()) / mean_seconds(seconds_, work);
+    }
+
+    template <typename Picture, typename Copy>
+    Json time_encoding(const std::vector<Copy>& pixels) const {
+        const auto check = [&](const Codestream& file) {
+            require(std::ranges::equal(file.bytes(), expected_file_.bytes()), "frames encode differently");
+        };
+        const auto make_encoder = [&](int depth) {
             EncodeOptions options = options_;
             options.frames_in_flight = depth;
-            Encoder encoder(device_, options);
-            const auto submit = [&](std::size_t lane) { return encoder.submit(pixels_of(lanes_[lane])); };
-            std::vector<std::future<Codestream>> checked(2 * static_cast<std::size_t>(depth));
-            for (std::size_t lane = 0; lane < checked.size(); ++lane) checked[lane] = submit(lane);
-            for (auto& frame : checked) {
-                require(std::ranges::equal(frame.get().bytes(), lanes_[0].bytes.bytes()), "frames encode differently");
-            }
-            return frames_per_second(seconds_, checked.size(), submit);
-        });
-    }
-
-    template <typename Pixels>
-    Json time_decoding(Pixels pixels_of) const {
-        Decoder single(device_);
-        const double latency =
-            mean_seconds(seconds_, [&] { single.decode(lanes_[0].bytes.bytes(), pixels_of(lanes_[0])); });
-        return report_of(latency, [&](int depth) {
-            Decoder decoder(device_, {.frames_in_flight = depth});
-            const auto submit = [&](std::size_t lane) {
-                return decoder.submit(lanes_[lane].bytes.bytes(), pixels_of(lanes_[lane]));
-            };
-            std::vector<std::future<void>> checked(2 * static_cast<std::size_t>(depth));
-            for (std::size_t lane = 0; lane < checked.size(); ++lane) erase(lanes_[lane]);
-            for (std::size_t lane = 0; lane < checked.size(); ++lane) checked[lane] = submit(lane);
-            for (std::size_t lane = 0; lane < checked.size(); ++lane) {
-                checked[lane].get();
-                const Lane& done = lanes_[lane];
-                if (std::is_same_v<decltype(pixels_of(done)), Image>) download(done.on_device, done.on_host.view());
-                require(
-                    std::memcmp(done.on_host.bytes().data(), expected_.bytes().data(), expected_.bytes().size()) == 0,
-                    "frames decode differently");
-            }
-            return frames_per_second(seconds_, checked.size(), submit);
-        });
-    }
-
-    /// A few threads each decode one batch after another.
-    [[nodiscard]] Json time_batches() const {
-        const std::size_t threads = depths_for(device_, options_.coder).front();
-        std::vector<ByteSpan> files(device_.info().kind == DeviceKind::cpu ? 4 : 128);
-        for (std::size_t file = 0; file < files.size(); ++file)
-            files[file] = lanes_[file % lanes_.size()].bytes.bytes();
-        Decoder decoder(device_);
-        for (const Image& image : decoder.decode_batch(files)) {
-            require(difference(expected_.view(), download(image).view()).peak == 0, "a batch decodes differently");
-        }
-        const auto submit = [&](std::size_t) {
-            return std::async(std::launch::async, [&] { decoder.decode_batch(files); });
+            return Encoder(device_, options);
         };
-        return {{"frames_per_s", static_cast<double>(files.size()) * frames_per_second(seconds_, threads, submit)},
-                {"frames_in_batch", files.size()}};
+        const auto submit = [&](Encoder& encoder, std::size_t lanes) {
+            const auto start = [&](std::size_t lane) { return encoder.submit(pixels[lane]); };
+            for (auto& frame : start_all(lanes, start)) check(frame.get());
+            return frames_per_second(seconds_, lanes, start);
+        };
+        const auto batch = [&, pictures = batch_of<Picture>(pixels)](Encoder& encoder, std::size_t) {
+            std::ranges::for_each(encoder.encode_batch(pictures), check);
+            return batch_rate([&] { encoder.encode_batch(pictures); });
+        };
+        return time_ways(
+            make_encoder, [&](Encoder& encoder) { encoder.encode(pixels[0]); }, submit, batch);
     }
 
-    static void erase(const Lane& lane) {
-        std::memset(lane.on_host.bytes().data(), 0x55, lane.on_host.bytes().size());
-        upload(lane.on_host.view(), lane.on_device);
+    template <typename Target>
+    Json time_decoding(const std::vector<ByteSpan>& files, const std::vector<Target>& targets) const {
+        const HostImage blank(expected_.shape());
+        std::ranges::fill(blank.bytes(), std::byte{5});
+        const auto check = [&](const auto& decode_all) {
+            copies_.fill(blank);
+            decode_all();
+            require(copies_.equal(targets, expected_), "frames decode differently");
+        };
+        const auto submit = [&](Decoder& decoder, std::size_t lanes) {
+            const auto start = [&](std::size_t lane) { return decoder.submit(files[lane], targets[lane]); };
+            check([&] { std::ranges::for_each(start_all(files.size(), start), &std::future<void>::get); });
+            return frames_per_second(seconds_, lanes, start);
+        };
+        const auto batch = [&, all = batch_of<ByteSpan>(files), into = batch_of<Target>(targets)](Decoder& decoder,
+                                                                                                  std::size_t) {
+            const auto decode = [&] { decoder.decode_batch(all, into); };
+            check(decode);
+            return batch_rate(decode);
+        };
+        return time_ways([&](int depth) { return Decoder(device_, {.frames_in_flight = depth}); },
+                         [&](Decoder& decoder) { decoder.decode(files[0], targets[0]); }, submit, batch);
     }
 
     Device device_;
-    HostImage picture_;
+    const Copies& copies_;
     EncodeOptions options_;
     double seconds_;
+    Codestream expected_file_;
     HostImage expected_{Shape{}};
     Difference error_;
-    std::vector<Lane> lanes_;
 };
 
 }  // namespace
 
-Json time_case(const Device& device, const HostImage& picture, const EncodeOptions& options, double seconds) {
-    return Case(device, picture, options, seconds).run();
+Json time_case(const Copies& copies, const HostImage& picture, const EncodeOptions& options, double seconds) {
+    return Case(copies, picture, options, seconds).run();
 }
 
 }  // namespace pelwave::cli

@@ -44,6 +44,13 @@ inline void copy_by_driver(const Image& source, const Image& target) {
     }
 }
 
+template <typename Submit>
+auto start_all(std::size_t lanes, Submit&& submit) {
+    std::vector<decltype(submit(0))> started(lanes);
+    for (std::size_t lane = 0; lane < lanes; ++lane) started[lane] = submit(lane);
+    return started;
+}
+
 /// `submit(lane)` starts a frame and returns its future. No two frames in flight have the same lane.
 template <typename Submit>
 double frames_per_second(double seconds, std::size_t lanes, Submit&& submit) {
@@ -74,7 +81,8 @@ struct LinkSpeed {
 };
 
 inline LinkSpeed measure_link(const Device& device, double seconds) {
-    const Shape shape{{8192, 4096}, Format(SampleType::u8)};
+    // So large that starting and ending a transfer count for less than a hundredth.
+    const Shape shape{{8192, device.info().kind == DeviceKind::cpu ? 4096U : 16384U}, Format(SampleType::u8)};
     const HostImage host(device, shape);
     std::fill(host.bytes().begin(), host.bytes().end(), std::byte{1});
     const Image image(device, shape);
