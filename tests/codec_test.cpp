@@ -98,6 +98,30 @@ TEST(Codec, PixelsMayBeOnTheHostOrTheDeviceInAnyLayout) {
     EXPECT_TRUE(fails(ErrorKind::argument, "but the target is 90x70", [&] { decoder.decode(bytes, canvas.view()); }));
 }
 
+TEST(Codec, ATargetIsAnyFormatThatHoldsTheNumbers) {
+    Encoder encoder(device());
+    Decoder decoder(device());
+    const Format twelve_bits = Format::integer(12);
+    const auto picture_of = [](const Format& format) {
+        return make_picture({{20, 9}, format}, [](std::size_t x, std::size_t y, int) { return 20.0 * x * (y % 5); });
+    };
+    for (const auto& [coded, target] : {std::pair(twelve_bits, Format::integer(16)),
+                                        {twelve_bits, Format::integer(32)},
+                                        {Format::integer(32), Format::integer(32)},
+                                        {r16f, r16f}}) {
+        const HostImage picture = picture_of(coded);
+        const HostImage back({picture.shape().extent, target});
+        decoder.decode(encoder.encode(picture.view()).bytes(), back.view());
+        EXPECT_EQ(samples_of(back.view()), samples_of(picture.view())) << to_string(target);
+    }
+    const Codestream bytes = encoder.encode(picture_of(twelve_bits).view());
+    for (const Format& target : {Format::integer(11), Format::integer(16, true), Format::integer(16).normalised()}) {
+        const HostImage back({{20, 9}, target});
+        EXPECT_TRUE(
+            fails(ErrorKind::argument, "but the target is", [&] { decoder.decode(bytes.bytes(), back.view()); }));
+    }
+}
+
 TEST(Codec, BottomUpAndCroppedPicturesAreCodedAsTheyLook) {
     const HostImage large = rgb_picture({90, 70}, Content::noise);
     const Box box{4, 3, 61, 40};

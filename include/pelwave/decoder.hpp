@@ -74,7 +74,8 @@ public:
     Image decode(ByteSpan bytes);
     Image decode(const Source& source);
 
-    /// `target` has the picture's size, components, depth and sign, interleaved or in planes.
+    /// `target` has the picture's size, components, depth and sign, interleaved or in planes. Plain integers may have
+    /// more bits than the file's, and get the same numbers.
     void decode(ByteSpan bytes, const Image& target);
     void decode(const Source& source, const Image& target);
     void decode(ByteSpan bytes, const WritableView& target);

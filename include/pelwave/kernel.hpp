@@ -93,10 +93,10 @@ public:
     Image operator()(Arguments&&... arguments) const {
         return run_into_new_image({Argument(std::forward<Arguments>(arguments))...});
     }
-
-private:
+    /// The same with a list of arguments.
     [[nodiscard]] Image run_into_new_image(std::vector<Argument> arguments) const;
 
+private:
     std::shared_ptr<const detail::PixelKernel> kernel_;
 };
 

@@ -128,8 +128,9 @@ std::array<int, 3> as_fraction(double value) {
     std::array<int, 3> best{};
     double least_error = value;
     for (const int denominator : {1, 254, 127 * 257}) {
-        const int exponent =
-            std::clamp(static_cast<int>(std::ceil(std::log10(value * denominator / 65535))), -128, 127);
+        // Pillow takes the exponent for unsigned, so only the coarsest resolutions get a negative one.
+        const int exponent = std::clamp(static_cast<int>(std::ceil(std::log10(value * denominator / 65535))),
+                                        value < 100 ? -128 : 0, 127);
         const double unit = std::pow(10.0, exponent) / denominator;
         const double numerator = std::clamp(std::round(value / unit), 1.0, 65535.0);
         if (const double error = std::abs(numerator * unit - value);

@@ -60,11 +60,14 @@ FrameLayout planes_of(const std::vector<ComponentInfo>& components) {
 }
 
 void check_target(const std::vector<ComponentInfo>& components, const Shape& target) {
-    check_plain(target, "decoded into");
-    const Shape shape = common_shape(components, target.planes > 1);
     const Format& format = target.format;
+    if (format.is_blue_first() || format.meaning() == Meaning::fixed_point) check_plain(target, "decoded into");
+    check_flat(target, "decoded into");
+    const Shape shape = common_shape(components, target.planes > 1);
+    const bool has_room =
+        is_plain_integer(format) ? format.bits() >= shape.format.bits() : format.bits() == shape.format.bits();
     const bool holds_samples = format.type() != SampleType::i64 && format.is_float() == shape.format.is_float() &&
-                               format.bits() == shape.format.bits() && format.is_signed() == shape.format.is_signed();
+                               has_room && format.is_signed() == shape.format.is_signed();
     if (target.extent != shape.extent || target.components() != shape.components() || !holds_samples) {
         fail(ErrorKind::argument, "the picture is {}, but the target is {}", to_string(shape), to_string(target));
     }
