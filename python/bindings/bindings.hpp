@@ -1,0 +1,39 @@
+#pragma once
+
+#include "loans.hpp"
+
+namespace pelwave::python {
+
+void bind_device(nb::module_& module);
+void bind_image(nb::module_& module);
+void bind_encoder(nb::module_& module);
+void bind_decoder(nb::module_& module);
+void bind_files(nb::module_& module);
+void bind_operations(nb::module_& module);
+void bind_kernel(nb::module_& module);
+
+DecodeOptions decode_options(const nb::dict& given);
+
+template <typename Value>
+nb::object held(Value value) {
+    return nb::cast(Held(std::move(value)));
+}
+
+/// Gives a class of pinned memory the buffer protocol.
+template <typename Memory, bool is_read_only>
+nb::type_slots lending_bytes() {
+    const getbufferproc lend = [](PyObject* self, Py_buffer* view, int flags) {
+        if (has_inherited_driver() || !nb::inst_ready(self)) {
+            view->obj = nullptr;
+            PyErr_SetString(PyExc_BufferError, "pinned memory does not survive a fork; start workers with spawn");
+            return -1;
+        }
+        const Memory& memory = **nb::inst_ptr<Held<Memory>>(self);
+        return PyBuffer_FillInfo(view, self, memory.data(), static_cast<Py_ssize_t>(memory.size()), is_read_only,
+                                 flags);
+    };
+    static const PyType_Slot slots[] = {{Py_bf_getbuffer, reinterpret_cast<void*>(lend)}, {0, nullptr}};
+    return {slots};
+}
+
+}  // namespace pelwave::python

@@ -1,0 +1,100 @@
+#include "loans.hpp"
+
+namespace pelwave::python {
+
+namespace {
+
+/// The codes are those of the struct module. One with a prefix is swapped or unaligned.
+std::optional<SampleType> sample_type_in(const Py_buffer& buffer) {
+    const std::string_view code = buffer.format;
+    if (code == "l" || code == "q") return buffer.itemsize == 8 ? SampleType::i64 : SampleType::i32;
+    constexpr std::string_view by_type = "BbHhIiqef";
+    const std::size_t index = code.size() == 1 ? by_type.find(code) : std::string_view::npos;
+    if (index == std::string_view::npos) return std::nullopt;
+    return static_cast<SampleType>(index);
+}
+
+std::optional<Placement> placement_in(const Py_buffer& buffer, SampleFormat format, bool layered) {
+    const std::optional<SampleType> type = sample_type_in(buffer);
+    if (!type) return std::nullopt;
+    format.type = *type;
+    const auto axes = static_cast<std::size_t>(buffer.ndim);
+    return placement_for({buffer.shape, axes}, {buffer.strides, axes}, format, layered);
+}
+
+}  // namespace
+
+Loans::~Loans() {
+    for (Py_buffer& buffer : buffers_) PyBuffer_Release(&buffer);
+}
+
+const Py_buffer& Loans::borrow(nb::handle object, int flags) {
+    if (PyObject_GetBuffer(object.ptr(), &buffers_.emplace_back(), flags) == 0) return buffers_.back();
+    buffers_.pop_back();
+    throw nb::python_error();
+}
+
+ByteSpan Loans::bytes(nb::handle object) {
+    if (PyObject_CheckBuffer(object.ptr()) == 0) Given{"a file", object.type()}.refuse("a path or bytes");
+    const Py_buffer& buffer = borrow(object, PyBUF_STRIDES);
+    if (PyBuffer_IsContiguous(&buffer, 'C') == 0) {
+        throw Error(ErrorKind::argument, "a file's bytes must be contiguous; copy them with bytes()");
+    }
+    return {static_cast<const std::uint8_t*>(buffer.buf), static_cast<std::size_t>(buffer.len)};
+}
+
+std::unique_ptr<Source> Loans::source(nb::handle file) {
+    if (nb::isinstance<nb::str>(file) || nb::hasattr(file, "__fspath__")) {
+        return std::make_unique<FileSource>(value_of<std::filesystem::path>("a file", file));
+    }
+    return std::make_unique<MemorySource>(bytes(file));
+}
+
+HostView Loans::view(nb::handle picture, int bits) {
+    const bool is_described = nb::isinstance<nb::tuple>(picture);
+    const Py_buffer& buffer = borrow(is_described ? nb::object(picture[0]) : nb::borrow(picture), PyBUF_RECORDS_RO);
+    const std::optional<Placement> place =
+        is_described ? placement_in(buffer, SampleFormat::from(picture[1]), value_of<bool>("layered", picture[2]))
+                     : placement_in(buffer, {.bits = bits}, false);
+    if (!place) throw Error(ErrorKind::argument, "the array's type or strides are not those of a picture");
+    return {{static_cast<const std::byte*>(buffer.buf) + place->lowest, place->bytes}, place->shape, place->pitches};
+}
+
+WritableView Loans::writable_view(nb::handle picture) {
+    const HostView readable = view(picture);
+    if (buffers_.back().readonly != 0) throw Error(ErrorKind::argument, "the output array is read-only");
+    const Shape& shape = readable.shape();
+    if (shape.extent.pixels() == 0) return {{}, shape};
+    // Rows may run either way.
+    const std::size_t last_row = shape.extent.height - 1;
+    const bool is_bottom_up = readable.pitches().row.count() < 0;
+    const std::byte* begin = readable.row(is_bottom_up ? last_row : 0);
+    const std::byte* last = readable.row(is_bottom_up ? 0 : last_row, shape.planes - 1, shape.extent.depth - 1);
+    return {{const_cast<std::byte*>(begin), last - begin + shape.row_bytes()}, shape, readable.pitches()};
+}
+
+Input Loans::input(nb::handle picture) {
+    return is_image(picture) ? Input(image_of(picture)) : Input(view(picture));
+}
+
+Output Loans::output(nb::handle picture) {
+    return is_image(picture) ? Output(image_of(picture)) : Output(writable_view(picture));
+}
+
+Argument Loans::argument(nb::handle picture) {
+    const Input readable = input(picture);
+    return is_image(picture) || buffers_.back().readonly != 0 ? Argument(readable) : Argument(output(picture));
+}
+
+bool Loans::is_viewable(nb::handle array, bool is_blue_first) {
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_RECORDS_RO) != 0) {
+        // NumPy lends no dates and the like.
+        PyErr_Clear();
+        return false;
+    }
+    const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> release(&buffer, PyBuffer_Release);
+    return placement_in(buffer, {.blue_first = is_blue_first}, false).has_value();
+}
+
+}  // namespace pelwave::python

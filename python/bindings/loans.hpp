@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+
+#include "axes.hpp"
+
+namespace pelwave::python {
+
+/// Borrows the memory of Python objects for one call, so that no other thread frees or resizes it meanwhile.
+///
+/// A picture is an Image, an array that `is_viewable`, or a tuple of such an array, its format and whether it is
+/// layered.
+class Loans {
+public:
+    Loans() = default;
+    Loans(const Loans&) = delete;
+    Loans& operator=(const Loans&) = delete;
+    ~Loans();
+
+    ByteSpan bytes(nb::handle object);
+    /// Of a path or of bytes.
+    std::unique_ptr<Source> source(nb::handle file);
+
+    /// `bits` is for an array that comes without a format.
+    HostView view(nb::handle picture, int bits = 0);
+    WritableView writable_view(nb::handle picture);
+
+    Input input(nb::handle picture);
+    Output output(nb::handle picture);
+    /// For either of those.
+    Argument argument(nb::handle picture);
+
+    /// Whether the library can work on the array where it lies.
+    static bool is_viewable(nb::handle array, bool is_blue_first);
+
+private:
+    const Py_buffer& borrow(nb::handle object, int flags);
+
+    std::deque<Py_buffer> buffers_;
+};
+
+inline bool is_image(nb::handle picture) {
+    return nb::isinstance<Held<Image>>(picture);
+}
+
+inline const Image& image_of(nb::handle picture) {
+    return *nb::cast<const Held<Image>&>(picture);
+}
+
+}  // namespace pelwave::python

@@ -1,0 +1,51 @@
+"""JPEG 2000, HTJ2K and pictures on any OpenCL device. docs/python.md is the manual."""
+
+from ._core import Codestream, profile_names
+from ._core import version as __version__
+from .codec import decode, decode_batch, decode_components, encode, encode_batch, release_coders, save, transcode
+from .coders import Decoder, Encoder
+from .device import Device, DeviceInfo, default_device, pinned_copy, pinned_empty, set_default_device
+from .errors import (
+    ArgumentError,
+    CorruptError,
+    CutShortError,
+    DeviceError,
+    Error,
+    FileError,
+    ForkError,
+    LimitError,
+    OutOfMemoryError,
+    PelwaveWarning,
+    UnsupportedError,
+)
+from .formats import Format
+from .headers import Info, Metadata, info, info_batch
+from .image import Image
+from .kernel import Counts, Kernel, Ranges, Sums
+from .operations import (
+    absolute_difference,
+    add,
+    convolve,
+    copy,
+    histogram,
+    multiply,
+    resample,
+    statistics,
+    subtract,
+    upload,
+    value_range,
+)
+from .options import DecodeOptions, EncodeOptions
+from .transforms import forward_wavelet, inverse_wavelet, rgb_to_video, rgb_to_yuv, video_to_rgb, yuv_to_rgb
+from .views import View
+
+__all__ = [
+    "ArgumentError", "Codestream", "CorruptError", "Counts", "CutShortError", "DecodeOptions", "Decoder", "Device",
+    "DeviceError", "DeviceInfo", "EncodeOptions", "Encoder", "Error", "FileError", "ForkError", "Format", "Image",
+    "Info", "Kernel", "LimitError", "Metadata", "OutOfMemoryError", "PelwaveWarning", "Ranges", "Sums",
+    "UnsupportedError", "View", "__version__", "absolute_difference", "add", "convolve", "copy", "decode",
+    "decode_batch", "decode_components", "default_device", "encode", "encode_batch", "forward_wavelet", "histogram",
+    "info", "info_batch", "inverse_wavelet", "multiply", "pinned_copy", "pinned_empty", "profile_names",
+    "release_coders", "resample", "rgb_to_video", "rgb_to_yuv", "save", "set_default_device", "statistics",
+    "subtract", "transcode", "upload", "value_range", "video_to_rgb", "yuv_to_rgb",
+]  # fmt: skip

@@ -1,0 +1,150 @@
+"""The codec as plain functions. They keep an Encoder and a Decoder for each of the last few sets of options."""
+
+import functools
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Unpack, overload
+
+from . import _core
+from ._core import Codestream
+from .coders import Decoder, Encoder, Pictures
+from .device import Device, default_device
+from .errors import ArgumentError, warn
+from .formats import Array
+from .headers import Metadata
+from .operands import Picture, Place, device_for
+from .options import Coder, DecodeOptions, EncodeOptions, File, Limits, Path
+
+FORMS: dict[str, EncodeOptions] = {
+    ".jph": {"container": "jph", "coder": "ht"},
+    ".jhc": {"container": "bare", "coder": "ht"},
+    ".jp2": {"container": "jp2", "coder": "mq"},
+    ".j2k": {"container": "bare", "coder": "mq"},
+    ".j2c": {"container": "bare", "coder": "mq"},
+}
+
+
+@dataclass(frozen=True)
+class _Request:
+    device: Device
+    spelling: str
+    options: Mapping[str, Any] = field(compare=False)
+
+    @staticmethod
+    def of(device: Device, options: Mapping[str, Any]) -> "_Request":
+        return _Request(device, repr(sorted(options.items())), options)
+
+
+@functools.lru_cache(maxsize=4)
+def _encoder(request: _Request) -> Encoder:
+    return Encoder(device=request.device, **request.options)
+
+
+@functools.lru_cache(maxsize=4)
+def _decoder(request: _Request) -> Decoder:
+    return Decoder(device=request.device, **request.options)
+
+
+def release_coders() -> None:
+    """Drops the kept coders, and with them their threads and buffers."""
+    _encoder.cache_clear()
+    _decoder.cache_clear()
+
+
+def encode(
+    picture: Picture,
+    *,
+    bits: int | None = None,
+    metadata: Metadata | None = None,
+    device: Device | None = None,
+    **options: Unpack[EncodeOptions],
+) -> Codestream:
+    """Bare, lossless HTJ2K unless the options say otherwise. See `Encoder.encode`."""
+    return _encoder(_Request.of(device_for([picture], device), options)).encode(picture, bits=bits, metadata=metadata)
+
+
+def encode_batch(
+    pictures: Sequence[Picture] | Array,
+    *,
+    bits: int | None = None,
+    metadata: Metadata | None = None,
+    device: Device | None = None,
+    **options: Unpack[EncodeOptions],
+) -> list[Codestream]:
+    """See `Encoder.encode_batch`."""
+    encoder = _encoder(_Request.of(_batch_device(pictures, device), options))
+    return encoder.encode_batch(pictures, bits=bits, metadata=metadata)
+
+
+def _batch_device(pictures: object, device: Device | None) -> Device:
+    return device_for(pictures[:1] if isinstance(pictures, Sequence) else [], device)
+
+
+def save(
+    path: Path,
+    picture: Picture,
+    *,
+    bits: int | None = None,
+    metadata: Metadata | None = None,
+    device: Device | None = None,
+    **options: Unpack[EncodeOptions],
+) -> None:
+    """Encodes in the form that the extension names. An earlier file is replaced only by a whole one."""
+    form = FORMS.get(os.path.splitext(path)[1].lower())
+    if form is None:
+        raise ArgumentError(f"{os.fspath(path)}: the name must end in one of {', '.join(FORMS)}")
+    chosen = form | options
+    _core.write_file(path, encode(picture, bits=bits, metadata=metadata, device=device, **chosen))
+
+
+@overload
+def decode(
+    file: File, out: None = None, *, device: Device | None = None, **options: Unpack[DecodeOptions]
+) -> Array: ...
+@overload
+def decode(file: File, out: Place, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> Place: ...
+def decode(file: File, out: Any = None, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> Any:
+    """Takes bytes or a path. See `Decoder.decode`."""
+    return _decoder(_Request.of(device_for([out], device), options)).decode(file, out)
+
+
+@overload
+def decode_batch(
+    files: Iterable[File], out: None = None, *, device: Device | None = None, **options: Unpack[DecodeOptions]
+) -> list[Array]: ...
+@overload
+def decode_batch(
+    files: Iterable[File], out: Pictures, *, device: Device | None = None, **options: Unpack[DecodeOptions]
+) -> Pictures: ...
+def decode_batch(
+    files: Iterable[File], out: Any = None, *, device: Device | None = None, **options: Unpack[DecodeOptions]
+) -> Any:
+    """See `Decoder.decode_batch`."""
+    return _decoder(_Request.of(_batch_device(out, device), options)).decode_batch(files, out)
+
+
+def decode_components(file: File, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> list[Array]:
+    """An array for each component, at its own size, depth and sign."""
+    return _decoder(_Request.of(device or default_device(), options)).decode_components(file)
+
+
+def transcode(
+    file: File,
+    path: Path | None = None,
+    *,
+    coder: Coder | None = None,
+    in_boxes: bool | None = None,
+    limits: Limits | None = None,
+    device: Device | None = None,
+) -> bytes | None:
+    """Codes the blocks anew, so that the samples stay identical. Returns the result, or writes it whole to `path`.
+
+    The form is what the path's extension names, and otherwise HTJ2K in boxes.
+    """
+    form = FORMS.get(os.path.splitext(path or "")[1].lower(), FORMS[".jph"])
+    in_boxes = form["container"] != "bare" if in_boxes is None else in_boxes
+    options = {"path": path, "coder": coder or form["coder"], "in_boxes": in_boxes, "limits": limits}
+    result, warnings = _core.transcode((device or default_device())._handle, file, options)
+    warn(warnings)
+    return result if path is None else None

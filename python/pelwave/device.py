@@ -1,0 +1,104 @@
+"""Devices and their pinned memory."""
+
+import builtins
+import math
+import os
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _core
+from .errors import ArgumentError
+from .formats import Array
+
+
+class DeviceOptions(TypedDict, total=False):
+    memory_budget: int
+    pool_bytes: int
+    cache_folder: str | os.PathLike[str]
+    teamwork: Literal["automatic", "solo", "local_memory", "ptx"]
+    specialise_from_pixels: int
+
+
+@dataclass(frozen=True)
+class DeviceInfo:
+    name: str
+    vendor: str
+    platform: str
+    driver: str
+    kind: Literal["gpu", "accelerator", "cpu", "other"]
+    memory_bytes: int
+    compute_units: int
+    extensions: list[str]
+
+
+class MemoryUse(NamedTuple):
+    budget: int
+    in_use: int
+    most_held: int
+
+
+class Device:
+    """An OpenCL device with its queue, memory pools and built kernels. Any thread may use it.
+
+    `which` is an index in `Device.list()` or a part of a name. By default it is what $PELWAVE_DEVICE names, else the
+    largest GPU, else whatever there is.
+    """
+
+    def __init__(self, which: int | str | None = None, **options: Unpack[DeviceOptions]) -> None:
+        self._handle = _core.open_device("" if which is None else str(which), options)
+
+    @classmethod
+    def _of(cls, handle: _core.Device) -> Self:
+        device = cls.__new__(cls)
+        device._handle = handle
+        return device
+
+    @staticmethod
+    def list() -> builtins.list[DeviceInfo]:
+        return [DeviceInfo(**fields) for fields in _core.list_devices()]
+
+    @property
+    def info(self) -> DeviceInfo:
+        return DeviceInfo(**self._handle.info())
+
+    def memory_use(self) -> MemoryUse:
+        return MemoryUse(*self._handle.memory_use())
+
+    def finish(self) -> None:
+        """Waits for all queued work."""
+        self._handle.finish()
+
+
+_chosen: dict[str, Device] = {}
+
+
+def default_device() -> Device:
+    """The device of calls that name none. It is opened at its first use."""
+    # Threads that race here agree on one device without a lock, which a fork could leave held.
+    return _chosen.get("default") or _chosen.setdefault("default", Device())
+
+
+def set_default_device(device: Device) -> None:
+    _chosen["default"] = device
+
+
+def pinned_empty(shape: int | tuple[int, ...], dtype: DTypeLike = np.uint8, *, device: Device | None = None) -> Array:
+    """Like `numpy.empty`, in memory that the device reaches at the link's full speed."""
+    sizes = [int(size) for size in np.atleast_1d(shape)]
+    count = math.prod(sizes)
+    total = count * np.dtype(dtype).itemsize
+    if min(sizes, default=0) < 0 or total >= 1 << 63:
+        raise ArgumentError(f"no array can have the shape {shape}")
+    memory = (device or default_device())._handle.allocate_pinned(total)
+    return np.frombuffer(memoryview(memory), dtype, count).reshape(sizes)
+
+
+def pinned_copy(source: ArrayLike | bytes, *, device: Device | None = None) -> Array:
+    """A copy of an array, or of bytes, in pinned memory."""
+    array = np.frombuffer(source, np.uint8) if isinstance(source, bytes) else np.asarray(source)
+    copy = pinned_empty(array.shape, array.dtype.newbyteorder("="), device=device)
+    copy[...] = array
+    return copy

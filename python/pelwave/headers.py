@@ -1,0 +1,119 @@
+"""What a file's headers say. Reading them needs no device."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Unpack
+
+import numpy as np
+
+from . import _core
+from .errors import UnsupportedError
+from .options import Container, DecodeOptions, File, Order, Size
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What boxes carry beside the samples. The resolution is in pixels per metre, across and down."""
+
+    colour_space: Literal["unknown", "grey", "rgb", "sycc", "cmyk", "other"] = "unknown"
+    icc_profile: bytes = b""
+    alpha: Literal["none", "straight", "premultiplied"] = "none"
+    resolution: tuple[float, float] | None = None
+    xmp: str = ""
+    exif: bytes = b""
+    geotiff: bytes = b""
+
+
+class Component(NamedTuple):
+    size: Size
+    bits: int
+    is_signed: bool
+    is_float: bool
+    subsampling: Size
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        kind = "f" if self.is_float else "i" if self.is_signed else "u"
+        return np.dtype(f"{kind}{1 if self.bits <= 8 else 2 if self.bits <= 16 else 4}")
+
+
+class Box(NamedTuple):
+    type: str
+    offset: int
+    bytes: int
+    depth: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Info:
+    """`components` are the codestream's, and `channels` what decoding makes of them."""
+
+    container: Container
+    bytes: int
+    size: Size
+    origin: tuple[int, int]
+    components: list[Component]
+    channels: list[Component]
+    palette_entries: int
+    colour_space: str
+    metadata: Metadata
+    brand: str
+    boxes: list[Box]
+    capabilities: int
+    tile: Size
+    tiles: int
+    tile_parts: int
+    coder: Literal["ht", "mq", "mixed"]
+    reversible: bool
+    colour_transform: bool
+    levels: int
+    layers: int
+    order: Order
+    block: Size
+    block_style: int
+    precincts: list[Size]
+    sop: bool
+    eph: bool
+    tlm: bool
+    plt: bool
+    comments: list[str]
+    warnings: list[str]
+
+    @property
+    def has_uniform_channels(self) -> bool:
+        """Whether one array holds them. If not, use `decode_components`."""
+        return len(set(self.channels)) == 1
+
+    def _channel(self) -> Component:
+        if not self.has_uniform_channels:
+            raise UnsupportedError("the channels differ in size, depth or sign; see each of Info.channels")
+        return self.channels[0]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of the decoded array."""
+        width, height = self._channel().size
+        return (height, width) if len(self.channels) == 1 else (height, width, len(self.channels))
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._channel().dtype
+
+    @property
+    def bits(self) -> int:
+        return self._channel().bits
+
+
+def info(file: File, **options: Unpack[DecodeOptions]) -> Info:
+    """With options, the size, channels and metadata are those that decoding with them gives."""
+    fields = _core.info(file, options, bool(options.keys() - {"limits"}))
+    for name in ("components", "channels"):
+        fields[name] = [Component(*row) for row in fields[name]]
+    fields["boxes"] = [Box(*row) for row in fields["boxes"]]
+    fields["metadata"] = Metadata(**fields["metadata"])
+    return Info(**fields)
+
+
+def info_batch(files: Iterable[File], **options: Unpack[DecodeOptions]) -> list[Info]:
+    return [info(file, **options) for file in files]

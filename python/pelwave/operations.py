@@ -1,0 +1,154 @@
+"""Transfers, arithmetic, filters and statistics.
+
+Pictures are Images, Views or arrays, in any mixture; those on the host are streamed through the device. A result is
+like the first input, unless it is given a `format`, or a picture to fill as `out`. Results round and saturate.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple, TypedDict, Unpack
+
+import numpy as np
+
+from . import _core
+from .device import Device
+from .errors import ArgumentError
+from .formats import Array, FormatLike
+from .image import Image, Storage, Use
+from .operands import Picture, Place, Targets, device_for, layout_of, new_like, run, source
+from .views import View
+
+Border = Literal["clamp", "zero", "mirror", "wrap"]
+
+
+def copy(picture: Picture, out: Picture, *, device: Device | None = None) -> None:
+    """Keeps each value as nearly as the format of `out` can."""
+    targets = Targets([out])
+    _core.copy(device_for([picture, out], device)._handle, source(picture), targets.handles[0])
+    targets.write_back()
+
+
+def upload(
+    picture: View | Array,
+    format: FormatLike | None = None,
+    *,
+    planar: bool = False,
+    storage: Storage = "automatic",
+    use: Use = "pointwise",
+    device: Device | None = None,
+) -> Image:
+    """Makes an Image, converting on the way if it is given a format."""
+    own = layout_of(picture)
+    format = own.format if format is None else format
+    image = Image(own.shape, format, planar=planar, layered=own.layered, storage=storage, use=use, device=device)
+    copy(picture, image)
+    return image
+
+
+def _result(model: Place, out: Place | None, format: FormatLike | None, shape: Sequence[int] | None = None) -> Place:
+    if out is None:
+        own = layout_of(model)
+        return new_like(model, own if shape is None else replace(own, shape=tuple(shape)), format)
+    if format is not None or shape is not None:
+        raise ArgumentError("out has its own format and size, so give neither")
+    return out
+
+
+class _Choices(TypedDict, total=False):
+    format: FormatLike | None
+    device: Device | None
+
+
+def _combine(
+    operation: str,
+    first: Place,
+    second: Picture,
+    out: Place | None,
+    format: FormatLike | None = None,
+    device: Device | None = None,
+) -> Place:
+    result = _result(first, out, format)
+    run(_core.combine, [first, second], [result], {"operation": operation}, device)
+    return result
+
+
+def add(first: Place, second: Picture, out: Place | None = None, **choices: Unpack[_Choices]) -> Place:
+    return _combine("add", first, second, out, **choices)
+
+
+def subtract(first: Place, second: Picture, out: Place | None = None, **choices: Unpack[_Choices]) -> Place:
+    return _combine("subtract", first, second, out, **choices)
+
+
+def multiply(first: Place, second: Picture, out: Place | None = None, **choices: Unpack[_Choices]) -> Place:
+    return _combine("multiply", first, second, out, **choices)
+
+
+def absolute_difference(first: Place, second: Picture, out: Place | None = None, **choices: Unpack[_Choices]) -> Place:
+    return _combine("absolute_difference", first, second, out, **choices)
+
+
+def resample(
+    picture: Place,
+    size: Sequence[int] | None = None,
+    filter: Literal["nearest", "linear", "lanczos", "area"] = "lanczos",
+    *,
+    out: Place | None = None,
+    format: FormatLike | None = None,
+    device: Device | None = None,
+) -> Place:
+    """To the size of `out`, or to (width, height), which for a volume is (width, height, depth)."""
+    shape = layout_of(picture).shape
+    axes = {1: 1, 4: 3}.get(len(shape), 2)
+    if out is None and (size is None or len(size) != axes or min(size) < 1):
+        names = ", ".join(["width", "height", "depth"][:axes])
+        raise ArgumentError(f"the size must be ({names}), all above 0, not {size}")
+    new_shape = None if size is None else tuple(size)[::-1] + shape[axes:]
+    result = _result(picture, out, format, new_shape)
+    run(_core.resample, [picture], [result], {"filter": filter}, device)
+    return result
+
+
+def convolve(
+    picture: Place,
+    across: Sequence[float] | Array = (),
+    down: Sequence[float] | Array = (),
+    deep: Sequence[float] | Array = (),
+    *,
+    border: Border = "clamp",
+    out: Place | None = None,
+    format: FormatLike | None = None,
+    device: Device | None = None,
+) -> Place:
+    """Separable, with an odd number of weights for each axis that is filtered."""
+    result = _result(picture, out, format)
+    run(_core.convolve, [picture], [result], {"across": across, "down": down, "deep": deep, "border": border}, device)
+    return result
+
+
+class Statistics(NamedTuple):
+    """Of a component's finite values."""
+
+    finite: int
+    minimum: float
+    maximum: float
+    mean: float
+
+
+def statistics(picture: Picture, *, device: Device | None = None) -> list[Statistics]:
+    """By component."""
+    return [Statistics(*row) for row in _core.statistics(device_for([picture], device)._handle, source(picture))]
+
+
+def value_range(picture: Picture, *, device: Device | None = None) -> tuple[float, float]:
+    """Of the finite values of all components."""
+    return _core.value_range(device_for([picture], device)._handle, source(picture))
+
+
+def histogram(
+    picture: Picture, bins: int = 256, range: tuple[float, float] | None = None, *, device: Device | None = None
+) -> tuple[Array, tuple[float, float]]:
+    """The counts by component and bin, and the range: by default all that integers hold, or that floats span."""
+    options = {"bins": bins, "range": range}
+    counts, span = _core.histogram(device_for([picture], device)._handle, source(picture), options)
+    return np.array(counts, np.uint64), span

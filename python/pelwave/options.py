@@ -1,0 +1,71 @@
+"""The codec's keyword arguments. docs/encoding.md and docs/decoding.md say what each does.
+
+Sizes are (width, height). An option that is None keeps its default.
+"""
+
+import os
+from collections.abc import Sequence
+from typing import Literal, TypedDict
+
+from ._core import Codestream
+from .formats import Array
+
+Size = tuple[int, int]
+Path = str | os.PathLike[str]
+File = Path | bytes | bytearray | memoryview | Codestream | Array
+"""A path, or the content."""
+
+Coder = Literal["ht", "mq"]
+Container = Literal["bare", "jph", "jp2"]
+Order = Literal["LRCP", "RLCP", "RPCL", "PCRL", "CPRL"]
+
+
+class EncodeOptions(TypedDict, total=False):
+    profile: str | None
+    container: Container | None
+    coder: Coder | None
+    quality: int | None
+    step: float | None
+    bytes: int | None
+    bpp: float | Sequence[float] | None
+    psnr: float | None
+    layers: int | None
+    levels: int | None
+    block: Size | None
+    style: Sequence[Literal["bypass", "reset", "terminate", "causal", "predictable", "segmentation"]] | None
+    tile: Size | None
+    precincts: Sequence[Size] | None
+    order: Order | None
+    tile_parts: Literal["tile", "resolution", "layer", "component"] | None
+    colour_transform: bool | None
+    tlm: bool | None
+    plt: bool | None
+    sop: bool | None
+    eph: bool | None
+    fps: float | None
+    verify: bool | None
+    frames_in_flight: int | None
+
+
+class Limits(TypedDict, total=False):
+    samples: int
+    tiles: int
+    components: int
+    resolutions: int
+    precincts: int
+    blocks: int
+    packets: int
+    boxes: int
+    box_depth: int
+
+
+class DecodeOptions(TypedDict, total=False):
+    reduce: int | None
+    region: tuple[int, int, int, int] | None
+    layers: int | None
+    colours: Literal["channels", "components", "srgb"] | None
+    components: int | Sequence[int] | None
+    planar: bool | None
+    partial: bool | None
+    limits: Limits | None
+    frames_in_flight: int | None
