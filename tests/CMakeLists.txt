@@ -34,6 +34,11 @@ foreach(source IN LISTS examples)
   set_tests_properties(example_${name} PROPERTIES ENVIRONMENT PELWAVE_CACHE=)
 endforeach()
 
+if(PELWAVE_PYTHON)
+  add_test(NAME python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run)
+  set_tests_properties(python PROPERTIES COST 600 RESOURCE_LOCK build_folder)
+endif()
+
 add_subdirectory(gl)
 add_subdirectory(packages)
 add_subdirectory(docs)

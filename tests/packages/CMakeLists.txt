@@ -2,7 +2,7 @@
 set(environment
     BUILD=${PROJECT_BINARY_DIR} VERSION=${PROJECT_VERSION} LIBDIR=${CMAKE_INSTALL_LIBDIR} CXX=${CMAKE_CXX_COMPILER}
     CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER} CMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}
-    PELWAVE_WERROR=${PELWAVE_WERROR} PELWAVE_COMMAND_FLAGS=${PELWAVE_COMMAND_FLAGS})
+    PELWAVE_WERROR=${PELWAVE_WERROR} PELWAVE_COMMAND_FLAGS=${PELWAVE_COMMAND_FLAGS} PYTHON=${Python_EXECUTABLE})
 
 function(add_package_test name)
   add_test(NAME package_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_${name})
@@ -14,6 +14,10 @@ if(PELWAVE_INSTALL)
   add_package_test(exports)
   add_package_test(install)
   add_package_test(deb)
-  # Both write the build's manifest of installed files.
-  set_tests_properties(package_install package_deb PROPERTIES RESOURCE_LOCK manifest)
+  # Both write a list of the installed files there.
+  set_tests_properties(package_install package_deb PROPERTIES RESOURCE_LOCK build_folder)
+endif()
+if(PELWAVE_PYTHON)
+  add_package_test(pip)
+  set_tests_properties(package_pip PROPERTIES COST 500)
 endif()
