@@ -3,7 +3,6 @@
 import sys
 
 import numpy as np
-
 import pelwave
 
 assert pelwave.__file__.startswith(sys.prefix), pelwave.__file__
