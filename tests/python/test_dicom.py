@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from peers import assert_same, psnr, scene
 from PIL import Image, Jpeg2KImagePlugin
 from pydicom import uid
-from pydicom.encaps import encapsulate
+from pydicom.encaps import encapsulate, get_frame
 from pydicom.pixels import pixel_array
 
 pelwave.dicom.register()
@@ -21,7 +22,6 @@ BUNDLED = Path(pydicom.__file__).parent / "data" / "test_files"
         ("MR_small_jp2klossless.dcm", 0),
         ("J2K_pixelrep_mismatch.dcm", 0),
         ("examples_jpeg2k.dcm", 0),
-        pytest.param("GDCMJ2K_TextGBR.dcm", 0, marks=pytest.mark.filterwarnings("ignore:the tile-parts")),
         ("SC_rgb_gdcm_KY.dcm", 1),
         ("JPEG2000.dcm", 1),
         ("693_J2KI.dcm", 1),
@@ -31,6 +31,15 @@ def test_bundled_files_agree_with_openjpeg(monkeypatch, name, tolerance):
     monkeypatch.setitem(Image.OPEN, "JPEG2000", (Jpeg2KImagePlugin.Jpeg2KImageFile, Jpeg2KImagePlugin._accept))
     ours, theirs = (pixel_array(BUNDLED / name, decoding_plugin=plugin) for plugin in ("pelwave", "pillow"))
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance, strict=True)
+
+
+def test_a_boxed_frame_with_miscounted_tile_parts(tmp_path):
+    """Pillow refuses this file, and OpenJPEG's command does not."""
+    series = pydicom.dcmread(BUNDLED / "GDCMJ2K_TextGBR.dcm")
+    (tmp_path / "a.jp2").write_bytes(get_frame(series.PixelData, 0, number_of_frames=1))
+    subprocess.run(["opj_decompress", "-quiet", "-i", "a.jp2", "-o", "a.png"], cwd=tmp_path, check=True)
+    with pytest.warns(pelwave.PelwaveWarning, match="tile-parts"):
+        assert_same(pixel_array(series, decoding_plugin="pelwave"), np.asarray(Image.open(tmp_path / "a.png")))
 
 
 def dataset(frames, syntax, photometric, bits, **options):
