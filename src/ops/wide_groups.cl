@@ -1,5 +1,6 @@
 // Groups of sixteen columns, which need not be aligned.
 
+#include "device/loose_access.cl"
 #include "ops/strip.cl"
 
 // From the order of memory to that of a group, and back.
@@ -35,7 +36,7 @@ INLINE HALF_OF(WORK) odds_to_the_left(Team team, const WORKS* row, int g) {
 #define STORE_HALF(type, target, values, job, x)                                                      \
     do {                                                                                              \
         if ((x) + 16 <= (job)->window.x1) {                                                           \
-            vstore8(values, 0, target);                                                               \
+            UNALIGNED(__global, HALF_OF(type), target) = values;                                      \
         } else {                                                                                      \
             type each[8];                                                                             \
             vstore8(values, 0, each);                                                                 \
@@ -48,14 +49,17 @@ INLINE Pixels load_aligned(__global const SAMPLE* picture, const struct LevelJob
     Pixels pixels;
 #if INTERLEAVED
     SAMPLES stored[COMPONENTS];
-    FOR_EACH_COMPONENT(part) stored[part] = vload16(part, picture + pixel_place(job, x, y, 0));
+    FOR_EACH_COMPONENT(part)
+    stored[part] = UNALIGNED(const __global, SAMPLES, picture + pixel_place(job, x, y, 0) + 16 * part);
+    fetch_ahead(picture + pixel_place(job, x, y + 2, 0));
 #endif
     FOR_EACH_COMPONENT(c) {
 #if INTERLEAVED
         SAMPLES row;
         EACH_COLUMN(i)((SAMPLE*)&row)[i] = ((const SAMPLE*)stored)[i * COMPONENTS + c];
 #else
-        const SAMPLES row = vload16(0, picture + place(job->picture, x, y, c));
+        const SAMPLES row = UNALIGNED(const __global, SAMPLES, picture + place(job->picture, x, y, c));
+        fetch_ahead(picture + place(job->picture, x, y + 2, c));
 #endif
         pixels.component[c] = CONVERT(WORKS, row.SPLIT);
     }
@@ -81,9 +85,10 @@ INLINE void store_aligned(__global SAMPLE* picture, const struct LevelJob* job, 
         const SAMPLES row = finished[c].MERGED;
         EACH_COLUMN(i)((SAMPLE*)stored)[i * COMPONENTS + c] = ((const SAMPLE*)&row)[i];
     }
-    FOR_EACH_COMPONENT(part) vstore16(stored[part], part, picture + pixel_place(job, x, y, 0));
+    FOR_EACH_COMPONENT(part)
+    UNALIGNED(__global, SAMPLES, picture + pixel_place(job, x, y, 0) + 16 * part) = stored[part];
 #else
-    FOR_EACH_COMPONENT(c) vstore16(finished[c].MERGED, 0, picture + place(job->picture, x, y, c));
+    FOR_EACH_COMPONENT(c) UNALIGNED(__global, SAMPLES, picture + place(job->picture, x, y, c)) = finished[c].MERGED;
 #endif
 }
 

@@ -13,7 +13,9 @@ typedef struct {
 
 // Up to 56 bits, with others after them. One byte of 0xFF follows the stream's last.
 INLINE ulong take_bits(MagSgnReader* reader, uint count) {
-    const ulong word = reader->next + 8 <= reader->end ? as_ulong(vload8(0, reader->bytes + reader->next)) : ~0UL;
+    const ulong word = reader->next + 8 <= reader->end
+                           ? as_ulong(UNALIGNED(const __global, uchar8, reader->bytes + reader->next))
+                           : ~0UL;
     if (!has_byte_with(word, ~0UL) && reader->width == 8) {
         // The part of a byte that does not count yet is added again later, which changes nothing.
         reader->bits |= word << reader->held;
@@ -83,9 +85,11 @@ INLINE bool decode_group(MagSgnReader* reader, uint8 records, uint8 largest_abov
 INLINE void store_row(__global INDEX* block, const struct HtDecodeJob* job, uint x, uint y, SIGNED8 even, SIGNED8 odd) {
     if (y >= job->height) return;
     __global INDEX* row = block + (long)y * job->row_step + x;
-    const JOIN(INDEX, 16) all = CONVERT(JOIN(INDEX, 16), (SIGNED16)(even, odd)).s08192a3b4c5d6e7f;
+    // The block to the right is likely the next one.
+    fetch_ahead(row + job->width);
+    const INDEX16 all = CONVERT(INDEX16, (SIGNED16)(even, odd)).s08192a3b4c5d6e7f;
     if (x + 16 <= job->width) {
-        vstore16(all, 0, row);
+        UNALIGNED(__global, INDEX16, row) = all;
         return;
     }
     INDEX each[16];

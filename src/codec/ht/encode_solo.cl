@@ -18,7 +18,9 @@ typedef struct {
 INLINE SIGNED16 load_row(__global const INDEX* block, const struct HtEncodeJob* job, uint x, uint y) {
     if (y >= job->height) return 0;
     __global const INDEX* row = block + (long)y * job->row_step + x;
-    if (x + 16 <= job->width) return CONVERT(SIGNED16, vload16(0, row));
+    // The block to the right is likely the next one.
+    fetch_ahead(row + job->width);
+    if (x + 16 <= job->width) return CONVERT(SIGNED16, UNALIGNED(const __global, INDEX16, row));
     SIGNED each[16];
     for (uint i = 0; i < 16; ++i) each[i] = x + i < job->width ? row[i] : 0;
     return vload16(0, each);

@@ -1,11 +1,12 @@
 // Solo kernels take a group of eight neighbouring quads at once, one in each element of a vector.
 
 #include "codec/ht/common.cl"
+#include "device/loose_access.cl"
 
+#define INDEX16 JOIN(INDEX, 16)
 #define SIGNED8 JOIN(SIGNED, 8)
 #define SIGNED16 JOIN(SIGNED, 16)
 #define MAGNITUDE8 JOIN(MAGNITUDE, 8)
-#define MAGNITUDE16 JOIN(MAGNITUDE, 16)
 #define QUAD_NUMBERS ((uint8)(0, 1, 2, 3, 4, 5, 6, 7))
 #define EACH_SAMPLE(n) UNROLLED for (uint n = 0; n < 4; ++n)
 
@@ -50,13 +51,13 @@ INLINE void clear_borders(Borders* borders, uint width) {
 }
 
 INLINE uint8 borders_from(const Borders* borders, uint quad) {
-    return convert_uint8(vload8(0, borders->exponents + quad));
+    return convert_uint8(UNALIGNED(const __private, uchar8, borders->exponents + quad));
 }
 
 // Notes a group's bottom samples for the next row. `before` is the one left of them.
 INLINE void set_borders(Borders* borders, uint quad, MAGNITUDE before, MAGNITUDE8 left, MAGNITUDE8 right) {
     const uint8 exponents = exponents_of(left | (MAGNITUDE8)(before, right.s012, right.s3456));
-    vstore8(convert_uchar8(exponents), 0, borders->exponents + quad);
+    UNALIGNED(__private, uchar8, borders->exponents + quad) = convert_uchar8(exponents);
 }
 
 // Whether a byte of the word has all the bits that each byte of `pattern` has.

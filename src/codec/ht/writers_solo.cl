@@ -17,7 +17,7 @@ INLINE void put_magsgn(ByteWriter* writer, uint room, ulong bits, uint count) {
     writer->bits |= bits << writer->held;
     writer->held += count;
     if (!has_byte_with(writer->bits, ~0UL) && writer->last != 0xFF && writer->length + 8 <= room) {
-        vstore8(as_uchar8(writer->bits), 0, writer->out + writer->length);
+        UNALIGNED(__global, uchar8, writer->out + writer->length) = as_uchar8(writer->bits);
         writer->length += writer->held / 8;
         writer->bits >>= writer->held & 56;
         writer->held %= 8;
@@ -36,7 +36,7 @@ INLINE void put_vlc(ByteWriter* writer, ulong bits, uint count) {
     writer->bits |= bits << writer->held;
     writer->held += count;
     if (!has_byte_with(writer->bits, 0x7F7F7F7F7F7F7F7F)) {
-        vstore8(as_uchar8(writer->bits).s76543210, 0, writer->out - writer->length - 8);
+        UNALIGNED(__global, uchar8, writer->out - writer->length - 8) = as_uchar8(writer->bits).s76543210;
         writer->last = (uchar)((writer->bits << 8 | writer->last) >> (writer->held & 56));
         writer->length += writer->held / 8;
         writer->bits >>= writer->held & 56;
