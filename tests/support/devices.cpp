@@ -16,9 +16,13 @@ bool in_oclgrind() {
 
 }  // namespace
 
+bool wants_sub_groups() {
+    return std::getenv("PELWAVE_TEST_SUB_GROUPS") != nullptr;
+}
+
 Device open_device(DeviceOptions options) {
     if (!options.cache_folder) options.cache_folder = "";
-    if (options.teamwork == Teamwork::automatic && std::getenv("PELWAVE_TEST_SUB_GROUPS") != nullptr) {
+    if (options.teamwork == Teamwork::automatic && wants_sub_groups()) {
         options.teamwork = Teamwork::sub_groups;
     }
     if (!in_oclgrind()) return Device::best(options);
@@ -41,6 +45,7 @@ bool offers_sub_groups() {
 
 std::vector<Device> every_teamwork() {
     std::vector<Device> all{device()};
+    if (wants_sub_groups()) return all;
     for (const Teamwork other : {Teamwork::solo, Teamwork::local_memory}) {
         if (other != device().teamwork()) all.push_back(device(other));
     }

@@ -9,8 +9,11 @@
 
 namespace pelwave::test {
 
+/// With $PELWAVE_TEST_SUB_GROUPS set, devices work in sub-groups unless told otherwise, and fail to open if they
+/// cannot.
+bool wants_sub_groups();
+
 /// The best device, or Oclgrind where the tests run in it. By default it keeps no cache.
-/// With $PELWAVE_TEST_SUB_GROUPS set, it works in sub-groups unless told otherwise, and fails if it cannot.
 Device open_device(DeviceOptions options);
 
 /// The best device, once for the whole process.
@@ -18,7 +21,7 @@ const Device& device(Teamwork teamwork = Teamwork::automatic);
 
 bool offers_sub_groups();
 
-/// The best device with every kind of teamwork that it can do.
+/// The best device with every kind of teamwork that it can do, or with sub-groups alone if they are wanted.
 std::vector<Device> every_teamwork();
 
 /// Oclgrind is a thousand times slower than a CPU, so sweeps are shorter there.
