@@ -52,6 +52,8 @@ endif()
 if(PROJECT_IS_TOP_LEVEL)
   add_executable(time_region EXCLUDE_FROM_ALL bench/time_region.cpp)
   target_link_libraries(time_region PRIVATE pelwave::io)
+  add_executable(open_device EXCLUDE_FROM_ALL bench/open_device.cpp)
+  target_link_libraries(open_device PRIVATE OpenCL::OpenCL)
 endif()
 
 if(PELWAVE_FUZZ)
