@@ -19,6 +19,8 @@ add_test(NAME peers COMMAND pelwave_tests --gtest_filter=Peers*)
 add_test(NAME library_and_command COMMAND pelwave_tests --gtest_filter=-*Kernels.*:Peers*)
 add_test(NAME oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind $<TARGET_FILE:pelwave_tests>)
 set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77 COST 900)
+add_test(NAME second_driver COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/on_second_driver $<TARGET_FILE:pelwave_tests>)
+set_tests_properties(second_driver PROPERTIES SKIP_RETURN_CODE 77 COST 500)
 # The longest first.
 set_tests_properties(kernels PROPERTIES COST 1000)
 set_tests_properties(library_and_command PROPERTIES COST 800)
