@@ -27,7 +27,7 @@ template <> inline constexpr std::array names<Progression>{"LRCP", "RLCP", "RPCL
 template <> inline constexpr std::array names<SignalRange>{"video", "full"};
 template <> inline constexpr std::array names<Storage>{"automatic", "buffer", "image", "packed_4", "packed_16"};
 template <> inline constexpr std::array names<Subsampling>{"444", "422", "420"};
-template <> inline constexpr std::array names<Teamwork>{"automatic", "solo", "local_memory", "ptx"};
+template <> inline constexpr std::array names<Teamwork>{"automatic", "solo", "local_memory", "ptx", "sub_groups"};
 template <> inline constexpr std::array names<TileParts>{"tile", "resolution", "layer", "component"};
 template <> inline constexpr std::array names<Use>{"pointwise", "neighbourhood", "sampling", "transform"};
 template <> inline constexpr std::array names<Wavelet>{"5/3", "9/7"};

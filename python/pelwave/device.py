@@ -18,7 +18,7 @@ class DeviceOptions(TypedDict, total=False):
     memory_budget: int
     pool_bytes: int
     cache_folder: str | os.PathLike[str]
-    teamwork: Literal["automatic", "solo", "local_memory", "ptx"]
+    teamwork: Literal["automatic", "solo", "local_memory", "ptx", "sub_groups"]
     specialise_from_pixels: int
 
 
