@@ -3,9 +3,6 @@
 #include <cstdlib>
 #include <map>
 
-#include "device/discovery.hpp"
-#include "device/opencl.hpp"
-
 namespace pelwave::test {
 
 namespace {
@@ -39,8 +36,13 @@ const Device& device(Teamwork teamwork) {
 }
 
 bool offers_sub_groups() {
-    auto* const id = detail::query<cl_device_id>(clGetCommandQueueInfo, device().queue(), CL_QUEUE_DEVICE);
-    return detail::has_sub_groups_of_32(id, device().info());
+    try {
+        device(Teamwork::sub_groups);
+        return true;
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::argument) throw;
+        return false;
+    }
 }
 
 std::vector<Device> every_teamwork() {
