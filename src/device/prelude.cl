@@ -36,6 +36,14 @@ INLINE uint low_bits(uint value, uint count) {
     return value & ~(~0u << count);
 }
 
+// Starts a later load's trip from memory, on GPUs where that was measured to help. OpenCL's prefetch does nothing
+// there.
+INLINE void warm_cache(__global const void* address) {
+#ifdef TEAM_PTX
+    __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 // The 32 bits that start at bit `shift` % 32 of `low` and go on in `high`.
 INLINE uint funnel(uint low, uint high, uint shift) {
 #ifdef TEAM_PTX

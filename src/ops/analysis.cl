@@ -52,6 +52,10 @@ INLINE void slide(Slider* slider, __global const SAMPLE* picture, const struct L
     if (job->picture_is_aligned && are_plain(slider->columns[g], x)) {
         odd = load_aligned(picture, job, x, odd_row);
         even = load_aligned(picture, job, x, even_row);
+        if (max(odd_row, even_row) + ROWS_AHEAD < job->window.y1) {
+            warm_cache(picture + pixel_place(job, x, odd_row + ROWS_AHEAD, 0));
+            warm_cache(picture + pixel_place(job, x, even_row + ROWS_AHEAD, 0));
+        }
     } else {
         odd = load_scattered(picture, job, slider->columns[g], odd_row);
         even = load_scattered(picture, job, slider->columns[g], even_row);

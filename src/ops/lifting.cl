@@ -17,6 +17,8 @@
 #endif
 
 #define HALO (2 * STAGES)
+// How far below its loads a lane warms the cache.
+#define ROWS_AHEAD 4
 
 // The rows that vertical lifting remembers for one group of one component.
 typedef struct {

@@ -19,6 +19,13 @@ INLINE void load_bands(__global const LOW* lows, __global const BAND* bands, con
         high->component[c].EVENS = LOAD_HALF(lh, cells.EVENS);
         high->component[c].ODDS = LOAD_HALF(lh + job->band_step, cells.ODDS);
     }
+    const int later_row = max(low_row, high_row) + ROWS_AHEAD;
+    if (later_row + 1 >= job->window.y1) return;
+    FOR_EACH_COMPONENT(c) {
+        __global const BAND* hl = bands + place(job->high, cells.s0, later_row >> 1, c);
+        UNROLLED for (int band = 0; band < 3; ++band) warm_cache(hl + band * job->band_step);
+        if (REVERSIBLE || !job->low_is_band) warm_cache(lows + place(job->low, cells.s0, later_row >> 1, c));
+    }
 }
 
 // A line of one high-pass sample is halved. Where passes were cut off it can be odd, and lifting would round it down,

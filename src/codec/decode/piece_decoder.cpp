@@ -80,6 +80,8 @@ void PieceDecoder::enqueue_group(std::span<const FilePiece> pieces) {
     // After the bytes, the lists would have to wait for the bytes of all other groups.
     device_.in_turn([&] { plan_->coder().send(queue_); });
     transfer_.upload(queue_, "upload codestream", pack_.in_memory(), bytes_);
+    // Kernels that wait in the driver's queues hold up the uploads of other groups.
+    queue_.finish();
     device_.in_turn([&] { plan_->enqueue(queue_, bytes_, targets.all()); });
 }
 

@@ -192,6 +192,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void decode_qua
     __global const uchar* segment = bytes + cleanup.offset;
     const int magsgn_length = read_magsgn_length(segment, cleanup);
     if (magsgn_length < 0) return;
+    for (uint i = magsgn_length; i < cleanup.length; i += 32) warm_cache(segment + i);
 
     MelReader mel = {segment, magsgn_length, cleanup.length, 0, 0, 8, 0, 0, 0};
     VlcReader vlc = vlc_reader(bytes, cleanup);

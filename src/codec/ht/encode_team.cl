@@ -159,6 +159,11 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
         const int4 either = upper | lower;
         next_upper = load_row(block, &job, x, y + step_rows);
         next_lower = load_row(block, &job, x, y + step_rows + 1);
+        if (y + 3 * step_rows + 1 < job.height && x < job.width) {
+            __global const INDEX* later = block + (long)(y + 3 * step_rows) * job.row_step + x;
+            warm_cache(later);
+            warm_cache(later + job.row_step);
+        }
         const uint previous_borders = in_last_row ? borders : 0;
         if (team_ballot(team, (either.s0 | either.s1 | either.s2 | either.s3 | previous_borders) != 0) == 0) {
             streams.mel_symbols += (job.width + 1) / 2 * ((min(step_rows, job.height - top) + 1) / 2);
