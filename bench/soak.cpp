@@ -1,0 +1,251 @@
+// Usage: soak [SECONDS [THREADS]]
+// Threads share a few encoders and decoders, and give them pictures of random sizes in every way that they take them.
+// It fails if any result is wrong, if memory still grows in the last third of the run, or if any is held at the end.
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <random>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include <pelwave/pelwave.hpp>
+
+namespace {
+
+using namespace pelwave;
+using Random = std::mt19937_64;
+
+constexpr std::size_t longest_side = 4096;
+constexpr std::size_t most_job_pixels = std::size_t{1} << 24;
+/// As a fraction of the samples' range. No sample of a lossy picture may be off by more than a few steps.
+constexpr double lossy_step = 0.004;
+constexpr double lossy_tolerance = 5 * lossy_step;
+constexpr int reports = 12;
+constexpr double most_growth = 1.1;
+
+void require(bool condition, const std::string& failure) {
+    if (!condition) throw std::runtime_error(failure);
+}
+
+std::size_t below(Random& random, std::size_t count) {
+    return random() % count;
+}
+
+/// Ramps with patches of noise of every strength, so that code blocks range from empty to full.
+template <typename Sample>
+HostImage draw_master(const Device& device, const Format& format, Random& random) {
+    HostImage master(device, {{longest_side, longest_side}, format});
+    const auto channels = static_cast<std::size_t>(format.channels());
+    for (std::size_t y = 0; y < longest_side; ++y) {
+        auto* row = reinterpret_cast<Sample*>(master.view().row(y));
+        for (std::size_t i = 0; i < longest_side * channels; ++i) {
+            const std::size_t x = i / channels;
+            const std::size_t noise = below(random, std::size_t{1} << (x / 200 + y / 150) % format.bits());
+            row[i] = static_cast<Sample>((((x + y * (i % channels + 1)) << format.bits() >> 12) + noise) &
+                                         static_cast<std::size_t>(format.maximum()));
+        }
+    }
+    return master;
+}
+
+template <typename Sample>
+int largest_error(const HostView& one, const HostView& other) {
+    int largest = 0;
+    for (std::size_t y = 0; y < one.shape().extent.height; ++y) {
+        const auto* first = reinterpret_cast<const Sample*>(one.row(y));
+        const auto* second = reinterpret_cast<const Sample*>(other.row(y));
+        for (std::size_t i = 0; i < one.shape().row_bytes() / sizeof(Sample); ++i)
+            largest = std::max(largest, std::abs(first[i] - second[i]));
+    }
+    return largest;
+}
+
+enum class Way : std::uint8_t { one_by_one, submitted, batch };
+
+struct Coders {
+    Coders(const Device& device, const EncodeOptions& options)
+        : is_lossy(options.step), encoder(device, options), decoder(device) {}
+
+    template <typename Picture>
+    std::vector<Codestream> encode(const std::vector<Picture>& pictures, Way way) {
+        if (way == Way::batch) return encoder.encode_batch(pictures);
+        std::vector<Codestream> files;
+        std::vector<std::future<Codestream>> started;
+        for (const Picture& picture : pictures) {
+            if (way == Way::submitted) started.push_back(encoder.submit(picture));
+            if (way == Way::one_by_one) files.push_back(encoder.encode(picture));
+        }
+        std::ranges::transform(started, std::back_inserter(files), &std::future<Codestream>::get);
+        return files;
+    }
+
+    template <typename Target>
+    void decode(const std::vector<Codestream>& coded, const std::vector<Target>& targets, Way way) {
+        std::vector<ByteSpan> files(coded.size());
+        std::ranges::transform(coded, files.begin(), &Codestream::bytes);
+        if (way == Way::batch) return decoder.decode_batch(files, targets);
+        std::vector<std::future<void>> started;
+        for (std::size_t i = 0; i < files.size(); ++i) {
+            if (way == Way::submitted) started.push_back(decoder.submit(files[i], targets[i]));
+            if (way == Way::one_by_one) decoder.decode(files[i], targets[i]);
+        }
+        std::ranges::for_each(started, &std::future<void>::get);
+    }
+
+    bool is_lossy;
+    Encoder encoder;
+    Decoder decoder;
+};
+
+class Soak {
+public:
+    explicit Soak(const Device& device) : device_(device) {
+        Random random(0);
+        masters_ = {draw_master<std::uint8_t>(device, Format::integer(8, false, 3), random),
+                    draw_master<std::uint8_t>(device, Format::integer(8), random),
+                    draw_master<std::uint16_t>(device, Format::integer(12, false, 3), random),
+                    draw_master<std::uint16_t>(device, Format::integer(16), random)};
+        for (const BlockCoder coder : {BlockCoder::ht, BlockCoder::mq}) {
+            coders_.emplace_back(device, EncodeOptions{.coder = coder});
+            coders_.emplace_back(device, EncodeOptions{.coder = coder, .step = lossy_step});
+        }
+    }
+
+    /// Encodes, decodes and checks some pictures of one shape, and returns them.
+    std::vector<HostView> do_job(Random& random) {
+        std::vector<HostView> pictures = pick_pictures(random);
+        Coders& coders = coders_[below(random, coders_.size())];
+        const auto any_way = [&] { return static_cast<Way>(below(random, 3)); };
+        const auto heads = [&] { return below(random, 2) == 0; };
+        const Shape& shape = pictures[0].shape();
+
+        std::vector<Image> images;
+        const bool starts_on_device = heads();
+        if (starts_on_device)
+            for (const HostView& picture : pictures) images.push_back(upload(device_, picture));
+        const auto files = starts_on_device ? coders.encode(images, any_way()) : coders.encode(pictures, any_way());
+
+        std::vector<HostImage> results;
+        const bool is_pinned = heads();
+        while (results.size() < files.size())
+            results.push_back(is_pinned ? HostImage(device_, shape) : HostImage(shape));
+        std::vector<WritableView> views;
+        std::ranges::transform(results, std::back_inserter(views), &HostImage::view);
+        if (heads()) {
+            coders.decode(files, views, any_way());
+        } else {
+            std::vector<Image> targets;
+            while (targets.size() < files.size()) targets.emplace_back(device_, shape);
+            coders.decode(files, targets, any_way());
+            for (std::size_t i = 0; i < files.size(); ++i) download(targets[i], views[i]);
+        }
+
+        const double tolerance = coders.is_lossy ? lossy_tolerance * static_cast<double>(shape.format.maximum()) : 0;
+        const auto error_of = shape.format.bits() > 8 ? largest_error<std::uint16_t> : largest_error<std::uint8_t>;
+        for (std::size_t i = 0; i < files.size(); ++i) {
+            const int error = error_of(pictures[i], views[i]);
+            require(error <= tolerance, fmt::format("a sample is off by {} in {}", error, to_string(shape)));
+        }
+        return pictures;
+    }
+
+private:
+    std::vector<HostView> pick_pictures(Random& random) const {
+        // Each doubling of a side is as likely as the next, but half of all sides are long ones.
+        const auto any_side = [&] { return 1 + below(random, longest_side >> below(random, 2) * below(random, 12)); };
+        const HostImage& master = masters_[below(random, masters_.size())];
+        const Extent extent{any_side(), any_side()};
+        const std::size_t count = 1 + below(random, std::min<std::size_t>(most_job_pixels / extent.pixels(), 48));
+        std::vector<HostView> pictures;
+        while (pictures.size() < count) {
+            const Point corner{below(random, longest_side - extent.width + 1),
+                               below(random, longest_side - extent.height + 1)};
+            pictures.push_back(master.view().crop(Box::at(corner, extent)));
+        }
+        return pictures;
+    }
+
+    Device device_;
+    std::vector<HostImage> masters_;
+    std::vector<Coders> coders_;
+};
+
+struct Megabytes {
+    double resident = 0;
+    double device = 0;
+};
+
+Megabytes memory_now(const Device& device) {
+    double pages = 0;
+    double resident_pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> resident_pages;
+    return {resident_pages * getpagesize() / 1e6, static_cast<double>(device.memory_use().most_held) / 1e6};
+}
+
+/// Returns the most memory that was held up to each report.
+std::vector<Megabytes> soak_for(const Device& device, double seconds, std::size_t threads) {
+    Soak soak(device);
+    std::atomic<std::uint64_t> frames = 0;
+    std::atomic<std::uint64_t> pixels = 0;
+    std::atomic<bool> goes_on = true;
+    const auto work = [&](std::size_t seed) {
+        try {
+            for (Random random(seed); goes_on;) {
+                const std::vector<HostView> done = soak.do_job(random);
+                frames += done.size();
+                pixels += done.size() * done[0].shape().extent.pixels();
+            }
+        } catch (...) {
+            goes_on = false;
+            throw;
+        }
+    };
+    std::vector<std::future<void>> workers;
+    while (workers.size() < threads) workers.push_back(std::async(std::launch::async, work, workers.size() + 1));
+
+    fmt::print(
+        "| seconds | frames | gigapixels | most resident, MB | most on the device, MB |\n|---|---|---|---|---|\n");
+    std::vector<Megabytes> peaks;
+    Megabytes peak;
+    constexpr int looks = 50;
+    for (int look = 1; look <= reports * looks && goes_on; ++look) {
+        std::this_thread::sleep_for(std::chrono::duration<double>(seconds / (reports * looks)));
+        const Megabytes now = memory_now(device);
+        peak = {std::max(peak.resident, now.resident), now.device};
+        if (look % looks != 0) continue;
+        peaks.push_back(peak);
+        fmt::print("| {:.0f} | {} | {:.1f} | {:.0f} | {:.0f} |\n", seconds * look / (reports * looks), frames.load(),
+                   static_cast<double>(pixels) / 1e9, peak.resident, peak.device);
+        std::fflush(stdout);
+    }
+    goes_on = false;
+    std::ranges::for_each(workers, &std::future<void>::get);
+    return peaks;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    try {
+        const Device device = Device::best();
+        const std::vector<Megabytes> peaks =
+            soak_for(device, argc > 1 ? std::stod(argv[1]) : 300, argc > 2 ? std::stoul(argv[2]) : 6);
+        const Megabytes& earlier = peaks.at(reports * 2 / 3 - 1);
+        require(peaks.back().resident <= most_growth * earlier.resident, "the host's memory still grows");
+        require(peaks.back().device <= most_growth * earlier.device, "the device's memory still grows");
+        const MemoryUse left = device.memory_use();
+        require(left.in_use + left.pinned == 0,
+                fmt::format("{} bytes on the device and {} pinned ones were not freed", left.in_use, left.pinned));
+        fmt::print("\nEvery result was right on {}, and memory stayed flat.\n", device.info().name);
+        return 0;
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "soak: {}\n", error.what());
+        return 1;
+    }
+}
