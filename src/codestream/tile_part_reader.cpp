@@ -96,7 +96,11 @@ private:
         }
         for (const IndexedPart& part : parts) {
             in_.seek(part.bytes.begin + 2);
-            is_wanted_[part.tile] ? read_part() : static_cast<void>(next_from_ppm());
+            if (is_wanted_[part.tile]) {
+                read_part();
+            } else if (headers_.ppm) {
+                next_from_ppm(*headers_.ppm);
+            }
         }
         in_.seek(parts.back().bytes.end + 2);
         return true;
@@ -109,8 +113,8 @@ private:
     }
 
     /// PPM holds a length and the packet headers for each tile-part in turn.
-    std::vector<std::uint8_t> next_from_ppm() {
-        const MemorySource all(headers_.ppm.value());
+    std::vector<std::uint8_t> next_from_ppm(ByteSpan ppm) {
+        const MemorySource all(ppm);
         const std::uint64_t left = all.size() - ppm_position_;
         ByteReader in(all, {ppm_position_, all.size()}, "PPM");
         const std::uint64_t length = left >= 4 ? in.u32() : 0;
@@ -148,7 +152,11 @@ private:
             fail(ErrorKind::corrupt, "corrupt: a part of tile {} is shorter than its header", tile);
 
         TilePart part{{in_.position(), std::min(end, source_.size())}, std::nullopt};
-        if (headers_.ppm || !packed.empty()) part.packet_headers = headers_.ppm ? next_from_ppm() : joined(packed);
+        if (headers_.ppm) {
+            part.packet_headers = next_from_ppm(*headers_.ppm);
+        } else if (!packed.empty()) {
+            part.packet_headers = joined(packed);
+        }
         if (std::vector<TilePart>& parts = headers_.tiles[tile].parts; is_wanted_[tile]) {
             miscounted_ |= index != parts.size() || (declared_parts != 0 && index >= declared_parts);
             parts.push_back(std::move(part));
