@@ -14,12 +14,17 @@ std::optional<SampleType> sample_type_in(const Py_buffer& buffer) {
     return static_cast<SampleType>(index);
 }
 
-std::optional<Placement> placement_in(const Py_buffer& buffer, SampleFormat format, bool layered) {
-    const std::optional<SampleType> type = sample_type_in(buffer);
+std::optional<Placement> placement_in(const Py_buffer* buffer, SampleFormat format, bool layered) {
+    // NumPy lends no dates and the like.
+    if (buffer == nullptr) {
+        PyErr_Clear();
+        return std::nullopt;
+    }
+    const std::optional<SampleType> type = sample_type_in(*buffer);
     if (!type) return std::nullopt;
     format.type = *type;
-    const auto axes = static_cast<std::size_t>(buffer.ndim);
-    return placement_for({buffer.shape, axes}, {buffer.strides, axes}, format, layered);
+    const auto axes = static_cast<std::size_t>(buffer->ndim);
+    return placement_for({buffer->shape, axes}, {buffer->strides, axes}, format, layered);
 }
 
 }  // namespace
@@ -28,19 +33,20 @@ Loans::~Loans() {
     for (Py_buffer& buffer : buffers_) PyBuffer_Release(&buffer);
 }
 
-const Py_buffer& Loans::borrow(nb::handle object, int flags) {
-    if (PyObject_GetBuffer(object.ptr(), &buffers_.emplace_back(), flags) == 0) return buffers_.back();
+const Py_buffer* Loans::borrow(nb::handle object, int flags) {
+    if (PyObject_GetBuffer(object.ptr(), &buffers_.emplace_back(), flags) == 0) return &buffers_.back();
     buffers_.pop_back();
-    throw nb::python_error();
+    return nullptr;
 }
 
 ByteSpan Loans::bytes(nb::handle object) {
     if (PyObject_CheckBuffer(object.ptr()) == 0) Given{"a file", object.type()}.refuse("a path or bytes");
-    const Py_buffer& buffer = borrow(object, PyBUF_STRIDES);
-    if (PyBuffer_IsContiguous(&buffer, 'C') == 0) {
+    const Py_buffer* buffer = borrow(object, PyBUF_STRIDES);
+    if (buffer == nullptr) throw nb::python_error();
+    if (PyBuffer_IsContiguous(buffer, 'C') == 0) {
         throw Error(ErrorKind::argument, "a file's bytes must be contiguous; copy them with bytes()");
     }
-    return {static_cast<const std::uint8_t*>(buffer.buf), static_cast<std::size_t>(buffer.len)};
+    return {static_cast<const std::uint8_t*>(buffer->buf), static_cast<std::size_t>(buffer->len)};
 }
 
 std::unique_ptr<Source> Loans::source(nb::handle file) {
@@ -52,12 +58,12 @@ std::unique_ptr<Source> Loans::source(nb::handle file) {
 
 HostView Loans::view(nb::handle picture, int bits) {
     const bool is_described = nb::isinstance<nb::tuple>(picture);
-    const Py_buffer& buffer = borrow(is_described ? nb::object(picture[0]) : nb::borrow(picture), PyBUF_RECORDS_RO);
-    const std::optional<Placement> place =
-        is_described ? placement_in(buffer, SampleFormat::from(picture[1]), value_of<bool>("layered", picture[2]))
-                     : placement_in(buffer, {.bits = bits}, false);
-    if (!place) throw Error(ErrorKind::argument, "the array's type or strides are not those of a picture");
-    return {{static_cast<const std::byte*>(buffer.buf) + place->lowest, place->bytes}, place->shape, place->pitches};
+    SampleFormat format = is_described ? SampleFormat::from(picture[1]) : SampleFormat{.bits = bits};
+    const bool is_layered = is_described && value_of<bool>("layered", picture[2]);
+    const Py_buffer* buffer = borrow(is_described ? nb::object(picture[0]) : nb::borrow(picture), PyBUF_RECORDS_RO);
+    const std::optional<Placement> place = placement_in(buffer, std::move(format), is_layered);
+    if (!place) throw nb::buffer_error("the array's type or strides are not those of a picture");
+    return {{static_cast<const std::byte*>(buffer->buf) + place->lowest, place->bytes}, place->shape, place->pitches};
 }
 
 WritableView Loans::writable_view(nb::handle picture) {
@@ -87,14 +93,7 @@ Argument Loans::argument(nb::handle picture) {
 }
 
 bool Loans::is_viewable(nb::handle array, bool is_blue_first) {
-    Py_buffer buffer;
-    if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_RECORDS_RO) != 0) {
-        // NumPy lends no dates and the like.
-        PyErr_Clear();
-        return false;
-    }
-    const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> release(&buffer, PyBuffer_Release);
-    return placement_in(buffer, {.blue_first = is_blue_first}, false).has_value();
+    return placement_in(Loans().borrow(array, PyBUF_RECORDS_RO), {.blue_first = is_blue_first}, false).has_value();
 }
 
 }  // namespace pelwave::python

@@ -21,7 +21,7 @@ public:
     /// Of a path or of bytes.
     std::unique_ptr<Source> source(nb::handle file);
 
-    /// `bits` is for an array that comes without a format.
+    /// `bits` is for an array that comes without a format. One that is not viewable gives a BufferError.
     HostView view(nb::handle picture, int bits = 0);
     WritableView writable_view(nb::handle picture);
 
@@ -34,7 +34,8 @@ public:
     static bool is_viewable(nb::handle array, bool is_blue_first);
 
 private:
-    const Py_buffer& borrow(nb::handle object, int flags);
+    /// Null, with Python's error set, if the object refuses.
+    const Py_buffer* borrow(nb::handle object, int flags);
 
     std::deque<Py_buffer> buffers_;
 };

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar, Unpack, overload
 
 import numpy as np
@@ -13,7 +14,7 @@ from .errors import ArgumentError, warn
 from .formats import Array, Layout
 from .headers import Metadata
 from .image import Image
-from .operands import Picture, Place, Targets, source
+from .operands import Picture, Place, Targets, source, unchecked
 from .options import DecodeOptions, EncodeOptions, File
 from .views import View
 
@@ -50,8 +51,12 @@ class Encoder:
         self, pictures: Iterable[Picture] | Array, *, bits: int | None = None, metadata: Metadata | None = None
     ) -> list[Codestream]:
         """The fastest way for many pictures: a list, or an array whose first axis counts them."""
-        sources = [source(picture) for picture in _listed(pictures, "pictures")]
-        coded, warnings = self._handle.encode(sources, bits or 0, vars(metadata) if metadata else {})
+        listed = _listed(pictures, "pictures")
+        settings = bits or 0, vars(metadata) if metadata else {}
+        results = None
+        with suppress(BufferError):
+            results = self._handle.encode(unchecked(listed), *settings)
+        coded, warnings = results or self._handle.encode([source(picture) for picture in listed], *settings)
         warn(warnings)
         return coded
 
@@ -96,7 +101,11 @@ class Decoder:
         contents = _contents(files)
         if out is None:
             out = [Layout.from_fields(fields).empty() for fields in self._handle.batch_layouts(contents)]
-        targets = Targets(_listed(out, "pictures"))
+        listed = _listed(out, "pictures")
+        with suppress(BufferError):
+            self._call(self._handle.decode_batch_into, contents, unchecked(listed))
+            return out
+        targets = Targets(listed)
         self._call(self._handle.decode_batch_into, contents, targets.handles)
         targets.write_back()
         return out

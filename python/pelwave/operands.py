@@ -37,6 +37,19 @@ def source(picture: Picture) -> Handle:
     return viewable(np.asarray(picture))
 
 
+def unchecked(pictures: list[Any]) -> list[Handle]:
+    """A batch's handles without a call for each picture, which would take a good part of a small one's time.
+
+    This or the bindings raise a BufferError, before any work, where the pictures need `source` or `Targets`.
+    """
+    kinds = set(map(type, pictures))
+    if kinds == {Image}:
+        return [picture._handle for picture in pictures]
+    if kinds == {np.ndarray}:
+        return pictures
+    raise BufferError("the pictures are not all Images or all arrays")
+
+
 class Targets:
     """Outputs. Those that the device cannot write where they lie get their samples in `write_back`."""
 
