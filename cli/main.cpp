@@ -142,7 +142,11 @@ int report(const char* message, int status) noexcept {
 int main(int argc, char** argv) {
     using namespace pelwave::cli;
     // A write past the file size limit then fails like any other, and the temporary file is removed.
-    std::signal(SIGXFSZ, SIG_IGN);
+    // The signal is blocked, since Intel's CPU runtime would replace an order to ignore it with a crash report.
+    sigset_t too_large;
+    sigemptyset(&too_large);
+    sigaddset(&too_large, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &too_large, nullptr);
     try {
         return run(argc, argv);
     } catch (const UsageError& error) {

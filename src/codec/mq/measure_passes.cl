@@ -81,7 +81,8 @@ TEAM_KERNEL void measure_passes(__global const struct MqEncodeJob* restrict jobs
     ends += job.first_end;
     for (uint pass = lane; pass < job.passes; pass += LANES) {
         const int plane = job.planes - 1 - plane_of_pass(pass);
-        ends[pass].gain = ldexp((float)sums[pass], 2 * (plane - FRACTION_BITS));
+        // A power of two from its bits: Intel's CPU runtime cannot link ldexp in this loop.
+        ends[pass].gain = (float)sums[pass] * as_float((127 + 2 * (plane - FRACTION_BITS)) << 23);
         uint last = pass;
         while (last + 1 < job.passes && !is_terminated_pass(job.block.style, last)) ++last;
         if (last == pass || ends[last].length > job.room) continue;
