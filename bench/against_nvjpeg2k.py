@@ -25,6 +25,7 @@ PEER_MODES = {
 }
 FRAMES = {"uhd": "UHD", "hd": "HD", "small": "512x512", "4k12": "4K, 12 bits", "slice16": "CT slice, 16 bits"}
 RUNS = ["uhd:ht", "uhd:mq", "hd:ht", "small:ht", "4k12:ht", "slice16:ht"]
+WAYS = ("batch", "submit")
 SIZE_TOLERANCE = 0.02
 PSNR_TOLERANCE_DB = 0.1
 
@@ -61,12 +62,17 @@ def link_limit(report: Report, case: Report, work: str, place: str) -> float:
     return float(1e9 / max(up / link["upload"], down / link["download"]))
 
 
+def best_rate(ours: Report) -> float:
+    """The peer, too, gets its best way of keeping frames in flight."""
+    return float(max(ours[way]["frames_per_s"] for way in WAYS))
+
+
 def speed_row(ours: Report, peer: dict[str, str], limit: float) -> list[str]:
-    batch, latency = ours["batch"]["frames_per_s"], ours["one"]["latency_ms"]
+    rate, latency = best_rate(ours), ours["one"]["latency_ms"]
     peer_rate, peer_latency = float(peer["frames_per_s"]), float(peer["latency_ms"])
     return [
-        *(f"{batch:.0f}", f"{peer_rate:.0f}", f"{batch / peer_rate:.2f}", f"{batch / limit:.0%}"),
-        f"{ours['submit']['frames_per_s']:.0f}",
+        *(f"{ours[way]['frames_per_s']:.0f}" for way in WAYS),
+        *(f"{peer_rate:.0f}", f"{rate / peer_rate:.2f}", f"{rate / limit:.0%}"),
         *(f"{latency:.2f}", f"{peer_latency:.2f}", f"{latency / peer_latency:.2f}"),
         *("{device:.0f} + {host:.0f}".format(**ours[way]["memory_mb"]) for way in ("batch", "one")),
     ]
@@ -77,9 +83,9 @@ def print_target(fixed: Report, target: Report) -> None:
     rows = []
     for name, case in (("fixed step", fixed), ("byte target", target)):
         timing = case["encode"]["device"]
-        rates = [f"{timing[way]['frames_per_s']:.0f}" for way in ("batch", "submit")]
+        rates = [f"{timing[way]['frames_per_s']:.0f}" for way in WAYS]
         rows.append([name, str(case["bytes"]), f"{case['psnr']:.2f}", *rates, f"{timing['one']['latency_ms']:.2f}"])
-    print_table(["encode, pixels on the device", "bytes", "PSNR", "frames/s", "by submit", "latency, ms"], rows)
+    print_table(["encode, pixels on the device", "bytes", "PSNR", "batch", "submit", "latency, ms"], rows)
 
 
 def print_run(title: str, coder: str, report: Report, peer: nvjpeg2k_side.Rows) -> list[Bar]:
@@ -96,12 +102,12 @@ def print_run(title: str, coder: str, report: Report, peer: nvjpeg2k_side.Rows) 
                 row = speed_row(case[work][place], peer[peer_mode, work, place], limit)
                 speeds.append([place, f"{mode} {work}", *row])
             theirs = float(peer[peer_mode, work, "device"]["frames_per_s"])
-            bars.append(Bar(title, f"{mode} {work}", case[work]["device"]["batch"]["frames_per_s"] / theirs))
+            bars.append(Bar(title, f"{mode} {work}", best_rate(case[work]["device"]) / theirs))
     link = report["link_gb_per_s"]
     print(f"### {title}\n\n{report['device']}, driver {report['driver']}.", end=" ")
     print(f"Link: {link['upload']:.1f} GB/s up, {link['download']:.1f} GB/s down.\n")
     print_table(["mode", "step", "bytes", "peer's bytes", "PSNR", "peer's PSNR"], sizes)
-    header = ["pixels", "case", "frames/s", "peer's", "ratio", "of the link", "by submit"]
+    header = ["pixels", "case", "batch", "submit", "peer's", "ratio", "of the link"]
     header += ["latency, ms", "peer's", "ratio", "MB, batch", "MB, one"]
     print_table(header, sorted(speeds, key=lambda row: row[0]))
     if "target" in cases:
