@@ -20,9 +20,10 @@ std::string teamwork_define(Teamwork teamwork) {
 
 /// A CPU works in teams only to check what GPUs run. PoCL takes a minute over a team's kernel once the optimiser has
 /// been at its barriers, and seconds otherwise.
+/// OpenCL C 1.2 is the default and is not asked for, since PoCL 7 then hides its image functions.
 std::string common_options(const DeviceInfo& info, Teamwork teamwork) {
     const bool only_checks = info.kind == DeviceKind::cpu && teamwork == Teamwork::local_memory;
-    return fmt::format("-cl-std=CL1.2 -w {}-D{} ", only_checks ? "-cl-opt-disable " : "", teamwork_define(teamwork));
+    return fmt::format("-w {}-D{} ", only_checks ? "-cl-opt-disable " : "", teamwork_define(teamwork));
 }
 
 /// A program has a slot for every device of its context, and an adopted context may have several.
