@@ -29,6 +29,7 @@ struct PixelAccess {
     int32_t texel, swizzled;  // Swizzled: the hardware swaps the first and third channels.
     int32_t border;
     float scale, reciprocal, value_offset;
+    int32_t padding;  // Rusticl counts none at the end of an argument by itself.
 };
 
 // The pixels that one launch works on.
