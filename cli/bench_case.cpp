@@ -101,8 +101,8 @@ private:
 
     /// Each of the three ways gets a coder of its own. `submit` and `batch` check their results and give a rate.
     template <typename MakeCoder, typename One, typename Submit, typename Batch>
-    Json time_ways(MakeCoder make_coder, One one, Submit submit, Batch batch) const {
-        const auto best_of = [&](auto rate_with) {
+    Json time_ways(const MakeCoder& make_coder, const One& one, const Submit& submit, const Batch& batch) const {
+        const auto best_of = [&](const auto& rate_with) {
             Json best;
             for (const int depth : depths_for(device_)) {
                 const MemoryGauge gauge(device_);

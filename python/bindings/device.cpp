@@ -35,7 +35,7 @@ nb::dict describe_device(const DeviceInfo& info) {
 
 void bind_device(nb::module_& module) {
     using Self = const Held<Device>&;
-    nb::class_<Held<PinnedMemory>>(module, "PinnedMemory", lending_bytes<PinnedMemory, false>());
+    const nb::class_<Held<PinnedMemory>> pinned(module, "PinnedMemory", lending_bytes<PinnedMemory, false>());
     nb::class_<Held<Device>>(module, "Device")
         .def("info", [](Self self) { return describe_device(self->info()); })
         .def("queue", [](Self self) { return reinterpret_cast<std::uintptr_t>(self->queue()); })

@@ -60,7 +60,8 @@ PixelAccess access_to(const Window& window, Border border) {
             .border = narrow(border),
             .scale = static_cast<float>(format.scale()),
             .reciprocal = static_cast<float>(1 / format.scale()),
-            .value_offset = static_cast<float>(format.offset())};
+            .value_offset = static_cast<float>(format.offset()),
+            .padding = 0};
 }
 
 struct MemoryType {
