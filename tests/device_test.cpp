@@ -29,6 +29,20 @@ TEST(Devices, TheLargestGpuIsBest) {
     EXPECT_EQ(best_device(a_workstation()), 2U);
 }
 
+TEST(Devices, OneThatCutsLoopsShortComesLastAndIsRefusedLongOnes) {
+    const DeviceInfo pocl = a_workstation()[0];
+    DeviceInfo mesa = pocl;
+    mesa.name = "llvmpipe";
+    mesa.platform = "rusticl";
+    mesa.limits.compute_units *= 2;
+    EXPECT_EQ(best_device({mesa, pocl}), 1U);
+    EXPECT_TRUE(
+        fails(ErrorKind::device, "sums would come out wrong on llvmpipe", [&] { require_long_loops(mesa, "sums"); }));
+    mesa.kind = DeviceKind::gpu;
+    EXPECT_EQ(best_device({pocl, mesa}), 1U);
+    EXPECT_NO_THROW(require_long_loops(mesa, "sums"));
+}
+
 TEST(Devices, AreFoundByIndexOrName) {
     EXPECT_EQ(find_device(a_workstation(), "1"), 1U);
     EXPECT_EQ(find_device(a_workstation(), "4090"), 2U);

@@ -6,6 +6,7 @@
 
 #include "codec/block_coder.hpp"
 #include "device/device_state.hpp"
+#include "device/discovery.hpp"
 
 namespace pelwave::detail {
 
@@ -32,6 +33,7 @@ struct JobOrder {
 
 inline KernelName ht_kernel(DeviceState& device, SampleType index_type, std::string_view file, std::string_view name,
                             std::string_view more_defines = {}) {
+    if (index_type != SampleType::i16) require_long_loops(device.info(), "HT blocks of more than 15 bit-planes");
     return {device.programs().get(fmt::format("codec/ht/{}", file),
                                   fmt::format("-DINDEX_BITS={} {}", 8 * size_of(index_type), more_defines)),
             name};

@@ -21,13 +21,14 @@ typedef struct {
     uint context_states[context_count];    \
     const Contexts contexts = {tables, context_states}
 #else
-#define DECLARE_CONTEXTS(contexts, tables)                                          \
-    __local uint context_states[context_count * LANES];                             \
-    __local struct MqTables near_tables __attribute__((aligned(8)));                \
-    for (uint word = get_local_id(0); word < sizeof near_tables / 4; word += LANES) \
-        ((__local uint*)&near_tables)[word] = ((__global const uint*)tables)[word]; \
-    team_sync();                                                                    \
-    const Contexts contexts = {&near_tables, context_states + get_local_id(0)}
+// Rusticl aligns local memory by its type alone, and `successors_of` loads 64 bits.
+#define DECLARE_CONTEXTS(contexts, tables)                                               \
+    __local uint context_states[context_count * LANES];                                  \
+    __local ulong near_tables[(sizeof(struct MqTables) + 7) / 8];                        \
+    for (uint word = get_local_id(0); word < sizeof(struct MqTables) / 4; word += LANES) \
+        ((__local uint*)near_tables)[word] = ((__global const uint*)tables)[word];       \
+    team_sync();                                                                         \
+    const Contexts contexts = {(TABLE struct MqTables*)near_tables, context_states + get_local_id(0)}
 #endif
 
 INLINE STATES uint* state_of(Contexts contexts, uint context) {

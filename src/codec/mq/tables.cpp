@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "device/discovery.hpp"
 #include "support/arithmetic.hpp"
 
 namespace pelwave::detail {
@@ -122,6 +123,7 @@ std::uint32_t scratch_cells(const QuantisedBlock& block, int planes) {
 }
 
 KernelName plane_kernel(DeviceState& device, SampleType index_type, std::string_view file, std::string_view name) {
+    require_long_loops(device.info(), "Part 1 blocks");
     return {device.programs().get(file, fmt::format("-DINDEX_BITS={}", 8 * size_of(index_type))), name};
 }
 
