@@ -16,7 +16,8 @@
 namespace pelwave::detail {
 
 /// Keeps frames in flight. A Slot has a queue and buffers of its own and does one frame at a time from start to end,
-/// so transfers, kernels and host work of different frames overlap. Slots and threads are made when first needed.
+/// so transfers, kernels and host work of different frames overlap. Slots and threads are made when first needed,
+/// and a slot that only a passing crowd needed is let go.
 template <typename Slot>
 class FramePipeline {
 public:
@@ -40,10 +41,8 @@ public:
     template <typename Work>
     auto run(Work&& work) {
         std::unique_ptr<Slot> slot = take_slot();
-        const std::unique_ptr<Slot, std::function<void(Slot*)>> lease(slot.release(), [this](Slot* used) {
-            const std::lock_guard lock(mutex_);
-            idle_.emplace_back(used);
-        });
+        const std::unique_ptr<Slot, std::function<void(Slot*)>> lease(
+            slot.release(), [this](Slot* used) { give_back(std::unique_ptr<Slot>(used)); });
         try {
             return work(*lease);
         } catch (...) {
@@ -104,6 +103,14 @@ public:
     }
 
 private:
+    /// Making a slot again costs about as much as a few frames.
+    static constexpr std::uint64_t most_idle_frames = 256;
+
+    struct IdleSlot {
+        std::unique_ptr<Slot> slot;
+        std::uint64_t since_frame;
+    };
+
     template <typename Call>
     auto start(Call call) {
         std::packaged_task<std::invoke_result_t<Call&>()> task(std::move(call));
@@ -122,9 +129,19 @@ private:
             lock.unlock();
             return make_slot_();
         }
-        std::unique_ptr<Slot> slot = std::move(idle_.back());
+        std::unique_ptr<Slot> slot = std::move(idle_.back().slot);
         idle_.pop_back();
         return slot;
+    }
+
+    void give_back(std::unique_ptr<Slot> slot) {
+        // It outlives the lock, since freeing takes time.
+        std::unique_ptr<Slot> stale;
+        const std::lock_guard lock(mutex_);
+        idle_.push_back({std::move(slot), ++frames_});
+        if (frames_ - idle_.front().since_frame <= most_idle_frames) return;
+        stale = std::move(idle_.front().slot);
+        idle_.pop_front();
     }
 
     void serve() {
@@ -145,7 +162,8 @@ private:
     std::mutex mutex_;
     std::condition_variable work_arrived_;
     std::condition_variable room_freed_;
-    std::vector<std::unique_ptr<Slot>> idle_;
+    std::deque<IdleSlot> idle_;
+    std::uint64_t frames_ = 0;
     std::deque<std::packaged_task<void()>> waiting_;
     std::vector<std::thread> threads_;
     bool stopping_ = false;

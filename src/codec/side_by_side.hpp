@@ -21,7 +21,7 @@ inline std::size_t bytes_side_by_side(const std::vector<Shape>& shapes) {
     return bytes;
 }
 
-/// Grows the buffer if it has to.
+/// Replaces the buffer if its size does not suit.
 inline std::vector<Patch> side_by_side(DeviceState& device, Buffer& buffer, const std::vector<Shape>& shapes) {
     device.reserve(buffer, bytes_side_by_side(shapes));
     std::vector<Patch> patches;

@@ -53,6 +53,11 @@ DeviceInfo with_lowered_limits(DeviceInfo info, const LoweredLimits& lowered) {
     return info;
 }
 
+/// If memory only grew, every slot would end up holding what the largest picture of all time took.
+bool suits(std::size_t held, std::size_t needed) {
+    return held >= needed && held <= 2 * needed + (1 << 20);
+}
+
 }  // namespace
 
 DeviceState::DeviceState(OwnedContext context, OwnedQueue queue, const DeviceOptions& options)
@@ -92,14 +97,14 @@ PinnedMemory DeviceState::allocate_pinned(std::size_t bytes) {
 }
 
 void DeviceState::reserve(Buffer& buffer, std::size_t bytes) {
-    if (buffer && buffer->bytes >= bytes) return;
+    if (buffer && suits(buffer->bytes, bytes)) return;
     buffer.reset();
     buffer = allocate(bytes);
     queue_.finish();
 }
 
 void DeviceState::reserve(PinnedMemory& memory, std::size_t bytes) {
-    if (memory.size() >= bytes) return;
+    if (suits(memory.size(), bytes)) return;
     memory = {};
     memory = allocate_pinned(bytes);
 }

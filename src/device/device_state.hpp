@@ -55,7 +55,8 @@ public:
     PinnedMemory allocate_pinned(std::size_t bytes);
     std::span<const std::byte> pinned_around(const void* address) { return pinned_pool_->pinned_around(address); }
 
-    /// Makes the memory hold at least `bytes`, fit for any queue. The contents are lost if it has to grow.
+    /// Makes the memory hold at least `bytes` and not far more, fit for any queue. No queued command may still use it,
+    /// and its contents may be lost.
     void reserve(Buffer& buffer, std::size_t bytes);
     void reserve(PinnedMemory& memory, std::size_t bytes);
 
