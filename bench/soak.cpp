@@ -1,6 +1,7 @@
 // Usage: soak [SECONDS [THREADS]]
 // Threads share a few encoders and decoders, and give them pictures of random sizes in every way that they take them.
 // It fails if any result is wrong, if memory still grows in the last third of the run, or if any is held at the end.
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -177,12 +178,23 @@ private:
     std::vector<Coders> coders_;
 };
 
+/// A device keeps the block coders' tables from their first use on.
+std::uint64_t bytes_of_tables(const Device& device) {
+    const std::vector<std::uint8_t> pixels(64, 99);
+    const HostView picture(std::as_bytes(std::span(pixels)), {{8, 8}});
+    for (const BlockCoder coder : {BlockCoder::ht, BlockCoder::mq})
+        Decoder(device).decode(Encoder(device, {.coder = coder}).encode(picture).bytes());
+    return device.memory_use().in_use;
+}
+
 struct Megabytes {
     double resident = 0;
     double device = 0;
 };
 
 Megabytes memory_now(const Device& device) {
+    // Else the pages that malloc keeps after they are freed would count.
+    malloc_trim(0);
     double pages = 0;
     double resident_pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> resident_pages;
@@ -235,14 +247,16 @@ std::vector<Megabytes> soak_for(const Device& device, double seconds, std::size_
 int main(int argc, char** argv) {
     try {
         const Device device = Device::best();
+        const std::uint64_t tables = bytes_of_tables(device);
         const std::vector<Megabytes> peaks =
             soak_for(device, argc > 1 ? std::stod(argv[1]) : 300, argc > 2 ? std::stoul(argv[2]) : 6);
         const Megabytes& earlier = peaks.at(reports * 2 / 3 - 1);
         require(peaks.back().resident <= most_growth * earlier.resident, "the host's memory still grows");
         require(peaks.back().device <= most_growth * earlier.device, "the device's memory still grows");
         const MemoryUse left = device.memory_use();
-        require(left.in_use + left.pinned == 0,
-                fmt::format("{} bytes on the device and {} pinned ones were not freed", left.in_use, left.pinned));
+        require(
+            left.in_use == tables && left.pinned == 0,
+            fmt::format("{} bytes on the device and {} pinned ones were not freed", left.in_use - tables, left.pinned));
         fmt::print("\nEvery result was right on {}, and memory stayed flat.\n", device.info().name);
         return 0;
     } catch (const std::exception& error) {
