@@ -17,9 +17,6 @@ target_link_libraries(pelwave_tests PRIVATE pelwave::io fmt::fmt nlohmann_json::
 add_test(NAME kernels COMMAND pelwave_tests --gtest_filter=*Kernels.*)
 add_test(NAME peers COMMAND pelwave_tests --gtest_filter=Peers*)
 add_test(NAME library_and_command COMMAND pelwave_tests --gtest_filter=-*Kernels.*:Peers*)
-# These check the host's logic on small pictures, and spend their time in PoCL's optimiser if it is on.
-set_tests_properties(library_and_command PROPERTIES
-  ENVIRONMENT "POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable;PELWAVE_CACHE=${PROJECT_BINARY_DIR}/plain-kernel-cache")
 add_test(NAME oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind $<TARGET_FILE:pelwave_tests>)
 set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77 COST 900)
 add_test(NAME second_driver COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/on_second_driver $<TARGET_FILE:pelwave_tests>)
