@@ -103,7 +103,7 @@ public:
     }
 
 private:
-    /// Making a slot again costs about as much as a few frames.
+    /// So many that making a slot again is rare.
     static constexpr std::uint64_t most_idle_frames = 256;
 
     struct IdleSlot {

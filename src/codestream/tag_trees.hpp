@@ -19,7 +19,7 @@ public:
 
     void reset() {
         nodes_.resize(count_);
-        std::memset(nodes_.data(), 0, count_ * sizeof(Node));
+        if (count_ > 0) std::memset(nodes_.data(), 0, count_ * sizeof(Node));
     }
 
     /// For writing: gives a leaf its value. Leaves that get none count as infinite.
