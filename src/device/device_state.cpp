@@ -23,7 +23,7 @@ Teamwork choose_teamwork(cl_device_id device, const DeviceInfo& info, Teamwork w
     if (wanted != Teamwork::automatic) return wanted;
     if (has_ptx) return Teamwork::ptx;
     // Rusticl runs kernels on a CPU as a GPU would, and takes minutes to build the solo ones.
-    if (info.kind == DeviceKind::cpu && info.platform != "rusticl") return Teamwork::solo;
+    if (info.kind == DeviceKind::cpu && !is_llvmpipe(info)) return Teamwork::solo;
     return has_sub_groups_of_32(device, info) ? Teamwork::sub_groups : Teamwork::local_memory;
 }
 

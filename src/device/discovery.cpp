@@ -106,12 +106,12 @@ bool has_sub_groups_of_32(cl_device_id device, const DeviceInfo& info) {
            std::ranges::count(sizes, 32) > 0;
 }
 
-bool cuts_loops_short(const DeviceInfo& info) {
+bool is_llvmpipe(const DeviceInfo& info) {
     return info.kind == DeviceKind::cpu && info.platform == "rusticl";
 }
 
 void require_long_loops(const DeviceInfo& info, std::string_view work) {
-    if (!cuts_loops_short(info)) return;
+    if (!is_llvmpipe(info)) return;
     fail(ErrorKind::device,
          "{} would come out wrong on {}, which cuts long loops short; install PoCL (pocl-opencl-icd)", work, info.name);
 }
@@ -119,7 +119,7 @@ void require_long_loops(const DeviceInfo& info, std::string_view work) {
 std::size_t best_device(const std::vector<DeviceInfo>& devices) {
     // Makers count compute units differently, but a card with more of them is rarely the integrated one.
     const auto better = [](const DeviceInfo& a, const DeviceInfo& b) {
-        if (cuts_loops_short(a) != cuts_loops_short(b)) return cuts_loops_short(b);
+        if (is_llvmpipe(a) != is_llvmpipe(b)) return is_llvmpipe(b);
         return a.kind != b.kind ? a.kind < b.kind : a.limits.compute_units > b.limits.compute_units;
     };
     return static_cast<std::size_t>(std::min_element(devices.begin(), devices.end(), better) - devices.begin());

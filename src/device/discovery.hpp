@@ -15,8 +15,8 @@ DeviceInfo describe(cl_device_id device);
 /// Whether a kernel can demand that its 32 work-items be one sub-group, and shuffle within it.
 bool has_sub_groups_of_32(cl_device_id device, const DeviceInfo& info);
 
-/// Mesa's llvmpipe leaves a work-item's loops after 65,535 turns in all, and reports nothing.
-bool cuts_loops_short(const DeviceInfo& info);
+/// Rusticl's CPU device. It leaves a work-item's loops after 65,535 turns in all, and reports nothing.
+bool is_llvmpipe(const DeviceInfo& info);
 
 /// Refuses `work`, whose loops may be that long, on such a device.
 void require_long_loops(const DeviceInfo& info, std::string_view work);
