@@ -23,7 +23,13 @@ typedef ulong uint64_t;
 #define UNROLLED_NEVER _Pragma("unroll 1")
 
 INLINE uint bit_length(uint value) {
+#ifdef TEAM_PTX
+    uint highest;
+    __asm__("bfind.u32 %0, %1;" : "=r"(highest) : "r"(value));
+    return highest + 1;
+#else
     return 32 - clz(value);
+#endif
 }
 
 // For a value that is not zero.
@@ -52,5 +58,16 @@ INLINE uint funnel(uint low, uint high, uint shift) {
     return result;
 #else
     return (uint)(upsample(high, low) >> (shift & 31));
+#endif
+}
+
+// `high` shifted up by `shift` % 32, with the top of `low` coming in.
+INLINE uint funnel_up(uint low, uint high, uint shift) {
+#ifdef TEAM_PTX
+    uint result;
+    __asm__("shf.l.wrap.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(shift));
+    return result;
+#else
+    return (uint)(upsample(high, low) << (shift & 31) >> 32);
 #endif
 }

@@ -13,7 +13,7 @@
 #define MAX_QUADS 512
 
 INLINE uint exponent_of(MAGNITUDE value) {
-    return 8 * sizeof value - clz(value);
+    return INDEX_BITS == 64 ? 64 - clz(value) : bit_length(value);
 }
 
 // Bit n of a quad's pattern moves to bit 0 of byte n, so that one word can hold a small number for each sample.
@@ -21,8 +21,14 @@ INLINE uint spread_to_bytes(uint pattern) {
     return pattern * 0x00204081 & 0x01010101;
 }
 
+// NVIDIA's compiler would shift and then mask.
 INLINE uint byte_of(uint word, uint index) {
+#ifdef TEAM_PTX
+    __asm__("prmt.b32 %0, %0, 0, %1;" : "+r"(word) : "r"(0x4440 + index));
+    return word;
+#else
     return word >> (8 * index) & 0xFF;
+#endif
 }
 
 INLINE uint sum_of_bytes(uint word) {

@@ -94,10 +94,12 @@ TEAM_KERNEL void decode_team(__global const struct HtDecodeJob* restrict jobs, u
         next_records[span] = 2 * (LANES * span + team.lane) < recorded_width ? records[LANES * span] : 0;
     }
 
+    indices += job.indices + 2 * team.lane;
     bool corrupt = false;
-    for (uint y = 0; y < job.height; y += 2) {
+    for (uint y = 0; y < job.height; y += 2, indices += 2L * job.row_step) {
         records += 8 * record_groups(&job);
         uint2 bottoms[SPANS] = {0};
+        bool is_blank = true;
         UNROLLED for (int span = 0; span < SPANS; ++span) {
             const uint x = 2 * (LANES * span + team.lane), record = next_records[span];
             next_records[span] = x < recorded_width && y + 2 < job.height ? records[LANES * span] : 0;
@@ -108,10 +110,12 @@ TEAM_KERNEL void decode_team(__global const struct HtDecodeJob* restrict jobs, u
                 const uint4 values = read_values(team, &in, shape);
                 decoded = indices_of(shape, values, cleanup.plane, job.half_steps);
                 bottoms[span] = values.odd;
+                is_blank = false;
             }
-            if (x < job.width) store_quad(indices, &job, x, y, decoded);
+            store_quad(indices + 2 * LANES * span, &job, x, y, decoded);
         }
-        gather_above(team, bottoms, above);
+        UNROLLED for (int span = 0; span < SPANS; ++span) above[span] = 0;
+        if (!is_blank) gather_above(team, bottoms, above);
     }
     if (cleanup.length != 0 && (corrupt || magsgn_length < 0 || in.used_bits > in.filled_bits)) {
         report_fault(fault, index);

@@ -24,13 +24,24 @@ INLINE Bits join_bits(Bits first, Bits second) {
     return both;
 }
 
+// NVIDIA's compiler would make a comparison and a choice of it.
+INLINE uint at_most_one(uint value) {
+#ifdef TEAM_PTX
+    __asm__("min.u32 %0, %0, 1;" : "+r"(value));
+    return value;
+#else
+    return min(value, 1u);
+#endif
+}
+
 INLINE uint pattern_of(MAGNITUDE4 ones) {
     return (uint)(ones.s0 + 2 * ones.s1 + 4 * ones.s2 + 8 * ones.s3);
 }
 
 INLINE Quad make_quad(SIGNED4 indices, uint dropped_planes) {
     const MAGNITUDE4 magnitude = abs(indices) >> dropped_planes;
-    const MAGNITUDE4 significant = min(magnitude, (MAGNITUDE4)1);
+    const MAGNITUDE4 significant = (MAGNITUDE4)(at_most_one(magnitude.s0), at_most_one(magnitude.s1),
+                                                at_most_one(magnitude.s2), at_most_one(magnitude.s3));
     Quad quad;
     quad.odd = 2 * magnitude - significant;
     quad.value = 2 * magnitude - 2 + (JOIN(as_, MAGNITUDE4)(indices) >> (8 * sizeof(SIGNED) - 1));
@@ -50,14 +61,16 @@ INLINE bool overflows(MAGNITUDE bits, const struct HtEncodeJob* job) {
 // A quad that does not exist has no samples, and so gets no MagSgn bits and no offset.
 INLINE QuadCode code_quad(__global const struct HtEncodeTables* tables, Quad quad, bool exists, bool first_row,
                           uint left_rho, uint north_west, uint north_east) {
-    const uint context = first_row ? left_rho >> 1 | (left_rho & 1)
-                                   : min(north_west, 1u) + (left_rho >= 4 ? 2 : 0) + 4 * min(north_east, 1u);
+    const uint in_first_row = left_rho >> 1 | (left_rho & 1);
+    const uint in_later_row = at_most_one(north_west) + 2 * at_most_one(left_rho >> 2) + 4 * at_most_one(north_east);
+    const uint context = first_row ? in_first_row : in_later_row;
     const uint kappa = predicted_exponent(quad.rho, max(north_west, north_east));
     const uint bound = max(kappa, exponent_of(all_bits(quad)));
-    const uint at_bound = bound > kappa ? pattern_of(quad.odd >> (bound - 1)) : 0;
+    // None if the bound is kappa.
+    const uint at_bound = pattern_of(quad.odd >> max(bound - 1, kappa));
 
     QuadCode code;
-    code.entry = exists ? tables->codewords[first_row][context << 8 | quad.rho << 4 | at_bound] : 0;
+    code.entry = exists ? tables->codewords[first_row][256 * context + 16 * quad.rho + at_bound] : 0;
     code.offset = bound - kappa;
     code.lengths = bound * spread_to_bytes(quad.rho) - (code.entry & 0x01010101);
     code.asks_mel = exists && context == 0;
@@ -82,33 +95,4 @@ INLINE Bits mel_symbols_of(Quad a, QuadCode code_a, Quad b, QuadCode code_b, boo
     const Bits second = {code_b.asks_mel && b.rho != 0, code_b.asks_mel};
     const Bits third = {smaller_offset > 2, smaller_offset > 0};
     return join_bits(join_bits(first, second), third);
-}
-
-// Four indices of a row from column x on; zeros beyond the block.
-INLINE SIGNED4 load_row(__global const INDEX* block, const struct HtEncodeJob* job, uint x, uint y) {
-    if (y >= job->height || x >= job->width) return 0;
-    __global const INDEX* row = block + (long)y * job->row_step + x;
-    const uint count = job->width - x;
-    if (count >= 4 && ((job->indices | job->row_step) & 3) == 0) return CONVERT(SIGNED4, *(__global const INDEX4*)row);
-    return (SIGNED4)(row[0], count > 1 ? row[1] : 0, count > 2 ? row[2] : 0, count > 3 ? row[3] : 0);
-}
-
-// Quantises a pair of quads again, with a coarser step. Where nothing in it is well past the first step, its bits
-// would cost more than the error that they take away, and it becomes zero.
-INLINE void requantise(SIGNED4* upper, SIGNED4* lower, __global const float* scales, const struct HtEncodeJob* job) {
-#ifdef REQUANTISES
-    const float4 above = convert_float4(*upper) * scales[job->band], below = convert_float4(*lower) * scales[job->band];
-    const float4 largest = fmax(fabs(above), fabs(below));
-    const bool is_dropped = fmax(fmax(largest.s0, largest.s1), fmax(largest.s2, largest.s3)) < 1.2f;
-    *upper = is_dropped ? 0 : convert_int4(above);
-    *lower = is_dropped ? 0 : convert_int4(below);
-#endif
-}
-
-INLINE SIGNED4 left_quad(SIGNED4 upper, SIGNED4 lower) {
-    return (SIGNED4)(upper.s0, lower.s0, upper.s1, lower.s1);
-}
-
-INLINE SIGNED4 right_quad(SIGNED4 upper, SIGNED4 lower) {
-    return (SIGNED4)(upper.s2, lower.s2, upper.s3, lower.s3);
 }

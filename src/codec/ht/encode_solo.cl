@@ -26,7 +26,7 @@ INLINE SIGNED16 load_row(__global const INDEX* block, const struct HtEncodeJob* 
     return vload16(0, each);
 }
 
-// As encode_quads.cl does for one pair of quads.
+// As pair_reader.cl does for one pair of quads.
 INLINE void requantise(SIGNED8* samples, float scale) {
 #ifdef REQUANTISES
     int8 is_kept = 0;

@@ -2,6 +2,7 @@
 // as fit in the team. One prefix sum a step places the pairs' bits in the three streams.
 
 #include "codec/ht/encode_quads.cl"
+#include "codec/ht/pair_reader.cl"
 #include "codec/ht/team_stuffing.cl"
 
 // Each stream has a window of zeros after it, for the stuffer.
@@ -16,34 +17,36 @@ typedef struct {
     uint magsgn_bits, vlc_bits, mel_symbols;
 } Streams;
 
-INLINE void place_quad(__local uint* stream, uint place, Quad quad, uint lengths) {
-    const uint4 counts = (uint4)(byte_of(lengths, 0), byte_of(lengths, 1), byte_of(lengths, 2), byte_of(lengths, 3));
-    const uint4 bits = quad.value & ~((uint4)~0u << counts);
+INLINE void place_quad(__local uint* stream, uint end, Quad quad, uint lengths) {
+    const Tail none = {0, 0};
+    const Tail left = extend_tail(extend_tail(none, quad.value.s0, lengths), quad.value.s1, lengths >> 8);
 #if INDEX_BITS == 16
-    const uint left = bits.s0 | bits.s1 << counts.s0, right = bits.s2 | bits.s3 << counts.s2;
-    place_wide_bits(stream, place, left | (ulong)right << (counts.s0 + counts.s1));
+    // Two samples fill no more than a word, so the other two fit behind them.
+    const Tail before_right = {0, left.high};
 #else
-    place_wide_bits(stream, place, bits.s0 | (ulong)bits.s1 << counts.s0);
-    place_wide_bits(stream, place + counts.s0 + counts.s1, bits.s2 | (ulong)bits.s3 << counts.s2);
+    const Tail before_right = none;
+    place_tail(stream, end - byte_of(lengths, 2) - byte_of(lengths, 3), left);
 #endif
+    const Tail third = extend_tail(before_right, quad.value.s2, lengths >> 16);
+    place_tail(stream, end, extend_tail(third, quad.value.s3, lengths >> 24));
 }
 
 INLINE void place_pair(Team team, Streams* streams, __global const struct HtEncodeTables* tables, Quad a,
                        QuadCode code_a, Quad b, QuadCode code_b, bool first_row) {
     const Bits vlc = join_bits(codewords_of(code_a, code_b), offsets_of(tables, code_a, code_b, first_row));
     const Bits mel = mel_symbols_of(a, code_a, b, code_b, first_row);
-    const uint a_bits = sum_of_bytes(code_a.lengths);
+    const uint b_bits = sum_of_bytes(code_b.lengths);
 
     // The three lengths share one sum, in fields of 14, 10 and 8 bits.
-    const uint lengths = (a_bits + sum_of_bytes(code_b.lengths)) | vlc.length << 14 | mel.length << 24;
+    const uint lengths = sum_of_bytes(code_a.lengths) + b_bits + (vlc.length << 14) + (mel.length << 24);
     const uint ends = team_scan(team, lengths);
     const uint starts = ends - lengths, totals = team_read(team, ends, LANES - 1);
 
-    const uint magsgn_place = streams->magsgn_bits + low_bits(starts, 14);
-    place_quad(streams->magsgn, magsgn_place, a, code_a.lengths);
-    place_quad(streams->magsgn, magsgn_place + a_bits, b, code_b.lengths);
+    const uint magsgn_end = streams->magsgn_bits + low_bits(ends, 14);
+    place_quad(streams->magsgn, magsgn_end - b_bits, a, code_a.lengths);
+    place_quad(streams->magsgn, magsgn_end, b, code_b.lengths);
     place_bits(streams->vlc, streams->vlc_bits + low_bits(starts >> 14, 10), vlc.value);
-    if (mel.value != 0) place_bits(streams->mel, streams->mel_symbols + (starts >> 24), mel.value);
+    place_bits(streams->mel, streams->mel_symbols + (starts >> 24), mel.value);
     streams->magsgn_bits += low_bits(totals, 14);
     streams->vlc_bits += low_bits(totals >> 14, 10);
     streams->mel_symbols += totals >> 24;
@@ -119,7 +122,7 @@ INLINE uint write_segment(Team team, const Streams* streams, Stuffer* magsgn, __
 
     // Lane 0 writes the last VLC byte itself, so it can add the suffix's length without another barrier.
     const uint length = team_read(team, vlc_start, 0) + vlc_bits / 8 + 1;
-    for (uint i = team.lane; i < vlc_bits / 8; i += LANES) segment[length - 2 - i] = vlc_bytes[i];
+    UNROLLED_NEVER for (uint i = team.lane; i < vlc_bits / 8; i += LANES) segment[length - 2 - i] = vlc_bytes[i];
     if (team.lane == 0) put_suffix_length(segment, length, magsgn_length);
     return length;
 }
@@ -133,7 +136,6 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
     __local uint* words = (__local uint*)memory;
     const uint index = first_job + get_group_id(0);
     const struct HtEncodeJob job = jobs[index];
-    __global const INDEX* block = indices + job.indices;
     __global uchar* segment = bytes + job.bytes;
 
     // The VLC stream starts with the place of the suffix's length, which reads as ones.
@@ -152,25 +154,18 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
     uint borders = 0;
     uint seen = 0;
     uint y = team.lane >> row_lanes_log2 << 1;
-    int4 next_upper = load_row(block, &job, x, y), next_lower = load_row(block, &job, x, y + 1);
+    PairReader reader = pair_reader(indices, &job, x, y, step_rows);
+    StoredPair next = read_pair(&reader);
     for (uint top = 0; top < job.height; top += step_rows, y += step_rows) {
-        int4 upper = next_upper, lower = next_lower;
-        requantise(&upper, &lower, scales, &job);
-        const int4 either = upper | lower;
-        next_upper = load_row(block, &job, x, y + step_rows);
-        next_lower = load_row(block, &job, x, y + step_rows + 1);
-        if (y + 3 * step_rows + 1 < job.height && x < job.width) {
-            __global const INDEX* later = block + (long)(y + 3 * step_rows) * job.row_step + x;
-            warm_cache(later);
-            warm_cache(later + job.row_step);
-        }
+        const StoredPair pair = requantised(next, scales, &job);
+        next = read_pair(&reader);
         const uint previous_borders = in_last_row ? borders : 0;
-        if (team_ballot(team, (either.s0 | either.s1 | either.s2 | either.s3 | previous_borders) != 0) == 0) {
+        if (team_ballot(team, (stored_bits(pair) | previous_borders) != 0) == 0) {
             streams.mel_symbols += (job.width + 1) / 2 * ((min(step_rows, job.height - top) + 1) / 2);
             continue;
         }
-        const Quad a = make_quad(left_quad(upper, lower), job.dropped_planes);
-        const Quad b = make_quad(right_quad(upper, lower), job.dropped_planes);
+        const Quad a = make_quad(left_quad(pair), job.dropped_planes);
+        const Quad b = make_quad(right_quad(pair), job.dropped_planes);
         seen |= all_bits(a) | all_bits(b);
 
         const uint first = exponent_of(a.odd.s1), last = exponent_of(b.odd.s3);

@@ -43,35 +43,35 @@ INLINE uint outside_pattern(const struct HtDecodeJob* job, uint x, uint y) {
 }
 
 // A sample's MagSgn value, from a string that starts with its bits. It is 0 for an insignificant sample.
-INLINE MAGNITUDE value_of(QuadShape shape, uint sample, MAGNITUDE bits) {
-    const uint length = byte_of(shape.lengths, sample);
-    return (bits & ~(~(MAGNITUDE)0 << length)) | (MAGNITUDE)byte_of(shape.top_bits, sample) << length;
+// Here and below, products take the place of choices, since a GPU's logic units are busier than its multipliers.
+INLINE uint value_of(QuadShape shape, uint sample, uint bits) {
+    const uint beyond = funnel_up(0, ~0u, shape.lengths >> (8 * sample));
+    return (bits & ~beyond) - byte_of(shape.top_bits, sample) * beyond;
 }
 
 // The middle of the interval that a value stands for: in half steps, or in whole ones and rounded down.
-INLINE SIGNED index_of(QuadShape shape, uint sample, MAGNITUDE value, uint plane, uint half_steps) {
-    const SIGNED magnitude = ((value | 1) + 2) << plane >> (1 - half_steps);
-    return byte_of(shape.significant, sample) == 0 ? 0 : value & 1 ? -magnitude : magnitude;
+INLINE int index_of(QuadShape shape, uint sample, uint value, uint plane, uint half_steps) {
+    const uint magnitude = ((value | 1) + 2) << plane >> (1 - half_steps);
+    return magnitude * (byte_of(shape.significant, sample) - 2 * (value & 1));
 }
 
-INLINE SIGNED4 indices_of(QuadShape shape, MAGNITUDE4 values, uint plane, uint half_steps) {
-    return (SIGNED4)(index_of(shape, 0, values.s0, plane, half_steps), index_of(shape, 1, values.s1, plane, half_steps),
-                     index_of(shape, 2, values.s2, plane, half_steps),
-                     index_of(shape, 3, values.s3, plane, half_steps));
+INLINE int4 indices_of(QuadShape shape, uint4 values, uint plane, uint half_steps) {
+    return (int4)(index_of(shape, 0, values.s0, plane, half_steps), index_of(shape, 1, values.s1, plane, half_steps),
+                  index_of(shape, 2, values.s2, plane, half_steps), index_of(shape, 3, values.s3, plane, half_steps));
 }
 
-// For a quad whose top left sample is in the block.
-INLINE void store_quad(__global INDEX* indices, const struct HtDecodeJob* job, uint x, uint y, SIGNED4 quad) {
-    __global INDEX* upper = indices + job->indices + (long)y * job->row_step + x;
+// Stores as much of a quad as lies in the block. Its upper row does.
+INLINE void store_quad(__global INDEX* upper, const struct HtDecodeJob* job, uint x, uint y, int4 quad) {
     __global INDEX* lower = upper + job->row_step;
     const bool has_right = x + 1 < job->width, has_lower = y + 1 < job->height;
-    if (has_right && ((job->indices | job->row_step) & 1) == 0) {
+    const bool is_aligned = ((job->indices | job->row_step) & 1) == 0;
+    if (has_right & has_lower & is_aligned) {
         *(__global INDEX2*)upper = CONVERT(INDEX2, quad.even);
-        if (has_lower) *(__global INDEX2*)lower = CONVERT(INDEX2, quad.odd);
-        return;
+        *(__global INDEX2*)lower = CONVERT(INDEX2, quad.odd);
+    } else if (x < job->width) {
+        upper[0] = quad.s0;
+        if (has_right) upper[1] = quad.s2;
+        if (has_lower) lower[0] = quad.s1;
+        if (has_lower && has_right) lower[1] = quad.s3;
     }
-    upper[0] = quad.s0;
-    if (has_right) upper[1] = quad.s2;
-    if (has_lower) lower[0] = quad.s1;
-    if (has_lower && has_right) lower[1] = quad.s3;
 }

@@ -6,23 +6,40 @@
 
 #define WINDOW_BITS (32 * LANES)
 
-// Adds up to 32 bits to a stream that is zero from `place` on.
-INLINE void place_bits(__local uint* stream, uint place, uint bits) {
-    const uint first = bits << (place % 32), second = bits >> 1 >> (31 - place % 32);
-    if (first != 0) atomic_or(stream + place / 32, first);
-    if (second != 0) atomic_or(stream + place / 32 + 1, second);
+// Lanes that add to one word take turns, so those with nothing to add stay away.
+INLINE void add_to_word(__local uint* word, uint bits) {
+    if (bits != 0) atomic_or(word, bits);
 }
 
-INLINE void place_wide_bits(__local uint* stream, uint place, ulong bits) {
-    const ulong shifted = bits << (place % 32);
-    const uint first = shifted, second = shifted >> 32, third = (uint)(bits >> 33) >> (31 - place % 32);
-    if (first != 0) atomic_or(stream + place / 32, first);
-    if (second != 0) atomic_or(stream + place / 32 + 1, second);
-    if (third != 0) atomic_or(stream + place / 32 + 2, third);
+// Adds up to 32 bits to a stream that is zero from `place` on.
+INLINE void place_bits(__local uint* stream, uint place, uint bits) {
+    __local uint* words = stream + place / 32;
+    add_to_word(words, funnel_up(0, bits, place));
+    add_to_word(words + 1, funnel_up(bits, 0, place));
+}
+
+// Up to 64 bits, with zeros below them. New ones come in at the top, which takes no mask.
+typedef struct {
+    uint low, high;
+} Tail;
+
+// Takes the lowest `count` % 32 bits.
+INLINE Tail extend_tail(Tail tail, uint bits, uint count) {
+    const Tail longer = {funnel(tail.low, tail.high, count), funnel(tail.high, bits, count)};
+    return longer;
+}
+
+INLINE void place_tail(__local uint* stream, uint end, Tail tail) {
+    __local uint* words = stream + end / 32;
+    add_to_word(words - 2, funnel_up(0, tail.low, end));
+    add_to_word(words - 1, funnel_up(tail.low, tail.high, end));
+    add_to_word(words, funnel_up(tail.high, 0, end));
 }
 
 INLINE void clear_words(Team team, __local uint* words, uint count) {
-    for (uint i = team.lane; i < (count + 3) / 4; i += LANES) ((__local uint4*)words)[i] = 0;
+    UNROLLED for (uint first = 0; first < (count + 3) / 4; first += LANES) {
+        if (first + team.lane < (count + 3) / 4) ((__local uint4*)words + team.lane)[first] = 0;
+    }
 }
 
 typedef struct {
