@@ -1,6 +1,6 @@
 // Usage: soak [SECONDS [THREADS]]
 // Threads share a few encoders and decoders, and give them pictures of random sizes in every way that they take them.
-// It fails if any result is wrong, if memory still grows in the last third of the run, or if any is held at the end.
+// It fails if any result is wrong, if the memory in use still grows after the start, or if any is held at the end.
 #include <malloc.h>
 #include <unistd.h>
 
@@ -29,6 +29,7 @@ constexpr double lossy_step = 0.004;
 /// Blue's error has a deviation of up to 1.2 steps, and billions of samples reach over six deviations.
 constexpr double lossy_tolerance = 10 * lossy_step;
 constexpr int reports = 12;
+constexpr int looks_per_report = 50;
 constexpr double most_growth = 1.1;
 
 void require(bool condition, const std::string& failure) {
@@ -198,10 +199,20 @@ Megabytes memory_now(const Device& device) {
     double pages = 0;
     double resident_pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> resident_pages;
-    return {resident_pages * getpagesize() / 1e6, static_cast<double>(device.memory_use().most_held) / 1e6};
+    return {resident_pages * getpagesize() / 1e6, static_cast<double>(device.memory_use().in_use) / 1e6};
 }
 
-/// Returns the most memory that was held up to each report.
+/// Growth is judged by means. A peak is set whenever large jobs happen to meet, which is as likely late as early.
+Megabytes mean_of(std::span<const Megabytes> looks) {
+    Megabytes mean;
+    for (const Megabytes& look : looks) {
+        mean.resident += look.resident / static_cast<double>(looks.size());
+        mean.device += look.device / static_cast<double>(looks.size());
+    }
+    return mean;
+}
+
+/// Returns the memory in use at even steps of time.
 std::vector<Megabytes> soak_for(const Device& device, double seconds, std::size_t threads) {
     Soak soak(device);
     std::atomic<std::uint64_t> frames = 0;
@@ -222,24 +233,24 @@ std::vector<Megabytes> soak_for(const Device& device, double seconds, std::size_
     std::vector<std::future<void>> workers;
     while (workers.size() < threads) workers.push_back(std::async(std::launch::async, work, workers.size() + 1));
 
-    fmt::print(
-        "| seconds | frames | gigapixels | most resident, MB | most on the device, MB |\n|---|---|---|---|---|\n");
-    std::vector<Megabytes> peaks;
-    Megabytes peak;
-    constexpr int looks = 50;
-    for (int look = 1; look <= reports * looks && goes_on; ++look) {
-        std::this_thread::sleep_for(std::chrono::duration<double>(seconds / (reports * looks)));
-        const Megabytes now = memory_now(device);
-        peak = {std::max(peak.resident, now.resident), now.device};
-        if (look % looks != 0) continue;
-        peaks.push_back(peak);
-        fmt::print("| {:.0f} | {} | {:.1f} | {:.0f} | {:.0f} |\n", seconds * look / (reports * looks), frames.load(),
-                   static_cast<double>(pixels) / 1e9, peak.resident, peak.device);
+    fmt::print("| seconds | frames | gigapixels | resident, MB | in use on the device, MB | most held there, MB |\n");
+    fmt::print("|---|---|---|---|---|---|\n");
+    const std::chrono::duration<double> pause(seconds / (reports * looks_per_report));
+    std::vector<Megabytes> looks;
+    for (int report = 1; report <= reports && goes_on; ++report) {
+        for (int look = 0; look < looks_per_report; ++look) {
+            std::this_thread::sleep_for(pause);
+            looks.push_back(memory_now(device));
+        }
+        const Megabytes mean = mean_of(std::span(looks).last(looks_per_report));
+        fmt::print("| {:.0f} | {} | {:.1f} | {:.0f} | {:.0f} | {:.0f} |\n", seconds * report / reports, frames.load(),
+                   static_cast<double>(pixels) / 1e9, mean.resident, mean.device,
+                   static_cast<double>(device.memory_use().most_held) / 1e6);
         std::fflush(stdout);
     }
     goes_on = false;
     std::ranges::for_each(workers, &std::future<void>::get);
-    return peaks;
+    return looks;
 }
 
 }  // namespace
@@ -248,16 +259,20 @@ int main(int argc, char** argv) {
     try {
         const Device device = Device::best();
         const std::uint64_t tables = bytes_of_tables(device);
-        const std::vector<Megabytes> peaks =
+        const std::vector<Megabytes> looks =
             soak_for(device, argc > 1 ? std::stod(argv[1]) : 300, argc > 2 ? std::stoul(argv[2]) : 6);
-        const Megabytes& earlier = peaks.at(reports * 2 / 3 - 1);
-        require(peaks.back().resident <= most_growth * earlier.resident, "the host's memory still grows");
-        require(peaks.back().device <= most_growth * earlier.device, "the device's memory still grows");
+        // The first sixth fills the pools and builds the kernels.
+        const Megabytes early = mean_of(std::span(looks).subspan(looks.size() / 6, looks.size() / 3));
+        const Megabytes late = mean_of(std::span(looks).last(looks.size() / 3));
+        fmt::print("\nResident memory changed by {:+.1f}%, and the device's by {:+.1f}%.\n",
+                   100 * (late.resident / early.resident - 1), 100 * (late.device / early.device - 1));
+        require(late.resident <= most_growth * early.resident, "the host's memory still grows");
+        require(late.device <= most_growth * early.device, "the device's memory still grows");
         const MemoryUse left = device.memory_use();
         require(
             left.in_use == tables && left.pinned == 0,
             fmt::format("{} bytes on the device and {} pinned ones were not freed", left.in_use - tables, left.pinned));
-        fmt::print("\nEvery result was right on {}, and memory stayed flat.\n", device.info().name);
+        fmt::print("Every result was right on {}, and memory stayed flat.\n", device.info().name);
         return 0;
     } catch (const std::exception& error) {
         fmt::print(stderr, "soak: {}\n", error.what());
