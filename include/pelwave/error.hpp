@@ -16,6 +16,7 @@ enum class ErrorKind {
     memory,       ///< The work does not fit in memory.
     device,       ///< OpenCL is missing or failed.
     file,         ///< A file could not be read or written.
+    cancelled,    ///< The caller asked for the work to stop.
 };
 
 /// Every failure of the library. The message is one line that names the cause.

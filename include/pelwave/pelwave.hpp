@@ -2,6 +2,7 @@
 
 #include <pelwave/arithmetic.hpp>
 #include <pelwave/colour.hpp>
+#include <pelwave/control.hpp>
 #include <pelwave/decoder.hpp>
 #include <pelwave/device.hpp>
 #include <pelwave/encoder.hpp>
@@ -18,6 +19,7 @@
 #include <pelwave/kernel.hpp>
 #include <pelwave/metadata.hpp>
 #include <pelwave/operand.hpp>
+#include <pelwave/parallel.hpp>
 #include <pelwave/shape.hpp>
 #include <pelwave/statistics.hpp>
 #include <pelwave/storage.hpp>

@@ -35,7 +35,7 @@ template <> inline constexpr std::array names<SampleType>{
     "uint8", "int8", "uint16", "int16", "uint32", "int32", "int64", "float16", "float32"};
 template <> inline constexpr std::array names<ErrorKind>{
     "ArgumentError", "UnsupportedError", "CorruptError", "CutShortError", "LimitError", "OutOfMemoryError",
-    "DeviceError", "FileError"};
+    "DeviceError", "FileError", "CancelledError"};
 // clang-format on
 
 template <typename Enum>

@@ -7,6 +7,7 @@ from .coders import Decoder, Encoder
 from .device import Device, DeviceInfo, default_device, pinned_copy, pinned_empty, set_default_device
 from .errors import (
     ArgumentError,
+    CancelledError,
     CorruptError,
     CutShortError,
     DeviceError,
@@ -40,6 +41,7 @@ from .transforms import forward_wavelet, inverse_wavelet, rgb_to_video, rgb_to_y
 from .views import View
 
 __all__ = [
+    "CancelledError",
     "ArgumentError", "Codestream", "CorruptError", "Counts", "CutShortError", "DecodeOptions", "Decoder", "Device",
     "DeviceError", "DeviceInfo", "EncodeOptions", "Encoder", "Error", "FileError", "ForkError", "Format", "Image",
     "Info", "Kernel", "LimitError", "Metadata", "OutOfMemoryError", "PelwaveWarning", "Ranges", "Sums",

@@ -45,6 +45,10 @@ class FileError(Error, OSError):
     """A file could not be read or written."""
 
 
+class CancelledError(Error):
+    """The caller asked for the work to stop."""
+
+
 class PelwaveWarning(UserWarning):
     """An oddity of a file, or something that a result does not carry."""
 
