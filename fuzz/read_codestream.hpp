@@ -2,8 +2,7 @@
 
 #include <cstdlib>
 
-#include "codec/decode/open_file.hpp"
-#include "codec/decode/segment_pack.hpp"
+#include "codec/decode/open_request.hpp"
 #include "codec/tile_transform.hpp"
 
 // All that the host does with a JPEG 2000 file. It aborts where a kernel would be sent outside a buffer.
@@ -25,13 +24,14 @@ inline DecodeOptions options_from(ByteSpan choices) {
     return options;
 }
 
-inline void plan_decoding(const Source& source, const DecodeOptions& options) {
+inline void plan_decoding(detail::OpenFile& file, const Selection& selection) {
     using namespace detail;
-    OpenFile file(source, options);
-    std::shared_ptr<PacketPlan> recent;
-    const Layout& layout = file.packet_plan(recent)->layout;
+    OpenRequest request(file, selection);
+    PacketPlans plans(1);
+    request.plan_packets(plans);
+    const Layout& layout = request.packet_plan()->layout();
     const Parameters& parameters = layout.parameters();
-    const Wanted wanted = file.wanted(file.view.area);
+    const DecodeWindow& wanted = request.window();
     const SampleType index_type = index_type_for(parameters, Direction::synthesis);
     TransformPlan transforms(Direction::synthesis, index_type);
     const PictureMap picture{SampleType::u32, std::vector<Placement>(wanted.windows.size())};
@@ -49,15 +49,13 @@ inline void plan_decoding(const Source& source, const DecodeOptions& options) {
                                   blocks.push_back(block);
                               });
     }
-    require(!file.is_all_wanted() || (blocks.size() == layout.block_count() && std::ranges::is_sorted(blocks)));
+    require(!request.is_all_wanted() || (blocks.size() == layout.block_count() && std::ranges::is_sorted(blocks)));
 
-    SegmentPack pack;
-    pack.add(source, file.coded(), blocks);
-    std::vector<std::uint8_t> packed(pack.size());
-    pack.read_into(packed);
+    SegmentPack pack(file.source, request.packets().coded(), blocks);
+    pack.fetch();
     for (const Segment& segment : pack.coded().segments) {
-        require(segment.offset + segment.length <= packed.size());
-        require(segment.length == 0 || pack.place_in_file(segment.offset) + segment.length <= file.headers.end);
+        require(segment.offset + segment.length <= pack.size());
+        require(segment.length == 0 || pack.offset_in_file(segment.offset) + segment.length <= request.headers.end);
     }
 }
 
@@ -68,7 +66,11 @@ inline bool read_codestream(ByteSpan input) {
     const DecodeOptions options = options_from(input.last(3));
     try {
         if (!options.partial) inspect(source, options.limits);
-        plan_decoding(source, options);
+        detail::OpenFile once(source, {options.partial, options.limits});
+        plan_decoding(once, selection_of(options));
+        // The second request goes by the indexes that the first has left.
+        const Reader reader(source.memory(), {options.partial, options.limits});
+        for (int request = 0; request < 2; ++request) plan_decoding(reader.file(), selection_of(options));
     } catch (const Error&) {
         return false;
     }

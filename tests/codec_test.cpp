@@ -75,7 +75,7 @@ TEST(Codec, TilesShareLaunches) {
     const Patch picture = Patch::allocate(device(), {{1024, 1024}, Format(SampleType::u8, 3)});
     const Parameters tiled = parameters_for(picture.shape, {.tile = Extent{64, 64}});
     TransformPlan plan(Direction::synthesis, SampleType::i16);
-    for (std::size_t tile = 0; tile < 256; ++tile) add_tile(plan, tiled, tile, PictureMap::of(picture, tiled.size));
+    for (std::size_t tile = 0; tile < 256; ++tile) add_tile(plan, tiled, tile, PictureMap::of({&picture, 1}));
     EXPECT_EQ(plan.batch(device().state()).launches(), 5U);
 }
 

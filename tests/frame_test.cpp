@@ -1,6 +1,6 @@
 #include <pelwave/frame_file.hpp>
 
-#include "codec/frame_staging.hpp"
+#include "image/staging/stored_frames.hpp"
 #include "support/devices.hpp"
 #include "support/files.hpp"
 #include "support/pictures.hpp"
@@ -10,13 +10,20 @@ namespace {
 
 /// Takes a frame through the device from one way of storing to another.
 ByteString restored(const ByteString& frame, const FrameLayout& from, const FrameLayout& to) {
-    detail::Queue& queue = device().state().queue();
-    detail::FrameStaging staging(device().state());
+    using namespace detail;
+    DeviceState& state = device().state();
+    Queue& queue = state.queue();
+    // Both have their plain samples at the start.
+    StoredFrames in(std::array{&from}, 0);
+    StoredFrames out(std::array{&to}, 0);
+    in.prepare(state);
+    out.prepare(state);
+    const Buffer buffer = state.allocate(std::max(in.end(), out.end()));
     ByteString result(to.bytes(), 0xEE);
-    staging.reserve(from);
-    staging.reserve(to);
-    staging.enqueue_from_host(queue, from, frame);
-    staging.enqueue_to_host(queue, to, result);
+    queue.write("test", frame.data(), buffer, Rows::run(frame.size(), in.offsets_of(0).stored));
+    in.enqueue_unpack(queue, buffer);
+    out.enqueue_pack(queue, buffer);
+    queue.read("test", buffer, result.data(), Rows::run(result.size(), out.offsets_of(0).stored));
     queue.finish();
     return result;
 }

@@ -51,7 +51,8 @@ Buffer upload_indices(DeviceState& state, const Blocks& blocks) {
 
 Coded encode(const Device& on, const Blocks& blocks) {
     DeviceState& state = on.state();
-    const auto encoder = make_ht_encoder(state, blocks.batch);
+    Workspace workspace(state);
+    const auto encoder = make_ht_encoder(workspace, blocks.batch);
     const Buffer indices = upload_indices(state, blocks);
     encoder->enqueue(state.queue(), indices);
     const CodedBlocks& made = encoder->collect(state.queue());
@@ -76,7 +77,8 @@ Indices decode(const Device& on, Blocks blocks, Coded coded) {
     const Buffer indices = upload_indices(state, blocks);
     const Buffer bytes = state.upload_table(coded.bytes);
     for (QuantisedBlock& block : blocks.batch.blocks) block.style |= block_style::ht;
-    const auto decoder = make_ht_decoder(state, blocks.batch);
+    Workspace workspace(state);
+    const auto decoder = make_ht_decoder(workspace, blocks.batch);
     decoder->prepare(coded.blocks);
     decoder->send(state.queue());
     decoder->enqueue(state.queue(), bytes, indices);

@@ -5,23 +5,22 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
+#include <pelwave/control.hpp>
 #include <pelwave/export.hpp>
+#include <pelwave/frame.hpp>
 #include <pelwave/frame_layout.hpp>
 #include <pelwave/image.hpp>
 #include <pelwave/inspect.hpp>
+#include <pelwave/reader.hpp>
 #include <pelwave/stream.hpp>
 
 namespace pelwave {
 
-/// How far the boxes are applied to the samples.
-enum class Colours : std::uint8_t {
-    channels,    ///< Through any palette, with the colours first and in order, then alpha. Nothing is rescaled.
-    components,  ///< As the codestream has them.
-    srgb,        ///< The finished picture: 8-bit sRGB, with straight alpha if the file has alpha.
-};
-
+/// The first six fields are the `Selection` of requests that bring none, and the next two are for files that come
+/// without a `Reader`.
 struct DecodeOptions {
     /// Gives planes even where up to four components could be interleaved.
     bool planar = false;
@@ -34,17 +33,20 @@ struct DecodeOptions {
     Colours colours = Colours::channels;
     /// Those to keep of what `colours` gives, in this order; by default all.
     std::vector<int> components{};
-    /// Gives the best picture that a cut-off file allows, with a warning, in place of an error.
+    /// Gives the best picture that a truncated file allows, with a warning, in place of an error.
     bool partial = false;
     ParseLimits limits{};
-    /// Hears of oddities that do not stop decoding, on the thread that works on the frame.
+    /// Hears of oddities that do not stop decoding, on any thread, for the calls that do not return them.
     std::function<void(const std::string&)> on_warning = nullptr;
-    /// How many frames `submit` works on at once. Each has its own thread, queue and buffers.
-    int frames_in_flight = 4;
+    /// The most groups of pictures that are on the device at once, each with its own queue and buffers. A small budget
+    /// or a CPU takes fewer.
+    int frames_in_flight = 12;
 };
 
 /// Throws an argument error that names what is wrong with the options, if anything is.
 PELWAVE_API void validate(const DecodeOptions& options);
+
+PELWAVE_API Selection selection_of(const DecodeOptions& options);
 
 /// As `inspect`, but the extent, channels and metadata are those that decoding with the options gives. It needs no
 /// device, reads only the headers of the wanted tiles, and throws wherever decoding would for their sake.
@@ -60,9 +62,30 @@ PELWAVE_API FrameLayout decoded_layout(const FileInfo& file);
 /// Takes the next rows of a picture, which last until it returns.
 using StripConsumer = std::function<void(const std::vector<HostView>& rows)>;
 
+/// Targets that the decoder allocates: one image, or one for each component at its own size, depth and sign.
+/// Those of pictures that were decoded together share an allocation, which lasts as long as any of them.
+struct NewImage {};
+struct NewPlanes {};
+
+using DecodeTarget = std::variant<NewImage, NewPlanes, Image, WritableView, WritableFrame, StoredOutput>;
+
+struct DecodeRequest {
+    Reader reader;
+    /// By default that of the decoder's options.
+    std::optional<Selection> selection = std::nullopt;
+    DecodeTarget target = NewImage();
+    Control control{};
+};
+
+struct DecodeResult : Outcome {
+    /// For `NewImage` and `NewPlanes`.
+    std::optional<Image> image = std::nullopt;
+    std::vector<Image> planes{};
+};
+
 /// Decodes JPEG 2000 and HTJ2K, bare or in boxes. It reads and decodes only what the options need, in pieces where the
 /// work does not fit on the device, and keeps its plans and buffers while the frames keep their parameters.
-/// Any thread may call it, and it stays usable after an error. Bytes in pinned memory are the fastest.
+/// It is thread-safe, and stays usable after an error. Concurrent calls, futures and batches share their launches.
 class PELWAVE_API Decoder {
 public:
     explicit Decoder(const Device& device, const DecodeOptions& options = {});
@@ -70,6 +93,15 @@ public:
     Decoder& operator=(Decoder&&) noexcept;
     /// Finishes the frames in flight.
     ~Decoder();
+
+    /// These give each request its own result, warnings and error, and throw for none of them. Nearby regions of one
+    /// reader in a batch decode their common code-blocks once.
+    DecodeResult run(const DecodeRequest& request);
+    std::vector<DecodeResult> run_batch(std::span<const DecodeRequest> requests, const Control& control = {});
+    /// Waits first if too many are queued. The target must last until the future is ready.
+    std::future<DecodeResult> submit(DecodeRequest request);
+
+    // The calls below use the decoder's options, and throw.
 
     Image decode(ByteSpan bytes);
     Image decode(const Source& source);
@@ -88,7 +120,7 @@ public:
     /// view of `decoded_shape`'s kind; with `planar` it is a view for each component, and these may differ or be empty.
     void decode_strips(const Source& source, const StripConsumer& consume);
 
-    /// The fastest way for a list of pictures, of any kinds. Neighbours share their transfers and launches.
+    /// Pictures of any kinds. An error names the first that has one.
     std::vector<Image> decode_batch(std::span<const ByteSpan> files);
     void decode_batch(std::span<const ByteSpan> files, std::span<const Image> targets);
     void decode_batch(std::span<const ByteSpan> files, std::span<const WritableView> targets);
@@ -98,7 +130,7 @@ public:
     std::future<void> submit(ByteSpan bytes, const Image& target);
     std::future<void> submit(ByteSpan bytes, const WritableView& target);
 
-    /// Into a frame as a file stores it, best in pinned memory. `layout` is `decoded_layout` with any way of storing.
+    /// Into a frame as a file stores it. `layout` is `decoded_layout` with any way of storing.
     /// The frame's warnings come with the future, and not through `on_warning`.
     std::future<std::vector<std::string>> submit(ByteSpan bytes, std::span<std::uint8_t> frame,
                                                  const FrameLayout& layout);

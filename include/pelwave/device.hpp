@@ -76,6 +76,8 @@ struct LoweredLimits {
     Extent image{SIZE_MAX, SIZE_MAX, SIZE_MAX};
     /// Leaves only the channel orders that every device has: RGBA and BGRA.
     bool four_channel_images_only = false;
+    /// Stages ordinary memory as a GPU needs, even on a CPU, through pinned chunks of this size.
+    std::optional<std::size_t> staging_chunk_bytes = std::nullopt;
 };
 
 struct DeviceOptions {
@@ -101,7 +103,7 @@ struct MemoryUse {
     std::uint64_t pinned = 0;
 };
 
-/// Host memory that the device reaches at the link's full speed. Copies share it; the last returns it to the pool.
+/// Host memory that the device reaches at PCIe's full speed. Copies share it; the last returns it to the pool.
 class PinnedMemory {
 public:
     PinnedMemory() = default;

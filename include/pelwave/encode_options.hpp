@@ -74,8 +74,9 @@ struct EncodeOptions {
 
     /// Decodes each result and compares it with the picture. A lossless one that differs is an error.
     bool verify = false;
-    /// How many frames `submit` works on at once. Each has its own thread, queue and buffers.
-    int frames_in_flight = 4;
+    /// The most groups of pictures that are on the device at once, each with its own queue and buffers. A small budget
+    /// or a CPU takes fewer.
+    int frames_in_flight = 12;
 };
 
 PELWAVE_API std::vector<std::string> profile_names();

@@ -3,9 +3,12 @@
 #include <functional>
 #include <future>
 #include <memory>
+#include <variant>
 
+#include <pelwave/control.hpp>
 #include <pelwave/encode_options.hpp>
 #include <pelwave/export.hpp>
+#include <pelwave/frame.hpp>
 #include <pelwave/frame_layout.hpp>
 #include <pelwave/image.hpp>
 #include <pelwave/stream.hpp>
@@ -29,7 +32,29 @@ struct Codestream : PinnedMemory {
 /// again at the top a few times.
 using RowReader = std::function<void(std::size_t top, const WritableView& rows)>;
 
-/// Encodes HTJ2K or Part 1. It keeps its plans and buffers while the frames keep their shape. Any thread may call it.
+using EncodeSource = std::variant<Image, HostView, Frame, StoredInput>;
+
+struct EncodeRequest {
+    EncodeSource source;
+    /// Without a colour space, subsampled frames and stored YCbCr are marked as sYCC.
+    Metadata metadata{};
+    /// ASCII, for the main header.
+    std::string comment{};
+    /// Gets the file in order, on any thread, in place of the result's codestream.
+    Sink* sink = nullptr;
+    /// Holds only strips of the picture, as for one that does not fit on the device or has a `Producer`.
+    bool in_strips = false;
+    Control control{};
+};
+
+struct EncodeResult : Outcome {
+    /// With a sink it has no bytes, but has its report.
+    Codestream codestream{};
+};
+
+/// Encodes HTJ2K or Part 1. It keeps its plans and buffers while the frames keep their shape, and is thread-safe.
+/// Pictures of one shape from concurrent calls, futures and batches share their launches, unless there is a target for
+/// bytes or PSNR. Their results then share an allocation.
 ///
 /// Pictures have integers of 1 to 32 bits, or halves or floats, which are only coded losslessly. A sample beyond the
 /// format's bits is an error. A picture whose work does not fit on the device goes in strips, and gives the same bytes.
@@ -41,9 +66,18 @@ public:
     /// Finishes the frames in flight.
     ~Encoder();
 
+    /// These give each request its own result, warnings and error, and throw for none of them.
+    EncodeResult run(const EncodeRequest& request);
+    std::vector<EncodeResult> run_batch(std::span<const EncodeRequest> requests, const Control& control = {});
+    /// Waits first if too many are queued. The samples must stay as they are until the future is ready.
+    std::future<EncodeResult> submit(EncodeRequest request);
+
+    // The calls below throw.
+
     /// Without a colour space in the metadata, the last of two or four components is marked as alpha.
     Codestream encode(const Image& picture, const Metadata& metadata = {});
     Codestream encode(const HostView& picture, const Metadata& metadata = {});
+    Codestream encode(const Frame& picture, const Metadata& metadata = {});
     EncodeReport encode(const Image& picture, Sink& sink, const Metadata& metadata = {});
     EncodeReport encode(const HostView& picture, Sink& sink, const Metadata& metadata = {});
 
@@ -51,8 +85,7 @@ public:
     EncodeReport encode(const Shape& shape, const RowReader& read, Sink& sink, const Metadata& metadata = {},
                         const std::string& comment = {});
 
-    /// The fastest way for a list of pictures. Neighbours of one shape share their launches, unless there is a target
-    /// for bytes or PSNR, and their results share an allocation.
+    /// An error names the first picture that has one.
     std::vector<Codestream> encode_batch(std::span<const Image> pictures, const Metadata& metadata = {});
     std::vector<Codestream> encode_batch(std::span<const HostView> pictures, const Metadata& metadata = {});
 
@@ -61,7 +94,7 @@ public:
     std::future<Codestream> submit(const HostView& picture, const Metadata& metadata = {},
                                    const std::string& comment = {});
 
-    /// A frame as a file stores it, best in pinned memory. YCbCr is coded as it is, each component at its own size,
+    /// A frame as a file stores it. YCbCr is coded as it is, each component at its own size,
     /// and boxes mark it as sYCC. The comment, if any, is ASCII and goes into the main header.
     std::future<Codestream> submit(ByteSpan frame, const FrameLayout& layout, const std::string& comment = {});
 

@@ -11,6 +11,7 @@
 #include <pelwave/fields.hpp>
 #include <pelwave/filter.hpp>
 #include <pelwave/format.hpp>
+#include <pelwave/frame.hpp>
 #include <pelwave/frame_layout.hpp>
 #include <pelwave/geometry.hpp>
 #include <pelwave/host_view.hpp>
@@ -20,6 +21,7 @@
 #include <pelwave/metadata.hpp>
 #include <pelwave/operand.hpp>
 #include <pelwave/parallel.hpp>
+#include <pelwave/reader.hpp>
 #include <pelwave/shape.hpp>
 #include <pelwave/statistics.hpp>
 #include <pelwave/storage.hpp>

@@ -30,6 +30,10 @@ public:
 
     /// All the bytes if they lie in memory, which spares every copy; else nothing.
     [[nodiscard]] virtual ByteSpan memory() const { return {}; }
+
+    /// Whether reads are quick, and any threads may make them at once, as with a local file. The codec then reads
+    /// straight into pinned memory.
+    [[nodiscard]] virtual bool is_local() const { return !memory().empty(); }
 };
 
 /// Bytes that somebody else owns.
@@ -55,6 +59,7 @@ public:
 
     [[nodiscard]] std::uint64_t size() const override { return size_; }
     void read(std::uint64_t offset, std::span<std::uint8_t> target) const override;
+    [[nodiscard]] bool is_local() const override { return true; }
 
 private:
     std::uint64_t size_;

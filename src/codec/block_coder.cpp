@@ -15,10 +15,11 @@ namespace {
 
 class AnyBlockDecoder final : public BlockDecoder {
 public:
-    AnyBlockDecoder(DeviceState& device, const BlockBatch& batch) : team_size_(device.team_size()) {
+    AnyBlockDecoder(Workspace& workspace, const BlockBatch& batch) : team_size_(workspace.device().team_size()) {
+        DeviceState& device = workspace.device();
         // HT goes first: it writes zeros for those blocks of a MIXED stream that are not its own.
-        if (std::ranges::any_of(batch.blocks, may_be_ht)) decoders_.push_back(make_ht_decoder(device, batch));
-        if (std::ranges::any_of(batch.blocks, may_be_mq)) decoders_.push_back(make_mq_decoder(device, batch));
+        if (std::ranges::any_of(batch.blocks, may_be_ht)) decoders_.push_back(make_ht_decoder(workspace, batch));
+        if (std::ranges::any_of(batch.blocks, may_be_mq)) decoders_.push_back(make_mq_decoder(workspace, batch));
         std::vector<RoiJob> jobs;
         for (const QuantisedBlock& block : batch.blocks) {
             if (block.roi_shift == 0 || block.roi_shift >= block.planes) continue;
@@ -69,8 +70,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<BlockDecoder> make_block_decoder(DeviceState& device, const BlockBatch& batch) {
-    return std::make_unique<AnyBlockDecoder>(device, batch);
+std::unique_ptr<BlockDecoder> make_block_decoder(Workspace& workspace, const BlockBatch& batch) {
+    return std::make_unique<AnyBlockDecoder>(workspace, batch);
 }
 
 std::uint64_t decoder_scratch_bytes(const QuantisedBlock& block, SampleType /*index_type*/) {

@@ -6,7 +6,7 @@
 #include <pelwave/format.hpp>
 
 #include "codestream/coded_blocks.hpp"
-#include "device/device_state.hpp"
+#include "device/workspace.hpp"
 
 // The seam between transforms and block coders: signed quantiser indices on one side, passes and bytes on the other.
 namespace pelwave::detail {
@@ -46,23 +46,24 @@ struct BlockBatch {
     std::vector<QuantisedBlock> blocks;
 };
 
-/// Kernels read whole words, so a buffer of coded bytes has this much room after the last one.
+/// Kernels read whole words, so a buffer of coded bytes has this many bytes after the last one.
 constexpr std::size_t coded_bytes_slack = 8;
 
 /// For each block of `Cleanups`, where its bytes start (64 bits) and how many they are (16 bits).
 struct CleanupPlaces {
     Buffer starts;
-    Buffer lengths;
+    const ScratchBuffer* lengths = nullptr;
 };
 
-/// Made for one batch, and used again for each frame.
+/// Made for one batch, and used again for each frame. Coders of one kind share their workspace's scratch memory.
 class BlockEncoder {
 public:
     virtual ~BlockEncoder() = default;
 
+    /// Reserves the scratch memory, and queues the first kernels in its turn.
     virtual void enqueue(Queue& queue, const Buffer& indices) = 0;
 
-    /// Waits for the queue. The segments' offsets are places in `bytes()`; a block of zeros has none.
+    /// Waits for the queue. The segments' offsets are offsets in `bytes()`; a block of zeros has none.
     virtual const CodedBlocks& collect(Queue& queue) = 0;
 
     [[nodiscard]] virtual const Buffer& bytes() const = 0;
@@ -71,7 +72,7 @@ public:
     virtual CleanupPlaces allow_cleanups() { return {}; }
 };
 
-/// Made for one batch, and used again for each frame.
+/// Made for one batch, and used again for each frame. Coders of one kind share their workspace's scratch memory.
 class BlockDecoder {
 public:
     virtual ~BlockDecoder() = default;
@@ -82,7 +83,7 @@ public:
     /// Queues the upload of what was prepared.
     virtual void send(Queue& queue) = 0;
 
-    /// Writes every index of every block. The prepared segments' offsets are places in `bytes`.
+    /// Writes every index of every block. The prepared segments' offsets are offsets in `bytes`.
     virtual void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) = 0;
 
     /// Waits for the queue, and throws if a block was corrupt.
@@ -90,7 +91,7 @@ public:
 };
 
 /// For any mix of HT, Part 1 and MIXED blocks. It builds only the kernels that the batch needs.
-std::unique_ptr<BlockDecoder> make_block_decoder(DeviceState& device, const BlockBatch& batch);
+std::unique_ptr<BlockDecoder> make_block_decoder(Workspace& workspace, const BlockBatch& batch);
 
 /// The most device memory that decoding a block takes, besides its indices and its coded bytes.
 std::uint64_t decoder_scratch_bytes(const QuantisedBlock& block, SampleType index_type);

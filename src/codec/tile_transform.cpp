@@ -78,29 +78,17 @@ struct TileUnits {
     const TileParameters& own;
     std::size_t tile;
     const PictureMap& picture;
-    const Wanted& wanted;
+    const DecodeWindow& wanted;
 };
 
 }  // namespace
 
-PictureMap PictureMap::of(const Patch& patch, const ImageSize& size) {
-    const Rect area = size.component_area(size.area, 0);
-    const Placement first = Placement::of(patch, area.x0, area.y0);
-    const Format& format = patch.shape.format;
+PictureMap PictureMap::of(std::span<const Patch> patches) {
+    const Format& format = patches[0].shape.format;
     PictureMap map{format.is_float() ? Format::integer(format.bits(), true).type() : format.type(), {}};
-    for (int c = 0; c < patch.shape.components(); ++c) map.components.push_back(first.from_component(c));
-    return map;
-}
-
-PictureMap PictureMap::of(const FrameLayout& layout, const ImageSize& size) {
-    PictureMap map{Format::integer(layout.bits, layout.is_signed).type(), {}};
-    const std::int64_t column_step = layout.interleaved ? layout.components : 1;
-    std::int64_t offset = 0;
-    for (int c = 0; c < layout.components; ++c) {
-        const Rect area = size.component_area(size.area, c);
-        const std::int64_t to_next = layout.interleaved ? 1 : area.width() * area.height();
-        map.components.push_back({area.x0, area.y0, offset, area.width() * column_step, to_next, column_step});
-        offset += to_next;
+    for (const Patch& patch : patches) {
+        const Placement first = Placement::of(patch, 0, 0);
+        for (int c = 0; c < patch.shape.components(); ++c) map.components.push_back(first.from_component(c));
     }
     return map;
 }
@@ -118,7 +106,7 @@ SampleType index_type_for(const Parameters& parameters, Direction direction) {
 }
 
 BandPlaces add_tile(TransformPlan& plan, const Parameters& parameters, std::size_t tile, const PictureMap& picture,
-                    const Wanted& wanted) {
+                    const DecodeWindow& wanted) {
     const TileUnits units{parameters.size, parameters.tile(tile), tile, picture, wanted};
     BandPlaces places(parameters.size.components.size());
     for (std::size_t first = 0, end = 1; first < places.size(); first = end++) {

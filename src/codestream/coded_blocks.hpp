@@ -66,6 +66,22 @@ struct CodedBlocks {
         block.passes = static_cast<std::uint16_t>(block.passes + passes);
     }
 
+    /// Adds the blocks of another list, whose bytes lie `shift` further on.
+    void append_blocks(const CodedBlocks& other, std::uint64_t shift) {
+        const auto first = static_cast<std::uint32_t>(segments.size());
+        const auto moved = [first](std::uint32_t index) { return index == no_index ? no_index : first + index; };
+        for (auto block = blocks.insert(blocks.end(), other.blocks.begin(), other.blocks.end()); block != blocks.end();
+             ++block) {
+            block->first_segment = moved(block->first_segment);
+            block->last_segment = moved(block->last_segment);
+        }
+        segments.insert(segments.end(), other.segments.begin(), other.segments.end());
+        for (Segment& segment : std::span(segments).subspan(first)) {
+            segment.offset += shift;
+            segment.next = moved(segment.next);
+        }
+    }
+
     /// Ends a block before its first segment that `is_dropped`.
     template <typename IsDropped>
     void drop_segments(CodedBlock& block, IsDropped&& is_dropped) {

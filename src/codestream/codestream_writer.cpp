@@ -34,10 +34,11 @@ const Assembly& CodestreamWriter::write(const CodedBlocks& coded, const Paramete
     return assembly_;
 }
 
-const Assembly& CodestreamWriter::write_all(const CodedBlocks& coded) {
+const Assembly& CodestreamWriter::write_all(const CodedBlocks& coded, std::span<const WriteOptions* const> options) {
     assembly_.clear();
-    for (std::size_t first = 0; first < coded.block_count(); first += layout_.block_count()) {
-        append_file(coded, first, layout_.parameters());
+    for (std::size_t file = 0; file < options.size(); ++file) {
+        options_ = *options[file];
+        append_file(coded, file * layout_.block_count(), layout_.parameters());
     }
     return assembly_;
 }

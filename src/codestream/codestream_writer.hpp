@@ -48,8 +48,8 @@ public:
     /// The headers tell `parameters`, which differ from the layout's in nothing that places a block or a packet.
     const Assembly& write(const CodedBlocks& coded, const Parameters& parameters);
 
-    /// For the blocks of several pictures, one after the other: so are their files.
-    const Assembly& write_all(const CodedBlocks& coded);
+    /// For the blocks of several pictures, one after the other: so are their files, each with its own options.
+    const Assembly& write_all(const CodedBlocks& coded, std::span<const WriteOptions* const> options);
 
 private:
     /// Ends of a packet's header in `Assembly::headers`, and of its pieces in `body_`.

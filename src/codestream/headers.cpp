@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "codestream/decode_window.hpp"
 #include "codestream/marker_reader.hpp"
 #include "codestream/segment_reader.hpp"
-#include "codestream/wanted.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -90,14 +90,14 @@ Headers read_main_header(const Source& source, ByteRange codestream, const Parse
     if (!markers.has_defaults()) fail(ErrorKind::corrupt, "corrupt: the main header lacks COD or QCD");
     apply_nonlinearities(nonlinearities, size);
     headers.parameters.defaults = markers.applied_to({}, size);
-    if (!packed.empty()) headers.ppm = joined(packed);
+    if (!packed.empty()) headers.ppm = std::make_shared<std::vector<std::uint8_t>>(joined(packed));
     headers.tile_bytes = {in.position() - 2, std::max(codestream.end, in.position())};
     return headers;
 }
 
 Headers read_headers(const Source& source, ByteRange codestream, const ParseLimits& limits) {
     Headers headers = read_main_header(source, codestream, limits);
-    read_tile_parts(source, headers, limits, Wanted().tiles(headers.parameters.size), false);
+    read_tile_parts(source, headers, limits, DecodeWindow().tiles(headers.parameters.size), false);
     return headers;
 }
 

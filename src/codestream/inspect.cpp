@@ -75,7 +75,7 @@ FileInfo detail::file_info(const Source& source, const FileStructure& structure,
     info.sop = defaults.sop;
     info.eph = defaults.eph;
     info.tlm = !headers.tlm.empty();
-    for (const TileData& tile : headers.tiles) {
+    for (const auto& [index, tile] : headers.tiles) {
         info.plt |= !tile.packet_lengths.empty();
         info.tile_parts += tile.parts.size();
     }

@@ -71,7 +71,7 @@ void check_counts(const Parameters& parameters, const ParseLimits& limits, const
     check_limit(packets, limits.packets, "packets, or code-blocks times layers,", "packets");
 }
 
-Layout::Layout(Parameters parameters, const ParseLimits& limits, Wanted wanted)
+Layout::Layout(Parameters parameters, const ParseLimits& limits, DecodeWindow wanted)
     : parameters_(std::move(parameters)),
       wanted_(std::move(wanted)),
       is_whole_picture_(wanted_.is_whole_picture(parameters_.size)) {
@@ -150,7 +150,7 @@ BlockGrids Layout::own_grids_of(std::size_t tile, const Precinct& precinct) cons
     return own;
 }
 
-void Layout::for_each_block(std::size_t tile, const Wanted& part, const BlockVisitor& visit) const {
+void Layout::for_each_block(std::size_t tile, const DecodeWindow& part, const BlockVisitor& visit) const {
     std::int64_t first_precinct = tiles_[tile].first_precinct;
     for (std::size_t c = 0; c < parameters_.size.components.size(); ++c) {
         const std::vector<Rect> supports = part.supports_in(parameters_, tile, c);

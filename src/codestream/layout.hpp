@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "codestream/block_grids.hpp"
-#include "codestream/wanted.hpp"
+#include "codestream/decode_window.hpp"
 
 namespace pelwave::detail {
 
@@ -47,10 +47,10 @@ void check_counts(const Parameters& parameters, const ParseLimits& limits, const
 /// Only wanted tiles have precincts, and only wanted precincts have blocks.
 class Layout : public BlockGrids {
 public:
-    Layout(Parameters parameters, const ParseLimits& limits, Wanted wanted = {});
+    Layout(Parameters parameters, const ParseLimits& limits, DecodeWindow wanted = {});
 
     [[nodiscard]] const Parameters& parameters() const { return parameters_; }
-    [[nodiscard]] const Wanted& wanted() const { return wanted_; }
+    [[nodiscard]] const DecodeWindow& wanted() const { return wanted_; }
     [[nodiscard]] const std::vector<TileLayout>& tiles() const { return tiles_; }
     [[nodiscard]] const std::vector<Precinct>& precincts() const { return precincts_; }
 
@@ -66,7 +66,7 @@ public:
 
     /// Goes in order through the blocks of a tile that a part of what is wanted is made from.
     using BlockVisitor = std::function<void(std::uint32_t block, std::size_t component, int band, const Rect& area)>;
-    void for_each_block(std::size_t tile, const Wanted& part, const BlockVisitor& visit) const;
+    void for_each_block(std::size_t tile, const DecodeWindow& part, const BlockVisitor& visit) const;
 
 private:
     [[nodiscard]] ResolutionGeometry geometry_of(std::size_t tile, std::size_t component, int resolution) const;
@@ -74,7 +74,7 @@ private:
     void add_resolution(std::size_t tile, std::size_t component, int resolution, const std::vector<Rect>& supports);
 
     Parameters parameters_;
-    Wanted wanted_;
+    DecodeWindow wanted_;
     bool is_whole_picture_;
     std::vector<TileLayout> tiles_;
     std::vector<Precinct> precincts_;

@@ -8,8 +8,8 @@ namespace pelwave::detail {
 const CodedBlocks& PacketReader::read(const Source& source, Headers& headers, bool partial) {
     try {
         read_tiles(source, headers, partial, true);
-    } catch (const FalsePacketLengths&) {
-        headers.warnings.emplace_back("the packet lengths in PLT are wrong, and are ignored");
+    } catch (const UnusablePacketLengths& lengths) {
+        if (lengths.are_from_plt) headers.warnings.emplace_back("the packet lengths in PLT are wrong, and are ignored");
         read_tiles(source, headers, partial, false);
     }
     if (drop_excess_passes()) {
@@ -44,25 +44,25 @@ bool PacketReader::drop_excess_passes() {
     return found;
 }
 
-void PacketReader::read_tiles(const Source& source, Headers& headers, bool partial, bool trusts_plt) {
+void PacketReader::read_tiles(const Source& source, Headers& headers, bool partial, bool skips_by_length) {
     wanted_blocks_.reset();
     std::size_t short_tiles = 0;
     std::uint64_t unread_bytes = 0;
     bool has_spare_segments = false;
     for (const std::size_t tile : layout_.wanted().tiles(layout_.parameters().size)) {
         has_spare_segments |= layout_.wanted().layers < layout_.parameters().tile(tile).layers;
-        TilePacketReader reader(layout_, tile, wanted_blocks_, source, headers, trusts_plt);
+        TilePacketReader reader(layout_, tile, wanted_blocks_, source, headers, skips_by_length);
         try {
             short_tiles += reader.read() ? 0 : 1;
             unread_bytes += reader.unread_bytes();
         } catch (const Error& error) {
             if (!partial || (error.kind() != ErrorKind::cut_short && error.kind() != ErrorKind::corrupt)) throw;
-            if (!headers.is_cut_off)
+            if (!headers.is_truncated)
                 headers.warnings.push_back(fmt::format("the picture is incomplete ({})", error.what()));
-            has_spare_segments = headers.is_cut_off = true;
+            has_spare_segments = headers.is_truncated = true;
         }
     }
-    if (short_tiles > 0 && !headers.is_cut_off) {
+    if (short_tiles > 0 && !headers.is_truncated) {
         headers.warnings.push_back(
             fmt::format("the last packets of {} of the tiles are missing, and count as empty", short_tiles));
     }

@@ -10,12 +10,9 @@ namespace pelwave::detail {
 namespace {
 
 /// What PLT says. Nothing, unless that adds up to the tile's bytes.
-std::vector<std::uint64_t> packet_lengths(const Source& source, const TileData& tile, bool is_cut_off) {
+std::vector<std::uint64_t> packet_lengths(const Source& source, const TileData& tile, bool is_truncated) {
     std::uint64_t bytes = 0;
-    for (const TilePart& part : tile.parts) {
-        if (part.packet_headers) return {};
-        bytes += part.body.size();
-    }
+    for (const TilePart& part : tile.parts) bytes += part.body.size();
     std::vector<std::uint64_t> lengths;
     std::uint64_t sum = 0;
     std::uint64_t length = 0;
@@ -28,22 +25,29 @@ std::vector<std::uint64_t> packet_lengths(const Source& source, const TileData& 
             sum += lengths.emplace_back(std::exchange(length, 0));
         }
     }
-    if (sum != bytes && !(is_cut_off && sum > bytes)) lengths.clear();
+    if (sum != bytes && !(is_truncated && sum > bytes)) lengths.clear();
     return lengths;
 }
 
 }  // namespace
 
 TilePacketReader::TilePacketReader(const Layout& layout, std::size_t tile, PacketHeaderReader& wanted_blocks,
-                                   const Source& source, const Headers& headers, bool trusts_plt)
+                                   const Source& source, const Headers& headers, bool skips_by_length)
     : layout_(layout),
       tile_(tile),
       parameters_(layout.parameters().tile(tile)),
       layers_(std::min(parameters_.layers, layout.wanted().layers)),
       wants_all_(layers_ == parameters_.layers && layout.wanted().is_whole_picture(layout.parameters().size)),
       wanted_blocks_(wanted_blocks),
-      input_(source, headers.tiles[tile].parts) {
-    if (!wants_all_ && trusts_plt) lengths_ = packet_lengths(source, headers.tiles[tile], headers.is_cut_off);
+      input_(source, headers.tiles.at(tile).parts) {
+    const TileData& data = headers.tiles.at(tile);
+    const auto has_packed_headers = [](const TilePart& part) { return part.packet_headers.has_value(); };
+    if (wants_all_ || std::ranges::any_of(data.parts, has_packed_headers)) return;
+    index_ = data.packet_index.get();
+    if (!skips_by_length) return;
+    lengths_ = packet_lengths(source, data, headers.is_truncated);
+    has_plt_ = !lengths_.empty();
+    if (!has_plt_ && index_ != nullptr) lengths_ = index_->lengths();
 }
 
 bool TilePacketReader::read() {
@@ -56,15 +60,21 @@ bool TilePacketReader::read() {
         next_packet(precinct, layer, is_wanted);
         return true;
     });
+    if (index_ != nullptr) index_->learn(std::move(learnt_));
     return reached_end || wanted_left == 0;
 }
 
 void TilePacketReader::next_packet(const Precinct& precinct, int layer, bool is_wanted) {
-    if (lengths_.empty()) return read_packet(precinct, layer);
     const std::uint64_t start = input_.body().position();
-    const std::uint64_t length = packets_ < lengths_.size() ? lengths_[packets_++] : 0;
+    if (lengths_.empty()) {
+        read_packet(precinct, layer);
+        if (index_ != nullptr) learnt_.push_back(input_.body().position() - start);
+        return;
+    }
+    if (packets_ == lengths_.size()) throw UnusablePacketLengths(has_plt_);
+    const std::uint64_t length = lengths_[packets_++];
     is_wanted ? read_packet(precinct, layer) : static_cast<void>(input_.body().take(length));
-    if (input_.body().position() != start + length || length == 0) throw FalsePacketLengths();
+    if (input_.body().position() != start + length || length == 0) throw UnusablePacketLengths(has_plt_);
 }
 
 void TilePacketReader::read_packet(const Precinct& precinct, int layer) {

@@ -8,14 +8,18 @@
 
 namespace pelwave::detail {
 
-/// A packet's header has shown PLT to be wrong.
-struct FalsePacketLengths : std::exception {};
+/// A packet's header has shown PLT to be wrong, or the lengths that were learnt end too early.
+struct UnusablePacketLengths : std::exception {
+    explicit UnusablePacketLengths(bool of_plt) : are_from_plt(of_plt) {}
+
+    bool are_from_plt;
+};
 
 /// Goes through one tile's packets, up to the last that is wanted.
 class TilePacketReader {
 public:
     TilePacketReader(const Layout& layout, std::size_t tile, PacketHeaderReader& wanted_blocks, const Source& source,
-                     const Headers& headers, bool trusts_plt);
+                     const Headers& headers, bool skips_by_length);
 
     /// Returns whether every wanted packet was there.
     bool read();
@@ -47,7 +51,11 @@ private:
     PacketHeaderReader& wanted_blocks_;
     TileInput input_;
     std::vector<std::uint64_t> lengths_;
+    bool has_plt_ = false;
     std::size_t packets_ = 0;
+    /// Set if the lengths of the packets that are read are to be learnt.
+    PacketIndex* index_ = nullptr;
+    std::vector<std::uint64_t> learnt_;
     std::unordered_map<const Precinct*, std::pair<std::unique_ptr<PassedPrecinct>, int>> passed_;
 };
 

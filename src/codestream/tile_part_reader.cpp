@@ -7,30 +7,6 @@ namespace pelwave::detail {
 
 namespace {
 
-struct IndexedPart {
-    std::size_t tile;
-    ByteRange bytes;
-};
-
-/// The tile-parts as TLM lists them. None, if it cannot be read.
-std::vector<IndexedPart> indexed_parts(const Source& source, const Headers& headers) {
-    std::vector<IndexedPart> parts;
-    std::uint64_t place = headers.tile_bytes.begin;
-    for (const auto& [index, range] : headers.tlm) {
-        ByteReader in(source, range, "TLM");
-        const int sizes = in.left() > 0 ? in.byte() : 0;
-        const int tile_bytes = sizes >> 4 & 3;
-        const int length_bytes = (sizes & 0x40) != 0 ? 4 : 2;
-        if (in.left() % (tile_bytes + length_bytes) != 0) return {};
-        while (in.left() > 0) {
-            const std::size_t tile = tile_bytes == 0 ? parts.size() : in.number(tile_bytes);
-            parts.push_back({tile, {place, place + in.number(length_bytes)}});
-            place = parts.back().bytes.end;
-        }
-    }
-    return parts;
-}
-
 class TilePartReader {
 public:
     TilePartReader(const Source& source, Headers& headers, const std::vector<std::size_t>& tiles)
@@ -39,13 +15,16 @@ public:
           in_(source, {headers.tile_bytes.begin, source.size()}, "the codestream"),
           is_wanted_(headers.parameters.size.tile_count()),
           wants_all_(tiles.size() == is_wanted_.size()) {
-        for (const std::size_t tile : tiles) is_wanted_[tile] = true;
-        headers.tiles.resize(is_wanted_.size());
+        for (const std::size_t tile : tiles) {
+            is_wanted_[tile] = true;
+            headers.tiles.try_emplace(headers.tiles.end(), tile);
+        }
     }
 
     void read_parts() {
         if (wants_all_ || !read_by_index()) {
             while (another_part()) read_part();
+            if (!wants_all_) headers_.tile_index = std::make_shared<TileIndex>(std::move(walked_));
         }
         headers_.end = in_.position();
         if (const std::uint64_t said = headers_.tile_bytes.end; said > headers_.end) {
@@ -55,8 +34,8 @@ public:
         }
         if (miscounted_)
             warn("the tile-parts are numbered or counted wrongly; they are taken in the order of the file");
-        for (std::size_t tile = 0; tile < is_wanted_.size(); ++tile) {
-            if (!is_wanted_[tile] || !headers_.tiles[tile].parts.empty()) continue;
+        for (const auto& [tile, data] : headers_.tiles) {
+            if (!data.parts.empty()) continue;
             fail(ErrorKind::cut_short, "cut short: tile {} of {} is missing", tile, is_wanted_.size());
         }
     }
@@ -81,10 +60,11 @@ public:
 private:
     void warn(std::string text) { headers_.warnings.push_back(std::move(text)); }
 
-    /// Goes straight to the wanted tiles, if TLM is there and true.
+    /// Goes straight to the wanted tiles, if there is an index and it is true.
     bool read_by_index() {
-        if (headers_.tlm.empty()) return false;
-        const std::vector<IndexedPart> parts = indexed_parts(source_, headers_);
+        if (!headers_.tile_index) headers_.tile_index = read_tlm(source_, headers_);
+        if (!headers_.tile_index) return false;
+        const TileIndex& parts = *headers_.tile_index;
         const auto is_true = [&](const IndexedPart& part) {
             return part.tile < is_wanted_.size() &&
                    (!is_wanted_[part.tile] ||
@@ -157,7 +137,9 @@ private:
         } else if (!packed.empty()) {
             part.packet_headers = joined(packed);
         }
-        if (std::vector<TilePart>& parts = headers_.tiles[tile].parts; is_wanted_[tile]) {
+        if (!wants_all_) walked_.push_back({tile, {start, end}});
+        if (is_wanted_[tile]) {
+            std::vector<TilePart>& parts = headers_.tiles[tile].parts;
             miscounted_ |= index != parts.size() || (declared_parts != 0 && index >= declared_parts);
             parts.push_back(std::move(part));
         }
@@ -196,10 +178,30 @@ private:
     bool wants_all_;
     std::map<std::size_t, CodingMarkers> tile_markers_;
     std::uint64_t ppm_position_ = 0;
+    TileIndex walked_;
     bool miscounted_ = false;
 };
 
 }  // namespace
+
+std::shared_ptr<const TileIndex> read_tlm(const Source& source, const Headers& headers) {
+    if (headers.tlm.empty()) return nullptr;
+    TileIndex parts;
+    std::uint64_t offset = headers.tile_bytes.begin;
+    for (const auto& [index, range] : headers.tlm) {
+        ByteReader in(source, range, "TLM");
+        const int sizes = in.left() > 0 ? in.byte() : 0;
+        const int tile_bytes = sizes >> 4 & 3;
+        const int length_bytes = (sizes & 0x40) != 0 ? 4 : 2;
+        if (in.left() % (tile_bytes + length_bytes) != 0) return nullptr;
+        while (in.left() > 0) {
+            const std::size_t tile = tile_bytes == 0 ? parts.size() : in.number(tile_bytes);
+            parts.push_back({tile, {offset, offset + in.number(length_bytes)}});
+            offset = parts.back().bytes.end;
+        }
+    }
+    return std::make_shared<TileIndex>(std::move(parts));
+}
 
 void read_tile_parts(const Source& source, Headers& headers, const ParseLimits& limits,
                      const std::vector<std::size_t>& tiles, bool partial) {
@@ -210,7 +212,7 @@ void read_tile_parts(const Source& source, Headers& headers, const ParseLimits& 
         // What an unfinished download has not reached may be zeros, and so corrupt.
         if (!partial || (error.kind() != ErrorKind::cut_short && error.kind() != ErrorKind::corrupt)) throw;
         headers.warnings.push_back(fmt::format("the picture is incomplete ({})", error.what()));
-        headers.is_cut_off = true;
+        headers.is_truncated = true;
         headers.end = source.size();
     }
     reader.apply_markers(limits);

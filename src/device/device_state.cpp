@@ -39,6 +39,7 @@ DeviceInfo with_lowered_limits(DeviceInfo info, const LoweredLimits& lowered) {
         fail(ErrorKind::argument, "the largest allocation can be lowered to {} bytes, but not to {}", least_allocation,
              lowered.allocation_bytes);
     }
+    if (lowered.staging_chunk_bytes == 0U) fail(ErrorKind::argument, "a staging chunk cannot have 0 bytes");
     DeviceLimits& limits = info.limits;
     const Extent& most = lowered.image;
     const bool has_images = std::min({most.width, most.height, most.depth}) > 0;
@@ -54,8 +55,8 @@ DeviceInfo with_lowered_limits(DeviceInfo info, const LoweredLimits& lowered) {
 }
 
 /// If memory only grew, every slot would end up holding what the largest picture of all time took.
-bool suits(std::size_t held, std::size_t needed) {
-    return held >= needed && held <= 2 * needed + (1 << 20);
+bool suits(std::size_t held, std::size_t needed, std::size_t headroom) {
+    return held >= needed && held <= 2 * headroom * needed + (1 << 20);
 }
 
 }  // namespace
@@ -96,15 +97,15 @@ PinnedMemory DeviceState::allocate_pinned(std::size_t bytes) {
     return {std::shared_ptr<std::uint8_t>(buffer, buffer->mapped), bytes};
 }
 
-void DeviceState::reserve(Buffer& buffer, std::size_t bytes) {
-    if (buffer && suits(buffer->bytes, bytes)) return;
+void DeviceState::reserve(Buffer& buffer, std::size_t bytes, std::size_t headroom) {
+    if (buffer && suits(buffer->bytes, bytes, headroom)) return;
     buffer.reset();
     buffer = allocate(bytes);
     queue_.finish();
 }
 
-void DeviceState::reserve(PinnedMemory& memory, std::size_t bytes) {
-    if (suits(memory.size(), bytes)) return;
+void DeviceState::reserve(PinnedMemory& memory, std::size_t bytes, std::size_t headroom) {
+    if (suits(memory.size(), bytes, headroom)) return;
     memory = {};
     memory = allocate_pinned(bytes);
 }

@@ -47,6 +47,7 @@ public:
         return device_pool_->allocate(bytes, image);
     }
     MemoryUse memory_use();
+    [[nodiscard]] std::uint64_t budget() const { return device_pool_->total_bytes(); }
     /// What is left of the budget.
     std::uint64_t available_bytes() {
         const MemoryUse use = device_pool_->use();
@@ -55,10 +56,10 @@ public:
     PinnedMemory allocate_pinned(std::size_t bytes);
     std::span<const std::byte> pinned_around(const void* address) { return pinned_pool_->pinned_around(address); }
 
-    /// Makes the memory hold at least `bytes` and not far more, fit for any queue. No queued command may still use it,
-    /// and its contents may be lost.
-    void reserve(Buffer& buffer, std::size_t bytes);
-    void reserve(PinnedMemory& memory, std::size_t bytes);
+    /// Makes the memory hold at least `bytes`, and not far more than `headroom` times that, fit for any queue. No
+    /// queued command may still use it, and its contents may be lost.
+    void reserve(Buffer& buffer, std::size_t bytes, std::size_t headroom = 1);
+    void reserve(PinnedMemory& memory, std::size_t bytes, std::size_t headroom = 1);
 
     /// A table for kernels, fit for any queue.
     template <typename Row>

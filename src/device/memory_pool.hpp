@@ -56,6 +56,7 @@ public:
     Buffer allocate(std::size_t bytes, const std::optional<ImageRequest>& image = std::nullopt);
 
     MemoryUse use();
+    [[nodiscard]] std::uint64_t total_bytes() const { return limits_.total; }
 
     /// The pinned allocation that holds an address, or nothing.
     std::span<const std::byte> pinned_around(const void* address);

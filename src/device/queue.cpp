@@ -84,6 +84,13 @@ void Queue::zero(std::string_view stage, const Buffer& target, std::size_t bytes
     });
 }
 
+void Queue::copy(std::string_view stage, const Buffer& source, const Buffer& target, std::size_t bytes) {
+    if (bytes == 0) return;
+    enqueue(stage, [&](cl_event* event) {
+        return clEnqueueCopyBuffer(get(), source->memory.get(), target->memory.get(), 0, 0, bytes, 0, nullptr, event);
+    });
+}
+
 void Queue::write(std::string_view stage, const void* source, const Buffer& target, const Rows& rows) {
     if (rows.row_bytes == 0 || rows.count == 0) return;
     enqueue(stage, [&](cl_event* event) {

@@ -52,6 +52,9 @@ struct Rows {
     static Rows run(std::size_t bytes, std::size_t device_offset = 0) {
         return {bytes, 1, device_offset, bytes, bytes};
     }
+    [[nodiscard]] std::size_t bytes() const { return row_bytes * count; }
+    /// For rows that are not empty.
+    [[nodiscard]] std::size_t device_end() const { return device_offset + (count - 1) * device_pitch + row_bytes; }
     [[nodiscard]] bool contiguous() const {
         return count == 1 || (device_pitch == row_bytes && host_pitch == row_bytes);
     }
@@ -74,6 +77,7 @@ public:
     /// What is left of the kernel's local memory after optimisation.
     std::uint64_t local_bytes(const KernelName& kernel);
     void zero(std::string_view stage, const Buffer& target, std::size_t bytes);
+    void copy(std::string_view stage, const Buffer& source, const Buffer& target, std::size_t bytes);
     void write(std::string_view stage, const void* source, const Buffer& target, const Rows& rows);
     void read(std::string_view stage, const Buffer& source, void* target, const Rows& rows);
 

@@ -2,7 +2,7 @@
 
 #include "device/device_state.hpp"
 #include "image/shape.hpp"
-#include "image/storage/move.hpp"
+#include "image/staging/transfer.hpp"
 
 namespace pelwave {
 
@@ -10,9 +10,9 @@ using namespace detail;
 
 namespace {
 
-/// Uses OpenCL's own transfers if they can do the work: they neither convert nor turn rows over, and need no staging.
-template <typename View, typename Enqueue>
-bool transfer_directly(const Image& image, const View& view, Enqueue enqueue) {
+/// Moves the bytes as they are, unless a kernel must convert them or turn rows over.
+template <typename View, typename Move>
+bool transfer_directly(const Image& image, const View& view, Move move) {
     const std::vector<PlacedPatch> patches = patches_of(image);
     for (const auto& [at, plane, patch] : patches) {
         if (!patch.texels.in_buffer() || !same_pixels(patch.shape, view.shape()) ||
@@ -20,10 +20,10 @@ bool transfer_directly(const Image& image, const View& view, Enqueue enqueue) {
             return false;
         }
     }
-    Queue& queue = image.device().state().queue();
-    queue.finish_after([&] {
-        for (const PlacedPatch& placed : patches) enqueue(queue, placed.patch, view.crop(placed.box()));
-    });
+    DeviceState& device = image.device().state();
+    for (const PlacedPatch& placed : patches) {
+        move(Transfer{device, "transfer pixels", placed.patch.memory, false}, placed.patch, view.crop(placed.box()));
+    }
     return true;
 }
 
@@ -38,10 +38,15 @@ Image upload(const Device& device, const HostView& source, const UploadOptions& 
 
 void upload(const HostView& source, const Image& target) {
     check_convertible(source.shape(), target.shape());
-    const auto enqueue = [](Queue& queue, const Patch& patch, const HostView& part) {
-        enqueue_upload(queue, part, patch);
+    const auto move = [](const Transfer& transfer, const Patch& patch, const HostView& part) {
+        std::vector<UploadRun> runs;
+        add_runs(runs, part, patch);
+        Queue& queue = transfer.device.queue();
+        // Staging goes round this queue, whose work may still be using the image.
+        queue.finish();
+        queue.finish_after([&] { transfer.upload(queue, std::move(runs)); });
     };
-    if (!transfer_directly(target, source, enqueue)) copy(target.device(), source, target);
+    if (!transfer_directly(target, source, move)) copy(target.device(), source, target);
 }
 
 HostImage download(const Image& source) {
@@ -52,7 +57,12 @@ HostImage download(const Image& source) {
 
 void download(const Image& source, const WritableView& target) {
     check_convertible(source.shape(), target.shape());
-    if (!transfer_directly(source, target, enqueue_download)) copy(source.device(), source, target);
+    const auto move = [](const Transfer& transfer, const Patch& patch, const WritableView& part) {
+        std::vector<DownloadRun> runs;
+        add_runs(runs, patch, part);
+        transfer.download(transfer.device.queue(), runs);
+    };
+    if (!transfer_directly(source, target, move)) copy(source.device(), source, target);
 }
 
 }  // namespace pelwave

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <sstream>
 
-#include "codec/frame_layout.hpp"
+#include "image/frame_layout.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave {

@@ -71,11 +71,11 @@ INLINE void slide(Slider* slider, __global const SAMPLE* picture, const struct L
 }
 
 TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global const struct LevelTask* restrict tasks,
-                         __global const SAMPLE* picture, long start, __global LOW* lows, __global BAND* bands,
-                         __global uint* range_fault) {
+                         uint first_task, __global const SAMPLE* picture, long start, __global LOW* lows,
+                         __global BAND* bands, __global uint* range_fault) {
     DECLARE_TEAM(team);
     picture += start;
-    const struct LevelTask task = tasks[get_group_id(0)];
+    const struct LevelTask task = tasks[first_task + get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
     const int groups = group_count(&job, task);
 
@@ -107,11 +107,11 @@ TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global
 
 // With no wavelet level the picture itself is the LL band.
 TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global const struct LevelTask* restrict tasks,
-                         __global const SAMPLE* picture, long start, __global LOW* lows, __global BAND* bands,
-                         __global uint* range_fault) {
+                         uint first_task, __global const SAMPLE* picture, long start, __global LOW* lows,
+                         __global BAND* bands, __global uint* range_fault) {
     DECLARE_TEAM(team);
     picture += start;
-    const struct LevelTask task = tasks[get_group_id(0)];
+    const struct LevelTask task = tasks[first_task + get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
 
     bool out_of_range = false;

@@ -104,39 +104,45 @@ std::int32_t rows_per_task(const JobsByBuffer& jobs_by_buffer, std::int32_t widt
     return static_cast<std::int32_t>(std::clamp<std::int64_t>(round_up(divide_up(strip_rows, teams), 2), 2, 128));
 }
 
-std::vector<LevelTask> tasks_of(const std::vector<LevelJob>& jobs, std::int32_t width, std::int32_t rows) {
-    std::vector<LevelTask> tasks;
-    for (std::uint32_t index = 0; index < jobs.size(); ++index) {
-        const Area& window = jobs[index].window;
-        for (std::int32_t top = window.y0 / 2 * 2; top < window.y1; top += rows) {
-            for (std::int32_t left = window.x0 / 4 * 4; left < window.x1; left += width) {
-                tasks.push_back({index, left, top, std::min(top + rows, window.y1)});
-            }
+void add_tasks(std::vector<LevelTask>& tasks, std::uint32_t job, const Area& window, std::int32_t width,
+               std::int32_t rows) {
+    for (std::int32_t top = window.y0 / 2 * 2; top < window.y1; top += rows) {
+        for (std::int32_t left = window.x0 / 4 * 4; left < window.x1; left += width) {
+            tasks.push_back({job, left, top, std::min(top + rows, window.y1)});
         }
     }
-    return tasks;
 }
 
 }  // namespace
 
-LevelBatch::LevelBatch(DeviceState& device, Direction direction, const std::vector<Level>& levels)
-    : direction_(direction), range_fault_(device) {
+LevelBatch::LevelBatch(DeviceState& device, Direction direction, const std::vector<Level>& levels) {
     std::map<LevelKind, JobsByBuffer> jobs_by_kind;
     for (const Level& level : levels) {
         if (!level.window.empty()) jobs_by_kind[level.kind][level.buffer].push_back(job_of(level, direction));
     }
+    std::vector<LevelJob> all_jobs;
+    all_jobs.reserve(levels.size());
+    std::vector<LevelTask> tasks;
     for (const auto& [kind, jobs_by_buffer] : jobs_by_kind) {
         const std::int64_t teams =
             teams_per_compute_unit(kind, direction) * static_cast<std::int64_t>(device.info().limits.compute_units);
         const std::int32_t width = device.teamwork() == Teamwork::solo ? solo_strip_width : strip_width;
         const std::int32_t rows = rows_per_task(jobs_by_buffer, width, teams);
+        const KernelName kernel = kernel_of(device, direction, kind);
         for (const auto& [buffer, jobs] : jobs_by_buffer) {
-            const std::vector<LevelTask> tasks = tasks_of(jobs, width, rows);
-            passes_.push_back({kernel_of(device, direction, kind), kind, buffer, device.upload_table(jobs),
-                               device.upload_table(tasks), Launch{tasks.size(), device.team_size()}});
+            const auto first_task = static_cast<std::uint32_t>(tasks.size());
+            for (const LevelJob& job : jobs) {
+                add_tasks(tasks, static_cast<std::uint32_t>(all_jobs.size()), job.window, width, rows);
+                all_jobs.push_back(job);
+            }
+            passes_.push_back(
+                {kernel, kind, buffer, first_task, Launch{tasks.size() - first_task, device.team_size()}});
         }
         checks_range_ |= kind.check_range;
     }
+    jobs_ = device.upload_table(all_jobs);
+    tasks_ = device.upload_table(tasks);
+    if (direction == Direction::analysis) range_fault_.emplace(device);
 }
 
 void LevelBatch::enqueue(Queue& queue, const LevelBuffers& buffers) const {
@@ -145,10 +151,11 @@ void LevelBatch::enqueue(Queue& queue, const LevelBuffers& buffers) const {
         const std::string_view stage = pass.kind.outermost ? "colour and finest level" : "coarser levels";
         const PictureBuffer& picture = pass.kind.outermost ? buffers.pictures[pass.buffer] : lows;
         const std::int64_t start = picture.start / static_cast<std::int64_t>(size_of(pass.kind.sample));
-        const std::array<KernelArgument, 7> arguments{pass.jobs,    pass.tasks,    picture.memory,       start,
-                                                      buffers.lows, buffers.bands, range_fault_.buffer()};
-        queue.launch(stage, pass.kernel, pass.size,
-                     std::span(arguments).first(direction_ == Direction::analysis ? 7 : 6));
+        // Synthesis lacks the last argument.
+        const std::array<KernelArgument, 8> arguments{
+            jobs_, tasks_,       pass.first_task, picture.memory,
+            start, buffers.lows, buffers.bands,   range_fault_ ? range_fault_->buffer() : jobs_};
+        queue.launch(stage, pass.kernel, pass.size, std::span(arguments).first(range_fault_ ? 8 : 7));
     }
 }
 

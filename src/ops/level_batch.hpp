@@ -81,21 +81,23 @@ public:
     [[nodiscard]] std::size_t launches() const { return passes_.size(); }
 
     /// Whether a level with `check_range` met a sample outside its range since the last call. May wait for the queue.
-    bool take_range_fault(Queue& queue) const { return checks_range_ && range_fault_.take(queue) != 0; }
+    bool take_range_fault(Queue& queue) const { return checks_range_ && range_fault_->take(queue) != 0; }
 
 private:
     struct Pass {
         KernelName kernel;
         LevelKind kind;
         int buffer;
-        Buffer jobs;
-        Buffer tasks;
+        std::uint32_t first_task;
         Launch size;
     };
 
-    Direction direction_;
     std::vector<Pass> passes_;
-    FaultFlag range_fault_;
+    /// Of all passes, since each table costs a wait for the driver.
+    Buffer jobs_;
+    Buffer tasks_;
+    /// Analysis only.
+    std::optional<FaultFlag> range_fault_;
     bool checks_range_ = false;
 };
 

@@ -33,7 +33,8 @@ struct Placement {
         const auto samples = [&](Bytes bytes) {
             return bytes.count() / static_cast<std::int64_t>(size_of(format.type()));
         };
-        const std::int64_t component_step = patch.shape.planes > 1 ? samples(patch.pitches.plane) : 1;
+        // Patches of one component that follow each other then count as planes, which a colour transform needs.
+        const std::int64_t component_step = format.channels() == 1 ? samples(patch.pitches.plane) : 1;
         return {x, y, samples(patch.offset), samples(patch.pitches.row), component_step, format.channels()};
     }
 };

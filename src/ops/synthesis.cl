@@ -56,11 +56,11 @@ INLINE WORKS dequantise(const struct LevelJob* job, int component, int first_ori
 #if LIFTS
 
 TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
-                            __global const struct LevelTask* restrict tasks, __global SAMPLE* picture, long start,
-                            __global const LOW* lows, __global const BAND* bands) {
+                            __global const struct LevelTask* restrict tasks, uint first_task, __global SAMPLE* picture,
+                            long start, __global const LOW* lows, __global const BAND* bands) {
     DECLARE_TEAM(team);
     picture += start;
-    const struct LevelTask task = tasks[get_group_id(0)];
+    const struct LevelTask task = tasks[first_task + get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
     const int groups = group_count(&job, task);
 #if REVERSIBLE
@@ -111,11 +111,11 @@ TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
 
 // With no wavelet level LL is the picture itself.
 TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
-                            __global const struct LevelTask* restrict tasks, __global SAMPLE* picture, long start,
-                            __global const LOW* lows, __global const BAND* bands) {
+                            __global const struct LevelTask* restrict tasks, uint first_task, __global SAMPLE* picture,
+                            long start, __global const LOW* lows, __global const BAND* bands) {
     DECLARE_TEAM(team);
     picture += start;
-    const struct LevelTask task = tasks[get_group_id(0)];
+    const struct LevelTask task = tasks[first_task + get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
 
     for (int y = max(task.top, job.window.y0); y < task.bottom; ++y) {

@@ -204,9 +204,11 @@ TEST(Pieces, OfAThumbnailFollowTheOutput) {
         bytes.insert(bytes.end() - 2, 40, 0x80);
         const DecodeOptions options{.reduce = 10};
         const MemorySource source(bytes);
-        OpenFile file(source, options);
-        std::shared_ptr<PacketPlan> plan;
-        EXPECT_EQ(file.packet_plan(plan)->layout.block_count(), 3U * 4 * 2);
+        OpenFile file(source, {});
+        OpenRequest request(file, selection_of(options));
+        PacketPlans plans(1);
+        request.plan_packets(plans);
+        EXPECT_EQ(request.packet_plan()->layout().block_count(), 3U * 4 * 2);
         const HostImage thumbnail = download(Decoder(open_device({.memory_budget = 1'000'000}), options).decode(bytes));
         EXPECT_EQ(thumbnail.shape().extent, (Extent{196, 98}));
         EXPECT_EQ(thumbnail.view().sample(195, 97, 2), 128);
@@ -251,14 +253,15 @@ TEST(Batches, AndTilesShareTheirLaunches) {
     using namespace detail;
     const ByteString bytes = stream_without_blocks([](auto&) {});
     const MemorySource source(bytes);
-    const DecodeOptions options{.components = {0}};
-    OpenFile file(source, options);
-    std::shared_ptr<PacketPlan> packets;
-    const Rect& area = file.view.area;
-    const PieceJob job{
-        file.packet_plan(packets), file.wanted(area), file.view.recipe, {area}, {{{.row_step = 64}}}, {1, 1}};
+    OpenFile file(source, {});
+    OpenRequest request(file, {.components = {0}});
+    PacketPlans plans(1);
+    request.plan_packets(plans);
+    const OutputJob output{request.window().windows, {request.selection.area}, {{{.row_step = 64}}}};
+    const WindowJob job{request.packet_plan(), request.window(), request.selection.recipe, {1, 1}, {output}};
     RecentTable table;
-    EXPECT_EQ(DecodePlan(device().state(), std::vector(50, job), table).levels().launches(), 2U);
+    Workspace workspace(device().state());
+    EXPECT_EQ(DecodePlan(workspace, std::vector(50, job), table).levels().launches(), 2U);
 }
 
 }  // namespace

@@ -29,7 +29,8 @@ std::vector<Value> read_values(DeviceState& state, const Buffer& buffer, std::si
 template <typename Collect>
 auto run_encoder(const Device& on, const Blocks& blocks, bool measures, Collect collect) {
     DeviceState& state = on.state();
-    const auto encoder = make_mq_encoder(state, blocks.batch, measures);
+    Workspace workspace(state);
+    const auto encoder = make_mq_encoder(workspace, blocks.batch, measures);
     const Buffer indices = upload_indices(state, blocks.batch.index_type, blocks.indices);
     encoder->enqueue(state.queue(), indices);
     const auto& made = ((*encoder).*collect)(state.queue());
@@ -89,7 +90,8 @@ Indices decode(const Device& on, const Blocks& blocks, const Coded& coded) {
     ByteString padded = coded.bytes;
     padded.resize(padded.size() + coded_bytes_slack);
     const Buffer bytes = state.upload_table(padded);
-    const auto decoder = make_block_decoder(state, blocks.batch);
+    Workspace workspace(state);
+    const auto decoder = make_block_decoder(workspace, blocks.batch);
     decoder->prepare(coded.blocks);
     decoder->send(state.queue());
     decoder->enqueue(state.queue(), bytes, indices);

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "codec/decode/view.hpp"
+#include "codec/decode/resolved_selection.hpp"
 
 namespace pelwave::detail {
 

@@ -8,28 +8,29 @@ SampleType unsigned_type(std::size_t bytes) {
     return Format::integer(8 * static_cast<int>(bytes)).type();
 }
 
-bool has_colour_transform(const PieceJob& job) {
+bool has_colour_transform(const WindowJob& job) {
     const Parameters& parameters = job.parameters();
-    return !job.wanted.windows[0].empty() && (parameters.defaults.colour_transform ||
+    return !job.window.windows[0].empty() && (parameters.defaults.colour_transform ||
                                               std::ranges::any_of(parameters.tile_overrides, [](const auto& tile) {
                                                   return tile.second.colour_transform;
                                               }));
 }
 
 /// The targets by component, if the outputs are just the decoded components and the kernels can write them there.
-std::optional<PictureMap> direct_map(const PieceJob& job) {
-    const std::vector<Rect>& windows = job.wanted.windows;
-    if (job.recipe.srgb) return std::nullopt;
-    PictureMap map{unsigned_type(job.targets[0].sample_bytes), std::vector<Placement>(windows.size()), job.buffer};
+std::optional<PictureMap> direct_map(const WindowJob& job) {
+    const std::vector<Rect>& windows = job.window.windows;
+    if (job.recipe.srgb || job.blocks) return std::nullopt;
+    const std::vector<ChannelPlace>& targets = job.outputs[0].targets;
+    PictureMap map{unsigned_type(targets[0].sample_bytes), std::vector<Placement>(windows.size()),
+                   job.outputs[0].buffer};
     std::vector<bool> is_placed(windows.size());
-    for (std::size_t output = 0; output < job.targets.size(); ++output) {
+    for (std::size_t output = 0; output < targets.size(); ++output) {
         const ChannelSource& source = job.recipe.sources[output];
-        if (source.column >= 0 || is_placed[source.component] ||
-            job.targets[output].sample_bytes != size_of(map.sample)) {
+        if (source.column >= 0 || is_placed[source.component] || targets[output].sample_bytes != size_of(map.sample)) {
             return std::nullopt;
         }
         is_placed[source.component] = true;
-        map.components[source.component] = job.targets[output].place;
+        map.components[source.component] = targets[output].place;
     }
     for (std::size_t c = 0; c < windows.size(); ++c) {
         if (!is_placed[c] && !windows[c].empty()) return std::nullopt;
@@ -40,8 +41,8 @@ std::optional<PictureMap> direct_map(const PieceJob& job) {
     return map;
 }
 
-PictureMap map_in_planes(const PieceJob& job, PlaneArena& arena) {
-    const std::vector<Rect>& windows = job.wanted.windows;
+PictureMap map_in_planes(const WindowJob& job, PlaneArena& arena) {
+    const std::vector<Rect>& windows = job.window.windows;
     int bits = 1;
     for (std::size_t c = 0; c < windows.size(); ++c) {
         if (!windows[c].empty()) bits = std::max(bits, job.parameters().size.components[c].bits);
@@ -57,11 +58,14 @@ PictureMap map_in_planes(const PieceJob& job, PlaneArena& arena) {
 
 }  // namespace
 
-DecodePlan::DecodePlan(DeviceState& device, std::vector<PieceJob> jobs, RecentTable& recent_table)
-    : jobs_(std::move(jobs)) {
+DecodePlan::DecodePlan(Workspace& workspace, std::vector<WindowJob> jobs, RecentTable& recent_table)
+    : jobs_(std::move(jobs)),
+      indices_(workspace.buffer("indices")),
+      ll_bands_(workspace.buffer("LL bands")),
+      planes_(workspace.buffer("decoded planes")) {
     BlockBatch batch;
     std::vector<PictureMap> maps;
-    for (const PieceJob& job : jobs_) {
+    for (const WindowJob& job : jobs_) {
         batch.index_type = std::max(batch.index_type, index_type_for(job.parameters(), Direction::synthesis));
         if (std::optional<PictureMap> map = direct_map(job)) maps.push_back(std::move(*map));
     }
@@ -69,42 +73,49 @@ DecodePlan::DecodePlan(DeviceState& device, std::vector<PieceJob> jobs, RecentTa
     PlaneArena planes;
     if (!is_direct) {
         maps.clear();
-        for (const PieceJob& job : jobs_) maps.push_back(map_in_planes(job, planes));
+        for (const WindowJob& job : jobs_) maps.push_back(map_in_planes(job, planes));
     }
 
     TransformPlan transforms(Direction::synthesis, batch.index_type);
-    for (const PieceJob& job : jobs_) {
-        const PictureMap& map = maps[blocks_.size()];
-        std::vector<std::uint32_t>& blocks = blocks_.emplace_back();
-        for (const std::size_t tile : job.wanted.tiles(job.parameters().size)) {
-            const BandPlaces places = add_tile(transforms, job.parameters(), tile, map, job.wanted);
+    std::vector<Renderer::Item> items;
+    for (std::size_t index = 0; index < jobs_.size(); ++index) {
+        const WindowJob& job = jobs_[index];
+        for (const std::size_t tile : job.window.tiles(job.parameters().size)) {
+            const BandPlaces places = add_tile(transforms, job.parameters(), tile, maps[index], job.window);
             const std::vector<ComponentParameters>& components = job.parameters().tile(tile).components;
-            job.packets->layout.for_each_block(
-                tile, job.wanted, [&](std::uint32_t block, std::size_t c, int band, const Rect& area) {
-                    blocks.push_back(block);
+            job.packets->layout().for_each_block(
+                tile, job.window, [&](std::uint32_t block, std::size_t c, int band, const Rect& area) {
+                    if (job.blocks && !std::ranges::binary_search(*job.blocks, block)) return;
                     batch.blocks.push_back(
                         quantised_block(components[c], band, area, places[c][band], Direction::synthesis));
                 });
         }
+        for (const OutputJob& output : job.outputs) items.push_back({job, output, maps[index]});
     }
-    device.reserve(indices_, transforms.band_bytes());
-    device.reserve(lows_, transforms.low_bytes());
-    coder_ = make_block_decoder(device, batch);
-    levels_ = transforms.batch(device);
-    if (is_direct) return;
-    device.reserve(planes_, planes.bytes());
-    for (std::size_t first = 0, end = 0; first < jobs_.size(); first = end) {
-        while (end < jobs_.size() && jobs_[end].buffer == jobs_[first].buffer) ++end;
-        renderers_.emplace_back(device, std::span(jobs_).subspan(first, end - first),
-                                std::span(maps).subspan(first, end - first), recent_table);
+    index_bytes_ = transforms.band_bytes();
+    ll_bytes_ = transforms.low_bytes();
+    plane_bytes_ = planes.bytes();
+    coder_ = make_block_decoder(workspace, batch);
+    levels_ = transforms.batch(workspace.device());
+    for (std::size_t first = 0, end = 0; !is_direct && first < items.size(); first = end) {
+        while (end < items.size() && items[end].output.buffer == items[first].output.buffer) ++end;
+        renderers_.emplace_back(workspace.device(), std::span(items).subspan(first, end - first), recent_table);
     }
 }
 
+void DecodePlan::prepare(const CodedBlocks& coded) {
+    indices_.reserve(index_bytes_);
+    ll_bands_.reserve(ll_bytes_);
+    if (!renderers_.empty()) planes_.reserve(plane_bytes_);
+    coder_->prepare(coded);
+}
+
 void DecodePlan::enqueue(Queue& queue, const Buffer& bytes, const std::vector<PictureBuffer>& targets) {
-    coder_->enqueue(queue, bytes, indices_);
-    levels().enqueue(queue, {renderers_.empty() ? targets : std::vector<PictureBuffer>{{planes_}}, lows_, indices_});
+    coder_->enqueue(queue, bytes, indices_.get());
+    levels().enqueue(queue, {renderers_.empty() ? targets : std::vector<PictureBuffer>{{planes_.get()}},
+                             ll_bands_.get(), indices_.get()});
     for (std::size_t index = 0; index < renderers_.size(); ++index) {
-        renderers_[index].enqueue(queue, planes_, targets[index]);
+        renderers_[index].enqueue(queue, planes_.get(), targets[index]);
     }
 }
 

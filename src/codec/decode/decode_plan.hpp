@@ -7,24 +7,25 @@ namespace pelwave::detail {
 /// Everything between the coded bytes of some jobs and their outputs, in as few launches as one job takes.
 class DecodePlan {
 public:
-    DecodePlan(DeviceState& device, std::vector<PieceJob> jobs, RecentTable& recent_table);
+    DecodePlan(Workspace& workspace, std::vector<WindowJob> jobs, RecentTable& recent_table);
 
-    [[nodiscard]] const std::vector<PieceJob>& jobs() const { return jobs_; }
-    /// The blocks of a job's layout that it needs. The coder takes them in this order, job after job.
-    [[nodiscard]] const std::vector<std::uint32_t>& blocks_of(std::size_t job) const { return blocks_[job]; }
+    [[nodiscard]] const std::vector<WindowJob>& jobs() const { return jobs_; }
     [[nodiscard]] const LevelBatch& levels() const { return *levels_; }
     BlockDecoder& coder() { return *coder_; }
 
-    /// After the coder has been prepared.
+    /// The host's part of a run. The blocks come job after job, each in the order of its layout.
+    void prepare(const CodedBlocks& coded);
     void enqueue(Queue& queue, const Buffer& bytes, const std::vector<PictureBuffer>& targets);
 
 private:
-    std::vector<PieceJob> jobs_;
-    std::vector<std::vector<std::uint32_t>> blocks_;
-    Buffer indices_;
-    Buffer lows_;
+    std::vector<WindowJob> jobs_;
+    ScratchBuffer& indices_;
+    ScratchBuffer& ll_bands_;
     /// Where the wavelet cannot write the outputs itself.
-    Buffer planes_;
+    ScratchBuffer& planes_;
+    std::size_t index_bytes_ = 0;
+    std::size_t ll_bytes_ = 0;
+    std::size_t plane_bytes_ = 0;
     std::unique_ptr<BlockDecoder> coder_;
     std::optional<LevelBatch> levels_;
     /// For each buffer of targets, if there are planes.

@@ -1,43 +1,25 @@
 #include <pelwave/decoder.hpp>
 
-#include <set>
-
 #include "codec/decode/decoder_slot.hpp"
 #include "codec/decode/output_shapes.hpp"
-#include "codec/frame_pipeline.hpp"
-#include "codec/groups.hpp"
-#include "codestream/file_info.hpp"
+#include "codec/decode/window_cluster.hpp"
 
 namespace pelwave {
 
 using namespace detail;
 
+Selection selection_of(const DecodeOptions& options) {
+    return {options.planar, options.reduce, options.region, options.layers, options.colours, options.components};
+}
+
 void validate(const DecodeOptions& options) {
-    if (options.reduce < 0 || options.reduce > max_levels) {
-        fail(ErrorKind::argument, "the reduction must be 0 to {}, not {}", max_levels, options.reduce);
-    }
-    if (options.layers && *options.layers < 1)
-        fail(ErrorKind::argument, "the layers must be 1 or more, not {}", *options.layers);
-    if (const auto& box = options.region;
-        box && (box->width == 0 || box->height == 0 || box->z != 0 || box->depth != 1)) {
-        fail(ErrorKind::argument, "a region is flat, and has a width and a height above 0");
-    }
-    std::set<int> seen;
-    for (const int component : options.components) {
-        if (component < 0) fail(ErrorKind::argument, "components are numbered from 0, not {}", component);
-        if (!seen.insert(component).second) fail(ErrorKind::argument, "component {} is asked for twice", component);
-    }
+    check_selection(selection_of(options));
 }
 
 FileInfo decoded_info(const Source& source, const DecodeOptions& options) {
     validate(options);
-    const OpenFile file(source, options);
-    FileInfo info = file_info(source, file.structure, file.headers);
-    info.extent = file.view.area.extent();
-    info.channels = file.view.outputs;
-    info.metadata = file.view.metadata;
-    info.warnings = file.warnings();
-    return info;
+    OpenFile file(source, {options.partial, options.limits});
+    return OpenRequest(file, selection_of(options)).info();
 }
 
 Shape decoded_shape(const FileInfo& file, bool planar) {
@@ -50,30 +32,80 @@ FrameLayout decoded_layout(const FileInfo& file) {
     return layout;
 }
 
-struct Decoder::State {
-    State(Device on, DecodeOptions chosen)
-        : device(std::move(on)),
-          options(std::move(chosen)),
-          pipeline(options.frames_in_flight, [this] { return std::make_unique<DecoderSlot>(device, options, false); }) {
+struct Decoder::State final : Engine {
+    State(const Device& device, const DecodeOptions& options)
+        : context{device, options}, scheduler(scheduler_for(*this, device.state(), options.frames_in_flight)) {}
+
+    std::unique_ptr<Slot> make_slot() override { return std::make_unique<DecoderSlot>(context.device, false); }
+
+    void deliver(Tasks tasks) override {
+        StagedDownloads downloads(context.device.state(), "download pixels");
+        for (Task* task : tasks) {
+            for (DecodeTask* output : static_cast<DecodeTask*>(task)->outputs())
+                downloads.add(std::move(output->undelivered), output->downloads);
+        }
+        downloads.finish();
+    }
+
+    /// For the calls that throw, and pass warnings to `on_warning`.
+    DecodeResult reported(DecodeTask& task) const {
+        DecodeResult result = task.take_result();
+        result.throw_if_failed();
+        for (const std::string& warning : result.warnings) {
+            if (context.options.on_warning) context.options.on_warning(warning);
+        }
+        return result;
+    }
+
+    DecodeResult decode(const Source& source, DecodeTarget target, const StripConsumer* strips = nullptr) {
+        DecodeTask task(context, source, std::move(target));
+        task.strips = strips;
+        scheduler.run(task);
+        return reported(task);
+    }
+
+    /// `take(index, result)` gets each good result.
+    template <typename TargetOf, typename Take>
+    void decode_batch(std::span<const ByteSpan> files, TargetOf target_of, Take take) {
+        const Control none;
+        BatchProgress progress(none, files.size());
+        FirstFailure failure;
+        run_tasks(
+            scheduler, files.size(), progress,
+            [&](std::size_t index) { return std::make_unique<DecodeTask>(context, files[index], target_of(index)); },
+            [&](std::size_t index, DecodeTask& task) {
+                if (failure.note(index, task)) take(index, reported(task));
+                return 1;
+            });
+        failure.throw_if_any();
     }
 
     template <typename Picture>
-    void decode_batch(std::span<const ByteSpan> files, std::span<Picture> targets) {
+    void decode_batch(std::span<const ByteSpan> files, std::span<const Picture> targets) {
         if (files.size() != targets.size()) {
             fail(ErrorKind::argument, "a batch of {} files needs as many targets, not {}", files.size(),
                  targets.size());
         }
-        if (files.empty()) return;
-        std::size_t size = 1;
-        as_picture_of_batch(0, [&] { size = group_size(OpenFile(MemorySource(files[0]), options).output_samples()); });
-        pipeline.run_groups(files.size(), size, [&](DecoderSlot& slot, std::size_t first, std::size_t count) {
-            slot.decode_batch(files.subspan(first, count), targets.subspan(first, count), first);
-        });
+        decode_batch(
+            files, [&](std::size_t index) { return targets[index]; }, [](std::size_t, const DecodeResult&) {});
     }
 
-    Device device;
-    DecodeOptions options;
-    FramePipeline<DecoderSlot> pipeline;
+    std::future<void> submit(ByteSpan bytes, DecodeTarget target) {
+        return submit_task<DecodeTask>(
+            scheduler, [this](DecodeTask& task) { reported(task); }, context, bytes, std::move(target));
+    }
+
+    template <typename File>
+    std::future<std::vector<std::string>> submit_stored(const File& file, const StoredOutput& frame) {
+        const auto warnings_of = [](DecodeTask& task) {
+            task.outcome.throw_if_failed();
+            return task.take_result().warnings;
+        };
+        return submit_task<DecodeTask>(scheduler, warnings_of, context, file, frame);
+    }
+
+    DecodeContext context;
+    Scheduler scheduler;
 };
 
 Decoder::Decoder(const Device& device, const DecodeOptions& options) {
@@ -85,12 +117,48 @@ Decoder::Decoder(Decoder&&) noexcept = default;
 Decoder& Decoder::operator=(Decoder&&) noexcept = default;
 Decoder::~Decoder() = default;
 
+DecodeResult Decoder::run(const DecodeRequest& request) {
+    DecodeTask task(state_->context, request);
+    state_->scheduler.run(task);
+    return task.take_result();
+}
+
+std::vector<DecodeResult> Decoder::run_batch(std::span<const DecodeRequest> requests, const Control& control) {
+    DecodeContext& context = state_->context;
+    const std::vector<RequestCluster> clusters = cluster_requests(requests, context);
+    std::vector<DecodeResult> results(requests.size());
+    const auto make = [&](std::size_t index) -> std::unique_ptr<DecodeTask> {
+        const RequestCluster& cluster = clusters[index];
+        if (cluster.members.size() > 1) return std::make_unique<ClusterTask>(context, requests, cluster);
+        return std::make_unique<DecodeTask>(context, requests[cluster.members[0]]);
+    };
+    const auto take = [&](std::size_t index, DecodeTask& task) {
+        const std::vector<std::size_t>& members = clusters[index].members;
+        if (members.size() == 1) {
+            results[members[0]] = task.take_result();
+        } else {
+            std::vector<DecodeResult> own = static_cast<ClusterTask&>(task).take_results(state_->scheduler);
+            for (std::size_t member = 0; member < own.size(); ++member)
+                results[members[member]] = std::move(own[member]);
+        }
+        return members.size();
+    };
+    BatchProgress progress(control, requests.size());
+    run_tasks(state_->scheduler, clusters.size(), progress, make, take);
+    return results;
+}
+
+std::future<DecodeResult> Decoder::submit(DecodeRequest request) {
+    return submit_task<DecodeTask>(
+        state_->scheduler, [](DecodeTask& task) { return task.take_result(); }, state_->context, std::move(request));
+}
+
 Image Decoder::decode(ByteSpan bytes) {
     return decode(MemorySource(bytes));
 }
 
 Image Decoder::decode(const Source& source) {
-    return state_->pipeline.run([&](DecoderSlot& slot) { return slot.decode(source); });
+    return state_->decode(source, NewImage()).image.value();
 }
 
 void Decoder::decode(ByteSpan bytes, const Image& target) {
@@ -98,7 +166,7 @@ void Decoder::decode(ByteSpan bytes, const Image& target) {
 }
 
 void Decoder::decode(const Source& source, const Image& target) {
-    state_->pipeline.run([&](DecoderSlot& slot) { slot.decode(source, target); });
+    state_->decode(source, target);
 }
 
 void Decoder::decode(ByteSpan bytes, const WritableView& target) {
@@ -106,20 +174,22 @@ void Decoder::decode(ByteSpan bytes, const WritableView& target) {
 }
 
 void Decoder::decode(const Source& source, const WritableView& target) {
-    state_->pipeline.run([&](DecoderSlot& slot) { slot.decode(source, target); });
+    state_->decode(source, target);
 }
 
 std::vector<Image> Decoder::decode_components(const Source& source) {
-    return state_->pipeline.run([&](DecoderSlot& slot) { return slot.decode_components(source); });
+    return state_->decode(source, NewPlanes()).planes;
 }
 
 void Decoder::decode_strips(const Source& source, const StripConsumer& consume) {
-    state_->pipeline.run([&](DecoderSlot& slot) { slot.decode_strips(source, consume); });
+    state_->decode(source, NewImage(), &consume);
 }
 
 std::vector<Image> Decoder::decode_batch(std::span<const ByteSpan> files) {
     std::vector<std::optional<Image>> made(files.size());
-    state_->decode_batch(files, std::span(made));
+    state_->decode_batch(
+        files, [](std::size_t) { return NewImage(); },
+        [&](std::size_t index, DecodeResult result) { made[index] = std::move(result.image); });
     std::vector<Image> images;
     images.reserve(made.size());
     for (std::optional<Image>& image : made) images.push_back(std::move(image).value());
@@ -135,31 +205,36 @@ void Decoder::decode_batch(std::span<const ByteSpan> files, std::span<const Writ
 }
 
 std::future<Image> Decoder::submit(ByteSpan bytes) {
-    return state_->pipeline.submit([bytes](DecoderSlot& slot) { return slot.decode(MemorySource(bytes)); });
+    const auto image_of = [&state = *state_](DecodeTask& task) { return state.reported(task).image.value(); };
+    return submit_task<DecodeTask>(state_->scheduler, image_of, state_->context, bytes, NewImage());
 }
 
 std::future<void> Decoder::submit(ByteSpan bytes, const Image& target) {
-    return state_->pipeline.submit(
-        [bytes, target = target](DecoderSlot& slot) { slot.decode(MemorySource(bytes), target); });
+    return state_->submit(bytes, target);
 }
 
 std::future<void> Decoder::submit(ByteSpan bytes, const WritableView& target) {
-    return state_->pipeline.submit([bytes, target](DecoderSlot& slot) { slot.decode(MemorySource(bytes), target); });
+    return state_->submit(bytes, target);
 }
 
 std::future<std::vector<std::string>> Decoder::submit(ByteSpan bytes, std::span<std::uint8_t> frame,
                                                       const FrameLayout& layout) {
-    return state_->pipeline.submit([=](DecoderSlot& slot) { return slot.decode(MemorySource(bytes), frame, layout); });
+    return state_->submit_stored(bytes, {layout, frame});
 }
 
 std::future<std::vector<std::string>> Decoder::submit(const Source& source, std::span<std::uint8_t> frame,
                                                       const FrameLayout& layout) {
-    return state_->pipeline.submit([=, &source](DecoderSlot& slot) { return slot.decode(source, frame, layout); });
+    return state_->submit_stored(source, {layout, frame});
 }
 
 std::vector<StageTime> Decoder::profile(ByteSpan bytes) {
-    DecoderSlot slot(state_->device, state_->options, true);
-    return profile_stages(slot.queue(), [&] { slot.decode(MemorySource(bytes)); });
+    DecoderSlot slot(state_->context.device, true);
+    return profile_stages(slot.queue(), [&] {
+        DecodeTask task(state_->context, bytes, NewImage());
+        slot.queue().on_host("read headers (host)", [&] { task.load(true); });
+        LoneGroup group(task);
+        slot.run(group);
+    });
 }
 
 }  // namespace pelwave

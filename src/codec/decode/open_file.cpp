@@ -1,66 +1,85 @@
 #include "codec/decode/open_file.hpp"
 
-#include "codec/tile_transform.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
 
-OpenFile::OpenFile(const Source& from, const DecodeOptions& options)
-    : source(from),
-      structure(read_structure(source, options.limits)),
-      headers(read_main_header(source, structure.codestream, options.limits)),
-      view(structure, size(), options),
-      options_(options) {
-    // The components of a colour transform lie on one grid, so it adds no tile.
-    const std::vector<std::size_t> tiles = wanted(view.area).tiles(size());
-    check_counts(headers.parameters, options.limits, tiles);
-    read_tile_parts(source, headers, options.limits, tiles, options.partial);
-    if (!headers.parameters.tile_overrides.empty()) check_counts(headers.parameters, options.limits, tiles);
-    for (const std::size_t tile : tiles) has_colour_transform_ |= headers.parameters.tile(tile).colour_transform;
-    wanted_ = wanted(view.area);
+OpenFile::OpenFile(const Source& from, const ReaderOptions& chosen) : source(from), options(chosen) {}
 
-    for (std::size_t c = 0; c < size().components.size(); ++c) {
-        const int bits = size().components[c].bits;
-        if (bits > 32 && !wanted_.windows[c].empty()) {
-            fail(ErrorKind::unsupported, "samples of {} bits are past the 32 that the arithmetic holds", bits);
+OpenFile::OpenFile(std::shared_ptr<const Source> from, const ReaderOptions& chosen)
+    : learnt_(learnt_of(std::move(from))), source(*learnt_->source), options(chosen) {}
+
+std::unique_ptr<OpenFile::Learnt> OpenFile::learnt_of(std::shared_ptr<const Source> from) {
+    if (!from) fail(ErrorKind::argument, "a reader needs a source");
+    if (from->is_local()) return std::make_unique<Learnt>(std::move(from), nullptr);
+    const auto cache = std::make_shared<RangeCache>(std::move(from));
+    return std::make_unique<Learnt>(cache, cache.get());
+}
+
+void OpenFile::prefetch(std::vector<ByteRange> ranges) const {
+    if (learnt_ && learnt_->cache != nullptr) learnt_->cache->prefetch(std::move(ranges));
+}
+
+/// A tile's headers are spread over all its bytes, so one read of it costs less than one for each header.
+void OpenFile::prefetch_tiles(const std::vector<std::size_t>& tiles, const DecodeWindow& window) const {
+    std::vector<ByteRange> ranges;
+    if (learnt_->tile_index) {
+        for (const IndexedPart& part : *learnt_->tile_index) {
+            if (std::ranges::binary_search(tiles, part.tile)) ranges.push_back(part.bytes);
+        }
+    } else if (tiles.size() == size().tile_count()) {
+        ranges.push_back(main.tile_bytes);
+    }
+    // Low resolutions that come first take a small share, which reading ahead finds.
+    const TileParameters& coding = main.parameters.defaults;
+    const bool by_resolution = coding.order == Progression::rlcp || coding.order == Progression::rpcl ||
+                               (coding.order == Progression::lrcp && coding.layers == 1);
+    const bool is_overview = window.reduce > 0 && by_resolution && tiles.size() == size().tile_count();
+    for (ByteRange& range : ranges) {
+        if (is_overview) range.end = range.begin + (range.size() >> window.reduce);
+    }
+    prefetch(std::move(ranges));
+}
+
+void OpenFile::learn_tiles(const std::vector<std::size_t>& tiles) {
+    std::vector<std::size_t> unknown;
+    std::ranges::copy_if(tiles, std::back_inserter(unknown),
+                         [&](std::size_t tile) { return !learnt_->tiles.contains(tile); });
+    if (unknown.empty()) return;
+    const auto headers = std::make_shared<Headers>(main);
+    headers->tile_index = learnt_->tile_index;
+    read_tile_parts(source, *headers, options.limits, unknown, options.partial);
+    learnt_->tile_index = headers->tile_index;
+    for (auto& [tile, data] : headers->tiles) {
+        data.packet_index = std::make_shared<PacketIndex>();
+        learnt_->tiles[tile] = headers;
+    }
+}
+
+Headers OpenFile::headers_of(const std::vector<std::size_t>& tiles, const DecodeWindow& window) {
+    Headers headers = main;
+    if (!learnt_) {
+        read_tile_parts(source, headers, options.limits, tiles, options.partial);
+        return headers;
+    }
+    const std::lock_guard lock(learnt_->mutex);
+    if (learnt_->cache != nullptr) {
+        if (!learnt_->tile_index) learnt_->tile_index = read_tlm(source, main);
+        prefetch_tiles(tiles, window);
+    }
+    learn_tiles(tiles);
+    for (const std::size_t tile : tiles) {
+        const Headers& own = *learnt_->tiles.at(tile);
+        headers.tiles.emplace_hint(headers.tiles.end(), tile, own.tiles.at(tile));
+        if (const auto found = own.parameters.tile_overrides.find(tile); found != own.parameters.tile_overrides.end())
+            headers.parameters.tile_overrides.insert(*found);
+        headers.end = std::max(headers.end, own.end);
+        headers.is_truncated |= own.is_truncated;
+        for (const std::string& warning : own.warnings) {
+            if (std::ranges::count(headers.warnings, warning) == 0) headers.warnings.push_back(warning);
         }
     }
-    index_type_for(headers.parameters, Direction::synthesis);
-    for (const std::size_t tile : tiles) check_tile(tile);
-}
-
-void OpenFile::check_tile(std::size_t tile) const {
-    const std::vector<ComponentParameters>& components = headers.parameters.tile(tile).components;
-    for (std::size_t c = 0; c < components.size(); ++c) {
-        const int levels = components[c].coding.levels;
-        if (view.reduce <= levels || wanted_.windows[c].empty()) continue;
-        fail(ErrorKind::argument, "the picture can be reduced {} times at most, by its wavelet levels, not {}", levels,
-             view.reduce);
-    }
-}
-
-bool OpenFile::is_all_wanted() const {
-    return wanted_.is_whole_picture(size()) && view.layers >= headers.parameters.defaults.layers;
-}
-
-std::vector<std::string> OpenFile::warnings() const {
-    std::vector<std::string> all = view.warnings;
-    all.insert(all.end(), headers.warnings.begin(), headers.warnings.end());
-    return all;
-}
-
-const std::shared_ptr<PacketPlan>& OpenFile::packet_plan(std::shared_ptr<PacketPlan>& recent) {
-    if (packets_) return packets_;
-    if (!recent || recent->layout.wanted() != wanted_ || recent->layout.parameters() != headers.parameters) {
-        recent.reset();
-        recent = std::make_shared<PacketPlan>(headers.parameters, options_.limits, wanted_);
-    }
-    return packets_ = recent;
-}
-
-const CodedBlocks& OpenFile::coded() {
-    if (coded_ == nullptr) coded_ = &packets_->reader.read(source, headers, options_.partial);
-    return *coded_;
+    return headers;
 }
 
 }  // namespace pelwave::detail

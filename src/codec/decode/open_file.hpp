@@ -1,50 +1,58 @@
 #pragma once
 
-#include "codec/decode/view.hpp"
-#include "codestream/packet_reader.hpp"
+#include <pelwave/reader.hpp>
+
+#include "codec/decode/packet_plan.hpp"
+#include "codestream/boxes.hpp"
+#include "support/range_cache.hpp"
 
 namespace pelwave::detail {
 
-/// What files with the same parameters share, if the same is wanted of them.
-struct PacketPlan {
-    PacketPlan(const Parameters& parameters, const ParseLimits& limits, const Wanted& wanted)
-        : layout(parameters, limits, wanted), reader(layout) {}
-
-    Layout layout;
-    PacketReader reader;
-};
-
-/// A file whose wanted headers have been read and found decodable. The source and the options must outlive it.
+/// A file with its boxes and main header parsed. It is thread-safe.
 class OpenFile {
 public:
-    OpenFile(const Source& from, const DecodeOptions& options);
+    /// For one request, so nothing more is kept. The source must outlive it.
+    OpenFile(const Source& from, const ReaderOptions& chosen);
+    /// For a Reader.
+    OpenFile(std::shared_ptr<const Source> from, const ReaderOptions& chosen);
 
-    [[nodiscard]] const ImageSize& size() const { return headers.parameters.size; }
-    [[nodiscard]] Wanted wanted(const Rect& piece) const { return view.wanted(size(), piece, has_colour_transform_); }
-    [[nodiscard]] std::uint64_t output_samples() const { return view.area.extent().pixels() * view.outputs.size(); }
-    /// Whether every byte is wanted, or nearly.
-    [[nodiscard]] bool is_all_wanted() const;
-    [[nodiscard]] std::vector<std::string> warnings() const;
+    [[nodiscard]] const ImageSize& size() const { return main.parameters.size; }
 
-    /// Takes `recent` if it fits, and else replaces it.
-    const std::shared_ptr<PacketPlan>& packet_plan(std::shared_ptr<PacketPlan>& recent);
+    /// The main header with those of these tiles, which a window touches.
+    Headers headers_of(const std::vector<std::size_t>& tiles, const DecodeWindow& window);
 
-    /// Reads the packet headers at the first call. The result lasts until another file with its plan does that.
-    const CodedBlocks& coded();
+    /// Null unless the file stays open.
+    [[nodiscard]] Recent<const ParsedPackets>* kept_packets() const { return learnt_ ? &learnt_->packets : nullptr; }
 
-    const Source& source;
-    const FileStructure structure;
-    Headers headers;
-    const View view;
+    /// Says what is about to be read, which matters to a source that is not local.
+    void prefetch(std::vector<ByteRange> ranges) const;
 
 private:
-    void check_tile(std::size_t tile) const;
+    struct Learnt {
+        Learnt(std::shared_ptr<const Source> owned, const RangeCache* as_cache)
+            : source(std::move(owned)), cache(as_cache) {}
 
-    const DecodeOptions& options_;
-    bool has_colour_transform_ = false;
-    Wanted wanted_;
-    std::shared_ptr<PacketPlan> packets_;
-    const CodedBlocks* coded_ = nullptr;
+        std::shared_ptr<const Source> source;
+        /// The source again, unless it is local.
+        const RangeCache* cache;
+        Recent<const ParsedPackets> packets{32};
+        std::mutex mutex;
+        std::shared_ptr<const TileIndex> tile_index;
+        /// By tile: the headers that were read with it.
+        std::map<std::size_t, std::shared_ptr<const Headers>> tiles;
+    };
+
+    static std::unique_ptr<Learnt> learnt_of(std::shared_ptr<const Source> from);
+    void prefetch_tiles(const std::vector<std::size_t>& tiles, const DecodeWindow& window) const;
+    void learn_tiles(const std::vector<std::size_t>& tiles);
+
+    std::unique_ptr<Learnt> learnt_;
+
+public:
+    const Source& source;
+    const ReaderOptions options;
+    const FileStructure structure = read_structure(source, options.limits);
+    const Headers main = read_main_header(source, structure.codestream, options.limits);
 };
 
 }  // namespace pelwave::detail

@@ -73,4 +73,28 @@ void check_target(const std::vector<ComponentInfo>& components, const Shape& tar
     }
 }
 
+void check_target(const std::vector<ComponentInfo>& components, const std::vector<Shape>& planes) {
+    if (planes.size() == 1) return check_target(components, planes[0]);
+    std::size_t held = 0;
+    for (const Shape& plane : planes) held += plane.components();
+    if (held != components.size()) {
+        fail(ErrorKind::argument, "the picture has {} components, but the target's planes hold {}", components.size(),
+             held);
+    }
+    auto first = components.begin();
+    for (const Shape& plane : planes) {
+        check_target({first, first + plane.components()}, plane);
+        first += plane.components();
+    }
+}
+
+void check_target(const std::vector<ComponentInfo>& components, const FrameLayout& layout) {
+    FrameLayout own = planes_of(components);
+    own.is_ycbcr |= layout.is_ycbcr;
+    own.interleaved = layout.interleaved;
+    if (own != layout.plain()) {
+        fail(ErrorKind::argument, "the picture is {}, but the target is {}", to_string(own), to_string(layout));
+    }
+}
+
 }  // namespace pelwave::detail

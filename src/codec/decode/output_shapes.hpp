@@ -18,5 +18,8 @@ FrameLayout planes_of(const std::vector<ComponentInfo>& components);
 
 /// Throws unless the components can be decoded into such a picture.
 void check_target(const std::vector<ComponentInfo>& components, const Shape& target);
+/// The same for planes that take the components in order, and for a stored frame.
+void check_target(const std::vector<ComponentInfo>& components, const std::vector<Shape>& planes);
+void check_target(const std::vector<ComponentInfo>& components, const FrameLayout& layout);
 
 }  // namespace pelwave::detail

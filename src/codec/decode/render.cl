@@ -84,10 +84,11 @@ INLINE float4 with_srgb_curve(float4 light) {
     return select(1.055f * powr(light, (float4)(1 / 2.4f)) - 0.055f, 12.92f * light, light <= 0.0031308f);
 }
 
-__kernel void finish_as_srgb(__global const struct SrgbJob* restrict job, __global const uchar* restrict planes,
-                             __global const uint* restrict palettes, __global const float4* restrict table,
-                             __global uchar* restrict target, long start) {
+__kernel void finish_as_srgb(__global const struct SrgbJob* restrict jobs, uint first_job,
+                             __global const uchar* restrict planes, __global const uint* restrict palettes,
+                             __global const float4* restrict table, __global uchar* restrict target, long start) {
     target += start;
+    __global const struct SrgbJob* job = jobs + first_job + get_global_id(0);
     for (uint pixel = get_global_id(1); pixel < job->width * job->height; pixel += get_global_size(1)) {
         const uint x = pixel % job->width, y = pixel / job->width;
         float values[5] = {0};

@@ -18,17 +18,18 @@ Sampling sampling_of(std::int64_t first_output, std::size_t step, int spacing, s
             static_cast<std::int32_t>(step), spacing, static_cast<std::int32_t>(end - 1 - begin)};
 }
 
-SrgbInput srgb_input(const PieceJob& job, const ChannelSource& source, const ChannelInput& channel) {
+SrgbInput srgb_input(const WindowJob& job, const OutputJob& output, const ChannelSource& source,
+                     const ChannelInput& channel) {
     ComponentSize values = job.parameters().size.components[source.component];
-    const Rect& window = job.wanted.windows[source.component];
+    const Rect& window = output.windows[source.component];
     if (source.column >= 0) {
         const PaletteColumn& column = job.recipe.palette[source.column];
         values = {column.bits, column.is_signed, values.dx, values.dy};
     }
     const ValueKind integer = values.is_signed ? signed_value : unsigned_value;
     return {channel,
-            sampling_of(job.areas[0].x0, job.spacing.width, values.dx, window.x0, window.x1),
-            sampling_of(job.areas[0].y0, job.spacing.height, values.dy, window.y0, window.y1),
+            sampling_of(output.areas[0].x0, job.spacing.width, values.dx, window.x0, window.x1),
+            sampling_of(output.areas[0].y0, job.spacing.height, values.dy, window.y0, window.y1),
             !values.is_float()  ? integer
             : values.bits == 16 ? half_value
                                 : float_value,
@@ -36,13 +37,15 @@ SrgbInput srgb_input(const PieceJob& job, const ChannelSource& source, const Cha
             static_cast<float>(1 / (std::ldexp(1.0, values.bits) - 1))};
 }
 
-SrgbJob srgb_job(const PieceJob& job, const SrgbRecipe& srgb, const std::vector<ChannelInput>& inputs) {
+SrgbJob srgb_job(const WindowJob& job, const OutputJob& output, const SrgbRecipe& srgb,
+                 const std::vector<ChannelInput>& inputs) {
     SrgbJob made{};
-    for (std::size_t i = 0; i < inputs.size(); ++i) made.inputs[i] = srgb_input(job, job.recipe.sources[i], inputs[i]);
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+        made.inputs[i] = srgb_input(job, output, job.recipe.sources[i], inputs[i]);
     for (std::size_t i = 0; i < srgb.picks.size(); ++i)
-        made.outputs[srgb.picks[i]] = plane_at(job.targets[i], job.areas[i]);
-    made.width = static_cast<std::uint32_t>(job.areas[0].width());
-    made.height = static_cast<std::uint32_t>(job.areas[0].height());
+        made.outputs[srgb.picks[i]] = plane_at(output.targets[i], output.areas[i]);
+    made.width = static_cast<std::uint32_t>(output.areas[0].width());
+    made.height = static_cast<std::uint32_t>(output.areas[0].height());
     made.colours = colour_count(srgb.space);
     made.has_alpha = srgb.alpha != Alpha::none ? 1 : 0;
     made.is_premultiplied = srgb.alpha == Alpha::premultiplied ? 1 : 0;
@@ -60,15 +63,14 @@ Launch sharing(std::size_t jobs, std::size_t pixels) {
 
 }  // namespace
 
-Renderer::Renderer(DeviceState& device, std::span<const PieceJob> jobs, std::span<const PictureMap> planes,
-                   RecentTable& recent)
+Renderer::Renderer(DeviceState& device, std::span<const Item> items, RecentTable& recent)
     : program_(device.programs().get("codec/decode/render.cl")) {
     std::vector<CopyJob> copies;
-    for (std::size_t index = 0; index < jobs.size(); ++index) {
-        const PieceJob& job = jobs[index];
-        const std::vector<ChannelInput> inputs = add_inputs(job, planes[index]);
-        if (const auto& srgb = job.recipe.srgb) {
-            SrgbJob made = srgb_job(job, *srgb, inputs);
+    std::vector<SrgbJob> srgb_jobs;
+    for (const Item& item : items) {
+        const OutputJob& output = item.output;
+        const std::vector<ChannelInput> inputs = add_inputs(item);
+        if (const auto& srgb = item.job.recipe.srgb) {
             const bool needs_table = srgb->is_xyz || !srgb->icc_profile.empty();
             if (needs_table && recent.recipe != srgb) {
                 const ColourTable table = colour_table(*srgb);
@@ -76,15 +78,20 @@ Renderer::Renderer(DeviceState& device, std::span<const PieceJob> jobs, std::spa
                 recent = {srgb, table.has_curves ? through_curves : through_grid, table.nodes,
                           device.upload_table(table.light)};
             }
+            const Buffer table = needs_table ? recent.light : nullptr;
+            if (finishings_.empty() || finishings_.back().table != table)
+                finishings_.push_back({table, static_cast<std::uint32_t>(srgb_jobs.size())});
+            Finishing& finishing = finishings_.back();
+            ++finishing.jobs;
+            finishing.most_pixels = std::max(finishing.most_pixels, output.areas[0].extent().pixels());
+            SrgbJob& made = srgb_jobs.emplace_back(srgb_job(item.job, output, *srgb, inputs));
             if (needs_table) made.way = recent.way;
             made.nodes = recent.nodes;
-            const Buffer row = device.upload_table(std::vector{made});
-            finishings_.push_back({row, needs_table ? recent.light : row, job.areas[0].extent().pixels()});
             continue;
         }
-        for (std::size_t output = 0; output < inputs.size(); ++output) {
-            const Extent size = job.areas[output].extent();
-            copies.push_back({inputs[output], plane_at(job.targets[output], job.areas[output]),
+        for (std::size_t index = 0; index < inputs.size(); ++index) {
+            const Extent size = output.areas[index].extent();
+            copies.push_back({inputs[index], plane_at(output.targets[index], output.areas[index]),
                               static_cast<std::uint32_t>(size.width), static_cast<std::uint32_t>(size.height)});
             most_copied_pixels_ = std::max(most_copied_pixels_, size.pixels());
         }
@@ -92,9 +99,11 @@ Renderer::Renderer(DeviceState& device, std::span<const PieceJob> jobs, std::spa
     palettes_ = device.upload_table(entries_);
     copies_ = device.upload_table(copies);
     copy_count_ = copies.size();
+    if (!srgb_jobs.empty()) srgb_jobs_ = device.upload_table(srgb_jobs);
 }
 
-std::vector<ChannelInput> Renderer::add_inputs(const PieceJob& job, const PictureMap& planes) {
+std::vector<ChannelInput> Renderer::add_inputs(const Item& item) {
+    const auto& [job, output, planes] = item;
     std::vector<std::uint32_t> first_entries;
     for (const PaletteColumn& column : job.recipe.palette) {
         first_entries.push_back(static_cast<std::uint32_t>(entries_.size()));
@@ -103,8 +112,8 @@ std::vector<ChannelInput> Renderer::add_inputs(const PieceJob& job, const Pictur
     std::vector<ChannelInput> inputs;
     for (const ChannelSource& source : job.recipe.sources) {
         ChannelInput& input = inputs.emplace_back();
-        input.plane = plane_at({planes.components[source.component], size_of(planes.sample)},
-                               job.wanted.windows[source.component]);
+        input.plane =
+            plane_at({planes.components[source.component], size_of(planes.sample)}, output.windows[source.component]);
         input.is_signed = job.parameters().size.components[source.component].is_signed ? 1 : 0;
         if (source.column < 0) continue;
         input.first_entry = first_entries[source.column];
@@ -117,8 +126,9 @@ void Renderer::enqueue(Queue& queue, const Buffer& planes, const PictureBuffer& 
     queue.launch("palette and order", {program_, "copy_channels"}, sharing(copy_count_, most_copied_pixels_),
                  {copies_, planes, palettes_, target.memory, target.start});
     for (const Finishing& finishing : finishings_) {
-        queue.launch("finish as sRGB", {program_, "finish_as_srgb"}, sharing(1, finishing.pixels),
-                     {finishing.job, planes, palettes_, finishing.table, target.memory, target.start});
+        queue.launch("finish as sRGB", {program_, "finish_as_srgb"}, sharing(finishing.jobs, finishing.most_pixels),
+                     {srgb_jobs_, finishing.first_job, planes, palettes_,
+                      finishing.table ? finishing.table : srgb_jobs_, target.memory, target.start});
     }
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "codec/decode/piece_job.hpp"
 #include "codec/decode/render_jobs.h"
+#include "codec/decode/window_job.hpp"
 #include "codec/tile_transform.hpp"
 
 namespace pelwave::detail {
 
-/// The last colour table, since the pieces of a picture and the frames of a film share theirs.
+/// The last colour table, since the parts of a picture and the frames of a film share theirs.
 struct RecentTable {
     std::optional<SrgbRecipe> recipe;
     ColourWay way = through_curves;
@@ -17,21 +17,29 @@ struct RecentTable {
 /// Makes the outputs of jobs whose components were decoded into planes of their own.
 class Renderer {
 public:
-    /// `planes` says for each job where its components lie.
-    Renderer(DeviceState& device, std::span<const PieceJob> jobs, std::span<const PictureMap> planes,
-             RecentTable& recent);
+    struct Item {
+        const WindowJob& job;
+        const OutputJob& output;
+        /// Where the job's components lie.
+        const PictureMap& planes;
+    };
+
+    /// For outputs that lie in one buffer.
+    Renderer(DeviceState& device, std::span<const Item> items, RecentTable& recent);
 
     void enqueue(Queue& queue, const Buffer& planes, const PictureBuffer& target) const;
 
 private:
+    /// One launch: neighbouring outputs in sRGB that have the same table, or none.
     struct Finishing {
-        Buffer job;
         Buffer table;
-        std::size_t pixels;
+        std::uint32_t first_job = 0;
+        std::size_t jobs = 0;
+        std::size_t most_pixels = 0;
     };
 
     /// By source.
-    std::vector<ChannelInput> add_inputs(const PieceJob& job, const PictureMap& planes);
+    std::vector<ChannelInput> add_inputs(const Item& item);
 
     cl_program program_;
     std::vector<std::uint32_t> entries_;
@@ -39,6 +47,7 @@ private:
     Buffer copies_;
     std::size_t copy_count_ = 0;
     std::size_t most_copied_pixels_ = 0;
+    Buffer srgb_jobs_;
     std::vector<Finishing> finishings_;
 };
 

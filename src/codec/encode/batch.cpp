@@ -40,14 +40,19 @@ void Batch::add_blocks(std::size_t component, const BlockGrid& grid, const Rect&
 
 void Batch::plan(const TransformPlan& transform) {
     blocks_.index_type = transform.band_type();
-    device_.reserve(indices_, transform.band_bytes());
-    device_.reserve(lows_, transform.low_bytes());
+    index_bytes_ = transform.band_bytes();
+    ll_bytes_ = transform.low_bytes();
     levels_ = transform.batch(device_);
+}
+
+void Batch::reserve() {
+    indices_.reserve(index_bytes_);
+    ll_bands_.reserve(ll_bytes_);
 }
 
 bool Batch::transform(const std::vector<PictureBuffer>& pictures) {
     const LevelBatch& levels = levels_.value();
-    device_.in_turn([&] { levels.enqueue(queue_, {pictures, lows_, indices_}); });
+    device_.in_turn([&] { levels.enqueue(queue_, {pictures, ll_bands_.get(), indices_.get()}); });
     return !levels.take_range_fault(queue_);
 }
 
@@ -64,20 +69,20 @@ void Batch::add_to(SizeModel& model) {
                                              std::int64_t{1} << (first_component().coding.block.height - 1));
         counter_.emplace(device_, blocks_, errors, std::bit_floor(static_cast<std::uint32_t>(stride)));
     }
-    counter_->count(queue_, indices_, model);
+    counter_->count(queue_, indices_.get(), model);
 }
 
 const CodedBlocks& Batch::code() {
     if (!plain_) {
         const bool is_ht = (first_component().coding.style & block_style::ht) != 0;
-        plain_ = is_ht ? make_ht_encoder(device_, blocks_) : make_mq_encoder(device_, blocks_, false);
+        plain_ = is_ht ? make_ht_encoder(workspace_, blocks_) : make_mq_encoder(workspace_, blocks_, false);
     }
     start(*plain_);
     return plain_->collect(queue_);
 }
 
 const CodedBlocks& Batch::code(const Parameters& coarser) {
-    if (!requantising_) requantising_ = make_requantising_encoder(device_, blocks_, bands_);
+    if (!requantising_) requantising_ = make_requantising_encoder(workspace_, blocks_, bands_);
     const ComponentParameters& coarse = coarser.defaults.components[0];
     std::vector<CoarserStep> steps;
     for (const QuantiserStep& fine : first_component().quantisation.steps) {
@@ -97,7 +102,7 @@ const MeasuredBlocks& Batch::measure(int dropped_planes) {
         for (QuantisedBlock& block : shortened.blocks) {
             block.dropped_planes = static_cast<std::uint8_t>(std::max(std::min(dropped_planes, block.planes - 1), 0));
         }
-        measuring_ = make_mq_encoder(device_, shortened, true);
+        measuring_ = make_mq_encoder(workspace_, shortened, true);
         dropped_planes_ = dropped_planes;
     }
     start(*measuring_);
@@ -107,7 +112,7 @@ const MeasuredBlocks& Batch::measure(int dropped_planes) {
 void Batch::start(BlockEncoder& coder) {
     if (is_whole_ && last_coder_ != &coder) cleanup_places_ = coder.allow_cleanups();
     last_coder_ = &coder;
-    device_.in_turn([&] { coder.enqueue(queue_, indices_); });
+    coder.enqueue(queue_, indices_.get());
 }
 
 }  // namespace pelwave::detail

@@ -10,7 +10,8 @@ namespace pelwave::detail {
 /// Those of a whole picture are kept from frame to frame.
 class Batch final : public PictureBlocks {
 public:
-    Batch(DeviceState& device, Queue& queue, const Layout& layout) : device_(device), queue_(queue), layout_(layout) {}
+    Batch(Workspace& workspace, Queue& queue, const Layout& layout)
+        : workspace_(workspace), queue_(queue), layout_(layout) {}
 
     /// The blocks of one picture follow those of the one before.
     void plan_whole(std::span<const PictureMap> pictures);
@@ -18,6 +19,9 @@ public:
     /// In place of that: adds the blocks of a grid that lie in `part` of its band, and at last their transform.
     void add_blocks(std::size_t component, const BlockGrid& grid, const Rect& part, const Placement& band);
     void plan(const TransformPlan& transform);
+
+    /// Takes the workspace's memory for a run.
+    void reserve();
 
     /// Returns whether every sample was within its range.
     bool transform(const std::vector<PictureBuffer>& pictures);
@@ -29,7 +33,7 @@ public:
 
     /// Of each block, in the layout.
     [[nodiscard]] const std::vector<std::uint32_t>& numbers() const { return numbers_; }
-    [[nodiscard]] const Buffer& lows() const { return lows_; }
+    [[nodiscard]] const Buffer& ll_bands() const { return ll_bands_.get(); }
     /// Of the last coding.
     [[nodiscard]] const Buffer& bytes() const { return last_coder_->bytes(); }
     [[nodiscard]] const CleanupPlaces& cleanup_places() const { return cleanup_places_; }
@@ -40,15 +44,18 @@ private:
     }
     void start(BlockEncoder& coder);
 
-    DeviceState& device_;
+    Workspace& workspace_;
+    DeviceState& device_ = workspace_.device();
     Queue& queue_;
     const Layout& layout_;
     BlockBatch blocks_;
     std::vector<std::uint32_t> numbers_;
     std::vector<std::uint8_t> bands_;
     std::optional<LevelBatch> levels_;
-    Buffer lows_;
-    Buffer indices_;
+    ScratchBuffer& ll_bands_ = workspace_.buffer("LL bands");
+    ScratchBuffer& indices_ = workspace_.buffer("indices");
+    std::size_t ll_bytes_ = 0;
+    std::size_t index_bytes_ = 0;
 
     std::optional<MagnitudeCounter> counter_;
     std::unique_ptr<BlockEncoder> plain_;

@@ -28,9 +28,6 @@ void check_encodable(const Shape& shape, const EncodeOptions& options) {
     }
     if (shape.extent.pixels() == 0)
         fail(ErrorKind::argument, "an empty picture ({}) cannot be encoded", to_string(shape));
-    if (shape.components() > max_components) {
-        fail(ErrorKind::limit, "{} components are past JPEG 2000's limit of {}", shape.components(), max_components);
-    }
 }
 
 ImageSize size_for(Extent extent, std::vector<ComponentSize> components, const EncodeOptions& options) {
@@ -88,7 +85,8 @@ Parameters parameters_of_size(ImageSize size, const EncodeOptions& options, Colo
     TileParameters tile;
     tile.order = options.order;
     tile.layers = layer_count(options);
-    tile.colour_transform = options.colour_transform && count >= 3 && may_be_rgb;
+    tile.colour_transform = options.colour_transform && count >= 3 && may_be_rgb &&
+                            size.components[1] == size.components[0] && size.components[2] == size.components[0];
     tile.sop = options.sop;
     tile.eph = options.eph;
     if (profile.has_top_last) {
@@ -123,23 +121,23 @@ Parameters parameters_of_size(ImageSize size, const EncodeOptions& options, Colo
 }  // namespace
 
 Parameters parameters_for(const Shape& shape, const EncodeOptions& options, ColourSpace space) {
-    check_encodable(shape, options);
-    const Format& format = shape.format;
-    const ComponentSize component{
-        .bits = format.bits(), .is_signed = format.is_signed(), .sign_magnitude = format.is_float()};
-    return parameters_of_size(size_for(shape.extent, std::vector(shape.components(), component), options), options,
-                              space);
+    return parameters_for({&shape, 1}, std::array{Extent{1, 1}}, options, space);
 }
 
-Parameters parameters_for(const FrameLayout& layout, const EncodeOptions& options) {
+Parameters parameters_for(std::span<const Shape> planes, std::span<const Extent> subsampling,
+                          const EncodeOptions& options, ColourSpace space) {
     std::vector<ComponentSize> components;
-    for (int c = 0; c < layout.components; ++c) {
-        const Extent spacing = layout.spacing_of(c);
-        components.push_back(
-            {layout.bits, layout.is_signed, static_cast<int>(spacing.width), static_cast<int>(spacing.height)});
+    for (std::size_t plane = 0; plane < planes.size(); ++plane) {
+        check_encodable(planes[plane], options);
+        const Format& format = planes[plane].format;
+        components.insert(components.end(), planes[plane].components(),
+                          {format.bits(), format.is_signed(), static_cast<int>(subsampling[plane].width),
+                           static_cast<int>(subsampling[plane].height), format.is_float()});
     }
-    return parameters_of_size(size_for(layout.extent, std::move(components), options), options,
-                              layout.is_ycbcr ? ColourSpace::sycc : ColourSpace::unknown);
+    if (components.size() > max_components) {
+        fail(ErrorKind::limit, "{} components are past JPEG 2000's limit of {}", components.size(), max_components);
+    }
+    return parameters_of_size(size_for(planes[0].extent, std::move(components), options), options, space);
 }
 
 Parameters with_step(Parameters parameters, double step) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pelwave/frame_layout.hpp>
+#include <pelwave/shape.hpp>
 
 #include "codec/encode/profiles.hpp"
 
@@ -9,7 +9,9 @@ namespace pelwave::detail {
 /// What valid options make of a picture. These throw if such a picture cannot be encoded.
 /// Where HT has a target, the steps are those of the indices, and `with_step` gives those of the file.
 Parameters parameters_for(const Shape& shape, const EncodeOptions& options, ColourSpace space = ColourSpace::unknown);
-Parameters parameters_for(const FrameLayout& layout, const EncodeOptions& options);
+/// For a frame's planes, with the subsampling of each.
+Parameters parameters_for(std::span<const Shape> planes, std::span<const Extent> subsampling,
+                          const EncodeOptions& options, ColourSpace space);
 
 /// The same, with one step in the picture for all bands that have a finer one.
 Parameters with_step(Parameters parameters, double step);

@@ -1,9 +1,6 @@
 #include <pelwave/encoder.hpp>
 
-#include "codec/encode/encode_parameters.hpp"
 #include "codec/encode/encoder_slot.hpp"
-#include "codec/frame_pipeline.hpp"
-#include "codec/groups.hpp"
 
 namespace pelwave {
 
@@ -11,39 +8,57 @@ using namespace detail;
 
 namespace {
 
-EncodeReport written(const Codestream& coded, Sink& sink) {
-    sink.write(coded.bytes());
-    return coded.report;
+Codestream codestream_of(EncodeTask& task) {
+    task.outcome.throw_if_failed();
+    return task.take_result().codestream;
 }
 
 }  // namespace
 
-struct Encoder::State {
-    State(Device on, EncodeOptions chosen)
-        : device(std::move(on)),
-          options(std::move(chosen)),
-          pipeline(options.frames_in_flight, [this] { return std::make_unique<EncoderSlot>(device, options, false); }) {
+struct Encoder::State final : Engine {
+    State(const Device& device, const EncodeOptions& options)
+        : context{device, options}, scheduler(scheduler_for(*this, device.state(), options.frames_in_flight)) {}
+
+    std::unique_ptr<Slot> make_slot() override { return std::make_unique<EncoderSlot>(context.device, false); }
+
+    void deliver(Tasks tasks) override {
+        StagedDownloads downloads(context.device.state(), "download codestream");
+        for (Task* task : tasks) static_cast<EncodeTask*>(task)->deliver(downloads);
+        downloads.finish();
+    }
+
+    template <typename... Arguments>
+    Codestream encode(Arguments... arguments) {
+        EncodeTask task(context, std::move(arguments)...);
+        scheduler.run(task);
+        return codestream_of(task);
+    }
+
+    std::future<Codestream> submit(EncodeRequest request) {
+        return submit_task<EncodeTask>(scheduler, &codestream_of, context, std::move(request));
     }
 
     template <typename Picture>
     std::vector<Codestream> encode_batch(std::span<const Picture> pictures, const Metadata& metadata) {
         std::vector<Codestream> files(pictures.size());
-        if (files.empty()) return files;
-        const auto encode = [&](EncoderSlot& slot, std::size_t first, std::size_t count) {
-            slot.encode_batch(pictures.subspan(first, count), metadata, std::span(files).subspan(first, count), first);
-        };
-        std::size_t size = 1;
-        as_picture_of_batch(0, [&] {
-            const Parameters parameters = parameters_for(pictures[0].shape(), options, metadata.colour_space);
-            if (target_for(parameters.size, options).takes_all(parameters)) size = group_size(pictures[0].shape());
-        });
-        pipeline.run_groups(files.size(), size, encode);
+        const Control none;
+        BatchProgress progress(none, files.size());
+        FirstFailure failure;
+        run_tasks(
+            scheduler, files.size(), progress,
+            [&](std::size_t index) {
+                return std::make_unique<EncodeTask>(context, EncodeRequest{pictures[index], metadata});
+            },
+            [&](std::size_t index, EncodeTask& task) {
+                if (failure.note(index, task)) files[index] = codestream_of(task);
+                return 1;
+            });
+        failure.throw_if_any();
         return files;
     }
 
-    Device device;
-    EncodeOptions options;
-    FramePipeline<EncoderSlot> pipeline;
+    EncodeContext context;
+    Scheduler scheduler;
 };
 
 Encoder::Encoder(const Device& device, const EncodeOptions& options) {
@@ -55,25 +70,45 @@ Encoder::Encoder(Encoder&&) noexcept = default;
 Encoder& Encoder::operator=(Encoder&&) noexcept = default;
 Encoder::~Encoder() = default;
 
+EncodeResult Encoder::run(const EncodeRequest& request) {
+    EncodeTask task(state_->context, request);
+    state_->scheduler.run(task);
+    return task.take_result();
+}
+
+std::vector<EncodeResult> Encoder::run_batch(std::span<const EncodeRequest> requests, const Control& control) {
+    return run_requests<EncodeTask>(state_->scheduler, state_->context, requests, control);
+}
+
+std::future<EncodeResult> Encoder::submit(EncodeRequest request) {
+    return submit_task<EncodeTask>(
+        state_->scheduler, [](EncodeTask& task) { return task.take_result(); }, state_->context, std::move(request));
+}
+
 Codestream Encoder::encode(const Image& picture, const Metadata& metadata) {
-    return state_->pipeline.run([&](EncoderSlot& slot) { return slot.encode(picture, metadata); });
+    return state_->encode(EncodeRequest{picture, metadata});
 }
 
 Codestream Encoder::encode(const HostView& picture, const Metadata& metadata) {
-    return state_->pipeline.run([&](EncoderSlot& slot) { return slot.encode(picture, metadata, {}); });
+    return state_->encode(EncodeRequest{picture, metadata});
+}
+
+Codestream Encoder::encode(const Frame& picture, const Metadata& metadata) {
+    return state_->encode(EncodeRequest{picture, metadata});
 }
 
 EncodeReport Encoder::encode(const Image& picture, Sink& sink, const Metadata& metadata) {
-    return written(encode(picture, metadata), sink);
+    return state_->encode(EncodeRequest{picture, metadata, {}, &sink}).report;
 }
 
 EncodeReport Encoder::encode(const HostView& picture, Sink& sink, const Metadata& metadata) {
-    return written(encode(picture, metadata), sink);
+    return state_->encode(EncodeRequest{picture, metadata, {}, &sink}).report;
 }
 
 EncodeReport Encoder::encode(const Shape& shape, const RowReader& read, Sink& sink, const Metadata& metadata,
                              const std::string& comment) {
-    return state_->pipeline.run([&](EncoderSlot& slot) { return slot.encode({shape, read}, sink, metadata, comment); });
+    return state_->encode(SourceImage::Part{shape, std::cref(read)}, EncodeRequest{Frame(), metadata, comment, &sink})
+        .report;
 }
 
 std::vector<Codestream> Encoder::encode_batch(std::span<const Image> pictures, const Metadata& metadata) {
@@ -85,21 +120,25 @@ std::vector<Codestream> Encoder::encode_batch(std::span<const HostView> pictures
 }
 
 std::future<Codestream> Encoder::submit(const Image& picture, const Metadata& metadata) {
-    return state_->pipeline.submit(
-        [picture = picture, metadata = metadata](EncoderSlot& slot) { return slot.encode(picture, metadata); });
+    return state_->submit({picture, metadata});
 }
 
 std::future<Codestream> Encoder::submit(const HostView& picture, const Metadata& metadata, const std::string& comment) {
-    return state_->pipeline.submit([=](EncoderSlot& slot) { return slot.encode(picture, metadata, comment); });
+    return state_->submit({picture, metadata, comment});
 }
 
 std::future<Codestream> Encoder::submit(ByteSpan frame, const FrameLayout& layout, const std::string& comment) {
-    return state_->pipeline.submit([=](EncoderSlot& slot) { return slot.encode(frame, layout, comment); });
+    return state_->submit({StoredInput{layout, frame}, {}, comment});
 }
 
 std::vector<StageTime> Encoder::profile(const Image& picture) {
-    EncoderSlot slot(state_->device, state_->options, true);
-    return profile_stages(slot.queue(), [&] { slot.encode(picture, {}); });
+    EncoderSlot slot(state_->context.device, true);
+    return profile_stages(slot.queue(), [&] {
+        EncodeTask task(state_->context, {picture});
+        task.load(true);
+        LoneGroup group(task);
+        slot.run(group);
+    });
 }
 
 }  // namespace pelwave

@@ -1,165 +1,187 @@
 #include "codec/encode/encoder_slot.hpp"
 
-#include <cmath>
-
 #include "codec/encode/rate_control.hpp"
 #include "codec/encode/strip_blocks.hpp"
-#include "codestream/boxes.hpp"
-#include "support/fail.hpp"
+#include "image/staging/side_by_side.hpp"
+#include "image/staging/stored_frames.hpp"
 
 namespace pelwave::detail {
 
-EncoderSlot::DevicePictures EncoderSlot::DevicePictures::of(std::vector<Patch> patches, const ImageSize& size) {
-    std::vector<PictureMap> maps;
-    PictureBuffers buffers;
-    for (Patch& patch : patches) {
-        const int buffer = buffers.add(patch);
-        maps.emplace_back(PictureMap::of(patch, size)).buffer = buffer;
-    }
-    return {std::move(maps), buffers.all()};
+namespace {
+
+/// None unless the kernels can read the task's images where they lie.
+std::vector<Patch> sources_in_place(const EncodeTask& task) {
+    // Separate planes may lie at any distances, and a colour transform needs even ones.
+    if (task.planes().size() > 1 && task.setup()->parameters.defaults.colour_transform) return {};
+    return plain_patches(task.planes());
 }
 
-EncoderSlot::Plan::Plan(DeviceState& device, Queue& queue, const Parameters& parameters, std::vector<PictureMap> maps)
-    : layout(parameters, {}),
+}  // namespace
+
+EncoderSlot::EncodePlan::EncodePlan(Workspace& workspace, Queue& queue, std::shared_ptr<const EncodeSetup> kind,
+                                    std::vector<PictureMap> maps)
+    : setup(std::move(kind)),
+      layout(setup->parameters, {}),
       pictures(std::move(maps)),
-      blocks(device, queue, layout),
+      blocks(workspace, queue, layout),
       writer(layout, {}),
-      gatherer(device) {
+      gatherer(workspace) {
     blocks.plan_whole(pictures);
 }
 
-Codestream EncoderSlot::encode(const Image& picture, const Metadata& metadata) {
-    check_on_device(picture, device_);
-    const Frame frame{parameters_for(picture.shape(), options_, metadata.colour_space), writing(metadata, {}),
-                      Original::of(picture)};
-    return encode_in_memory(frame, [&] {
-        std::optional<Patch> patch = plain_patch(picture);
-        if (!patch) {
-            patch = staging_.like(device_, picture.shape());
-            copy(picture, image_of(device_, *patch));
+void EncoderSlot::run(Group& group) {
+    workspace_.begin_group(group.tasks.size());
+    std::vector<EncodeTask*> tasks;
+    for (Task* task : group.tasks) tasks.push_back(static_cast<EncodeTask*>(task));
+    // Several pictures are halved by the scheduler, and one by its strips.
+    const auto can_go_in_strips = [&] { return tasks.size() == 1; };
+    if (!tasks[0]->is_streamed && Splitter(1).attempt(
+                                      1, [&] { run_at_once(group, tasks); }, can_go_in_strips))
+        return;
+    group.commands_are_queued();
+    run_in_strips(*tasks[0]);
+}
+
+void EncoderSlot::reset() noexcept {
+    queue_.drain();
+    plans_.clear();
+    workspace_.release();
+}
+
+EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> tasks, bool is_alone) {
+    DeviceState& device = device_.state();
+    std::vector<std::vector<Patch>> patches;
+    SideBySide staged;
+    std::vector<const FrameLayout*> layouts;
+    for (const EncodeTask* task : tasks) {
+        if (task->stored()) layouts.push_back(&task->stored()->layout);
+        std::vector<Patch>& own = patches.emplace_back(sources_in_place(*task));
+        if (!own.empty()) continue;
+        for (const Input& plane : task->planes()) {
+            const auto* view = std::get_if<HostView>(&plane.picture());
+            own.push_back(staged.add(plane.shape(),
+                                     view != nullptr && task->planes().size() == 1 && is_bottom_up(view->pitches())));
         }
-        device_.finish();
-        return DevicePictures::of({*patch}, frame.parameters.size);
-    });
-}
+    }
+    StoredFrames frames(layouts, staged.bytes());
+    frames.prepare(device);
+    const Buffer staging = frames.end() > 0 ? workspace_.buffer("inputs").reserve(frames.end()) : nullptr;
 
-Codestream EncoderSlot::encode(const HostView& picture, const Metadata& metadata, const std::string& comment) {
-    const Frame frame{parameters_for(picture.shape(), options_, metadata.colour_space), writing(metadata, comment),
-                      Original::of(picture)};
-    return encode_in_memory(frame, [&] {
-        const Patch& patch = staging_.like(device_, picture);
-        enqueue_upload(queue_, picture, patch);
-        return DevicePictures::of({patch}, frame.parameters.size);
-    });
-}
-
-Codestream EncoderSlot::encode(ByteSpan bytes, const FrameLayout& layout, const std::string& comment) {
-    check_frame(layout, bytes.size());
-    const MemorySource source(bytes);
-    const Metadata metadata{.colour_space = layout.is_ycbcr ? ColourSpace::sycc : ColourSpace::unknown};
-    const Frame frame{parameters_for(layout, options_), writing(metadata, comment), Original::of(source, layout)};
-    return encode_in_memory(frame, [&] {
-        if (!frame_staging_) frame_staging_ = std::make_unique<FrameStaging>(device_.state());
-        const Buffer& samples = frame_staging_->reserve(layout);
-        frame_staging_->enqueue_from_host(queue_, layout, bytes);
-        return DevicePictures{{PictureMap::of(layout, frame.parameters.size)}, {{samples}}};
-    });
-}
-
-EncodeReport EncoderSlot::encode(const Original::Part& picture, Sink& sink, const Metadata& metadata,
-                                 const std::string& comment) {
-    check_shape(picture.shape);
-    const Frame frame{
-        parameters_for(picture.shape, options_, metadata.colour_space), writing(metadata, comment), {{picture}}};
-    return encode_strips(frame, [&](const Source& file) {
-        std::vector<std::uint8_t> part;
-        for (std::uint64_t done = 0; done < file.size(); done += part.size()) {
-            part.resize(std::min<std::uint64_t>(file.size() - done, 1 << 20));
-            file.read(done, part);
-            sink.write(part);
+    std::vector<UploadRun> runs;
+    std::vector<UploadRun> stored_runs;
+    std::vector<std::pair<const Input*, Patch>> copies;
+    DevicePictures pictures;
+    bool reads_images = false;
+    for (std::size_t index = 0; index < tasks.size(); ++index) {
+        const EncodeTask& task = *tasks[index];
+        if (task.stored()) {
+            const StoredFrames::Offsets& offsets = frames.offsets_of(stored_runs.size());
+            stored_runs.push_back(task.stored_run(offsets.stored));
+            patches[index] = frame_patches(task.stored()->layout, staging, offsets.plain);
         }
-    });
-}
-
-WriteOptions EncoderSlot::writing(const Metadata& metadata, const std::string& comment) const {
-    return {options_.container, options_.tlm, options_.plt, metadata, comment, options_.tile_parts};
-}
-
-Codestream EncoderSlot::encode_in_memory(const Frame& frame, const std::function<DevicePictures()>& stage) {
-    try {
-        return encode_whole(frame, stage());
-    } catch (const Error& error) {
-        if (error.kind() != ErrorKind::memory || frame.original.parts.size() > 1) throw;
+        for (std::size_t plane = 0; plane < task.planes().size(); ++plane) {
+            Patch& patch = patches[index][plane];
+            reads_images |= patch.memory != nullptr;
+            if (patch.memory) continue;
+            patch.memory = staging;
+            const auto* view = std::get_if<HostView>(&task.planes()[plane].picture());
+            if (view != nullptr && is_bottom_up(view->pitches()) == is_bottom_up(patch.pitches)) {
+                add_runs(runs, *view, patch);
+            } else {
+                copies.emplace_back(&task.planes()[plane], patch);
+            }
+        }
+        int buffer = 0;
+        for (Patch& patch : patches[index]) buffer = pictures.buffers.add(patch);
+        pictures.maps.emplace_back(PictureMap::of(patches[index])).buffer = buffer;
     }
-    PinnedMemory bytes;
-    EncodeReport report = encode_strips(frame, [&](const Source& file) {
-        bytes = device_.state().allocate_pinned(file.size());
-        file.read(0, bytes.bytes());
-    });
-    return {std::move(bytes), std::move(report)};
-}
-
-EncoderSlot::Plan& EncoderSlot::plan_for(const Frame& frame, const DevicePictures& pictures) {
-    if (!plan_ || plan_->layout.parameters() != frame.parameters || plan_->pictures != pictures.maps) {
-        plan_.reset();
-        plan_ = std::make_unique<Plan>(device_.state(), queue_, frame.parameters, pictures.maps);
+    if (staging) {
+        runs.insert(runs.end(), stored_runs.begin(), stored_runs.end());
+        const Transfer transfer{device, "upload pixels", staging, true, is_alone};
+        transfer.upload(queue_, std::move(runs), &workspace_.pinned("inputs"));
+        if (!layouts.empty()) device.in_turn([&] { frames.enqueue_unpack(queue_, staging); });
     }
-    plan_->writer.set_options(frame.writing);
-    return *plan_;
+    // An upload may span the planes that are copied, and so comes first.
+    if (!copies.empty()) queue_.finish();
+    for (const auto& [plane, patch] : copies) copy(device_, *plane, image_of(device_, patch));
+    if (reads_images || !copies.empty()) device_.finish();
+    return pictures;
 }
 
-void EncoderSlot::release() {
-    queue_.finish();
-    plan_.reset();
-    staging_ = {};
-    frame_staging_.reset();
-    group_staging_.reset();
+void EncoderSlot::run_at_once(Group& group, std::span<EncodeTask* const> tasks) {
+    const std::shared_ptr<const EncodeSetup>& setup = tasks[0]->setup();
+    const DevicePictures pictures = stage(tasks, group.is_alone);
+    EncodePlan& plan = plans_.find_or_make(
+        [&](const EncodePlan& kept) { return kept.setup == setup && kept.pictures == pictures.maps; },
+        [&](const EncodePlan& kept) { return kept.setup == setup; },
+        [&] { return std::make_unique<EncodePlan>(workspace_, queue_, setup, pictures.maps); });
+    plan.blocks.reserve();
+    const bool is_in_range = plan.blocks.transform(pictures.buffers.all());
+    group.commands_are_queued();
+    if (!is_in_range && tasks.size() > 1) fail(ErrorKind::argument, "a picture has a sample outside its range");
+    if (!is_in_range) tasks[0]->source_image().fail_for_sample_out_of_range();
+
+    if (tasks.size() > 1) {
+        std::vector<const WriteOptions*> writings;
+        for (const EncodeTask* task : tasks) writings.push_back(&task->writing());
+        return hand_over(plan, plan.writer.write_all(plan.blocks.code(), writings), tasks, std::nullopt);
+    }
+    EncodeTask& task = *tasks[0];
+    plan.writer.set_options(task.writing());
+    RateControl control(queue_, plan.layout, plan.writer, plan.blocks, setup->target);
+    const Assembly& file = control.run([&](const Assembly& tried) {
+        task.throw_if_cancelled();
+        const PinnedMemory bytes =
+            plan.gatherer.gather(queue_, tried, plan.blocks.bytes(), plan.blocks.cleanup_places());
+        return task.source_image().psnr_of(device_, MemorySource(bytes.bytes()));
+    });
+    hand_over(plan, file, tasks, control.psnr());
 }
 
-Codestream EncoderSlot::encode_whole(const Frame& frame, const DevicePictures& picture) {
-    Plan& plan = plan_for(frame, picture);
-    if (!plan.blocks.transform(picture.buffers)) frame.original.fail_for_sample_out_of_range();
-
-    const auto gather = [&](const Assembly& file) { return plan.gather(queue_, file); };
-    RateControl control(queue_, plan.layout, plan.writer, plan.blocks, target_for(frame.parameters.size, options_));
-    const PinnedMemory bytes = gather(control.run(
-        [&](const Assembly& file) { return frame.original.psnr_of(device_, MemorySource(gather(file).bytes())); }));
-    return {bytes, report_on(MemorySource(bytes.bytes()), frame, control.psnr())};
+void EncoderSlot::hand_over(EncodePlan& plan, const Assembly& files, std::span<EncodeTask* const> tasks,
+                            std::optional<double> psnr) {
+    const Batch& blocks = plan.blocks;
+    Buffer on_device;
+    std::shared_ptr<PinnedMemory> on_host;
+    if (tasks[0]->passes_through()) {
+        on_device = plan.gatherer.gather_on_device(queue_, files, blocks.bytes(), blocks.cleanup_places());
+    } else {
+        on_host = std::make_shared<PinnedMemory>(
+            plan.gatherer.gather(queue_, files, blocks.bytes(), blocks.cleanup_places()));
+    }
+    for (std::size_t index = 0, start = 0; index < tasks.size(); start = files.ends[index++]) {
+        if (on_device) tasks[index]->keep_on_device(on_device, {start, files.ends[index]}, psnr);
+        if (on_host)
+            tasks[index]->keep_in_memory({{on_host, on_host->data() + start}, files.ends[index] - start}, psnr);
+    }
 }
 
-EncodeReport EncoderSlot::encode_strips(const Frame& frame, const std::function<void(const Source&)>& take) {
+void EncoderSlot::run_in_strips(EncodeTask& task) {
     // The strips may need all of the budget.
-    release();
+    reset();
 
-    const Layout layout(frame.parameters, {});
-    StripBlocks blocks(device_.state(), queue_, layout, frame.original);
-    CodestreamWriter writer(layout, frame.writing);
-    RateControl control(queue_, layout, writer, blocks, target_for(frame.parameters.size, options_));
+    SourceImage source = task.source_image();
+    double all_samples = 0;
+    for (SourceImage::Part& part : source.parts) {
+        const double row_samples = static_cast<double>(part.shape.extent.width) * part.shape.components();
+        part.read = [&, read = part.read, row_samples, before = all_samples](std::size_t top,
+                                                                             const WritableView& rows) {
+            task.throw_if_cancelled();
+            task.report_progress((before + static_cast<double>(top) * row_samples) / all_samples);
+            read(top, rows);
+        };
+        all_samples += row_samples * static_cast<double>(part.shape.extent.height);
+    }
+    const EncodeSetup& setup = *task.setup();
+    const Layout layout(setup.parameters, {});
+    StripBlocks blocks(workspace_, queue_, layout, source);
+    CodestreamWriter writer(layout, task.writing());
+    RateControl control(queue_, layout, writer, blocks, setup.target);
     const auto psnr_of = [&](const Assembly& file) {
-        return frame.original.psnr_of(device_, AssembledFile(file, blocks.bytes()));
+        return source.psnr_of(device_, AssembledFile(file, blocks.bytes()));
     };
     const AssembledFile file(control.run(psnr_of), blocks.bytes());
-    EncodeReport report = report_on(file, frame, control.psnr());
-    take(file);
-    return report;
-}
-
-EncodeReport EncoderSlot::report_on(const Source& file, const Frame& frame, std::optional<double> psnr) const {
-    const ImageSize& size = frame.parameters.size;
-    EncodeReport report{file.size(), psnr, box_warnings(size, options_.container, frame.writing.metadata)};
-    if (options_.verify && !psnr) {
-        report.psnr = frame.original.psnr_of(device_, file);
-        if (is_lossless(options_) && std::isfinite(*report.psnr)) {
-            fail(ErrorKind::corrupt, "verifying failed: the lossless file does not decode to the picture's samples");
-        }
-    }
-    if (psnr && psnr < options_.psnr) {
-        report.warnings.push_back(fmt::format("the PSNR reaches only {:.2f} dB", *psnr));
-    }
-    if (size.components[0].is_float() && options_.coder == BlockCoder::mq) {
-        report.warnings.emplace_back("floats need Part 2's NLT, which most readers of Part 1 ignore; prefer .jph");
-    }
-    return report;
+    task.write_now(file, control.psnr());
 }
 
 }  // namespace pelwave::detail

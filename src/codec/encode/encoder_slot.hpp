@@ -1,58 +1,36 @@
 #pragma once
 
 #include "codec/encode/batch.hpp"
+#include "codec/encode/encode_task.hpp"
 #include "codec/encode/gatherer.hpp"
-#include "codec/encode/original.hpp"
-#include "codec/frame_staging.hpp"
-#include "codec/staging_image.hpp"
+#include "codec/plan_cache.hpp"
 
 namespace pelwave::detail {
 
-/// Encodes one frame at a time.
-class EncoderSlot {
+/// Encodes one group of pictures of one kind at a time.
+class EncoderSlot final : public Slot {
 public:
-    EncoderSlot(const Device& device, const EncodeOptions& options, bool timed)
-        : device_(device),
-          options_(options),
-          queue_(device.state().make_side_queue(timed), timed),
-          uploads_(device.state()) {}
+    EncoderSlot(const Device& device, bool timed)
+        : device_(device), queue_(device.state().make_side_queue(timed), timed), workspace_(device.state()) {}
 
     Queue& queue() { return queue_; }
 
-    Codestream encode(const Image& picture, const Metadata& metadata);
-    Codestream encode(const HostView& picture, const Metadata& metadata, const std::string& comment = {});
-    Codestream encode(ByteSpan bytes, const FrameLayout& layout, const std::string& comment);
-    EncodeReport encode(const Original::Part& picture, Sink& sink, const Metadata& metadata,
-                        const std::string& comment);
-
-    /// A part of a batch of images or views, from picture `first` on.
-    template <typename Picture>
-    void encode_batch(std::span<const Picture> pictures, const Metadata& metadata, std::span<Codestream> files,
-                      std::size_t first);
+    void run(Group& group) override;
+    void reset() noexcept override;
 
 private:
-    struct Frame {
-        Parameters parameters;
-        WriteOptions writing;
-        Original original;
-    };
-
-    /// Pictures of one shape, where the kernels can read them.
+    /// The pictures of a group, where the kernels can read them.
     struct DevicePictures {
         std::vector<PictureMap> maps;
-        std::vector<PictureBuffer> buffers;
-
-        static DevicePictures of(std::vector<Patch> patches, const ImageSize& size);
+        PictureBuffers buffers;
     };
 
-    /// What whole frames of one shape use again and again.
-    struct Plan {
-        Plan(DeviceState& device, Queue& queue, const Parameters& parameters, std::vector<PictureMap> maps);
+    /// What groups of one kind and size use again and again.
+    struct EncodePlan {
+        EncodePlan(Workspace& workspace, Queue& queue, std::shared_ptr<const EncodeSetup> kind,
+                   std::vector<PictureMap> maps);
 
-        PinnedMemory gather(Queue& queue, const Assembly& files) {
-            return gatherer.gather(queue, files, blocks.bytes(), blocks.cleanup_places());
-        }
-
+        std::shared_ptr<const EncodeSetup> setup;
         Layout layout;
         std::vector<PictureMap> pictures;
         Batch blocks;
@@ -60,30 +38,16 @@ private:
         Gatherer gatherer;
     };
 
-    [[nodiscard]] WriteOptions writing(const Metadata& metadata, const std::string& comment) const;
-    /// `stage` queues what brings the samples into one buffer.
-    Codestream encode_in_memory(const Frame& frame, const std::function<DevicePictures()>& stage);
-    Plan& plan_for(const Frame& frame, const DevicePictures& pictures);
-    Codestream encode_whole(const Frame& frame, const DevicePictures& picture);
-    /// Returns false if they have to go one by one.
-    template <typename Picture>
-    bool encode_group(std::span<const Picture> pictures, const Metadata& metadata, std::span<Codestream> files);
-    /// Nothing if the kernels cannot read the images where they are.
-    std::vector<Patch> stage(std::span<const Image> pictures);
-    std::vector<Patch> stage(std::span<const HostView> pictures);
-    /// Gives the device's memory back.
-    void release();
-    EncodeReport encode_strips(const Frame& frame, const std::function<void(const Source&)>& take);
-    [[nodiscard]] EncodeReport report_on(const Source& file, const Frame& frame, std::optional<double> psnr) const;
+    DevicePictures stage(std::span<EncodeTask* const> tasks, bool is_alone);
+    void run_at_once(Group& group, std::span<EncodeTask* const> tasks);
+    void hand_over(EncodePlan& plan, const Assembly& files, std::span<EncodeTask* const> tasks,
+                   std::optional<double> psnr);
+    void run_in_strips(EncodeTask& task);
 
     const Device& device_;
-    const EncodeOptions& options_;
     Queue queue_;
-    StagingImage staging_;
-    std::unique_ptr<FrameStaging> frame_staging_;
-    Buffer group_staging_;
-    BulkTransfer uploads_;
-    std::unique_ptr<Plan> plan_;
+    Workspace workspace_;
+    PlanCache<EncodePlan> plans_;
 };
 
 }  // namespace pelwave::detail

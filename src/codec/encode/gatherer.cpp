@@ -7,29 +7,41 @@ namespace pelwave::detail {
 
 PinnedMemory Gatherer::gather(Queue& queue, const Assembly& assembly, const Buffer& block_bytes,
                               const CleanupPlaces& places) {
+    PinnedMemory result = workspace_.device().allocate_pinned(assembly.size);
+    run(queue, assembly, block_bytes, places, result.data());
+    return result;
+}
+
+Buffer Gatherer::gather_on_device(Queue& queue, const Assembly& assembly, const Buffer& block_bytes,
+                                  const CleanupPlaces& places) {
+    run(queue, assembly, block_bytes, places, nullptr);
+    return codestream_.take();
+}
+
+void Gatherer::run(Queue& queue, const Assembly& assembly, const Buffer& block_bytes, const CleanupPlaces& places,
+                   std::uint8_t* host_copy) {
+    DeviceState& device = workspace_.device();
     const std::size_t piece_bytes = std::span(assembly.pieces).size_bytes();
     const std::size_t plan_bytes = piece_bytes + assembly.headers.size();
-    device_.reserve(host_plan_, plan_bytes);
-    device_.reserve(plan_, plan_bytes + coded_bytes_slack);
-    device_.reserve(codestream_, assembly.size);
-    PinnedMemory result = device_.allocate_pinned(assembly.size);
+    std::uint8_t* const host_plan = workspace_.pinned("gather list").reserve(plan_bytes).data();
+    const Buffer& plan = workspace_.buffer("gather list").reserve(plan_bytes + coded_bytes_slack);
+    const Buffer& codestream = codestream_.reserve(assembly.size);
 
-    std::memcpy(host_plan_.data(), assembly.pieces.data(), piece_bytes);
-    std::ranges::copy(assembly.headers, host_plan_.data() + piece_bytes);
-    device_.in_turn([&] {
-        queue.write("upload headers", host_plan_.data(), plan_, Rows::run(plan_bytes));
+    std::memcpy(host_plan, assembly.pieces.data(), piece_bytes);
+    std::ranges::copy(assembly.headers, host_plan + piece_bytes);
+    device.in_turn([&] {
+        queue.write("upload headers", host_plan, plan, Rows::run(plan_bytes));
         if (places.starts) {
             queue.launch("gather", {program_, "gather_cleanups"},
-                         {assembly.pieces.size() * blocks_in_piece, device_.team_size()},
-                         {plan_, block_bytes, places.starts, places.lengths, codestream_});
+                         {assembly.pieces.size() * blocks_in_piece, device.team_size()},
+                         {plan, block_bytes, places.starts, places.lengths->get(), codestream});
         } else {
-            queue.launch("gather", {program_, "gather"}, {assembly.pieces.size(), device_.team_size()},
-                         {plan_, block_bytes, codestream_});
+            queue.launch("gather", {program_, "gather"}, {assembly.pieces.size(), device.team_size()},
+                         {plan, block_bytes, codestream});
         }
-        queue.read("download codestream", codestream_, result.data(), Rows::run(assembly.size));
+        if (host_copy != nullptr) queue.read("download codestream", codestream, host_copy, Rows::run(assembly.size));
     });
     queue.finish();
-    return result;
 }
 
 }  // namespace pelwave::detail

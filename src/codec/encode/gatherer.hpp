@@ -8,19 +8,23 @@ namespace pelwave::detail {
 /// Puts codestreams together on the device, so that one transfer brings them to the host.
 class Gatherer {
 public:
-    explicit Gatherer(DeviceState& device)
-        : device_(device), program_(device.programs().get("codec/encode/gather.cl")) {}
+    explicit Gatherer(Workspace& workspace)
+        : workspace_(workspace), program_(workspace.device().programs().get("codec/encode/gather.cl")) {}
 
-    /// Waits for the queue.
+    /// These wait for the queue.
     PinnedMemory gather(Queue& queue, const Assembly& assembly, const Buffer& block_bytes,
                         const CleanupPlaces& places = {});
+    /// The buffer is the caller's.
+    Buffer gather_on_device(Queue& queue, const Assembly& assembly, const Buffer& block_bytes,
+                            const CleanupPlaces& places = {});
 
 private:
-    DeviceState& device_;
+    void run(Queue& queue, const Assembly& assembly, const Buffer& block_bytes, const CleanupPlaces& places,
+             std::uint8_t* host_copy);
+
+    Workspace& workspace_;
     cl_program program_;
-    PinnedMemory host_plan_;
-    Buffer plan_;
-    Buffer codestream_;
+    ScratchBuffer& codestream_ = workspace_.buffer("gathered codestreams");
 };
 
 }  // namespace pelwave::detail

@@ -52,6 +52,15 @@ void SpillFile::read(std::uint64_t offset, std::span<std::uint8_t> target) const
     }
 }
 
+void copy_bytes(const Source& source, ByteRange range, Sink& sink) {
+    ByteVector chunk;
+    for (std::uint64_t place = range.begin; place < range.end; place += chunk.size()) {
+        chunk.resize(std::min<std::uint64_t>(range.end - place, 1 << 22));
+        source.read(place, chunk);
+        sink.write(chunk);
+    }
+}
+
 void AssembledFile::read(std::uint64_t offset, std::span<std::uint8_t> target) const {
     const MemorySource headers(assembly_.headers);
     auto piece = std::ranges::upper_bound(assembly_.pieces, offset, {}, &Piece::to) - 1;

@@ -3,6 +3,7 @@
 #include <pelwave/stream.hpp>
 
 #include "codestream/codestream_writer.hpp"
+#include "support/byte_reader.hpp"
 
 namespace pelwave::detail {
 
@@ -27,6 +28,9 @@ private:
     int descriptor_ = -1;
     std::uint64_t size_ = 0;
 };
+
+/// Writes a range of a source in chunks.
+void copy_bytes(const Source& source, ByteRange range, Sink& sink);
 
 /// The file that an assembly makes of blocks' bytes, without a copy of it.
 class AssembledFile final : public Source {

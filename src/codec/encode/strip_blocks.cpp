@@ -2,8 +2,21 @@
 
 namespace pelwave::detail {
 
+StripBlocks::StripBlocks(Workspace& workspace, Queue& queue, const Layout& layout, const SourceImage& source)
+    : workspace_(workspace), queue_(queue), layout_(layout) {
+    std::size_t component = 0;
+    for (const SourceImage::Part& part : source.parts) {
+        walks_.emplace_back(workspace, queue, layout, source, part, component);
+        component += part.shape.components();
+    }
+}
+
+void StripBlocks::walk(const StripWalk::Visit& visit) {
+    for (StripWalk& part : walks_) part.run(visit);
+}
+
 void StripBlocks::add_to(SizeModel& model) {
-    walk_.run([&](Batch& batch) { batch.add_to(model); });
+    walk([&](Batch& batch) { batch.add_to(model); });
 }
 
 const CodedBlocks& StripBlocks::code() {
@@ -17,7 +30,7 @@ const CodedBlocks& StripBlocks::code(const Parameters& coarser) {
 const CodedBlocks& StripBlocks::collect(const std::function<const CodedBlocks&(Batch&)>& code_batch) {
     spill_.clear();
     coded_.reset(layout_.block_count());
-    walk_.run([&](Batch& batch) {
+    walk([&](Batch& batch) {
         const CodedBlocks& part = code_batch(batch);
         Assembly runs;
         for (const Segment& segment : part.segments) runs.append(segment.offset, segment.length, false);
@@ -38,7 +51,7 @@ const MeasuredBlocks& StripBlocks::measure(int dropped_planes) {
     spill_.clear();
     measured_.blocks.assign(layout_.block_count(), {});
     measured_.ends.clear();
-    walk_.run([&](Batch& batch) {
+    walk([&](Batch& batch) {
         const MeasuredBlocks& part = batch.measure(dropped_planes);
         Assembly runs;
         for (const BlockPasses& block : part.blocks) {
@@ -58,7 +71,7 @@ const MeasuredBlocks& StripBlocks::measure(int dropped_planes) {
 
 std::uint64_t StripBlocks::spill(const Assembly& runs, const Batch& batch) {
     const std::uint64_t start = spill_.size();
-    if (runs.size > 0) spill_.append(Gatherer(device_).gather(queue_, runs, batch.bytes()).bytes());
+    if (runs.size > 0) spill_.append(Gatherer(workspace_).gather(queue_, runs, batch.bytes()).bytes());
     return start;
 }
 

@@ -9,8 +9,7 @@ namespace pelwave::detail {
 /// The blocks of a picture that is read again, in strips, for each coding. Their bytes wait on disk.
 class StripBlocks final : public PictureBlocks {
 public:
-    StripBlocks(DeviceState& device, Queue& queue, const Layout& layout, const Original& original)
-        : device_(device), queue_(queue), layout_(layout), walk_(device, queue, layout, original) {}
+    StripBlocks(Workspace& workspace, Queue& queue, const Layout& layout, const SourceImage& source);
 
     void add_to(SizeModel& model) override;
     const CodedBlocks& code() override;
@@ -20,15 +19,17 @@ public:
     [[nodiscard]] const Source& bytes() const { return spill_; }
 
 private:
+    void walk(const StripWalk::Visit& visit);
     const CodedBlocks& collect(const std::function<const CodedBlocks&(Batch&)>& code_batch);
     /// Returns where the runs start in the file.
     std::uint64_t spill(const Assembly& runs, const Batch& batch);
 
-    DeviceState& device_;
+    Workspace& workspace_;
     Queue& queue_;
     const Layout& layout_;
     SpillFile spill_;
-    StripWalk walk_;
+    /// For each part of the source.
+    std::vector<StripWalk> walks_;
     CodedBlocks coded_;
     MeasuredBlocks measured_;
 };

@@ -1,25 +1,29 @@
 #pragma once
 
 #include "codec/encode/batch.hpp"
-#include "codec/encode/original.hpp"
+#include "codec/encode/source_image.hpp"
+#include "image/splitter.hpp"
 
 namespace pelwave::detail {
 
-/// Takes a picture through the wavelet from the top down. Each level holds a strip of its input on the host, and goes
-/// to the device in pieces of whole blocks with a halo; their LL joins the next level's strip.
+/// Takes components of one size through the wavelet from the top down. Each level holds a strip of its input on the
+/// host, and goes to the device in pieces of whole blocks with a halo; their LL joins the next level's strip.
 class StripWalk {
 public:
     /// If it runs out of device memory it must have changed nothing, and it is called again with smaller batches.
     using Visit = std::function<void(Batch&)>;
 
-    /// The original has one part.
-    StripWalk(DeviceState& device, Queue& queue, const Layout& layout, const Original& original);
+    /// For one part of the source, whose components start with that one.
+    StripWalk(Workspace& workspace, Queue& queue, const Layout& layout, const SourceImage& source,
+              const SourceImage::Part& part, std::size_t first_component);
 
-    /// Visits every block once.
+    /// Visits every block of the part once.
     void run(const Visit& visit);
 
 private:
-    struct TileGrid {
+    struct PieceWork;
+
+    struct ListedGrid {
         std::uint32_t tile;
         std::uint32_t component;
         const BlockGrid* grid;
@@ -37,7 +41,7 @@ private:
         std::int64_t next = 0;
         std::vector<std::uint8_t> bytes{};
         /// By strip: the grids of the bands that this level makes.
-        std::vector<std::vector<TileGrid>> grids{};
+        std::vector<std::vector<ListedGrid>> grids{};
 
         [[nodiscard]] std::int64_t row_bytes() const { return whole.width() * pixel_bytes; }
         std::uint8_t* at(std::int64_t x, std::int64_t y, std::int64_t plane) {
@@ -50,23 +54,25 @@ private:
     void list_grids();
     void run_strip(int depth, const Visit& visit);
     void read_rows(LevelRows& rows, std::int64_t bottom);
-    void run_in_halves(int depth, const Rect& piece, const Visit& visit);
     void run_piece(int depth, const Rect& piece, const Visit& visit);
     [[nodiscard]] Rect window_of(std::size_t tile, int depth, const Rect& piece) const;
     std::map<std::size_t, BandPlaces> add_tiles(TransformPlan& transform, int depth, const Rect& piece,
                                                 const PictureMap& picture) const;
-    void enqueue_lows(int depth, const Rect& piece, const std::map<std::size_t, BandPlaces>& places,
-                      const Buffer& lows);
+    void enqueue_ll_download(int depth, const Rect& piece, const std::map<std::size_t, BandPlaces>& places,
+                             const Buffer& ll_bands);
 
-    DeviceState& device_;
+    Workspace& workspace_;
     Queue& queue_;
     const Layout& layout_;
-    const Original& original_;
+    const SourceImage& source_;
+    const SourceImage::Part& part_;
+    std::size_t first_component_;
     const ComponentCoding& coding_;
     SampleType index_type_;
     /// Pieces are made of cells, each of which gives one block of every band.
     SizeLog2 cell_;
-    std::int64_t most_pixels_ = 0;
+    /// In pixels.
+    Splitter splitter_;
     std::int64_t strip_rows_ = 0;
     /// By depth, less 1.
     std::vector<LevelRows> levels_;

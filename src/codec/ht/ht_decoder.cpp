@@ -54,12 +54,17 @@ HtRefinement refinement_after(const CodedBlocks& coded, const Segment& cleanup) 
 
 class HtDecoder final : public BlockDecoder {
 public:
-    HtDecoder(DeviceState& device, const BlockBatch& batch)
-        : device_(device),
+    HtDecoder(Workspace& workspace, const BlockBatch& batch)
+        : device_(workspace.device()),
           batch_(batch),
           order_(
-              device, batch, [](const QuantisedBlock& block) { return block.width <= team_block_width; }, may_be_ht),
-          fault_(device) {
+              device_, batch, [](const QuantisedBlock& block) { return block.width <= team_block_width; }, may_be_ht),
+          fault_(workspace.fault_flag("HT")),
+          records_(workspace.buffer("HT quad records")),
+          cleanups_(workspace.buffer("HT cleanups")),
+          host_cleanups_(workspace.pinned("HT cleanups")),
+          refinements_(workspace.buffer("HT refinements")) {
+        DeviceState& device = device_;
         std::vector<HtDecodeJob> jobs;
         jobs.reserve(order_.size());
         std::uint64_t groups = 0;
@@ -70,9 +75,7 @@ public:
             if (jobs.size() <= order_.team_jobs) spans = std::max(spans, divide_up<int>(block.width, span_width));
             groups += record_groups(block);
         }
-        device.reserve(records_, groups * record_group_bytes);
-        device.reserve(cleanups_, cleanup_bytes());
-        device.reserve(host_cleanups_, cleanup_bytes());
+        record_bytes_ = groups * record_group_bytes;
         tables_ = device.kept<KeptHtDecodeTables>().buffer;
         job_table_ = device.upload_table(jobs);
         quads_kernel_ = ht_kernel(device, batch.index_type, "decode_quads.cl", "decode_quads",
@@ -85,6 +88,9 @@ public:
     }
 
     void prepare(const CodedBlocks& coded) override {
+        records_.reserve(record_bytes_);
+        cleanups_.reserve(cleanup_bytes());
+        host_cleanups_.reserve(cleanup_bytes());
         host_refinements_.clear();
         for (std::uint32_t job = 0; job < order_.size(); ++job) {
             const CodedBlock& block = coded.blocks[order_.blocks[job]];
@@ -93,27 +99,27 @@ public:
             host_cleanups()[job] = cleanup != nullptr ? list_set(coded, job, block, *cleanup) : HtCleanup{};
         }
         if (host_refinements_.empty()) return;
-        device_.reserve(refinements_, std::span(host_refinements_).size_bytes());
+        refinements_.reserve(std::span(host_refinements_).size_bytes());
         refine_kernel_ = ht_kernel(device_, batch_.index_type, "refine.cl", "refine");
     }
 
     void send(Queue& queue) override {
-        queue.write("upload segment list", host_cleanups_.data(), cleanups_, Rows::run(cleanup_bytes()));
-        queue.write("upload segment list", host_refinements_.data(), refinements_,
+        queue.write("upload segment list", host_cleanups_.get().data(), cleanups_.get(), Rows::run(cleanup_bytes()));
+        queue.write("upload segment list", host_refinements_.data(), refinements_.get(),
                     Rows::run(std::span(host_refinements_).size_bytes()));
     }
 
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
         queue.launch("MEL and VLC", quads_kernel_,
                      {divide_up(order_.blocks.size(), quads_group_size), quads_group_size},
-                     {tables_, job_table_, order_.size(), cleanups_, bytes, records_, fault_.buffer()});
+                     {tables_, job_table_, order_.size(), cleanups_.get(), bytes, records_.get(), fault_.buffer()});
         queue.launch("MagSgn", team_kernel_, {order_.team_jobs, device_.team_size()},
-                     {job_table_, 0U, cleanups_, bytes, records_, indices, fault_.buffer()});
+                     {job_table_, 0U, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
         queue.launch("MagSgn", solo_kernel_, {order_.solo_jobs(), 1},
-                     {job_table_, order_.team_jobs, cleanups_, bytes, records_, indices, fault_.buffer()});
+                     {job_table_, order_.team_jobs, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
         if (host_refinements_.empty()) return;
         queue.launch("SigProp and MagRef", refine_kernel_, {host_refinements_.size(), 1},
-                     {job_table_, cleanups_, refinements_, bytes, indices});
+                     {job_table_, cleanups_.get(), refinements_.get(), bytes, indices});
     }
 
     void finish(Queue& queue) override {
@@ -124,7 +130,7 @@ public:
 
 private:
     [[nodiscard]] std::size_t cleanup_bytes() const { return order_.size() * sizeof(HtCleanup); }
-    [[nodiscard]] HtCleanup* host_cleanups() const { return reinterpret_cast<HtCleanup*>(host_cleanups_.data()); }
+    [[nodiscard]] HtCleanup* host_cleanups() const { return reinterpret_cast<HtCleanup*>(host_cleanups_.get().data()); }
 
     HtCleanup list_set(const CodedBlocks& coded, std::uint32_t job, const CodedBlock& block, const Segment& cleanup) {
         const QuantisedBlock& quantised = batch_.blocks[order_.blocks[job]];
@@ -152,24 +158,25 @@ private:
     DeviceState& device_;
     BlockBatch batch_;
     JobOrder order_;
-    FaultFlag fault_;
+    const FaultFlag& fault_;
     KernelName quads_kernel_;
     KernelName team_kernel_;
     KernelName solo_kernel_;
     KernelName refine_kernel_;
     Buffer tables_;
     Buffer job_table_;
-    Buffer records_;
-    Buffer cleanups_;
-    PinnedMemory host_cleanups_;
-    Buffer refinements_;
+    std::size_t record_bytes_ = 0;
+    ScratchBuffer& records_;
+    ScratchBuffer& cleanups_;
+    ScratchPinned& host_cleanups_;
+    ScratchBuffer& refinements_;
     std::vector<HtRefinement> host_refinements_;
 };
 
 }  // namespace
 
-std::unique_ptr<BlockDecoder> make_ht_decoder(DeviceState& device, const BlockBatch& batch) {
-    return std::make_unique<HtDecoder>(device, batch);
+std::unique_ptr<BlockDecoder> make_ht_decoder(Workspace& workspace, const BlockBatch& batch) {
+    return std::make_unique<HtDecoder>(workspace, batch);
 }
 
 std::uint64_t ht_decoder_scratch_bytes(const QuantisedBlock& block) {

@@ -19,32 +19,39 @@ bool team_takes(const QuantisedBlock& block) {
 }
 
 /// The most that a block can need, with seven bits to every byte. A team writes MagSgn in whole windows.
-std::uint32_t room_for(const QuantisedBlock& block) {
+std::uint32_t capacity_for(const QuantisedBlock& block) {
     constexpr std::uint32_t window_bytes = 128;
     const std::uint32_t magsgn_bits = std::uint32_t{block.width} * block.height * (block.planes + 1U);
     const std::uint32_t others = (pair_count(block) + stream_end_pairs) * (mel_bytes_per_pair + vlc_bytes_per_pair);
     return round_up(magsgn_bits / 7 + 1 + std::max(others, window_bytes), 32);
 }
 
+struct KeptHtEncodeTables {
+    explicit KeptHtEncodeTables(DeviceState& device) : buffer(device.upload_table(ht_encode_tables())) {}
+    Buffer buffer;
+};
+
 /// Without `bands` it codes the indices as they are.
 class HtEncoder final : public RequantisingEncoder {
 public:
-    HtEncoder(DeviceState& device, const BlockBatch& batch, std::span<const std::uint8_t> bands)
-        : device_(device), order_(device, batch, team_takes) {
-        std::uint64_t room = 0;
+    HtEncoder(Workspace& workspace, const BlockBatch& batch, std::span<const std::uint8_t> bands)
+        : device_(workspace.device()),
+          order_(device_, batch, team_takes),
+          host_scales_(workspace.pinned("HT scales")),
+          scales_(workspace.buffer("HT scales")),
+          bytes_(workspace.buffer("coded blocks")),
+          lengths_(workspace.buffer("HT lengths")),
+          host_lengths_(workspace.pinned("HT lengths")) {
+        DeviceState& device = device_;
         jobs_.reserve(order_.size());
         for (const std::uint32_t index : order_.blocks) {
             const QuantisedBlock& block = batch.blocks[index];
-            jobs_.push_back({block.offset, room, block.row_step, room_for(block), block.width, block.height,
+            jobs_.push_back({block.offset, capacity_, block.row_step, capacity_for(block), block.width, block.height,
                              block.planes, block.dropped_planes, bands.empty() ? std::uint8_t{0} : bands[index]});
-            room += jobs_.back().room;
+            capacity_ += jobs_.back().room;
         }
-        device.reserve(bytes_, room + coded_bytes_slack);
-        device.reserve(lengths_, length_bytes());
-        device.reserve(host_lengths_, length_bytes());
-        tables_ = device.upload_table(ht_encode_tables());
+        tables_ = device.kept<KeptHtEncodeTables>().buffer;
         job_table_ = device.upload_table(jobs_);
-        device.reserve(scales_, band_count(max_levels) * sizeof(float));
         const auto kernel = [&](std::string_view file, std::string_view name) {
             return ht_kernel(device, batch.index_type, file, name, bands.empty() ? "" : "-DREQUANTISES");
         };
@@ -56,43 +63,50 @@ public:
 
     void set_steps(const std::vector<CoarserStep>& steps) override {
         steps_ = steps;
-        device_.reserve(host_scales_, steps.size() * sizeof(float));
-        std::ranges::transform(steps, reinterpret_cast<float*>(host_scales_.data()), &CoarserStep::scale);
         list_zero_planes();
     }
 
     void enqueue(Queue& queue, const Buffer& indices) override {
-        queue.write("upload steps", host_scales_.data(), scales_, Rows::run(steps_.size() * sizeof(float)));
-        queue.launch("code blocks", team_kernel_, {order_.team_jobs, device_.team_size()},
-                     {tables_, job_table_, 0U, indices, scales_, bytes_, lengths_});
-        queue.launch("code blocks", solo_kernel_, {order_.solo_jobs(), 1},
-                     {tables_, job_table_, order_.team_jobs, indices, scales_, bytes_, lengths_});
-        queue.read("read lengths", lengths_, host_lengths_.data(), Rows::run(length_bytes()));
+        const Buffer& bytes = bytes_.reserve(capacity_ + coded_bytes_slack);
+        const Buffer& lengths = lengths_.reserve(length_bytes());
+        std::uint8_t* const host_lengths = host_lengths_.reserve(length_bytes()).data();
+        const Buffer& scales = scales_.reserve(band_count(max_levels) * sizeof(float));
+        auto* const host_scales = reinterpret_cast<float*>(host_scales_.reserve(steps_.size() * sizeof(float)).data());
+        std::ranges::transform(steps_, host_scales, &CoarserStep::scale);
+        device_.in_turn([&] {
+            queue.write("upload steps", host_scales, scales, Rows::run(steps_.size() * sizeof(float)));
+            queue.launch("code blocks", team_kernel_, {order_.team_jobs, device_.team_size()},
+                         {tables_, job_table_, 0U, indices, scales, bytes, lengths});
+            queue.launch("code blocks", solo_kernel_, {order_.solo_jobs(), 1},
+                         {tables_, job_table_, order_.team_jobs, indices, scales, bytes, lengths});
+            queue.read("read lengths", lengths, host_lengths, Rows::run(length_bytes()));
+        });
     }
 
     const CodedBlocks& collect(Queue& queue) override {
         queue.finish();
         queue.on_host("list segments (host)", [&] {
             check_lengths();
-            if (!coded_.cleanups) list_segments();
+            if (!gives_cleanups_) return list_segments();
+            coded_.cleanups = {lengths(), zero_planes_};
         });
         return coded_;
     }
 
-    [[nodiscard]] const Buffer& bytes() const override { return bytes_; }
+    [[nodiscard]] const Buffer& bytes() const override { return bytes_.get(); }
 
     CleanupPlaces allow_cleanups() override {
         if (!std::ranges::is_sorted(order_.blocks)) return {};
-        coded_.cleanups = {lengths(), zero_planes_};
+        gives_cleanups_ = true;
         std::vector<std::uint64_t> starts(jobs_.size());
         std::ranges::transform(jobs_, starts.begin(), &HtEncodeJob::bytes);
-        return {device_.upload_table(starts), lengths_};
+        return {device_.upload_table(starts), &lengths_};
     }
 
 private:
     [[nodiscard]] std::size_t length_bytes() const { return jobs_.size() * sizeof(std::uint16_t); }
     [[nodiscard]] std::span<const std::uint16_t> lengths() const {
-        return {reinterpret_cast<const std::uint16_t*>(host_lengths_.data()), jobs_.size()};
+        return {reinterpret_cast<const std::uint16_t*>(host_lengths_.get().data()), jobs_.size()};
     }
 
     void list_zero_planes() {
@@ -129,23 +143,25 @@ private:
     Buffer tables_;
     Buffer job_table_;
     std::vector<CoarserStep> steps_;
-    PinnedMemory host_scales_;
-    Buffer scales_;
-    Buffer bytes_;
-    Buffer lengths_;
-    PinnedMemory host_lengths_;
+    std::uint64_t capacity_ = 0;
+    ScratchPinned& host_scales_;
+    ScratchBuffer& scales_;
+    ScratchBuffer& bytes_;
+    ScratchBuffer& lengths_;
+    ScratchPinned& host_lengths_;
+    bool gives_cleanups_ = false;
     CodedBlocks coded_;
 };
 
 }  // namespace
 
-std::unique_ptr<BlockEncoder> make_ht_encoder(DeviceState& device, const BlockBatch& batch) {
-    return make_requantising_encoder(device, batch, {});
+std::unique_ptr<BlockEncoder> make_ht_encoder(Workspace& workspace, const BlockBatch& batch) {
+    return make_requantising_encoder(workspace, batch, {});
 }
 
-std::unique_ptr<RequantisingEncoder> make_requantising_encoder(DeviceState& device, const BlockBatch& batch,
+std::unique_ptr<RequantisingEncoder> make_requantising_encoder(Workspace& workspace, const BlockBatch& batch,
                                                                std::span<const std::uint8_t> bands) {
-    return std::make_unique<HtEncoder>(device, batch, bands);
+    return std::make_unique<HtEncoder>(workspace, batch, bands);
 }
 
 }  // namespace pelwave::detail

@@ -22,7 +22,7 @@ public:
 };
 
 /// `bands` has that of each block. The indices have 16 or 32 bits.
-std::unique_ptr<RequantisingEncoder> make_requantising_encoder(DeviceState& device, const BlockBatch& batch,
+std::unique_ptr<RequantisingEncoder> make_requantising_encoder(Workspace& workspace, const BlockBatch& batch,
                                                                std::span<const std::uint8_t> bands);
 
 }  // namespace pelwave::detail

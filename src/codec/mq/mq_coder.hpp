@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "codec/block_coder.hpp"
-#include "device/device_state.hpp"
 
 // The block coder of Part 1 (T.800, annexes C and D).
 namespace pelwave::detail {
@@ -38,13 +37,13 @@ public:
     virtual const MeasuredBlocks& collect_passes(Queue& queue) = 0;
 };
 
-std::unique_ptr<MqEncoder> make_mq_encoder(DeviceState& device, const BlockBatch& batch, bool measures_passes);
+std::unique_ptr<MqEncoder> make_mq_encoder(Workspace& workspace, const BlockBatch& batch, bool measures_passes);
 
 /// The device memory that encoding a block takes besides its indices, with room for the bytes of pure noise.
 std::uint64_t mq_encoder_scratch_bytes(const QuantisedBlock& block, SampleType index_type);
 
 /// Decodes those of the batch's blocks that are not HT, and leaves the others' indices alone.
-std::unique_ptr<BlockDecoder> make_mq_decoder(DeviceState& device, const BlockBatch& batch);
+std::unique_ptr<BlockDecoder> make_mq_decoder(Workspace& workspace, const BlockBatch& batch);
 
 std::uint64_t mq_decoder_scratch_bytes(const QuantisedBlock& block);
 

@@ -10,13 +10,20 @@ namespace {
 
 class MqDecoder final : public BlockDecoder {
 public:
-    MqDecoder(DeviceState& device, const BlockBatch& batch)
-        : device_(device),
+    MqDecoder(Workspace& workspace, const BlockBatch& batch)
+        : device_(workspace.device()),
           blocks_(batch.blocks),
-          fault_(device),
-          tables_(mq_tables(device)),
-          passes_kernel_{device.programs().get("codec/mq/decode_passes.cl"), "decode_passes"},
-          join_kernel_(plane_kernel(device, batch.index_type, "codec/mq/join_planes.cl", "join_planes")) {}
+          fault_(workspace.fault_flag("MQ")),
+          can_fault_(std::ranges::any_of(
+              blocks_,
+              [](const QuantisedBlock& block) { return (block.style & block_style::segmentation_symbols) != 0; })),
+          tables_(mq_tables(device_)),
+          passes_kernel_{device_.programs().get("codec/mq/decode_passes.cl"), "decode_passes"},
+          join_kernel_(plane_kernel(device_, batch.index_type, "codec/mq/join_planes.cl", "join_planes")),
+          jobs_(workspace, "MQ decoding jobs"),
+          runs_(workspace, "MQ runs"),
+          first_jobs_(workspace, "MQ first jobs"),
+          scratch_(workspace.buffer("MQ decoding cells")) {}
 
     void prepare(const CodedBlocks& coded) override {
         order_blocks(coded);
@@ -30,10 +37,10 @@ public:
             list_runs(coded, entry, job);
             cells += scratch_cells(block, plane_of_pass(job.passes - 1) + 1);
         }
-        jobs_.stage(device_);
-        runs_.stage(device_);
-        first_jobs_.stage(device_);
-        device_.reserve(scratch_, (cells + 1) * cell_state_bytes);
+        jobs_.stage();
+        runs_.stage();
+        first_jobs_.stage();
+        scratch_.reserve((cells + 1) * cell_state_bytes);
     }
 
     void send(Queue& queue) override {
@@ -43,13 +50,17 @@ public:
     }
 
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
-        queue.launch("MQ passes", passes_kernel_, {first_jobs_.rows.size() - 1, device_.team_size()},
-                     {tables_, jobs_.buffer(), first_jobs_.buffer(), runs_.buffer(), bytes, scratch_, fault_.buffer()});
+        queue.launch(
+            "MQ passes", passes_kernel_, {first_jobs_.rows.size() - 1, device_.team_size()},
+            {tables_, jobs_.buffer(), first_jobs_.buffer(), runs_.buffer(), bytes, scratch_.get(), fault_.buffer()});
         queue.launch("join bit-planes", join_kernel_, {jobs_.rows.size(), device_.team_size()},
-                     {jobs_.buffer(), scratch_, indices});
+                     {jobs_.buffer(), scratch_.get(), indices});
     }
 
     void finish(Queue& queue) override {
+        // First, since a transfer that waits for a long kernel holds up those of other queues.
+        queue.finish();
+        if (!can_fault_) return;
         if (const std::uint32_t fault = fault_.take(queue); fault != 0) {
             throw CorruptBlock(runs_.rows[jobs_.rows[fault - 1].first_run].offset, "has a wrong segmentation symbol");
         }
@@ -99,7 +110,8 @@ private:
 
     DeviceState& device_;
     std::vector<QuantisedBlock> blocks_;
-    FaultFlag fault_;
+    const FaultFlag& fault_;
+    bool can_fault_;
     Buffer tables_;
     KernelName passes_kernel_;
     KernelName join_kernel_;
@@ -107,13 +119,13 @@ private:
     FrameList<MqDecodeJob> jobs_;
     FrameList<MqRun> runs_;
     FrameList<std::uint32_t> first_jobs_;
-    Buffer scratch_;
+    ScratchBuffer& scratch_;
 };
 
 }  // namespace
 
-std::unique_ptr<BlockDecoder> make_mq_decoder(DeviceState& device, const BlockBatch& batch) {
-    return std::make_unique<MqDecoder>(device, batch);
+std::unique_ptr<BlockDecoder> make_mq_decoder(Workspace& workspace, const BlockBatch& batch) {
+    return std::make_unique<MqDecoder>(workspace, batch);
 }
 
 std::uint64_t mq_decoder_scratch_bytes(const QuantisedBlock& block) {

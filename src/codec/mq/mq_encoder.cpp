@@ -14,7 +14,7 @@ int passes_of(int planes) {
 }
 
 /// The plain bits and signs, and the terminations. Only noise needs more, and is then coded again with what it needs.
-std::uint32_t usual_room(const QuantisedBlock& block, int coded_planes) {
+std::uint32_t usual_capacity(const QuantisedBlock& block, int coded_planes) {
     return std::uint32_t{block.width} * block.height * (coded_planes + 1) / 8 + 4 * passes_of(coded_planes);
 }
 
@@ -26,31 +26,41 @@ std::uint32_t encoder_cells(const QuantisedBlock& block) {
 /// The host deals the blocks to lanes between the two kernels, once it knows their planes.
 class MqBlockEncoder final : public MqEncoder {
 public:
-    MqBlockEncoder(DeviceState& device, const BlockBatch& batch, bool measures)
-        : device_(device),
+    MqBlockEncoder(Workspace& workspace, const BlockBatch& batch, bool measures)
+        : device_(workspace.device()),
           blocks_(batch.blocks),
           measures_(measures),
-          tables_(mq_tables(device)),
-          split_kernel_(plane_kernel(device, batch.index_type, "codec/mq/split_planes.cl", "split_planes")),
-          passes_kernel_{device.programs().get("codec/mq/encode_passes.cl"), "encode_passes"} {
-        if (measures) measure_kernel_ = {device.programs().get("codec/mq/measure_passes.cl"), "measure_passes"};
+          tables_(mq_tables(device_)),
+          split_kernel_(plane_kernel(device_, batch.index_type, "codec/mq/split_planes.cl", "split_planes")),
+          passes_kernel_{device_.programs().get("codec/mq/encode_passes.cl"), "encode_passes"},
+          scratch_(workspace.buffer("MQ encoding cells")),
+          summaries_(workspace.buffer("MQ summaries")),
+          host_summaries_(workspace.pinned("MQ summaries")),
+          jobs_(workspace, "MQ encoding jobs"),
+          first_jobs_(workspace, "MQ first jobs"),
+          bytes_(workspace.buffer("coded blocks")),
+          marks_(workspace.buffer("MQ pass marks")),
+          ends_(workspace.buffer("MQ pass ends")),
+          host_ends_(workspace.pinned("MQ pass ends")) {
+        if (measures) measure_kernel_ = {device_.programs().get("codec/mq/measure_passes.cl"), "measure_passes"};
         if (blocks_.empty()) return;
-        std::uint64_t cells = 0;
         for (const QuantisedBlock& block : blocks_) {
-            places_.push_back(mq_block(block, cells));
-            cells += encoder_cells(block);
+            places_.push_back(mq_block(block, cells_));
+            cells_ += encoder_cells(block);
         }
-        device.reserve(scratch_, cells * cell_state_bytes);
-        device.reserve(summaries_, summary_bytes());
-        device.reserve(host_summaries_, summary_bytes());
-        place_table_ = device.upload_table(places_);
+        place_table_ = device_.upload_table(places_);
     }
 
     void enqueue(Queue& queue, const Buffer& indices) override {
         if (blocks_.empty()) return;
-        queue.launch("split into bit-planes", split_kernel_, {blocks_.size(), device_.team_size()},
-                     {place_table_, indices, scratch_, summaries_});
-        queue.read("read lengths", summaries_, host_summaries_.data(), Rows::run(summary_bytes()));
+        const Buffer& scratch = scratch_.reserve(cells_ * cell_state_bytes);
+        const Buffer& summaries = summaries_.reserve(summary_bytes());
+        std::uint8_t* const host_summaries = host_summaries_.reserve(summary_bytes()).data();
+        device_.in_turn([&] {
+            queue.launch("split into bit-planes", split_kernel_, {blocks_.size(), device_.team_size()},
+                         {place_table_, indices, scratch, summaries});
+            queue.read("read lengths", summaries, host_summaries, Rows::run(summary_bytes()));
+        });
     }
 
     const CodedBlocks& collect(Queue& queue) override {
@@ -65,11 +75,11 @@ public:
         return measured_;
     }
 
-    [[nodiscard]] const Buffer& bytes() const override { return bytes_; }
+    [[nodiscard]] const Buffer& bytes() const override { return bytes_.get(); }
 
 private:
     [[nodiscard]] std::size_t summary_bytes() const { return blocks_.size() * sizeof(MqSummary); }
-    [[nodiscard]] const PassEnd* ends() const { return reinterpret_cast<const PassEnd*>(host_ends_.data()); }
+    [[nodiscard]] const PassEnd* ends() const { return reinterpret_cast<const PassEnd*>(host_ends_.get().data()); }
 
     void code_blocks(Queue& queue) {
         queue.finish();
@@ -85,7 +95,7 @@ private:
     }
 
     void list_jobs() {
-        const auto* summaries = reinterpret_cast<const MqSummary*>(host_summaries_.data());
+        const auto* summaries = reinterpret_cast<const MqSummary*>(host_summaries_.get().data());
         measured_.blocks.assign(blocks_.size(), {});
         work_.clear();
         end_count_ = 0;
@@ -108,7 +118,7 @@ private:
         for (const BlockWork& entry : work_) {
             const QuantisedBlock& block = blocks_[entry.block];
             const auto planes = static_cast<std::uint8_t>(summaries[entry.block].planes);
-            jobs_.rows.push_back({places_[entry.block], 0, usual_room(block, planes - block.dropped_planes),
+            jobs_.rows.push_back({places_[entry.block], 0, usual_capacity(block, planes - block.dropped_planes),
                                   measured_.blocks[entry.block].first_end, static_cast<std::uint8_t>(entry.passes),
                                   planes});
         }
@@ -120,28 +130,28 @@ private:
             measured_.blocks[work_[job].block].offset = jobs_.rows[job].bytes = room;
             room += jobs_.rows[job].room;
         }
-        device_.reserve(bytes_, room + coded_bytes_slack);
+        bytes_.reserve(room + coded_bytes_slack);
         if (work_.empty()) return;
-        device_.reserve(ends_, end_count_ * sizeof(PassEnd));
-        device_.reserve(host_ends_, end_count_ * sizeof(PassEnd));
-        device_.reserve(marks_, (measures_ ? end_count_ : 1) * sizeof(MqPassMark));
-        jobs_.stage(device_);
-        first_jobs_.stage(device_);
+        ends_.reserve(end_count_ * sizeof(PassEnd));
+        host_ends_.reserve(end_count_ * sizeof(PassEnd));
+        marks_.reserve((measures_ ? end_count_ : 1) * sizeof(MqPassMark));
+        jobs_.stage();
+        first_jobs_.stage();
         queue.finish_after([&] { device_.in_turn([&] { enqueue_jobs(queue); }); });
         // Only now, since a transfer that waits for a long kernel holds up those of other queues.
-        queue.read("read lengths", ends_, host_ends_.data(), Rows::run(end_count_ * sizeof(PassEnd)));
+        queue.read("read lengths", ends_.get(), host_ends_.get().data(), Rows::run(end_count_ * sizeof(PassEnd)));
         queue.finish();
     }
 
     void enqueue_jobs(Queue& queue) {
         jobs_.upload(queue);
         first_jobs_.upload(queue);
-        queue.launch(
-            "MQ passes", passes_kernel_, {first_jobs_.rows.size() - 1, device_.team_size()},
-            {tables_, jobs_.buffer(), first_jobs_.buffer(), std::uint32_t{measures_}, scratch_, bytes_, ends_, marks_});
+        queue.launch("MQ passes", passes_kernel_, {first_jobs_.rows.size() - 1, device_.team_size()},
+                     {tables_, jobs_.buffer(), first_jobs_.buffer(), std::uint32_t{measures_}, scratch_.get(),
+                      bytes_.get(), ends_.get(), marks_.get()});
         if (measures_) {
             queue.launch("measure passes", measure_kernel_, {work_.size(), device_.team_size()},
-                         {jobs_.buffer(), scratch_, bytes_, marks_, ends_});
+                         {jobs_.buffer(), scratch_.get(), bytes_.get(), marks_.get(), ends_.get()});
         }
     }
 
@@ -170,30 +180,31 @@ private:
     KernelName measure_kernel_;
     std::vector<MqBlock> places_;
     Buffer place_table_;
-    Buffer scratch_;
-    Buffer summaries_;
-    PinnedMemory host_summaries_;
+    std::uint64_t cells_ = 0;
+    ScratchBuffer& scratch_;
+    ScratchBuffer& summaries_;
+    ScratchPinned& host_summaries_;
     std::vector<BlockWork> work_;
     FrameList<MqEncodeJob> jobs_;
     FrameList<std::uint32_t> first_jobs_;
     std::uint32_t end_count_ = 0;
-    Buffer bytes_;
-    Buffer marks_;
-    Buffer ends_;
-    PinnedMemory host_ends_;
+    ScratchBuffer& bytes_;
+    ScratchBuffer& marks_;
+    ScratchBuffer& ends_;
+    ScratchPinned& host_ends_;
     MeasuredBlocks measured_;
     CodedBlocks coded_;
 };
 
 }  // namespace
 
-std::unique_ptr<MqEncoder> make_mq_encoder(DeviceState& device, const BlockBatch& batch, bool measures_passes) {
-    return std::make_unique<MqBlockEncoder>(device, batch, measures_passes);
+std::unique_ptr<MqEncoder> make_mq_encoder(Workspace& workspace, const BlockBatch& batch, bool measures_passes) {
+    return std::make_unique<MqBlockEncoder>(workspace, batch, measures_passes);
 }
 
 std::uint64_t mq_encoder_scratch_bytes(const QuantisedBlock& block, SampleType /*index_type*/) {
     const int coded_planes = block.planes - block.dropped_planes;
-    return encoder_cells(block) * cell_state_bytes + usual_room(block, coded_planes) * 5 / 4 +
+    return encoder_cells(block) * cell_state_bytes + usual_capacity(block, coded_planes) * 5 / 4 +
            passes_of(coded_planes) * (sizeof(MqPassEnd) + sizeof(MqPassMark)) + sizeof(MqBlock) + sizeof(MqSummary) +
            sizeof(MqEncodeJob) + sizeof(std::uint32_t);
 }

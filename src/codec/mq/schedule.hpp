@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "device/device_state.hpp"
+#include "device/workspace.hpp"
 
 // How blocks are dealt to the lanes of the kernels that code their passes.
 namespace pelwave::detail {
@@ -12,22 +12,26 @@ namespace pelwave::detail {
 template <typename Row>
 class FrameList {
 public:
+    FrameList(Workspace& workspace, std::string_view purpose)
+        : buffer_(workspace.buffer(purpose)), pinned_(workspace.pinned(purpose)) {}
+
     std::vector<Row> rows;
 
     /// Once the rows are complete.
-    void stage(DeviceState& device) {
-        device.reserve(buffer_, std::max(bytes(), sizeof(Row)));
-        device.reserve(pinned_, std::max(bytes(), sizeof(Row)));
-        std::ranges::copy(rows, reinterpret_cast<Row*>(pinned_.data()));
+    void stage() {
+        buffer_.reserve(std::max(bytes(), sizeof(Row)));
+        std::ranges::copy(rows, reinterpret_cast<Row*>(pinned_.reserve(std::max(bytes(), sizeof(Row))).data()));
     }
-    void upload(Queue& queue) const { queue.write("upload block list", pinned_.data(), buffer_, Rows::run(bytes())); }
-    [[nodiscard]] const Buffer& buffer() const { return buffer_; }
+    void upload(Queue& queue) const {
+        queue.write("upload block list", pinned_.get().data(), buffer(), Rows::run(bytes()));
+    }
+    [[nodiscard]] const Buffer& buffer() const { return buffer_.get(); }
 
 private:
     [[nodiscard]] std::size_t bytes() const { return rows.size() * sizeof(Row); }
 
-    Buffer buffer_;
-    PinnedMemory pinned_;
+    ScratchBuffer& buffer_;
+    ScratchPinned& pinned_;
 };
 
 struct BlockWork {

@@ -1,5 +1,7 @@
 #include "codec/transcode/block_recoder.hpp"
 
+#include <utility>
+
 #include "codec/ht/ht_coder.hpp"
 #include "codec/mq/mq_coder.hpp"
 #include "device/kernel_types.hpp"
@@ -13,26 +15,21 @@ RecodeJob job_of(const QuantisedBlock& block) {
     return {block.offset, block.row_step, block.width, block.height};
 }
 
-template <typename Row>
-std::vector<Row> read_rows(Queue& queue, const Buffer& buffer, std::size_t count) {
-    std::vector<Row> rows(count);
-    queue.finish_after([&] { queue.read("read lengths", buffer, rows.data(), Rows::run(count * sizeof(Row))); });
-    return rows;
-}
-
 }  // namespace
 
-BlockRecoder::BlockRecoder(DeviceState& device, BlockCoder coder, std::size_t block_count)
-    : device_(device), coder_(coder), queue_(device.make_side_queue(false), false) {
-    coded_.reset(block_count);
-}
-
-std::uint64_t BlockRecoder::bytes_for(const QuantisedBlock& block, SampleType index_type) const {
+std::uint64_t recoding_bytes(const QuantisedBlock& block, SampleType index_type, BlockCoder coder) {
     const std::uint64_t indices = std::uint64_t{block.height} * block.row_step * size_of(index_type);
     // The bytes of either coder are no more than the indices, and are held once more while they are gathered.
     const std::uint64_t encoding =
-        coder_ == BlockCoder::ht ? 2 * indices + sigprop_room : mq_encoder_scratch_bytes(block, index_type);
-    return 2 * indices + std::max(decoder_scratch_bytes(block, index_type), encoding);
+        coder == BlockCoder::ht ? 2 * indices + sigprop_room : mq_encoder_scratch_bytes(block, index_type);
+    return 2 * indices + decoder_scratch_bytes(block, index_type) + encoding;
+}
+
+template <typename Row>
+std::vector<Row> BlockRecoder::read_rows(const Buffer& buffer, std::size_t count) {
+    auto* const rows = reinterpret_cast<Row*>(workspace_.pinned("recoding rows").reserve(count * sizeof(Row)).data());
+    queue_.finish_after([&] { queue_.read("read lengths", buffer, rows, Rows::run(count * sizeof(Row))); });
+    return {rows, rows + count};
 }
 
 KernelName BlockRecoder::kernel(SampleType index_type, std::string_view name) const {
@@ -40,84 +37,91 @@ KernelName BlockRecoder::kernel(SampleType index_type, std::string_view name) co
             name};
 }
 
-void BlockRecoder::add(BlockBatch batch, const SegmentPack& pack) {
-    const std::vector<std::uint64_t> lowest_planes = decode(batch, pack);
+BlockRecoder::Recoded BlockRecoder::recode(BlockBatch batch, const PackedGroup& packs, BlockCoder coder, Group& group) {
+    std::int64_t indices = 0;
+    for (QuantisedBlock& block : batch.blocks) {
+        block.offset = std::exchange(indices, indices + std::int64_t{block.height} * block.row_step);
+    }
+    indices_.reserve(indices * size_of(batch.index_type));
+    const std::vector<std::uint64_t> lowest_planes = decode(batch, packs, group);
     std::vector<std::uint32_t> uneven;
     for (std::uint32_t index = 0; index < batch.blocks.size(); ++index) {
         QuantisedBlock& block = batch.blocks[index];
         const std::uint64_t planes = lowest_planes[index];
-        block.style = recoded_style(block.style, coder_);
+        block.style = recoded_style(block.style, coder);
         block.dropped_planes = planes == 0 ? 0 : std::countr_zero(planes);
         if (std::popcount(planes) > 1) uneven.push_back(index);
     }
     try {
-        queue_.finish_after([&] { coder_ == BlockCoder::ht ? encode_ht(batch, uneven) : encode_mq(batch, uneven); });
+        return coder == BlockCoder::ht ? encode_ht(batch, uneven) : encode_mq(batch, uneven);
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::argument) throw;
         fail(ErrorKind::unsupported, "the file cannot be carried over exactly: {}", error.what());
     }
-    first_block_ += static_cast<std::uint32_t>(batch.blocks.size());
 }
 
-std::vector<std::uint64_t> BlockRecoder::decode(const BlockBatch& batch, const SegmentPack& pack) {
-    const QuantisedBlock& last = batch.blocks.back();
-    device_.reserve(indices_, (last.offset + last.height * last.row_step) * size_of(batch.index_type));
-    const PinnedMemory packed = device_.allocate_pinned(pack.size());
-    pack.read_into(packed.bytes());
+std::vector<std::uint64_t> BlockRecoder::decode(const BlockBatch& batch, const PackedGroup& packs, Group& group) {
     std::vector<RecodeJob> jobs(batch.blocks.size());
     std::ranges::transform(batch.blocks, jobs.begin(), job_of);
-
-    Buffer bytes;
-    device_.reserve(bytes, pack.size() + coded_bytes_slack);
     const Buffer job_table = device_.upload_table(jobs);
-    const Buffer lowest_planes = device_.upload_table(std::vector<std::uint64_t>(jobs.size()));
-    const std::unique_ptr<BlockDecoder> decoder = make_block_decoder(device_, batch);
-    pack.naming_places([&] {
-        decoder->prepare(pack.coded());
+    const Buffer& bytes = workspace_.buffer("codestreams").reserve(packs.size() + coded_bytes_slack);
+    const Buffer& lowest_planes = workspace_.buffer("lowest planes").reserve(jobs.size() * sizeof(std::uint64_t));
+    const KernelName drop_middles = kernel(batch.index_type, "drop_middles");
+    const std::unique_ptr<BlockDecoder> decoder = make_block_decoder(workspace_, batch);
+    packs.naming_offsets([&] {
+        decoder->prepare(packs.coded());
         queue_.finish_after([&] {
-            queue_.write("upload codestream", packed.data(), bytes, Rows::run(packed.size()));
-            decoder->send(queue_);
-            decoder->enqueue(queue_, bytes, indices_);
-            queue_.launch("drop middles", kernel(batch.index_type, "drop_middles"), {jobs.size(), device_.team_size()},
-                          {job_table, indices_, lowest_planes});
+            const Transfer transfer{device_, "upload codestream", bytes, true, group.is_alone};
+            transfer.upload(queue_, packs.runs(), &workspace_.pinned("codestreams"));
+            device_.in_turn([&] {
+                decoder->send(queue_);
+                queue_.zero("drop middles", lowest_planes, jobs.size() * sizeof(std::uint64_t));
+                decoder->enqueue(queue_, bytes, indices_.get());
+                queue_.launch("drop middles", drop_middles, {jobs.size(), device_.team_size()},
+                              {job_table, indices_.get(), lowest_planes});
+            });
+            group.commands_are_queued();
             decoder->finish(queue_);
         });
     });
-    return read_rows<std::uint64_t>(queue_, lowest_planes, jobs.size());
+    return read_rows<std::uint64_t>(lowest_planes, jobs.size());
 }
 
-void BlockRecoder::encode_ht(BlockBatch& batch, const std::vector<std::uint32_t>& uneven) {
+BlockRecoder::Recoded BlockRecoder::encode_ht(BlockBatch& batch, const std::vector<std::uint32_t>& uneven) {
     std::vector<SigPropJob> jobs;
     for (const std::uint32_t index : uneven) {
         QuantisedBlock& block = batch.blocks[index];
         jobs.push_back({job_of(block), block.dropped_planes++, (block.style & block_style::causal) != 0});
     }
-    const std::unique_ptr<BlockEncoder> cleanups = make_ht_encoder(device_, batch);
-    cleanups->enqueue(queue_, indices_);
-    keep(cleanups->collect(queue_), cleanups->bytes());
-    if (jobs.empty()) return;
+    const std::unique_ptr<BlockEncoder> cleanups = make_ht_encoder(workspace_, batch);
+    queue_.finish_after([&] { cleanups->enqueue(queue_, indices_.get()); });
+    Recoded recoded = gathered(cleanups->collect(queue_), cleanups->bytes());
+    if (jobs.empty()) return recoded;
 
-    Buffer bytes;
-    Buffer lengths;
-    device_.reserve(bytes, jobs.size() * sigprop_room + coded_bytes_slack);
-    device_.reserve(lengths, jobs.size() * sizeof(std::uint16_t));
+    // The SigProp passes go after a copy of the cleanups, so that one more gather puts each beside its block.
+    const std::uint64_t start = recoded.size;
+    const Buffer& bytes =
+        workspace_.buffer("coded blocks").reserve(start + jobs.size() * sigprop_room + coded_bytes_slack);
+    const Buffer& lengths = workspace_.buffer("SigProp lengths").reserve(jobs.size() * sizeof(std::uint16_t));
     const Buffer job_table = device_.upload_table(jobs);
-    queue_.launch("SigProp", kernel(batch.index_type, "encode_sigprop"), {jobs.size(), 1},
-                  {job_table, indices_, bytes, lengths});
-    CodedBlocks passes;
-    passes.reset(batch.blocks.size());
-    for (const std::uint16_t length : read_rows<std::uint16_t>(queue_, lengths, jobs.size())) {
-        passes.append(uneven[passes.segments.size()], passes.segments.size() * sigprop_room, length, 1, 0);
-    }
-    keep(passes, bytes);
+    queue_.finish_after([&] {
+        queue_.copy("SigProp", recoded.bytes, bytes, start);
+        queue_.launch("SigProp", kernel(batch.index_type, "encode_sigprop"), {jobs.size(), 1},
+                      {job_table, indices_.get(), bytes, start, lengths});
+    });
+    const std::vector<std::uint16_t> pass_lengths = read_rows<std::uint16_t>(lengths, jobs.size());
+    for (std::size_t job = 0; job < jobs.size(); ++job)
+        recoded.coded.append(uneven[job], start + job * sigprop_room, pass_lengths[job], 1, 0);
+    recoded.bytes.reset();
+    return gathered(std::move(recoded.coded), bytes);
 }
 
-void BlockRecoder::encode_mq(const BlockBatch& batch, const std::vector<std::uint32_t>& uneven) {
-    const std::unique_ptr<MqEncoder> encoder = make_mq_encoder(device_, batch, !uneven.empty());
-    encoder->enqueue(queue_, indices_);
+BlockRecoder::Recoded BlockRecoder::encode_mq(const BlockBatch& batch, const std::vector<std::uint32_t>& uneven) {
+    const std::unique_ptr<MqEncoder> encoder = make_mq_encoder(workspace_, batch, !uneven.empty());
+    queue_.finish_after([&] { encoder->enqueue(queue_, indices_.get()); });
     if (uneven.empty()) {
         const CodedBlocks& whole = encoder->collect(queue_);
-        return keep(whole, encoder->bytes());
+        return gathered(whole, encoder->bytes());
     }
     const MeasuredBlocks& measured = encoder->collect_passes(queue_);
     CodedBlocks cut;
@@ -128,22 +132,20 @@ void BlockRecoder::encode_mq(const BlockBatch& batch, const std::vector<std::uin
         cut.blocks[index].zero_planes = block.zero_planes;
         if (passes > 0) cut.append(index, block.offset, measured.ends[block.first_end + passes - 1].length, passes, 0);
     }
-    keep(cut, encoder->bytes());
+    return gathered(std::move(cut), encoder->bytes());
 }
 
-void BlockRecoder::keep(const CodedBlocks& part, const Buffer& bytes) {
+BlockRecoder::Recoded BlockRecoder::gathered(CodedBlocks coded, const Buffer& bytes) {
     Assembly runs;
-    // With these styles, a block has no more than one segment from each encoder.
-    for (std::uint32_t index = 0; index < part.blocks.size(); ++index) {
-        const CodedBlock& block = part.blocks[index];
-        if (block.first_segment == no_index) continue;
-        const Segment& segment = part.segments[block.first_segment];
-        if (CodedBlock& kept = coded_.blocks[first_block_ + index]; kept.passes == 0)
-            kept.zero_planes = block.zero_planes;
-        coded_.append(first_block_ + index, spill_.size() + runs.size, segment.length, segment.passes, 0);
-        runs.append(segment.offset, segment.length, false);
+    for (const CodedBlock& block : coded.blocks) {
+        for (std::uint32_t index = block.first_segment; index != no_index; index = coded.segments[index].next) {
+            Segment& segment = coded.segments[index];
+            const std::uint64_t from = std::exchange(segment.offset, runs.size);
+            runs.append(from, segment.length, false);
+        }
     }
-    if (runs.size > 0) spill_.append(Gatherer(device_).gather(queue_, runs, bytes).bytes());
+    if (runs.size == 0) return {std::move(coded), nullptr, 0};
+    return {std::move(coded), Gatherer(workspace_).gather_on_device(queue_, runs, bytes), runs.size};
 }
 
 }  // namespace pelwave::detail

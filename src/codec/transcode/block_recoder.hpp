@@ -3,7 +3,7 @@
 #include "codec/block_coder.hpp"
 #include "codec/decode/segment_pack.hpp"
 #include "codec/encode/gatherer.hpp"
-#include "codec/encode/spill_file.hpp"
+#include "codec/scheduler/task.hpp"
 #include "codec/transcode/recode_jobs.h"
 
 namespace pelwave::detail {
@@ -15,35 +15,37 @@ namespace pelwave::detail {
 /// block ends with such a pass too.
 class BlockRecoder {
 public:
-    BlockRecoder(DeviceState& device, BlockCoder coder, std::size_t block_count);
+    /// The new blocks. Their segments lie in `bytes`, block after block.
+    struct Recoded {
+        CodedBlocks coded;
+        Buffer bytes;
+        std::uint64_t size;
+    };
 
-    /// The most device memory that a block takes.
-    [[nodiscard]] std::uint64_t bytes_for(const QuantisedBlock& block, SampleType index_type) const;
+    BlockRecoder(Workspace& workspace, Queue& queue) : workspace_(workspace), queue_(queue) {}
 
-    /// Takes the next blocks, as the file has them.
-    void add(BlockBatch batch, const SegmentPack& pack);
-
-    /// The segments' offsets are places in `bytes()`.
-    [[nodiscard]] const CodedBlocks& coded() const { return coded_; }
-    [[nodiscard]] const Source& bytes() const { return spill_; }
+    /// `batch` has the blocks of the packs, as their files have them, but for their offsets.
+    Recoded recode(BlockBatch batch, const PackedGroup& packs, BlockCoder coder, Group& group);
 
 private:
     /// Returns, for each block, a bit for each plane that is the lowest known of one of its samples.
-    std::vector<std::uint64_t> decode(const BlockBatch& batch, const SegmentPack& pack);
-    void encode_ht(BlockBatch& batch, const std::vector<std::uint32_t>& uneven);
-    void encode_mq(const BlockBatch& batch, const std::vector<std::uint32_t>& uneven);
-    /// Adds the batch's segments to those of their blocks, and keeps their bytes.
-    void keep(const CodedBlocks& part, const Buffer& bytes);
+    std::vector<std::uint64_t> decode(const BlockBatch& batch, const PackedGroup& packs, Group& group);
+    Recoded encode_ht(BlockBatch& batch, const std::vector<std::uint32_t>& uneven);
+    Recoded encode_mq(const BlockBatch& batch, const std::vector<std::uint32_t>& uneven);
+    /// Gathers the blocks' segments from wherever they lie in `bytes`.
+    Recoded gathered(CodedBlocks coded, const Buffer& bytes);
+    template <typename Row>
+    std::vector<Row> read_rows(const Buffer& buffer, std::size_t count);
     [[nodiscard]] KernelName kernel(SampleType index_type, std::string_view name) const;
 
-    DeviceState& device_;
-    BlockCoder coder_;
-    Queue queue_;
-    Buffer indices_;
-    std::uint32_t first_block_ = 0;
-    CodedBlocks coded_;
-    SpillFile spill_;
+    Workspace& workspace_;
+    DeviceState& device_ = workspace_.device();
+    Queue& queue_;
+    ScratchBuffer& indices_ = workspace_.buffer("indices");
 };
+
+/// The most device memory that a block takes.
+std::uint64_t recoding_bytes(const QuantisedBlock& block, SampleType index_type, BlockCoder coder);
 
 /// The style that a block of that style gets. Vertical causality stays, since it decides what a significance pass
 /// reaches.

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "codec/encode/spill_file.hpp"
+#include "codestream/channels.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -30,15 +32,6 @@ void write_box_header(std::string_view type, std::uint64_t content_bytes, Sink& 
 }
 
 }  // namespace
-
-void copy_bytes(const Source& source, ByteRange range, Sink& sink) {
-    ByteVector chunk;
-    for (std::uint64_t place = range.begin; place < range.end; place += chunk.size()) {
-        chunk.resize(std::min<std::uint64_t>(range.end - place, 1 << 22));
-        source.read(place, chunk);
-        sink.write(chunk);
-    }
-}
 
 std::vector<std::string> check_container(const OpenFile& file, Container container) {
     const FileStructure& structure = file.structure;

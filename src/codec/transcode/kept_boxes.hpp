@@ -1,10 +1,10 @@
 #pragma once
 
+#include <functional>
+
 #include "codec/decode/open_file.hpp"
 
 namespace pelwave::detail {
-
-void copy_bytes(const Source& source, ByteRange range, Sink& sink);
 
 /// Throws if a file in that container would decode to other samples. Returns what it would lose besides.
 std::vector<std::string> check_container(const OpenFile& file, Container container);

@@ -56,9 +56,9 @@ INLINE bool has_significant_neighbour(__global INDEX* indices, const struct SigP
 
 // HT's SigProp pass (T.814, 7.4), which reaches the very samples that Part 1's does. A work-item takes a block.
 __kernel void encode_sigprop(__global const struct SigPropJob* restrict jobs, __global INDEX* restrict indices,
-                             __global uchar* restrict bytes, __global ushort* restrict lengths) {
+                             __global uchar* restrict bytes, ulong start, __global ushort* restrict lengths) {
     const struct SigPropJob job = jobs[get_global_id(0)];
-    BitWriter writer = {bytes + get_global_id(0) * sigprop_room, 0, 0, 0, 8};
+    BitWriter writer = {bytes + start + get_global_id(0) * sigprop_room, 0, 0, 0, 8};
     for (int top = 0; top < job.block.height; top += 4) {
         for (int left = 0; left < job.block.width; left += 4) {
             uint signs = 0, sign_count = 0;

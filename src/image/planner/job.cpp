@@ -1,11 +1,13 @@
 #include "image/planner/job.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "device/device_state.hpp"
 #include "image/planner/overlap.hpp"
 #include "image/planner/pipeline.hpp"
 #include "image/shape.hpp"
+#include "image/splitter.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -40,20 +42,18 @@ void run_job(const Device& device, Job job) {
     const std::vector<HostImage> host_copies = set_overlapping_inputs_aside(device, job);
 
     std::vector<Region> remaining = cut_at_tiles(job);
-    for (std::uint64_t allowed = UINT64_MAX;;) {
-        allowed = std::min(allowed, device.state().available_bytes());
-        const Plan plan = make_plan(job, remaining, allowed, device.info().limits.allocation_bytes);
+    for (Splitter splitter(HUGE_VAL);;) {
+        const double allowed = std::min(splitter.limit(), static_cast<double>(device.state().available_bytes()));
+        const Plan plan =
+            make_plan(job, remaining, static_cast<std::uint64_t>(allowed), device.info().limits.allocation_bytes);
         Pipeline pipeline(device, job, plan);
-        try {
-            return pipeline.run();
-        } catch (const Error& error) {
-            // Other programs may hold memory that the budget counts on. What is not done yet is planned again, smaller.
-            if (error.kind() != ErrorKind::memory || !pipeline.can_resume() || plan.bytes == 0) throw;
-            pipeline.complete_begun_pieces();
-            remaining.assign(plan.pieces.begin() + static_cast<std::ptrdiff_t>(pipeline.pieces_begun()),
-                             plan.pieces.end());
-            allowed = plan.bytes / 2;
-        }
+        const auto can_resume = [&] { return pipeline.can_resume() && plan.bytes > 0; };
+        if (splitter.attempt(
+                static_cast<double>(plan.bytes), [&] { pipeline.run(); }, can_resume))
+            return;
+        // What is not done yet is planned again, smaller.
+        pipeline.complete_begun_pieces();
+        remaining.assign(plan.pieces.begin() + static_cast<std::ptrdiff_t>(pipeline.pieces_begun()), plan.pieces.end());
     }
 }
 

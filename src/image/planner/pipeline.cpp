@@ -4,6 +4,7 @@
 
 #include "device/device_state.hpp"
 #include "image/shape.hpp"
+#include "image/staging/transfer.hpp"
 #include "image/storage/move.hpp"
 
 namespace pelwave::detail {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "image/shape.hpp"
+#include "image/splitter.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
 
@@ -31,31 +32,35 @@ std::optional<Patch> usable_patch(const Job& job, const Operand& operand, const 
     return patch;
 }
 
-class Cutter {
+/// Lists the pieces that a Splitter makes of a job. None may need more than `most` bytes.
+class PieceLister {
 public:
-    /// Pieces are cut down to `wanted` bytes if that pays, and to `most` in any case.
-    Cutter(const Job& job, std::uint64_t wanted, std::uint64_t most) : job_(job), wanted_(wanted), most_(most) {}
+    PieceLister(const Job& job, std::uint64_t most, std::vector<Region>& pieces)
+        : job_(job), most_(most), pieces_(pieces) {}
 
-    void cut(const Region& piece, std::vector<Region>& pieces) const {
-        const std::uint64_t bytes = bytes_for(piece);
-        const std::optional<Halves> halves = bytes > wanted_ ? best_halves(piece) : std::nullopt;
-        // Halves that mostly repeat each other's reads gain nothing.
-        if (bytes <= most_ && (!halves || halves->bytes > bytes + bytes / 2)) return pieces.push_back(piece);
-        if (!halves) {
-            fail(ErrorKind::memory,
-                 "the smallest piece of this work needs {} bytes of device memory, and {} are available", bytes, most_);
-        }
-        cut(halves->first, pieces);
-        cut(halves->second, pieces);
-    }
-
-private:
     struct Halves {
         Region first;
         Region second;
         std::uint64_t bytes;
     };
 
+    [[nodiscard]] double cost(const Region& piece) const { return static_cast<double>(bytes_for(piece)); }
+
+    [[nodiscard]] std::optional<Halves> halves(const Region& piece) const {
+        const std::uint64_t bytes = bytes_for(piece);
+        const std::optional<Halves> best = best_halves(piece);
+        if (bytes > most_ && !best) {
+            fail(ErrorKind::memory,
+                 "the smallest piece of this work needs {} bytes of device memory, and {} are available", bytes, most_);
+        }
+        // Halves that mostly repeat each other's reads gain nothing.
+        return bytes <= most_ && best && best->bytes > bytes + bytes / 2 ? std::nullopt : best;
+    }
+
+    void run(const Region& piece) { pieces_.push_back(piece); }
+    static bool recover() { return false; }
+
+private:
     [[nodiscard]] std::uint64_t bytes_for(const Region& piece) const {
         std::uint64_t bytes = job_.scratch_bytes ? job_.scratch_bytes(piece) : 0;
         for (const Operand& operand : job_.operands) bytes += Binding(job_, operand, piece).staged_bytes();
@@ -81,8 +86,8 @@ private:
     }
 
     const Job& job_;
-    std::uint64_t wanted_;
     std::uint64_t most_;
+    std::vector<Region>& pieces_;
 };
 
 }  // namespace
@@ -129,10 +134,11 @@ Plan make_plan(const Job& job, const std::vector<Region>& regions, std::uint64_t
     // for itself wants few of them.
     const std::uint64_t enough = std::uint64_t{job.scratch_bytes && !job.streams() ? 512U : 32U} << 20;
     const std::uint64_t most = std::min(available, largest_allocation);
-    const Cutter cutter(job, std::min({enough, most, available / (deepest_pipeline + 1)}), most);
+    Splitter splitter(static_cast<double>(std::min({enough, most, available / (deepest_pipeline + 1)})));
 
     Plan plan{{}, std::vector<std::size_t>(job.operands.size())};
-    for (const Region& region : regions) cutter.cut(region, plan.pieces);
+    PieceLister lister(job, most, plan.pieces);
+    for (const Region& region : regions) splitter.run(region, lister);
     for (const Region& piece : plan.pieces) {
         for (std::size_t index = 0; index < job.operands.size(); ++index) {
             plan.staging_bytes[index] =

@@ -13,36 +13,6 @@ namespace pelwave::detail {
 
 namespace {
 
-/// Calls `transfer(first_host_row, rows)` for each run of evenly spaced rows, from the lowest address up.
-template <typename View, typename Transfer>
-void for_each_run(const Patch& patch, const View& view, Transfer transfer) {
-    if (is_bottom_up(view.pitches())) return for_each_run(patch.turned_over(), view.upside_down(), transfer);
-    const Extent& extent = patch.shape.extent;
-    const auto slices_adjoin = [&](const Pitches& pitches) {
-        return pitches.offset_of(extent.height, 0, 0) == pitches.slice.count();
-    };
-    const std::size_t slices = slices_adjoin(patch.pitches) && slices_adjoin(view.pitches()) ? extent.depth : 1;
-    for (int plane = 0; plane < patch.shape.planes; ++plane) {
-        for (std::size_t z = 0; z < extent.depth; z += slices) {
-            const std::ptrdiff_t offset = patch.offset.count() + patch.pitches.offset_of(0, z, plane);
-            transfer(view.row(0, plane, z), Rows{.row_bytes = patch.shape.row_bytes(),
-                                                 .count = extent.height * slices,
-                                                 .device_offset = static_cast<std::size_t>(offset),
-                                                 .device_pitch = static_cast<std::size_t>(patch.pitches.row.count()),
-                                                 .host_pitch = static_cast<std::size_t>(view.pitches().row.count())});
-        }
-    }
-}
-
-template <typename View>
-auto runs_of(std::span<const Patch> patches, std::span<const View> views) {
-    std::vector<HostRun<std::remove_pointer_t<decltype(views[0].row(0))>>> runs;
-    for (std::size_t index = 0; index < views.size(); ++index) {
-        for_each_run(patches[index], views[index], [&](auto* host, const Rows& rows) { runs.push_back({host, rows}); });
-    }
-    return runs;
-}
-
 void move_by_kernel(const Device& device, const Patch& source, const Patch& target) {
     const Extent& extent = target.shape.extent;
     if (extent.pixels() == 0) return;
@@ -121,27 +91,6 @@ void move_pixels(const Device& device, const Patch& source, const Patch& target)
     move_by_kernel(device, columns_of(source, head, width - head - tail),
                    columns_of(target, head, width - head - tail));
     move_into_texel(device, columns_of(source, width - tail, tail), columns_of(target, width - tail, tail));
-}
-
-void enqueue_upload(Queue& queue, const HostView& source, const Patch& target) {
-    for_each_run(target, source, [&](const std::byte* host, const Rows& rows) {
-        queue.write("upload pixels", host, target.memory, rows);
-    });
-}
-
-void enqueue_download(Queue& queue, const Patch& source, const WritableView& target) {
-    for_each_run(source, target,
-                 [&](std::byte* host, const Rows& rows) { queue.read("download pixels", source.memory, host, rows); });
-}
-
-void enqueue_upload(Queue& queue, BulkTransfer& transfer, std::span<const HostView> sources,
-                    std::span<const Patch> targets) {
-    transfer.upload(queue, "upload pixels", runs_of(targets, sources), targets[0].memory);
-}
-
-void download_now(Queue& queue, BulkTransfer& transfer, std::span<const Patch> sources,
-                  std::span<const WritableView> targets) {
-    transfer.download(queue, "download pixels", sources[0].memory, runs_of(sources, targets));
 }
 
 }  // namespace pelwave::detail

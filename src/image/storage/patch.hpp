@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pelwave/image.hpp>
+#include <pelwave/operand.hpp>
 
 #include "device/memory_pool.hpp"
 
@@ -75,6 +75,19 @@ std::vector<PlacedPatch> patches_of(const Image& image);
 
 /// The image's patch, if it is one, and lies in a buffer.
 std::optional<Patch> plain_patch(const Image& image);
+
+/// The plain patches of inputs or outputs, if all are images that lie in one buffer. Otherwise none.
+template <typename Operand>
+std::vector<Patch> plain_patches(const std::vector<Operand>& operands) {
+    std::vector<Patch> patches;
+    for (const Operand& operand : operands) {
+        const auto* image = std::get_if<Image>(&operand.picture());
+        const std::optional<Patch> patch = image != nullptr ? plain_patch(*image) : std::nullopt;
+        if (!patch || (!patches.empty() && patch->memory != patches[0].memory)) return {};
+        patches.push_back(*patch);
+    }
+    return patches;
+}
 
 Image image_of(const Device& device, const Patch& patch, std::string reason = "It was made by an operation.");
 

@@ -1,0 +1,103 @@
+#include "codec/decode/decode_task.hpp"
+
+#include "codec/decode/output_shapes.hpp"
+#include "image/frame_layout.hpp"
+
+namespace pelwave::detail {
+
+DecodeTask::DecodeTask(DecodeContext& context, ByteSpan bytes, DecodeTarget to)
+    : context_(context), memory_(bytes), target_(std::move(to)) {}
+
+DecodeTask::DecodeTask(DecodeContext& context, const Source& source, DecodeTarget to)
+    : context_(context), source_(&source), target_(std::move(to)) {}
+
+DecodeTask::DecodeTask(DecodeContext& context, DecodeRequest request)
+    : context_(context),
+      reader_(std::move(request.reader)),
+      own_selection_(std::move(request.selection)),
+      target_(std::move(request.target)) {
+    control = std::move(request.control);
+}
+
+void DecodeTask::open() {
+    const DecodeOptions& options = context_.options;
+    OpenFile& file =
+        reader_ ? reader_->file() : own_file_.emplace(*source_, ReaderOptions{options.partial, options.limits});
+    request_.emplace(file, own_selection_ ? *own_selection_ : context_.default_selection);
+    const DeviceState& device = context_.device.state();
+    sizes_.emplace(device, *request_);
+    demand = Demand::of(sizes_->samples(), sizes_->device_bytes(), device.budget());
+}
+
+void DecodeTask::estimate() {
+    if (request_) return;
+    open();
+    check_target();
+}
+
+void DecodeTask::check_target() {
+    const std::vector<ComponentInfo>& components = request_->selection.outputs;
+    const bool is_planar = (own_selection_ ? *own_selection_ : context_.default_selection).planar;
+    if (const StoredOutput* frame = stored()) {
+        check_frame(frame->layout, frame->sink != nullptr ? frame->layout.bytes() : frame->memory.size());
+        return detail::check_target(components, frame->layout);
+    }
+    is_streamed = strips != nullptr;
+    if (std::holds_alternative<NewPlanes>(target_) || (is_streamed && is_planar)) {
+        shapes = own_shapes(components);
+        return;
+    }
+    if (std::holds_alternative<NewImage>(target_)) {
+        shapes = {common_shape(components, is_planar)};
+        return;
+    }
+    if (const auto* image = std::get_if<Image>(&target_)) planes = {*image};
+    if (const auto* view = std::get_if<WritableView>(&target_)) planes = {*view};
+    if (const auto* frame = std::get_if<WritableFrame>(&target_)) planes = frame->planes;
+    for (const Output& plane : planes) {
+        if (const auto* image = std::get_if<Image>(&plane.picture())) check_on_device(*image, context_.device);
+        is_streamed |= std::holds_alternative<Consumer>(plane.picture());
+        shapes.push_back(plane.shape());
+    }
+    detail::check_target(components, shapes);
+}
+
+void DecodeTask::load(bool is_alone) {
+    estimate();
+    request_->plan_packets(context_.packet_plans);
+    if (is_streamed || !fits_at_once()) {
+        demand.weight = 1;
+        request_->packets();
+    } else if (!is_alone || !request_->is_all_wanted() || request_->file.source.memory().empty()) {
+        load_pack();
+    }
+}
+
+void DecodeTask::load_pack() {
+    if (!pack_) pack_.emplace(request_->pack_of(area()));
+}
+
+bool DecodeTask::can_share_launches(const Task& other) const {
+    return fits_at_once() && static_cast<const DecodeTask&>(other).fits_at_once();
+}
+
+DownloadRun DecodeTask::stored_run(std::size_t offset) {
+    const StoredOutput& frame = *stored();
+    const Rows rows = Rows::run(frame.layout.bytes(), offset);
+    if (frame.sink == nullptr) return {rows, std::as_writable_bytes(frame.memory).data()};
+    return {rows, nullptr, &sink_.emplace(*this, *frame.sink)};
+}
+
+DecodeResult DecodeTask::take_result() {
+    DecodeResult result{std::move(outcome)};
+    if (result.thrown) return result;
+    result.warnings = request_->warnings();
+    if (std::holds_alternative<NewPlanes>(target_)) {
+        result.planes = std::move(images);
+    } else if (!images.empty()) {
+        result.image = std::move(images[0]);
+    }
+    return result;
+}
+
+}  // namespace pelwave::detail

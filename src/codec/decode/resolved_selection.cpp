@@ -1,0 +1,163 @@
+#include "codec/decode/resolved_selection.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "support/fail.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+Rect region_on_grid(const Rect& picture, const Box& box, std::vector<std::string>& warnings) {
+    const Extent size = picture.extent();
+    if (box.x >= size.width || box.y >= size.height) {
+        fail(ErrorKind::argument, "the region starts at ({}, {}), outside the picture of {}x{}", box.x, box.y,
+             size.width, size.height);
+    }
+    const auto width = static_cast<std::int64_t>(std::min(box.width, size.width - box.x));
+    const auto height = static_cast<std::int64_t>(std::min(box.height, size.height - box.y));
+    if (box.width > size.width - box.x || box.height > size.height - box.y) {
+        warnings.push_back(fmt::format("the region reaches outside the picture of {}x{}, and is cut to {}x{}",
+                                       size.width, size.height, width, height));
+    }
+    const std::int64_t x = picture.x0 + static_cast<std::int64_t>(box.x);
+    const std::int64_t y = picture.y0 + static_cast<std::int64_t>(box.y);
+    return {x, y, x + width, y + height};
+}
+
+/// The samples of a component that lie at or before those of a finer grid, as far as it has any.
+Rect samples_under(const Rect& fine, Extent fine_spacing, const ComponentSize& component, const Rect& whole) {
+    if (fine.empty()) return {};
+    const auto across = [&](std::int64_t x) {
+        return std::clamp(x * static_cast<std::int64_t>(fine_spacing.width) / component.dx, whole.x0, whole.x1 - 1);
+    };
+    const auto down = [&](std::int64_t y) {
+        return std::clamp(y * static_cast<std::int64_t>(fine_spacing.height) / component.dy, whole.y0, whole.y1 - 1);
+    };
+    return {across(fine.x0), down(fine.y0), across(fine.x1 - 1) + 1, down(fine.y1 - 1) + 1};
+}
+
+[[noreturn]] void fail_for_no_samples(int component) {
+    fail(ErrorKind::argument, "component {} has no sample in this region at this reduction", component);
+}
+
+}  // namespace
+
+ResolvedSelection::ResolvedSelection(const FileStructure& file, const ImageSize& size, const Selection& options)
+    : reduce(options.reduce),
+      layers(options.layers.value_or(DecodeWindow().layers)),
+      metadata(file.metadata),
+      warnings(file.warnings) {
+    const bool applies_boxes = options.colours != Colours::components;
+    Channels channels = channels_of(applies_boxes ? file : FileStructure(), size);
+    warnings.insert(warnings.end(), channels.warnings.begin(), channels.warnings.end());
+    recipe = {std::move(channels.sources), applies_boxes ? file.palette : std::vector<PaletteColumn>(), std::nullopt};
+    outputs = std::move(channels.infos);
+    metadata.alpha = channels.alpha;
+    if (!applies_boxes && (!file.mapping.empty() || !file.definitions.empty())) {
+        metadata.colour_space = ColourSpace::unknown;
+        metadata.icc_profile.clear();
+    }
+    if (reduce > 0 && !recipe.palette.empty())
+        warnings.emplace_back("a reduction blends the palette's indices, which gives false colours");
+    if (options.colours == Colours::srgb) finish_as_srgb(file, size);
+    if (!options.components.empty()) keep_only(options.components);
+
+    area = (options.region ? region_on_grid(size.area, *options.region, warnings) : size.area).band(reduce);
+    for (const ChannelSource& source : recipe.sources) {
+        if (size.component_area(size.area, source.component).band(reduce).empty())
+            fail_for_no_samples(source.component);
+    }
+    for (std::size_t output = 0; output < outputs.size(); ++output) {
+        if (output_area(area, output).empty()) fail_for_no_samples(static_cast<int>(output));
+        outputs[output].extent = output_area(area, output).extent();
+    }
+    if (auto& resolution = metadata.resolution)
+        *resolution = {std::ldexp(resolution->x, -reduce), std::ldexp(resolution->y, -reduce)};
+    if (!metadata.geotiff.empty() && area != size.area) {
+        metadata.geotiff.clear();
+        warnings.emplace_back("the GeoTIFF tags are true only for the whole picture at full size, and are dropped");
+    }
+}
+
+void ResolvedSelection::finish_as_srgb(const FileStructure& file, const ImageSize& size) {
+    SrgbRecipe& srgb =
+        recipe.srgb.emplace(SrgbRecipe{metadata.colour_space, metadata.alpha, std::move(metadata.icc_profile)});
+    if (srgb.space == ColourSpace::other) {
+        fail(ErrorKind::unsupported, "the colour space ({}) cannot be turned into sRGB", file.colour_space);
+    }
+    if (srgb.space == ColourSpace::unknown) {
+        srgb.space = outputs.size() < 3 ? ColourSpace::grey : ColourSpace::rgb;
+        srgb.is_xyz = srgb.space == ColourSpace::rgb && is_cinema_profile(size.rsiz);
+        if (srgb.space == ColourSpace::rgb && outputs[1].subsampling != outputs[0].subsampling) {
+            srgb.space = ColourSpace::sycc;
+            warnings.emplace_back(
+                "the file names no colour space, and is taken for sYCC since its chroma is subsampled");
+        }
+    }
+    const std::size_t used = colour_count(srgb.space) + (srgb.alpha == Alpha::none ? 0 : 1);
+    if (used > outputs.size()) {
+        fail(ErrorKind::corrupt, "corrupt: the colour space ({}) needs {} channels, and the file has {}",
+             file.colour_space, used, outputs.size());
+    }
+    if (used < outputs.size()) {
+        warnings.push_back(
+            fmt::format("of {} channels, only the {} that are colour or alpha are used", outputs.size(), used));
+    }
+    recipe.sources.resize(used);
+    ComponentInfo finished{{}, 8, false, outputs[0].subsampling};
+    for (const ComponentInfo& channel : std::span(outputs).first(used)) {
+        finished.subsampling = {std::min(finished.subsampling.width, channel.subsampling.width),
+                                std::min(finished.subsampling.height, channel.subsampling.height)};
+    }
+    outputs.assign(srgb.alpha == Alpha::none ? 3 : 4, finished);
+    srgb.picks.resize(outputs.size());
+    std::iota(srgb.picks.begin(), srgb.picks.end(), 0);
+    metadata.colour_space = ColourSpace::rgb;
+    metadata.icc_profile.clear();
+    if (srgb.alpha != Alpha::none) metadata.alpha = Alpha::straight;
+}
+
+void ResolvedSelection::keep_only(const std::vector<int>& kept) {
+    std::vector<ComponentInfo> infos;
+    std::vector<ChannelSource> sources;
+    int in_place = 0;
+    for (const int index : kept) {
+        if (index >= std::ssize(outputs)) {
+            fail(ErrorKind::argument, "there is no component {}: the picture has {}, numbered from 0", index,
+                 outputs.size());
+        }
+        in_place += index == in_place && in_place == std::ssize(infos) ? 1 : 0;
+        infos.push_back(outputs[index]);
+        if (!recipe.srgb) sources.push_back(recipe.sources[index]);
+    }
+    outputs = std::move(infos);
+    if (recipe.srgb) {
+        recipe.srgb->picks = kept;
+    } else {
+        recipe.sources = std::move(sources);
+    }
+    const int colours = colour_count(metadata.colour_space);
+    if (in_place <= colours) metadata.alpha = Alpha::none;
+    if (in_place < colours || colours == 0) {
+        metadata.colour_space = ColourSpace::unknown;
+        metadata.icc_profile.clear();
+    }
+}
+
+DecodeWindow ResolvedSelection::window_for(const ImageSize& size, const Rect& part, bool colour_transform) const {
+    DecodeWindow window{reduce, layers, std::vector<Rect>(size.components.size())};
+    std::vector<Rect>& windows = window.windows;
+    for (const ChannelSource& source : recipe.sources) {
+        const auto c = static_cast<std::size_t>(source.component);
+        windows[c] = size.component_area(part, c);
+        if (!recipe.srgb) continue;
+        windows[c] = samples_under(output_area(part, 0), outputs[0].subsampling, size.components[c],
+                                   size.component_area(size.area, c).band(reduce));
+    }
+    if (colour_transform) windows[0] = windows[1] = windows[2] = windows[0].join(windows[1]).join(windows[2]);
+    return window;
+}
+
+}  // namespace pelwave::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <pelwave/decoder.hpp>
+
+#include "codestream/channels.hpp"
+#include "codestream/decode_window.hpp"
+
+namespace pelwave::detail {
+
+/// The way from the first channels to sRGB.
+struct SrgbRecipe {
+    ColourSpace space = ColourSpace::rgb;
+    Alpha alpha = Alpha::none;
+    std::vector<std::uint8_t> icc_profile{};
+    /// The X'Y'Z' of digital cinema.
+    bool is_xyz = false;
+    /// For each output, which of red, green, blue and alpha it is.
+    std::vector<int> picks{};
+
+    bool operator==(const SrgbRecipe&) const = default;
+};
+
+/// How the outputs are made of the codestream's components. Without `srgb`, each source is an output.
+struct Recipe {
+    std::vector<ChannelSource> sources;
+    std::vector<PaletteColumn> palette;
+    std::optional<SrgbRecipe> srgb;
+
+    bool operator==(const Recipe&) const = default;
+};
+
+/// What a selection comes to in one file. Its area, and the parts of that, lie on the picture's grid after the
+/// reduction.
+struct ResolvedSelection {
+    ResolvedSelection(const FileStructure& file, const ImageSize& size, const Selection& options);
+
+    /// The samples that an output has in a part.
+    [[nodiscard]] Rect output_area(const Rect& part, std::size_t output) const {
+        const Extent& spacing = outputs[output].subsampling;
+        return part.subsampled(static_cast<int>(spacing.width), static_cast<int>(spacing.height));
+    }
+
+    /// What a part is made from. Under a colour transform, the first three components are wanted together.
+    [[nodiscard]] DecodeWindow window_for(const ImageSize& size, const Rect& part, bool colour_transform) const;
+
+    int reduce;
+    int layers;
+    Rect area;
+    Recipe recipe;
+    std::vector<ComponentInfo> outputs;
+    Metadata metadata;
+    std::vector<std::string> warnings;
+
+private:
+    void finish_as_srgb(const FileStructure& file, const ImageSize& size);
+    void keep_only(const std::vector<int>& kept);
+};
+
+}  // namespace pelwave::detail

@@ -1,0 +1,94 @@
+#include "codec/decode/window_decoder.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+OutputJob output_job(const OpenRequest& request, const PlacedPart& placed, PictureBuffers& targets) {
+    const ResolvedSelection& selection = request.selection;
+    OutputJob job{request.window_for(placed.part).windows, {}, {}};
+    for (Patch patch : placed.patches) {
+        job.buffer = targets.add(patch);
+        const Rect covered = selection.output_area(placed.covered, job.targets.size());
+        const std::size_t sample_bytes = size_of(patch.shape.format.type());
+        const Placement first = Placement::of(patch, covered.x0, covered.y0);
+        for (int c = 0; c < patch.shape.components(); ++c) {
+            job.areas.push_back(selection.output_area(placed.part, job.targets.size()));
+            job.targets.push_back({first.from_component(c), sample_bytes});
+        }
+    }
+    return job;
+}
+
+WindowJob window_job(const WindowWork& work, PictureBuffers& targets) {
+    const OpenRequest& request = *work.request;
+    WindowJob job{request.packet_plan(),
+                  request.window_for(work.part),
+                  request.selection.recipe,
+                  request.selection.outputs[0].subsampling,
+                  {},
+                  work.blocks};
+    for (const PlacedPart& placed : work.outputs) job.outputs.push_back(output_job(request, placed, targets));
+    return job;
+}
+
+}  // namespace
+
+void WindowDecoder::upload(std::vector<UploadRun> runs, std::uint64_t bytes, bool is_alone) {
+    const Transfer transfer{workspace_.device(), "upload codestream", bytes_.reserve(bytes + coded_bytes_slack), true,
+                            is_alone};
+    transfer.upload(queue_, std::move(runs), &workspace_.pinned("codestreams"));
+}
+
+void WindowDecoder::enqueue(std::span<const WindowWork> windows, bool is_alone) {
+    DeviceState& device = workspace_.device();
+    OpenRequest& first = *windows[0].request;
+    const bool uploads_first = windows[0].pack == nullptr;
+    if (uploads_first) {
+        const std::uint64_t end = first.headers.end;
+        upload({{Rows::run(end), std::as_bytes(first.file.source.memory()).data()}}, end, is_alone);
+        queue_.flush();
+    }
+
+    PictureBuffers targets;
+    std::vector<WindowJob> jobs;
+    std::vector<const SegmentPack*> packs;
+    jobs.reserve(windows.size());
+    for (const WindowWork& work : windows) {
+        jobs.push_back(window_job(work, targets));
+        packs.push_back(work.pack);
+    }
+    plan_ = &plans_.find_or_make(
+        [&](const DecodePlan& plan) { return plan.jobs() == jobs; },
+        [&](const DecodePlan& plan) {
+            return plan.jobs()[0].packets == jobs[0].packets && plan.jobs()[0].window == jobs[0].window;
+        },
+        [&] { return std::make_unique<DecodePlan>(workspace_, std::move(jobs), recent_table_); });
+
+    queue_.on_host("read packet headers (host)", [&] {
+        if (uploads_first) packs[0] = &own_pack_.emplace(first.pack_of(windows[0].part));
+        packs_.assign(std::move(packs));
+        packs_.naming_offsets([&] { plan_->prepare(packs_.coded()); });
+    });
+    // Kernels that wait in the driver's queues for a long upload hold up the uploads of other groups.
+    const bool waits_for_upload = !uploads_first && !is_alone && packs_.size() > (4 << 20);
+    // After the bytes, the lists would have to wait for the bytes of all other groups.
+    if (waits_for_upload) device.in_turn([&] { plan_->coder().send(queue_); });
+    if (!uploads_first) upload(packs_.runs(), packs_.size(), is_alone);
+    if (waits_for_upload) queue_.finish();
+    device.in_turn([&] {
+        if (!waits_for_upload) plan_->coder().send(queue_);
+        plan_->enqueue(queue_, bytes_.get(), targets.all());
+    });
+}
+
+void WindowDecoder::finish() {
+    packs_.naming_offsets([&] { plan_->coder().finish(queue_); });
+}
+
+void WindowDecoder::drop_plans() {
+    plan_ = nullptr;
+    plans_.clear();
+}
+
+}  // namespace pelwave::detail

@@ -1,0 +1,81 @@
+#include "codec/decode/window_sizes.hpp"
+
+#include <cmath>
+
+#include "codec/tile_transform.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+/// More would not fill a device any better, and the kernels count a part's pixels in 32 bits.
+constexpr double most_part_samples = 1 << 28;
+/// The host holds two strips. In lower ones most blocks would be decoded twice.
+constexpr double most_strip_samples = 1 << 26;
+constexpr double least_strip_rows = 256;
+/// However small a part is, it needs whole blocks.
+constexpr std::int64_t least_side = 32;
+
+}  // namespace
+
+WindowSizes::WindowSizes(const DeviceState& device, const OpenRequest& request) : request_(request) {
+    const Parameters& parameters = request.headers.parameters;
+    const SampleType index_type = index_type_for(parameters, Direction::synthesis);
+    const auto index_bytes = static_cast<double>(size_of(index_type));
+    const std::vector<Rect>& windows = request.window().windows;
+    double decoded_samples = 0;
+    for (std::size_t c = 0; c < windows.size(); ++c) {
+        if (windows[c].empty()) continue;
+        const ComponentParameters& component = parameters.defaults.components[c];
+        const Rect cell = Rect::cell(0, 0, component.coding.block.width, component.coding.block.height);
+        const QuantisedBlock block = quantised_block(component, 0, cell, {}, Direction::synthesis);
+        const double scratch = static_cast<double>(decoder_scratch_bytes(block, index_type)) / pixels_in(cell);
+        const double ll_bands = (component.coding.reversible ? index_bytes : 4) / 3;
+        // Coded bytes, and the samples once in a plane and once as an output.
+        const double others = 2.5 * divide_up(parameters.size.components[c].bits, 8);
+        decoded_samples += pixels_in(windows[c]);
+        device_bytes_ += pixels_in(windows[c]) * (index_bytes + ll_bands + scratch + others);
+    }
+    const double pixels = pixels_in(request.selection.area);
+    samples_per_pixel_ = std::max(decoded_samples / pixels, 1.0);
+    // The rest is for the blocks around a part.
+    constexpr double usable = 0.8;
+    const auto budget = static_cast<double>(device.budget());
+    const auto allocation = static_cast<double>(device.info().limits.allocation_bytes);
+    most_pixels_ =
+        std::min(usable * budget / (device_bytes_ / pixels),
+                 std::min(usable * allocation / std::max(index_bytes, 4.0), most_part_samples) / samples_per_pixel_);
+}
+
+std::int64_t WindowSizes::cut_near(std::int64_t wanted, std::int64_t least, bool across) const {
+    const Rect& tile = request_.size().first_tile;
+    const std::int64_t origin = across ? tile.x0 : tile.y0;
+    const std::int64_t side = across ? tile.width() : tile.height();
+    const int reduce = request_.selection.reduce;
+    const std::int64_t edge = shift_up(origin + ((wanted << reduce) - origin) / side * side, reduce);
+    return edge > least ? edge : wanted;
+}
+
+std::optional<std::pair<Rect, Rect>> WindowSizes::halves(const Rect& part) const {
+    const bool across = part.width() > part.height();
+    const std::int64_t begin = across ? part.x0 : part.y0;
+    const std::int64_t side = across ? part.width() : part.height();
+    if (side < 2 * least_side) return std::nullopt;
+    std::pair both{part, part};
+    (across ? both.first.x1 : both.first.y1) = (across ? both.second.x0 : both.second.y0) =
+        cut_near(begin + side / 2, begin + side / 4, across);
+    return both;
+}
+
+Rect WindowSizes::strip_from(std::int64_t top, double most_pixels) const {
+    Rect strip = request_.selection.area;
+    const auto width = static_cast<double>(strip.width());
+    const double on_device = std::max({most_pixels / width, std::sqrt(most_pixels), double{least_side}});
+    const double on_host = std::max(most_strip_samples / samples_per_pixel_ / width, least_strip_rows);
+    const auto rows = static_cast<std::int64_t>(std::min(on_device, on_host));
+    strip.y0 = top;
+    if (top + rows < strip.y1) strip.y1 = cut_near(top + rows, top + rows / 2, false);
+    return strip;
+}
+
+}  // namespace pelwave::detail

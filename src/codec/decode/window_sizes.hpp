@@ -1,0 +1,40 @@
+#pragma once
+
+#include "codec/decode/open_request.hpp"
+#include "device/device_state.hpp"
+
+namespace pelwave::detail {
+
+inline double pixels_in(const Rect& area) {
+    return static_cast<double>(area.width()) * static_cast<double>(area.height());
+}
+
+/// Estimates what a request takes of a device, and cuts its area into parts.
+class WindowSizes {
+public:
+    WindowSizes(const DeviceState& device, const OpenRequest& request);
+
+    /// Of the whole area.
+    [[nodiscard]] double samples() const { return samples_per_pixel_ * pixels_in(request_.selection.area); }
+    [[nodiscard]] double device_bytes() const { return device_bytes_; }
+
+    /// Of a part that should fit.
+    [[nodiscard]] double most_pixels() const { return most_pixels_; }
+
+    /// Nothing for a part that is too small to gain by it.
+    [[nodiscard]] std::optional<std::pair<Rect, Rect>> halves(const Rect& part) const;
+
+    /// The strip of the area that starts at that row, if parts may have so many pixels.
+    [[nodiscard]] Rect strip_from(std::int64_t top, double most_pixels) const;
+
+private:
+    /// The last edge of a tile after `least` and up to `wanted`, or else `wanted`.
+    [[nodiscard]] std::int64_t cut_near(std::int64_t wanted, std::int64_t least, bool across) const;
+
+    const OpenRequest& request_;
+    double samples_per_pixel_ = 0;
+    double device_bytes_ = 0;
+    double most_pixels_;
+};
+
+}  // namespace pelwave::detail

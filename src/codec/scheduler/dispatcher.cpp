@@ -1,0 +1,246 @@
+#include "codec/scheduler/dispatcher.hpp"
+
+#include <bit>
+#include <utility>
+
+namespace pelwave::detail {
+
+namespace {
+
+/// A lighter group costs the driver more time than the device, so such groups are launched one after the other.
+constexpr double least_large_weight = 0.33;
+
+/// A slot that has been idle for so many groups is freed.
+constexpr std::uint64_t most_idle_groups = 256;
+
+bool is_current_error(ErrorKind kind) {
+    try {
+        throw;
+    } catch (const Error& error) {
+        return error.kind() == kind;
+    } catch (...) {
+        return false;
+    }
+}
+
+}  // namespace
+
+std::size_t usual_count(std::size_t count) {
+    const std::size_t power = std::bit_floor(count);
+    return power + (count & power / 2);
+}
+
+class Dispatcher::RunningGroup final : public Group {
+public:
+    RunningGroup(Dispatcher& dispatcher, std::vector<Ticket*> members, bool is_small)
+        : tickets(std::move(members)), dispatcher_(dispatcher), holds_launch_(is_small) {}
+
+    void commands_are_queued() override {
+        if (!holds_launch_) return;
+        const std::lock_guard lock(dispatcher_.mutex_);
+        end_launch();
+        dispatcher_.wake_next();
+    }
+
+    /// Under the mutex.
+    void end_launch() {
+        if (std::exchange(holds_launch_, false)) dispatcher_.is_small_group_launching_ = false;
+    }
+
+    /// Returns whether the task gets a second try.
+    bool note_short_of_memory(Task* task) const {
+        for (Ticket* ticket : tickets) {
+            if (ticket->is_exclusive || std::ranges::count(ticket->tasks, task) == 0) continue;
+            ticket->short_of_memory.push_back(task);
+            return true;
+        }
+        return false;
+    }
+
+    const std::vector<Ticket*> tickets;
+
+private:
+    Dispatcher& dispatcher_;
+    bool holds_launch_;
+};
+
+void Dispatcher::run(Tasks tasks) {
+    Ticket ticket{tasks};
+    run_ticket(ticket);
+    for (Task* const& task : ticket.short_of_memory) {
+        Ticket again{.tasks = {&task, 1}, .is_exclusive = true};
+        run_ticket(again);
+    }
+}
+
+void Dispatcher::run_ticket(Ticket& ticket) {
+    for (const Task* task : ticket.tasks) {
+        ticket.demand.weight += task->demand.weight;
+        ticket.demand.device_bytes += task->demand.device_bytes;
+    }
+    std::unique_lock lock(mutex_);
+    waiting_.push_back(&ticket);
+    // The first in line may now have a large group, which need not wait.
+    if (waiting_.size() > 1) wake_next();
+    ticket.changed.wait(lock,
+                        [&] { return ticket.is_done || (!waiting_.empty() && waiting_[0] == &ticket && can_start()); });
+    if (!ticket.is_done) lead(lock);
+    if (lock.owns_lock()) lock.unlock();
+
+    std::vector<Task*> finished;
+    std::ranges::copy_if(ticket.tasks, std::back_inserter(finished),
+                         [&](Task* task) { return std::ranges::count(ticket.short_of_memory, task) == 0; });
+    deliver(finished);
+
+    lock.lock();
+    --admitted_tickets_;
+    admitted_bytes_ -= ticket.demand.device_bytes;
+    if (ticket.is_exclusive) is_exclusive_running_ = false;
+    wake_next();
+}
+
+std::vector<Dispatcher::Ticket*> Dispatcher::next_group() const {
+    Ticket* const first = waiting_[0];
+    std::vector<Ticket*> group{first};
+    std::size_t usual_size = 1;
+    double weight = first->demand.weight;
+    std::size_t count = first->tasks.size();
+    for (auto next = waiting_.begin() + 1; next != waiting_.end() && !first->is_exclusive; ++next) {
+        Ticket* const ticket = *next;
+        if (ticket->is_exclusive || weight + ticket->demand.weight > 1) break;
+        if (!first->tasks[0]->can_share_launches(*ticket->tasks[0])) continue;
+        weight += ticket->demand.weight;
+        count += ticket->tasks.size();
+        group.push_back(ticket);
+        if (usual_count(count) == count) usual_size = group.size();
+    }
+    group.resize(usual_size);
+    return group;
+}
+
+bool Dispatcher::can_start() const {
+    if (waiting_.empty() || running_groups_ >= depth_ || is_exclusive_running_) return false;
+    if (admitted_tickets_ == 0) return true;
+    if (waiting_[0]->is_exclusive) return false;
+    Demand demand{0, admitted_bytes_};
+    for (const Ticket* ticket : next_group()) {
+        demand.weight += ticket->demand.weight;
+        demand.device_bytes += ticket->demand.device_bytes;
+    }
+    return demand.device_bytes <= budget_ && (demand.weight >= least_large_weight || !is_small_group_launching_);
+}
+
+void Dispatcher::wake_next() const {
+    if (can_start()) waiting_[0]->changed.notify_one();
+}
+
+void Dispatcher::lead(std::unique_lock<std::mutex>& lock) {
+    std::vector<Ticket*> tickets = next_group();
+    std::erase_if(waiting_, [&](Ticket* ticket) { return std::ranges::count(tickets, ticket) > 0; });
+    const bool is_alone = admitted_tickets_ == 0 && waiting_.empty();
+    double weight = 0;
+    for (const Ticket* ticket : tickets) {
+        weight += ticket->demand.weight;
+        admitted_bytes_ += ticket->demand.device_bytes;
+    }
+    admitted_tickets_ += tickets.size();
+    ++running_groups_;
+    is_exclusive_running_ = tickets[0]->is_exclusive;
+    is_small_group_launching_ |= weight < least_large_weight;
+    std::deque<IdleSlot> freed;
+    if (is_exclusive_running_) freed.swap(idle_);
+    std::unique_ptr<Slot> slot = take_idle_slot();
+    RunningGroup group(*this, std::move(tickets), weight < least_large_weight);
+    group.is_alone = is_alone;
+    wake_next();
+    lock.unlock();
+
+    freed.clear();
+    std::vector<Task*> tasks;
+    for (const Ticket* ticket : group.tickets) {
+        for (Task* task : ticket->tasks) {
+            task->guard([&] {
+                task->throw_if_cancelled();
+                if (!slot) slot = engine_.make_slot();
+                tasks.push_back(task);
+            });
+        }
+    }
+    if (!tasks.empty()) run_in_halves(*slot, group, tasks);
+
+    lock.lock();
+    group.end_launch();
+    --running_groups_;
+    const std::unique_ptr<Slot> stale = give_back(std::move(slot));
+    wake_next();
+    for (Ticket* ticket : group.tickets) {
+        ticket->is_done = true;
+        ticket->changed.notify_one();
+    }
+    lock.unlock();
+}
+
+/// Halves need less memory, and close in on a task that is at fault.
+void Dispatcher::run_in_halves(Slot& slot, RunningGroup& group, Tasks tasks) {
+    try {
+        group.tasks = tasks;
+        return slot.run(group);
+    } catch (...) {
+        slot.reset();
+        group.commands_are_queued();
+        if (tasks.size() == 1 && is_current_error(ErrorKind::memory) && group.note_short_of_memory(tasks[0])) return;
+        if (tasks.size() == 1 || is_current_error(ErrorKind::device)) {
+            for (Task* task : tasks) task->fail_with_current_exception();
+            return;
+        }
+    }
+    run_in_halves(slot, group, tasks.first(tasks.size() / 2));
+    run_in_halves(slot, group, tasks.subspan(tasks.size() / 2));
+}
+
+void Dispatcher::deliver(Tasks tasks) {
+    std::vector<Task*> good;
+    std::ranges::remove_copy_if(tasks, std::back_inserter(good), &Task::has_failed);
+    try {
+        if (!good.empty()) engine_.deliver(good);
+    } catch (...) {
+        for (Task* task : good) task->fail_with_current_exception();
+    }
+}
+
+void Dispatcher::run_streamed(Task& task) {
+    std::unique_lock lock(mutex_);
+    std::unique_ptr<Slot> slot = take_idle_slot();
+    RunningGroup group(*this, {}, false);
+    group.is_alone = admitted_tickets_ == 0;
+    lock.unlock();
+
+    Task* const only = &task;
+    task.guard([&] {
+        if (!slot) slot = engine_.make_slot();
+        run_in_halves(*slot, group, {&only, 1});
+    });
+    deliver({&only, 1});
+
+    lock.lock();
+    const std::unique_ptr<Slot> stale = give_back(std::move(slot));
+    lock.unlock();
+}
+
+std::unique_ptr<Slot> Dispatcher::take_idle_slot() {
+    if (idle_.empty()) return nullptr;
+    std::unique_ptr<Slot> slot = std::move(idle_.back().slot);
+    idle_.pop_back();
+    return slot;
+}
+
+std::unique_ptr<Slot> Dispatcher::give_back(std::unique_ptr<Slot> slot) {
+    if (!slot) return nullptr;
+    idle_.push_back({std::move(slot), ++finished_groups_});
+    if (finished_groups_ - idle_.front().since_group <= most_idle_groups) return nullptr;
+    std::unique_ptr<Slot> stale = std::move(idle_.front().slot);
+    idle_.pop_front();
+    return stale;
+}
+
+}  // namespace pelwave::detail

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include <pelwave/control.hpp>
+
+// What a Scheduler needs to know of decoding, encoding or transcoding.
+namespace pelwave::detail {
+
+/// What a task takes, so that the scheduler can form groups and keep them within the budget.
+struct Demand {
+    /// Its share of a full group.
+    double weight = 1;
+    /// An estimate.
+    std::uint64_t device_bytes = 0;
+
+    /// A full group keeps a GPU busy for longer than the driver takes over its commands.
+    static Demand of(double samples, double device_bytes, std::uint64_t budget) {
+        constexpr double group_samples = 50e6;
+        constexpr double most_pictures = 128;
+        constexpr double groups_in_budget = 4;
+        const double share_of_memory = device_bytes * groups_in_budget / static_cast<double>(budget);
+        return {std::max({samples / group_samples, 1 / most_pictures, share_of_memory}),
+                static_cast<std::uint64_t>(std::min(device_bytes, static_cast<double>(budget)))};
+    }
+};
+
+/// One request on its way through a scheduler.
+class Task {
+public:
+    Task() = default;
+    Task(const Task&) = delete;
+    Task& operator=(const Task&) = delete;
+    virtual ~Task() = default;
+
+    /// The host's work before any launch: reading and parsing. It sets `demand` and `is_streamed`.
+    /// A task that `is_alone` may leave work to its slot, where it overlaps a transfer.
+    virtual void load(bool is_alone) = 0;
+
+    /// For loaded tasks of one scheduler.
+    [[nodiscard]] virtual bool can_share_launches(const Task& other) const = 0;
+
+    /// Of a submitted task, once it has succeeded or failed.
+    virtual void complete() {}
+
+    [[nodiscard]] bool has_failed() const { return outcome.thrown != nullptr; }
+    /// Keeps the exception that is being handled, unless there is an earlier one.
+    void fail_with_current_exception();
+
+    void throw_if_cancelled() const;
+    /// Passes on only rising shares.
+    void report_progress(double share);
+
+    /// Runs `work` unless the task has failed, and makes any exception the task's own.
+    template <typename Work>
+    void guard(Work&& work) {
+        if (has_failed()) return;
+        try {
+            work();
+        } catch (...) {
+            fail_with_current_exception();
+        }
+    }
+
+    Control control;
+    std::stop_token batch_stop;
+    Outcome outcome;
+    Demand demand;
+    /// Whether it calls back for its pixels. It then runs once, alone, on the thread that brought it.
+    bool is_streamed = false;
+
+private:
+    double progress_ = 0;
+};
+
+using Tasks = std::span<Task* const>;
+
+/// Tasks that share their launches, as a slot sees them.
+class Group {
+public:
+    virtual ~Group() = default;
+
+    /// Lets the next small group begin. Until then, requests gather for it.
+    virtual void commands_are_queued() = 0;
+
+    Tasks tasks;
+    /// Whether the scheduler had no other work when the group began.
+    bool is_alone = false;
+};
+
+/// For a slot that is run by hand.
+class LoneGroup final : public Group {
+public:
+    explicit LoneGroup(Task& task) : only_(&task) {
+        tasks = {&only_, 1};
+        is_alone = true;
+    }
+    void commands_are_queued() override {}
+
+private:
+    Task* only_;
+};
+
+/// A queue with its plans and scratch memory. It does one group at a time.
+class Slot {
+public:
+    virtual ~Slot() = default;
+
+    /// Returns when the device is done. If it throws, it may be given the same tasks again in smaller groups.
+    virtual void run(Group& group) = 0;
+
+    /// After an error: waits for the queue, and frees the plans and the memory.
+    virtual void reset() noexcept = 0;
+};
+
+class Engine {
+public:
+    virtual ~Engine() = default;
+
+    virtual std::unique_ptr<Slot> make_slot() = 0;
+
+    /// The host's work after the device's, with the slot free again: staging to memory and writing to sinks.
+    /// An exception fails all of the tasks.
+    virtual void deliver(Tasks tasks) = 0;
+};
+
+}  // namespace pelwave::detail

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "device/fault_flag.hpp"
+
+namespace pelwave::detail {
+
+/// The scratch memory of one queue, kept from one group of pictures to the next. Plans hold none of their own, so many
+/// can be cached for the price of their tables.
+class Workspace {
+public:
+    /// A buffer or pinned memory for one purpose. Its contents last until the next `reserve`.
+    template <typename Memory>
+    class Scratch {
+    public:
+        explicit Scratch(const Workspace& owner) : owner_(owner) {}
+
+        /// No queued command may still use the memory.
+        const Memory& reserve(std::size_t bytes) {
+            owner_.device_.reserve(memory_, bytes, owner_.headroom_);
+            last_group_ = owner_.groups_;
+            return memory_;
+        }
+        [[nodiscard]] const Memory& get() const { return memory_; }
+        /// For contents that must outlast the group.
+        Memory take() { return std::exchange(memory_, {}); }
+
+    private:
+        friend Workspace;
+
+        const Workspace& owner_;
+        Memory memory_;
+        std::uint64_t last_group_ = 0;
+    };
+
+    explicit Workspace(DeviceState& device) : device_(device) {}
+    Workspace(const Workspace&) = delete;
+    Workspace& operator=(const Workspace&) = delete;
+
+    [[nodiscard]] DeviceState& device() const { return device_; }
+
+    /// `purpose` is a literal. The references stay valid.
+    Scratch<Buffer>& buffer(std::string_view purpose) { return buffers_.try_emplace(purpose, *this).first->second; }
+    Scratch<PinnedMemory>& pinned(std::string_view purpose) {
+        return pinned_.try_emplace(purpose, *this).first->second;
+    }
+
+    /// One for each purpose, since kernels that run in the same group must not report in the same word.
+    const FaultFlag& fault_flag(std::string_view purpose) { return flags_.try_emplace(purpose, device_).first->second; }
+
+    /// Group sizes vary with the load, so memory is kept for the largest recent count of pictures like these.
+    void begin_group(std::size_t pictures) {
+        ++groups_;
+        free_unused(buffers_);
+        free_unused(pinned_);
+        if (2 * pictures > most_pictures_ || ++smaller_groups_ > remembered_groups) {
+            most_pictures_ = smaller_groups_ > remembered_groups ? pictures : std::max(pictures, most_pictures_);
+            smaller_groups_ = 0;
+        }
+        headroom_ = (most_pictures_ + pictures - 1) / pictures;
+    }
+
+    /// Returns all memory to the pools. The queue must be idle, and the plans gone.
+    void release() {
+        flags_.clear();
+        for (auto& [purpose, scratch] : buffers_) scratch.take();
+        for (auto& [purpose, scratch] : pinned_) scratch.take();
+    }
+
+private:
+    static constexpr std::uint64_t remembered_groups = 64;
+
+    template <typename Scratches>
+    void free_unused(Scratches& scratches) const {
+        for (auto& [purpose, scratch] : scratches) {
+            if (groups_ - scratch.last_group_ > remembered_groups) scratch.take();
+        }
+    }
+
+    DeviceState& device_;
+    std::uint64_t groups_ = 0;
+    std::map<std::string_view, Scratch<Buffer>> buffers_;
+    std::map<std::string_view, Scratch<PinnedMemory>> pinned_;
+    std::map<std::string_view, FaultFlag> flags_;
+    std::size_t most_pictures_ = 1;
+    std::uint64_t smaller_groups_ = 0;
+    std::size_t headroom_ = 1;
+};
+
+using ScratchBuffer = Workspace::Scratch<Buffer>;
+using ScratchPinned = Workspace::Scratch<PinnedMemory>;
+
+}  // namespace pelwave::detail

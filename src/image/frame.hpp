@@ -1,0 +1,10 @@
+#pragma once
+
+#include <pelwave/frame.hpp>
+
+namespace pelwave::detail {
+
+/// The subsampling of each plane. Throws unless the planes make one picture, and any images are on that device.
+std::vector<Extent> checked_subsampling(const Frame& frame, const Device& device);
+
+}  // namespace pelwave::detail
