@@ -5,17 +5,12 @@
 #include <string>
 #include <vector>
 
+#include <pelwave/files.hpp>
 #include <pelwave/pelwave.hpp>
 
 namespace pelwave::cli {
 
-/// Ends the program with status 2.
-class UsageError : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
-
-/// Ends the program with status 1, after errors that have been printed.
+/// Ends the program with status 1, after errors that have been printed. A `UsageError` ends it with status 2.
 class ReportedFailure : public std::exception {};
 
 /// The flags that every command takes.
@@ -54,6 +49,10 @@ struct SequenceOptions {
     RawOptions raw;
 };
 
+/// `coder` is that of --coder, if any.
+void encode(const Settings& settings, const Files& files, const SequenceOptions& sequence,
+            const EncodeOptions& encoding, const std::string& coder);
+void decode(const Settings& settings, const Files& files, const SequenceOptions& sequence, DecodeOptions decoding);
 void transcode(const Settings& settings, const Files& files, const SequenceOptions& sequence, const std::string& coder);
 void info(const Settings& settings, const std::string& name);
 void compare(const Settings& settings, const std::string& first, const std::string& second);

@@ -1,7 +1,6 @@
 #include "common.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -22,28 +21,13 @@ LoadedPicture read_only_page(const Source& source, const std::string& name) {
 
 }  // namespace
 
-std::vector<std::size_t> best_kind_of_devices() {
-    const std::vector<DeviceInfo> all = Device::list();
-    const auto by_kind = [](const DeviceInfo& a, const DeviceInfo& b) { return a.kind < b.kind; };
-    const DeviceKind best = std::min_element(all.begin(), all.end(), by_kind)->kind;
-    std::vector<std::size_t> indices;
-    for (std::size_t index = 0; index < all.size(); ++index) {
-        if (all[index].kind == best) indices.push_back(index);
-    }
-    return indices;
-}
-
-bool wants_all_devices(const Settings& settings) {
-    const char* const variable = std::getenv("PELWAVE_DEVICE");
-    return (settings.device.empty() && variable != nullptr ? variable : settings.device) == "all";
-}
-
 Device open_device(const Settings& settings) {
     return open_device(settings, {.memory_budget = settings.memory});
 }
 
 Device open_device(const Settings& settings, const DeviceOptions& options) {
-    if (wants_all_devices(settings)) return Device::select(std::to_string(best_kind_of_devices().front()), options);
+    if (names_all_devices(settings.device))
+        return Device::select(std::to_string(best_device_indices().front()), options);
     return settings.device.empty() ? Device::best(options) : Device::select(settings.device, options);
 }
 
@@ -63,6 +47,10 @@ std::string printable(std::string_view text) {
 
 std::string shown_name(const std::string& input) {
     return input == "-" ? "standard input" : input;
+}
+
+bool has_extension(const std::string& name, std::initializer_list<std::string_view> extensions) {
+    return std::ranges::count(extensions, lower_case_extension(name)) > 0;
 }
 
 void warn(const std::string& file, const std::string& warning) {

@@ -15,12 +15,6 @@ namespace pelwave::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// Whether --device, or else $PELWAVE_DEVICE, says "all".
-bool wants_all_devices(const Settings& settings);
-
-/// What "all" stands for: the indices of the GPUs, or without any of the next best kind of device.
-std::vector<std::size_t> best_kind_of_devices();
-
 /// Where all are wanted and only one can work, the first of them.
 Device open_device(const Settings& settings);
 Device open_device(const Settings& settings, const DeviceOptions& options);
@@ -34,6 +28,9 @@ std::string printable(std::string_view text);
 /// An input's name in messages.
 std::string shown_name(const std::string& input);
 
+/// In any case.
+bool has_extension(const std::string& name, std::initializer_list<std::string_view> extensions);
+
 void warn(const std::string& file, const std::string& warning);
 void print_json(const Json& report, std::FILE* stream = stdout);
 
@@ -42,6 +39,8 @@ template <typename Work>
 auto about(const std::string& file, Work&& work) {
     try {
         return work();
+    } catch (const UsageError&) {
+        throw;
     } catch (const Error& error) {
         throw Error(error.kind(), file + ": " + error.what());
     }

@@ -1,11 +1,7 @@
 #include "encode.hpp"
 
+#include <algorithm>
 #include <charconv>
-
-#include "coded_form.hpp"
-#include "encode_frame.hpp"
-#include "pipeline.hpp"
-#include "sequence_flags.hpp"
 
 namespace pelwave::cli {
 
@@ -41,26 +37,6 @@ std::vector<double> parse_bpp(const std::vector<std::string>& rates) {
         throw UsageError("--bpp takes numbers such as 0.5,2 and at their end the word lossless, not '" + rate + "'");
     }
     return numbers;
-}
-
-void encode(const Settings& settings, const Files& files, const SequenceOptions& sequence, EncodeOptions options,
-            const std::string& coder) {
-    const Destination destination = coded_destination(files, sequence.to, coder, options);
-    const Ratio rate = parse_rate(sequence.fps);
-    if (rate.is_known()) options.fps = static_cast<double>(rate.numerator) / rate.denominator;
-    as_usage([&] { validate(options); });
-    Conversion conversion{
-        .reading = {.pictures = true, .raw = raw_layout(sequence.raw)},
-        .extensions = picture_extensions,
-        .encoding = options,
-        .convert = [&](const Frame& frame, Workbench& bench) { return encode_frame(frame, bench, settings, rate); }};
-    if (conversion.reading.raw) {
-        if (has_extension(files.input, picture_extensions)) {
-            throw UsageError(files.input + ": this form has a header, and the flags of raw samples do not apply");
-        }
-        conversion.extensions.insert(conversion.extensions.end(), raw_extensions.begin(), raw_extensions.end());
-    }
-    run_pipeline(settings, files.input, destination, sequence, conversion);
 }
 
 }  // namespace pelwave::cli

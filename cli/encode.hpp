@@ -10,8 +10,4 @@ void add_styles(BlockStyle& style, const std::vector<std::string>& names);
 
 std::vector<double> parse_bpp(const std::vector<std::string>& rates);
 
-/// `coder` is that of --coder, if any.
-void encode(const Settings& settings, const Files& files, const SequenceOptions& sequence, EncodeOptions options,
-            const std::string& coder);
-
 }  // namespace pelwave::cli

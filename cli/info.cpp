@@ -3,13 +3,13 @@
 
 #include <pelwave/frame_file.hpp>
 
-#include "clip.hpp"
 #include "file_report.hpp"
-#include "names.hpp"
 
 namespace pelwave::cli {
 
 namespace {
+
+const InputFormats described_formats{.pictures = true, .jpeg2000 = true};
 
 /// Collects a report as JSON, or prints it row by row.
 struct Report {
@@ -52,7 +52,7 @@ void describe_video(const VideoTags& tags, Report& report) {
     add_ratio("aspect", tags.pixel_aspect);
 }
 
-void describe_frame(const std::string& name, const Frame& frame, const ParseLimits& limits, Report& report) {
+void describe_frame(const std::string& name, const ClipFrame& frame, const ParseLimits& limits, Report& report) {
     if (frame.layout) {
         describe_samples(*frame.layout, report);
         describe_video(frame.tags, report);
@@ -72,9 +72,9 @@ void describe_frame(const std::string& name, const Frame& frame, const ParseLimi
 }
 
 void describe_file(const std::string& name, const ParseLimits& limits, Report& report) {
-    Clip clip(name, {.pictures = true, .coded = true});
+    ClipReader clip(name, described_formats);
     std::vector<std::uint8_t> memory;
-    const Frame first = clip.take([&](std::size_t bytes) {
+    const ClipFrame first = clip.take([&](std::size_t bytes) {
         memory.resize(bytes);
         return std::span(memory);
     });
@@ -87,12 +87,10 @@ void describe_file(const std::string& name, const ParseLimits& limits, Report& r
 }  // namespace
 
 void info(const Settings& settings, const std::string& name) {
-    Extensions extensions = picture_extensions;
-    extensions.insert(extensions.end(), coded_extensions.begin(), coded_extensions.end());
-    const Inputs inputs = list_inputs(name, extensions);
+    const InputList inputs = list_inputs(name, described_formats);
     const std::string& first = inputs.files.front().path;
     Report report{settings.json};
-    if (inputs.kind != Inputs::Kind::single) {
+    if (inputs.kind != InputList::Kind::single) {
         report.add("files", inputs.files.size(), std::to_string(inputs.files.size()));
         report.add("missing", inputs.missing(), inputs.missing() > 0 ? std::to_string(inputs.missing()) : "");
         report.add("last", inputs.files.back().path, printable(inputs.files.back().path));

@@ -5,9 +5,10 @@
 
 #include "bench_command.hpp"
 #include "common.hpp"
-#include "decode/command.hpp"
+#include "decode_command.hpp"
 #include "encode_command.hpp"
 #include "fields/command.hpp"
+#include "flag_advice.hpp"
 #include "flags.hpp"
 #include "images/image_commands.hpp"
 
@@ -131,7 +132,7 @@ int run(int argc, char** argv) {
 }
 
 int report(const char* message, int status) noexcept {
-    std::fprintf(stderr, "pelwave: %s\n", printable(message).c_str());
+    std::fprintf(stderr, "pelwave: %s\n", printable(with_flags(message)).c_str());
     return status;
 }
 
@@ -149,7 +150,7 @@ int main(int argc, char** argv) {
     pthread_sigmask(SIG_BLOCK, &too_large, nullptr);
     try {
         return run(argc, argv);
-    } catch (const UsageError& error) {
+    } catch (const pelwave::UsageError& error) {
         return report(error.what(), 2);
     } catch (const ReportedFailure&) {
         return 1;

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
-#include <numeric>
 
 #include "common.hpp"
 
@@ -26,21 +23,6 @@ constexpr std::array<RawKind, 7> raw_kinds{{{"grey", 1},
                                             {"yuv444", 3, true},
                                             {"yuv422", 3, true, {2, 1}},
                                             {"yuv420", 3, true, {2, 2}}}};
-
-template <typename Number>
-bool parse_all(std::string_view text, Number& number) {
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return problem == std::errc() && end == text.data() + text.size();
-}
-
-Ratio ratio_of(double rate) {
-    // NTSC's rates are 1000/1001 of a whole number, and are written rounded.
-    const auto whole = static_cast<std::uint32_t>(std::ceil(rate));
-    if (whole >= 12 && whole % 6 == 0 && std::abs(rate - whole / 1.001) < 0.005) return {whole * 1000, 1001};
-    const auto thousandths = static_cast<std::uint32_t>(std::lround(rate * 1000));
-    const std::uint32_t common = std::gcd(thousandths, 1000U);
-    return {thousandths / common, 1000 / common};
-}
 
 }  // namespace
 
@@ -72,16 +54,8 @@ std::optional<FrameLayout> raw_layout(const RawOptions& raw) {
 }
 
 Ratio parse_rate(const std::string& text) {
-    Ratio ratio;
-    if (text.empty()) return ratio;
-    if (const std::size_t bar = text.find_first_of("/:"); bar != text.npos) {
-        if (parse_all(text.substr(0, bar), ratio.numerator) && parse_all(text.substr(bar + 1), ratio.denominator) &&
-            ratio.is_known()) {
-            return ratio;
-        }
-    } else if (double rate = 0; parse_all(text, rate) && rate >= 0.001 && rate <= 1e6) {
-        return ratio_of(rate);
-    }
+    if (text.empty()) return {};
+    if (const std::optional<Ratio> rate = parse_frame_rate(text)) return *rate;
     throw UsageError("--fps takes a rate above 0, such as 25, 29.97 or 30000/1001, not '" + text + "'");
 }
 

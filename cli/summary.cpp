@@ -5,11 +5,13 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "flag_advice.hpp"
+
 namespace pelwave::cli {
 
 namespace {
 
-std::string verdict(const Totals& totals) {
+std::string verdict(const FileReport& totals) {
     if (!totals.least_psnr) return "";
     if (std::isinf(*totals.least_psnr)) return "; verified: exact";
     return fmt::format("; verified: PSNR {:.2f} dB{}", *totals.least_psnr, totals.frames > 1 ? " or more" : "");
@@ -17,20 +19,21 @@ std::string verdict(const Totals& totals) {
 
 }  // namespace
 
-void summarise(const Settings& settings, const Feed& feed, const Destination& destination, const Totals& totals,
-               double seconds) {
-    std::FILE* const stream = destination.kind() == Destination::Kind::pipe ? stderr : stdout;
+void summarise(const Settings& settings, const std::string& output, const FileReport& totals) {
+    std::FILE* const stream = output == "-" ? stderr : stdout;
+    const double seconds = totals.seconds;
     std::string devices;
     for (const auto& [name, frames] : totals.frames_by_device) devices += (devices.empty() ? "" : " and ") + name;
-    std::vector<std::string> outputs;
-    for (const auto& [turn, names] : totals.outputs) outputs.insert(outputs.end(), names.begin(), names.end());
+    const std::vector<std::string>& outputs = totals.outputs;
     if (settings.json) {
+        Json errors = Json::array();
+        for (const FileFailure& failure : totals.failures) errors.push_back(with_flags(failure.error.what()));
         Json report{{"outputs", outputs},
                     {"picture", totals.picture},
                     {"frames", totals.frames},
                     {"skipped", totals.skipped},
-                    {"errors", totals.errors},
-                    {"other_entries", feed.inputs().others},
+                    {"errors", errors},
+                    {"other_entries", totals.other_entries},
                     {"coded_bytes", totals.coded_bytes},
                     {"device", devices},
                     {"frames_by_device", totals.frames_by_device},
@@ -44,11 +47,11 @@ void summarise(const Settings& settings, const Feed& feed, const Destination& de
     if (settings.quiet) return;
 
     std::string line;
-    if (feed.is_sequence() || outputs.empty()) {
-        line = fmt::format("{}: {} frame{}", destination.name(), totals.frames, totals.frames == 1 ? "" : "s");
+    if (totals.is_sequence || outputs.empty()) {
+        line = fmt::format("{}: {} frame{}", output, totals.frames, totals.frames == 1 ? "" : "s");
         if (totals.skipped > 0) line += fmt::format(", {} there already", totals.skipped);
-        if (totals.failed > 0) line += fmt::format(", {} failed", totals.failed);
-        if (feed.inputs().others > 0) line += fmt::format(", {} of other kinds passed over", feed.inputs().others);
+        if (!totals.failures.empty()) line += fmt::format(", {} failed", totals.failures.size());
+        if (totals.other_entries > 0) line += fmt::format(", {} of other kinds passed over", totals.other_entries);
         if (totals.frames > 0) line += "; ";
     } else {
         line = outputs[0] + (outputs.size() > 1 ? fmt::format(" and {} more: ", outputs.size() - 1) : ": ");

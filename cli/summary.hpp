@@ -1,11 +1,11 @@
 #pragma once
 
-#include "feed.hpp"
+#include "common.hpp"
 
 namespace pelwave::cli {
 
-/// The last word of `encode` and `decode`. It goes to standard error if the frames went to standard output.
-void summarise(const Settings& settings, const Feed& feed, const Destination& destination, const Totals& totals,
-               double seconds);
+/// The last word of `encode`, `decode` and `transcode`. It goes to standard error if the frames went to standard
+/// output.
+void summarise(const Settings& settings, const std::string& output, const FileReport& totals);
 
 }  // namespace pelwave::cli

@@ -21,7 +21,7 @@ compile_as_library(pelwave_helpers)
 target_link_libraries(pelwave_helpers PRIVATE OpenCL::OpenCL)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "^src/(io|gl)/")
+list(FILTER library_sources EXCLUDE REGEX "^src/(io|files|gl)/")
 list(REMOVE_ITEM library_sources ${helper_sources})
 add_library(pelwave STATIC ${library_sources})
 add_library(pelwave::pelwave ALIAS pelwave)

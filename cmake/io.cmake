@@ -3,7 +3,7 @@ find_package(PNG REQUIRED)
 find_package(TIFF 4.5)
 find_package(OpenEXR 3 CONFIG)
 
-file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.cpp)
+file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.cpp src/files/*.cpp)
 add_library(pelwave_io STATIC ${io_sources})
 add_library(pelwave::io ALIAS pelwave_io)
 compile_as_library(pelwave_io)

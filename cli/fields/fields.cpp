@@ -22,7 +22,7 @@ void check_fields_usage(const Settings& settings, const FieldsOptions& options) 
 }
 
 /// Opened before the work, so that a bad name does not show only after a long clip.
-std::unique_ptr<FileSink> open_drawing(const std::string& name, const Inputs& inputs) {
+std::unique_ptr<FileSink> open_drawing(const std::string& name, const InputList& inputs) {
     if (name.empty()) return nullptr;
     for (const InputFile& file : inputs.files) {
         if (std::error_code absent; std::filesystem::equivalent(file.path, name, absent)) {

@@ -28,9 +28,9 @@ void use_luma_of(const Device& device, const HostView& picture, const std::funct
 
 }  // namespace
 
-LumaFrames::LumaFrames(const std::string& name) : inputs_(list_inputs(name, picture_extensions)) {
+LumaFrames::LumaFrames(const std::string& name) : inputs_(list_inputs(name, {.pictures = true})) {
     if (name == "-" && isatty(STDIN_FILENO) != 0) throw UsageError("- stands for a pipe, but the input is a terminal");
-    if (inputs_.kind == Inputs::Kind::single) {
+    if (inputs_.kind == InputList::Kind::single) {
         about(shown_name(name), [&] { open_stream(); });
         return;
     }

@@ -5,7 +5,6 @@
 #include <pelwave/y4m.hpp>
 
 #include "../commands.hpp"
-#include "../names.hpp"
 
 namespace pelwave::cli {
 
@@ -15,7 +14,7 @@ public:
     /// Throws if a single input is neither.
     explicit LumaFrames(const std::string& name);
 
-    [[nodiscard]] const Inputs& inputs() const { return inputs_; }
+    [[nodiscard]] const InputList& inputs() const { return inputs_; }
     [[nodiscard]] VideoTags tags() const { return y4m_ ? y4m_->tags() : VideoTags(); }
 
     /// A frame lasts until `use` returns.
@@ -26,7 +25,7 @@ private:
     void read_y4m(Y4mReader& reader, const Device& device, const std::function<void(const Input&)>& use);
     void read_pictures(const Device& device, const std::function<void(const Input&)>& use);
 
-    Inputs inputs_;
+    InputList inputs_;
     std::shared_ptr<InputStream> stream_;
     std::optional<Y4mReader> y4m_;
 };

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -70,6 +71,8 @@ private:
 class PELWAVE_API InputStream {
 public:
     explicit InputStream(const std::filesystem::path& path);
+    /// After a stop request, a wait for a pipe ends with `ErrorKind::cancelled`.
+    InputStream(const std::filesystem::path& path, std::stop_token stop);
     InputStream(const InputStream&) = delete;
     InputStream& operator=(const InputStream&) = delete;
     ~InputStream();
@@ -95,6 +98,7 @@ private:
     std::size_t read_pipe(std::span<std::uint8_t> target);
 
     std::shared_ptr<const FileSource> file_;
+    std::stop_token stop_;
     int pipe_ = -1;
     bool pipe_ended_ = false;
     std::vector<std::uint8_t> ahead_;
@@ -117,8 +121,15 @@ public:
 class PELWAVE_API StandardOutput final : public Sink {
 public:
     StandardOutput();
+    /// After a stop request, a wait for a pipe's reader ends with `ErrorKind::cancelled`.
+    explicit StandardOutput(std::stop_token stop);
 
     void write(ByteSpan bytes) override;
+
+private:
+    std::stop_token stop_;
+    /// The pipe, opened again so that it does not block; or null.
+    std::shared_ptr<const int> pipe_;
 };
 
 /// Writes under a temporary name. `commit()` puts the file in place; without it an earlier file stays as it was.

@@ -72,7 +72,7 @@ private:
         check_limit(static_cast<double>(file_.boxes.size() + 1), limits_.boxes, "boxes", "boxes");
         // The stack sets a limit too.
         check_limit(depth, std::min<std::uint64_t>(limits_.box_depth, 1024), "levels of boxes within boxes",
-                    "box-depth");
+                    "box_depth");
 
         if (type == "jp2c" && depth == 0) {
             file_.boxes.push_back({type, start, length, depth});

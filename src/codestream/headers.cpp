@@ -103,8 +103,8 @@ Headers read_headers(const Source& source, ByteRange codestream, const ParseLimi
 
 void check_limit(double count, std::uint64_t limit, const char* what, const char* name) {
     if (count > static_cast<double>(limit)) {
-        fail(ErrorKind::limit, "the picture has {:.0f} {} or more, past the limit of {} (--max-{})", count, what, limit,
-             name);
+        fail(ErrorKind::limit, "the picture has {:.0f} {} or more, past the limit of {} (limits.{})", count, what,
+             limit, name);
     }
 }
 

@@ -1,6 +1,7 @@
 #include <pelwave/stream.hpp>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,10 +49,25 @@ fs::path temporary_beside(const fs::path& path) {
     return path.parent_path() / fmt::format(".pelwave-{:08x}{:08x}.tmp", random(), random());
 }
 
-void write_all(int descriptor, ByteSpan bytes) {
+/// Returns once a read or a write has something to do or to say.
+void wait_for_pipe(int descriptor, short event, const std::stop_token& stop) {
+    constexpr int milliseconds = 50;
+    for (pollfd pipe{descriptor, event, 0};;) {
+        if (stop.stop_requested()) fail(ErrorKind::cancelled, "cancelled while waiting for the pipe");
+        const int ready = ::poll(&pipe, 1, milliseconds);
+        if (ready > 0) return;
+        if (ready < 0 && errno != EINTR) fail_with_errno("wait for the pipe");
+    }
+}
+
+void write_all(int descriptor, ByteSpan bytes, const std::stop_token& stop = {}) {
     while (!bytes.empty()) {
         const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
         if (count < 0 && errno == EINTR) continue;
+        if (count < 0 && errno == EAGAIN) {
+            wait_for_pipe(descriptor, POLLOUT, stop);
+            continue;
+        }
         if (count < 0) fail_with_errno("write");
         bytes = bytes.subspan(static_cast<std::size_t>(count));
     }
@@ -90,13 +106,17 @@ void FileSource::read(std::uint64_t offset, std::span<std::uint8_t> target) cons
     }
 }
 
-InputStream::InputStream(const fs::path& path) {
+InputStream::InputStream(const fs::path& path) : InputStream(path, {}) {}
+
+InputStream::InputStream(const fs::path& path, std::stop_token stop) : stop_(std::move(stop)) {
     std::error_code ignored;
     if (path != "-" && !fs::is_fifo(path, ignored)) {
         file_ = std::make_shared<FileSource>(path);
         return;
     }
-    pipe_ = path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    // Opening a named pipe would wait for its writer, where no stop request is heard.
+    const int flags = O_RDONLY | O_CLOEXEC | (stop_.stop_possible() ? O_NONBLOCK : 0);
+    pipe_ = path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), flags);
     if (pipe_ < 0) fail_with_errno("open");
     widen_pipe(pipe_);
 }
@@ -108,8 +128,9 @@ InputStream::~InputStream() {
 std::size_t InputStream::read_pipe(std::span<std::uint8_t> target) {
     std::size_t done = 0;
     while (done < target.size() && !pipe_ended_) {
+        wait_for_pipe(pipe_, POLLIN, stop_);
         const ssize_t count = ::read(pipe_, target.data() + done, target.size() - done);
-        if (count < 0 && errno == EINTR) continue;
+        if (count < 0 && (errno == EINTR || errno == EAGAIN)) continue;
         if (count < 0) fail_with_errno("read");
         pipe_ended_ = count == 0;
         done += static_cast<std::size_t>(count);
@@ -168,12 +189,23 @@ void Sink::overwrite(std::uint64_t, ByteSpan) {
     fail(ErrorKind::file, "this output takes its bytes only in order");
 }
 
-StandardOutput::StandardOutput() {
+StandardOutput::StandardOutput() : StandardOutput(std::stop_token()) {}
+
+StandardOutput::StandardOutput(std::stop_token stop) : stop_(std::move(stop)) {
     widen_pipe(STDOUT_FILENO);
+    struct stat status {};
+    if (!stop_.stop_possible() || ::fstat(STDOUT_FILENO, &status) != 0 || !S_ISFIFO(status.st_mode)) return;
+    // O_NONBLOCK on the inherited descriptor would reach every process that shares it. If this fails, writes block.
+    const int own = ::open("/proc/self/fd/1", O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+    if (own < 0) return;
+    pipe_.reset(new int(own), [](const int* descriptor) {
+        ::close(*descriptor);
+        delete descriptor;
+    });
 }
 
 void StandardOutput::write(ByteSpan bytes) {
-    write_all(STDOUT_FILENO, bytes);
+    write_all(pipe_ ? *pipe_ : STDOUT_FILENO, bytes, stop_);
 }
 
 FileSink::FileSink(const fs::path& path)

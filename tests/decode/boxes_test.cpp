@@ -217,9 +217,9 @@ TEST(Boxes, ThatAreWrongOrPastALimitAreNamed) {
     ByteString nest;
     for (int depth = 0; depth < 20; ++depth) nest = box("asoc", nest);
     const ByteString deep = file_of({}, codestream) + nest;
-    EXPECT_TRUE(refused(ErrorKind::limit, "--max-box-depth", deep));
+    EXPECT_TRUE(refused(ErrorKind::limit, "limits.box_depth", deep));
     EXPECT_EQ(inspect(MemorySource(deep), {.box_depth = 19}).boxes.back().depth, 19);
-    EXPECT_TRUE(fails(ErrorKind::limit, "--max-boxes", [&] { inspect(MemorySource(deep), {.boxes = 5}); }));
+    EXPECT_TRUE(fails(ErrorKind::limit, "limits.boxes", [&] { inspect(MemorySource(deep), {.boxes = 5}); }));
 }
 
 TEST(Boxes, ThatWeWriteReadBackWithTheirMetadata) {

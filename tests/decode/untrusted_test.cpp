@@ -38,17 +38,17 @@ TEST(Untrusted, WhatTheDecoderLacksIsRefusedByName) {
 
 TEST(Untrusted, EveryLimitNamesItsFlagAndCanBeRaised) {
     const auto as_it_is = [](Parameters&) {};
-    EXPECT_TRUE(header_fails(ErrorKind::limit, "--max-samples", as_it_is, {.samples = 12287}));
-    EXPECT_TRUE(header_fails(ErrorKind::limit, "--max-tiles", as_it_is, {.tiles = 1}));
-    EXPECT_TRUE(header_fails(ErrorKind::limit, "--max-components", as_it_is, {.components = 2}));
-    EXPECT_TRUE(header_fails(ErrorKind::limit, "--max-resolutions", as_it_is, {.resolutions = 17}));
-    EXPECT_TRUE(header_fails(ErrorKind::limit, "--max-precincts", as_it_is, {.precincts = 17}));
-    EXPECT_TRUE(header_fails(ErrorKind::limit, "--max-blocks", as_it_is, {.blocks = 41}));
+    EXPECT_TRUE(header_fails(ErrorKind::limit, "limits.samples", as_it_is, {.samples = 12287}));
+    EXPECT_TRUE(header_fails(ErrorKind::limit, "limits.tiles", as_it_is, {.tiles = 1}));
+    EXPECT_TRUE(header_fails(ErrorKind::limit, "limits.components", as_it_is, {.components = 2}));
+    EXPECT_TRUE(header_fails(ErrorKind::limit, "limits.resolutions", as_it_is, {.resolutions = 17}));
+    EXPECT_TRUE(header_fails(ErrorKind::limit, "limits.precincts", as_it_is, {.precincts = 17}));
+    EXPECT_TRUE(header_fails(ErrorKind::limit, "limits.blocks", as_it_is, {.blocks = 41}));
     const auto many_layers = [](Parameters& p) {
         p.size.area = p.size.first_tile = {0, 0, 4000, 4000};
         p.defaults.layers = 65535;
     };
-    EXPECT_TRUE(header_fails(ErrorKind::limit, "--max-packets", many_layers));
+    EXPECT_TRUE(header_fails(ErrorKind::limit, "limits.packets", many_layers));
     EXPECT_EQ(decoded_info(MemorySource(stream_without_blocks(many_layers)), {.limits = {.packets = 1 << 30}}).layers,
               65535);
 }

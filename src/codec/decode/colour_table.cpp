@@ -77,7 +77,7 @@ ColourTable sampled_profile(const SrgbRecipe& recipe) {
     const std::unique_ptr<void, decltype(&cmsDeleteTransform)> transform(
         own ? cmsCreateTransform(own.get(), from, linear_srgb().get(), TYPE_RGBA_FLT, INTENT_PERCEPTUAL, 0) : nullptr,
         cmsDeleteTransform);
-    if (!transform) fail(ErrorKind::corrupt, "corrupt: the ICC profile cannot be applied; decode without --srgb");
+    if (!transform) fail(ErrorKind::corrupt, "corrupt: the ICC profile cannot be applied; decode without colours=srgb");
     const auto to_light = [&](std::vector<Colour>& colours) {
         // Little CMS counts ink in per cent.
         for (Colour& colour : colours) {

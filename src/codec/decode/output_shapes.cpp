@@ -9,9 +9,9 @@ namespace pelwave::detail {
 namespace {
 
 [[noreturn]] void fail_for_differing_components() {
-    fail(
-        ErrorKind::unsupported,
-        "the components differ in size, depth or sign, so they must be decoded one by one (.pgx) or finished (--srgb)");
+    fail(ErrorKind::unsupported,
+         "the components differ in size, depth or sign, so they must be decoded one by one (.pgx) or finished "
+         "(colours=srgb)");
 }
 
 }  // namespace

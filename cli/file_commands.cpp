@@ -1,0 +1,75 @@
+#include <utility>
+
+#include "interruption.hpp"
+#include "run_display.hpp"
+#include "sequence_flags.hpp"
+#include "summary.hpp"
+
+namespace pelwave::cli {
+
+namespace {
+
+FileOptions file_options(const Settings& settings, const SequenceOptions& sequence, const std::string& coder = "") {
+    FileOptions options{.to = sequence.to,
+                        .skip_existing = sequence.skip_existing,
+                        .start_number = sequence.start_number,
+                        .jobs = sequence.jobs,
+                        .rate = parse_rate(sequence.fps),
+                        .device = settings.device,
+                        .device_options = {.memory_budget = settings.memory},
+                        .list_outputs = settings.json};
+    if (!coder.empty()) options.coder = coder == "ht" ? BlockCoder::ht : BlockCoder::mq;
+    return options;
+}
+
+/// Gives the run its display and its stop request, and prints the summary.
+void run_and_report(const Settings& settings, const Files& files, FileOptions options,
+                    const std::function<FileReport(const FileOptions&)>& run_files) {
+    RunDisplay display(settings);
+    std::stop_source stop;
+    options.stop = stop.get_token();
+    options.on_failure = [&](const FileFailure& failure) { display.show_failure(failure); };
+    options.on_warning = [&](const std::string& file, const std::string& text) { display.show_warning(file, text); };
+    options.on_progress = [&, has_begun = false](const FileProgress& progress) mutable {
+        // Until the first call there is no temporary file, and a signal may end the program as it usually does.
+        if (!std::exchange(has_begun, true)) return catch_interruptions();
+        if (is_interrupted()) stop.request_stop();
+        if (progress.finished || stop.stop_requested()) return display.erase_bar();
+        if (progress.is_sequence) display.draw_bar(progress);
+    };
+    options.on_cancel = die_by_interruption;
+
+    const FileReport report = run_files(options);
+    if (report.frames > 0) note_hidden_gpu(settings, report.devices.at(0));
+    if (report.is_sequence || report.failures.empty()) summarise(settings, files.output, report);
+    if (!report.failures.empty()) throw ReportedFailure();
+}
+
+}  // namespace
+
+void encode(const Settings& settings, const Files& files, const SequenceOptions& sequence,
+            const EncodeOptions& encoding, const std::string& coder) {
+    FileOptions options = file_options(settings, sequence, coder);
+    options.raw = raw_layout(sequence.raw);
+    run_and_report(settings, files, options,
+                   [&](const FileOptions& all) { return encode_files(files.input, files.output, encoding, all); });
+}
+
+void decode(const Settings& settings, const Files& files, const SequenceOptions& sequence, DecodeOptions decoding) {
+    decoding.limits = settings.limits;
+    FileOptions options = file_options(settings, sequence);
+    options.interleaved = sequence.raw.interleaved;
+    if (const std::string& order = sequence.raw.byte_order; !order.empty())
+        options.byte_order = order == "big" ? ByteOrder::big : ByteOrder::little;
+    run_and_report(settings, files, options,
+                   [&](const FileOptions& all) { return decode_files(files.input, files.output, decoding, all); });
+}
+
+void transcode(const Settings& settings, const Files& files, const SequenceOptions& sequence,
+               const std::string& coder) {
+    run_and_report(settings, files, file_options(settings, sequence, coder), [&](const FileOptions& all) {
+        return transcode_files(files.input, files.output, {.limits = settings.limits}, all);
+    });
+}
+
+}  // namespace pelwave::cli

@@ -1,0 +1,62 @@
+#include "flag_advice.hpp"
+
+#include <string_view>
+
+namespace pelwave::cli {
+
+namespace {
+
+struct Advice {
+    std::string_view library;
+    std::string_view command;
+    /// Whether a picture's description follows. All other advice ends its message.
+    bool precedes_picture = false;
+};
+
+constexpr Advice all_advice[] = {
+    {"(limits.samples)", "(--max-samples)"},
+    {"(limits.tiles)", "(--max-tiles)"},
+    {"(limits.components)", "(--max-components)"},
+    {"(limits.resolutions)", "(--max-resolutions)"},
+    {"(limits.precincts)", "(--max-precincts)"},
+    {"(limits.blocks)", "(--max-blocks)"},
+    {"(limits.packets)", "(--max-packets)"},
+    {"(limits.boxes)", "(--max-boxes)"},
+    {"(limits.box_depth)", "(--max-box-depth)"},
+    {"decode without colours=srgb", "decode without --srgb"},
+    {"or finished (colours=srgb)", "or finished (--srgb)"},
+    {"colours=srgb makes RGB of them", "--srgb makes RGB of them"},
+    {"colours=srgb makes RGB of it), and the picture is ", "--srgb makes RGB of it), and the picture is ", true},
+    {"the option partial decodes what there is", "--partial decodes what there is"},
+    {"jobs=1 needs the least", "--jobs 1 needs the least"},
+    {"the option skip_existing needs files as its output, not a pipe",
+     "--skip-existing needs files as its output, not a pipe"},
+    {"the option 'to' asks for; a folder's name can end in /", "--to asks for; a folder's name can end in /"},
+    {"the option interleaved is for .raw and .yuv", "--interleaved is for .raw and .yuv"},
+    {"the option byte_order is for .raw, .yuv and .dpx", "--byte-order is for .raw, .yuv and .dpx"},
+    {"give their layout in the option raw", "give their --size, --layout and --bits"},
+    {"this format has a header, and the option raw does not apply",
+     "this form has a header, and the flags of raw samples do not apply"},
+};
+
+/// As in "2x2, YCbCr 4:2:0, 8-bit unsigned". What follows a file's name has a ": ", or ends otherwise.
+bool is_picture(std::string_view text) {
+    return text.ends_with("signed") && text.find(": ") == text.npos;
+}
+
+}  // namespace
+
+// Advice counts only at the end of a message, where no file's name is, so that a name that reads like it stays as it
+// is.
+std::string with_flags(std::string message) {
+    for (const Advice& advice : all_advice) {
+        const std::size_t start = message.rfind(advice.library);
+        if (start == message.npos) continue;
+        const std::string_view rest = std::string_view(message).substr(start + advice.library.size());
+        if (advice.precedes_picture ? is_picture(rest) : rest.empty())
+            return message.replace(start, advice.library.size(), advice.command);
+    }
+    return message;
+}
+
+}  // namespace pelwave::cli

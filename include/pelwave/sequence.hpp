@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <pelwave/error.hpp>
+#include <pelwave/export.hpp>
+#include <pelwave/y4m.hpp>
+
+// Lists the files of a sequence, and walks the frames of a file. These are in the library pelwave::io.
+namespace pelwave {
+
+/// An argument error that the names and options show by themselves, before anything is converted or written.
+class PELWAVE_API UsageError : public Error {
+public:
+    explicit UsageError(const std::string& message) : Error(ErrorKind::argument, message) {}
+};
+
+/// The file formats that are accepted as input.
+struct InputFormats {
+    /// Picture files and Y4M.
+    bool pictures = false;
+    bool jpeg2000 = false;
+    /// Raw samples, which is what an input is taken for unless its header or its extension says otherwise.
+    std::optional<FrameLayout> raw = std::nullopt;
+};
+
+struct InputFile {
+    std::string path;
+    /// Its own in a numbered sequence, else its index in the list.
+    std::uint64_t number = 0;
+};
+
+struct InputList {
+    enum class Kind : std::uint8_t { single, numbered, folder, listed };
+
+    std::string name;
+    Kind kind = Kind::single;
+    /// In order, and never none.
+    std::vector<InputFile> files{};
+    /// The entries of a folder that are not inputs.
+    std::size_t other_entries = 0;
+
+    /// The numbers between the first and the last that have no file.
+    [[nodiscard]] std::uint64_t missing() const {
+        return files.back().number - files.front().number + 1 - files.size();
+    }
+};
+
+/// The files that a name stands for: a file, "-", a numbered name such as "f%05d.dpx", or a folder. A folder gives the
+/// files with an extension of these formats, but for hidden ones, with 9 before 10. No file is opened.
+PELWAVE_API InputList list_inputs(const std::string& name, const InputFormats& formats);
+
+struct ClipFrame {
+    /// Raw samples if there is a layout, and else a whole picture or JPEG 2000 file.
+    std::shared_ptr<const Source> bytes;
+    std::optional<FrameLayout> layout;
+    VideoTags tags;
+    /// Which of the picture file's pages it is.
+    std::size_t page = 0;
+};
+
+/// Gives memory for so many bytes, which must last as long as the frame that is read into it.
+using BufferProvider = std::function<std::span<std::uint8_t>(std::size_t)>;
+
+/// A file or a pipe as the frames that it holds, one after the other, or as its pages.
+class PELWAVE_API ClipReader {
+public:
+    /// Starts at the first frame, and throws if there is none. `stop` cancels any wait for a pipe.
+    ClipReader(const std::string& path, const InputFormats& formats, std::stop_token stop = {});
+
+    [[nodiscard]] bool has_several() const { return has_several_; }
+    /// Where the size of a file tells.
+    [[nodiscard]] std::optional<std::uint64_t> expected_frames() const { return expected_frames_; }
+    [[nodiscard]] std::uint64_t index() const { return index_; }
+
+    /// The frame of a file is read later, by any thread. That of a pipe is read now, into the buffer.
+    ClipFrame take(const BufferProvider& buffer);
+    void skip();
+
+    /// After either of those, moves to the next frame if there is one.
+    bool advance();
+
+private:
+    bool find_frame();
+    void find_pages();
+    void check_whole(std::uint64_t bytes) const;
+
+    std::shared_ptr<InputStream> stream_;
+    std::optional<Y4mReader> y4m_;
+    std::optional<FrameLayout> layout_;
+    /// Set if the frames are the pages of one file.
+    std::shared_ptr<const Source> paged_;
+    bool is_coded_ = false;
+    std::uint64_t frame_bytes_ = 0;
+    std::uint64_t index_ = 0;
+    bool has_several_ = false;
+    std::optional<std::uint64_t> expected_frames_;
+};
+
+/// Takes "25", "12.5", "30000/1001", or "29.97" for the same. Any other text gives nothing.
+PELWAVE_API std::optional<Ratio> parse_frame_rate(std::string_view text);
+
+}  // namespace pelwave

@@ -1,0 +1,42 @@
+#include "files/coded_format.hpp"
+
+#include <fmt/core.h>
+
+namespace pelwave::detail::files {
+
+namespace {
+
+std::string extension_of(const CodedFormat& format) {
+    if (format.coder == BlockCoder::ht) return format.in_boxes ? ".jph" : ".jhc";
+    return format.in_boxes ? ".jp2" : ".j2c";
+}
+
+CodedFormat format_of(const Destination& destination, std::optional<BlockCoder> coder) {
+    const std::string& output = destination.name();
+    const std::string& extension = destination.extension();
+    const bool names_ht = extension == ".jph" || extension == ".jhc";
+    if (!names_ht && extension != ".jp2" && extension != ".j2k" && extension != ".j2c") {
+        throw UsageError(output +
+                         ": the output's name must end in .jph or .jhc (HTJ2K, in boxes or bare), in .jp2, .j2k or "
+                         ".j2c (Part 1), or in / for a folder");
+    }
+    if (coder == BlockCoder::ht && extension == ".jp2")
+        throw UsageError(output + ": a .jp2 file cannot hold HTJ2K; name it .jph");
+    if (coder == BlockCoder::mq && names_ht) {
+        throw UsageError(fmt::format("{}: {} stands for HTJ2K; name Part 1 .jp2 or .j2k", output, extension));
+    }
+    return {names_ht || coder == BlockCoder::ht ? BlockCoder::ht : BlockCoder::mq,
+            extension == ".jph" || extension == ".jp2"};
+}
+
+}  // namespace
+
+CodedOutput coded_output(const RunNames& names, const FileOptions& options, CodedFormat usual) {
+    usual.coder = options.coder.value_or(usual.coder);
+    if (usual.coder == BlockCoder::mixed) throw UsageError("the block coder must be ht or mq");
+    const std::string extension = extension_of(usual);
+    const Destination destination(names, options.to, {.folder = extension, .pipe = extension});
+    return {destination, format_of(destination, options.coder)};
+}
+
+}  // namespace pelwave::detail::files

@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+
+#include "files/decode_frame.hpp"
+#include "files/engine.hpp"
+#include "files/messages.hpp"
+
+namespace pelwave::detail::files {
+
+namespace {
+
+const Extensions written_extensions{".png", ".tif", ".tiff", ".exr", ".pgm", ".ppm", ".pnm",
+                                    ".pam", ".pfm", ".pgx",  ".dpx", ".y4m", ".raw", ".yuv"};
+
+void check_format(const Destination& destination, const FileOptions& options) {
+    const std::string& extension = destination.extension();
+    const bool is_raw = has_extension("name" + extension, raw_extensions);
+    if (!has_extension("name" + extension, written_extensions)) {
+        throw UsageError(fmt::format("{}: the extension '{}' is not one of {}", destination.name(), extension,
+                                     fmt::join(written_extensions, " ")));
+    }
+    if (extension == ".pgx" && destination.joins_frames())
+        throw UsageError("PGX is a file for each component, which a pipe cannot take");
+    if (options.interleaved && !is_raw) throw UsageError("the option interleaved is for .raw and .yuv");
+    if (options.byte_order && !is_raw && extension != ".dpx")
+        throw UsageError("the option byte_order is for .raw, .yuv and .dpx");
+}
+
+/// The channels of the finished picture that a format can hold; none for all.
+std::vector<int> finished_channels(const std::string& extension) {
+    if (extension == ".pgm") return {0};
+    return extension == ".ppm" || extension == ".pnm" ? std::vector{0, 1, 2} : std::vector<int>();
+}
+
+FileReport decode_all(const RunNames& names, const DecodeOptions& decoding, const FileOptions& options) {
+    const Destination destination(names, options.to, {.folder = ".png", .pipe = ".y4m"});
+    check_format(destination, options);
+    validate_usage(decoding);
+    if (options.coder || options.raw) throw UsageError("the options coder and raw do not apply to decoding");
+    DecodeSettings settings{destination.extension(), options.interleaved, options.byte_order, options.rate, decoding};
+    settings.options.on_warning = nullptr;
+    if (decoding.colours == Colours::srgb && decoding.components.empty()) {
+        settings.options.components = finished_channels(destination.extension());
+        settings.drops_channels = !settings.options.components.empty();
+    }
+    const Conversion conversion{
+        .formats = {.jpeg2000 = true},
+        .decoding = settings.options,
+        .convert = [&](const ClipFrame& frame, Worker& worker) { return decode_frame(settings, frame, worker); }};
+    return run_engine(names, destination, options, conversion);
+}
+
+}  // namespace
+
+}  // namespace pelwave::detail::files
+
+namespace pelwave {
+
+FileReport decode_files(const std::filesystem::path& input, const std::filesystem::path& output,
+                        const DecodeOptions& decoding, const FileOptions& options) {
+    return detail::files::decode_all({input, output}, decoding, options);
+}
+
+FileReport decode_files(const std::vector<FilePair>& pairs, const DecodeOptions& decoding, const FileOptions& options) {
+    return pairs.empty() ? FileReport() : detail::files::decode_all({.pairs = pairs}, decoding, options);
+}
+
+}  // namespace pelwave

@@ -1,0 +1,221 @@
+#include "files/decode_frame.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <pelwave/frame_file.hpp>
+
+#include "files/decode_strips.hpp"
+
+namespace pelwave::detail::files {
+
+namespace {
+
+/// A frame of more is not held whole.
+constexpr std::uint64_t largest_held_frame = std::uint64_t{1} << 28;
+/// Of files that are open at once.
+constexpr std::size_t most_streamed_files = 256;
+
+struct TextSink final : Sink {
+    explicit TextSink(std::string& target) : text(target) {}
+    void write(ByteSpan more) override { text.append(more.begin(), more.end()); }
+
+    std::string& text;
+};
+
+FileInfo info_with_advice(const Source& source, const DecodeOptions& options) {
+    try {
+        return decoded_info(source, options);
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::cut_short || options.partial) throw;
+        throw Error(error.kind(), error.what() + std::string("; the option partial decodes what there is"));
+    }
+}
+
+std::optional<FrameLayout> frame_layout_if_any(const FileInfo& file) {
+    try {
+        return decoded_layout(file);
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::unsupported && error.kind() != ErrorKind::argument) throw;
+        return std::nullopt;
+    }
+}
+
+class FrameDecoding {
+public:
+    FrameDecoding(const DecodeSettings& settings, const ClipFrame& frame)
+        : settings_(settings),
+          source_(frame.bytes),
+          file_(info_with_advice(*source_, settings.options)),
+          layout_(frame_layout_if_any(file_)) {
+        tags_ = find_video_comment(file_.comments).value_or(VideoTags());
+        if (settings.rate.is_known()) tags_.rate = settings.rate;
+        const std::string& extension = settings.extension;
+        const bool is_rgb = file_.colour_transform || file_.metadata.colour_space == ColourSpace::rgb;
+        // Other encoders leave a raw codestream of YCbCr unmarked.
+        if (layout_ && layout_->components >= 3 && !is_rgb && (extension == ".y4m" || !tags_.chroma.empty()))
+            layout_->is_ycbcr = true;
+        result_ = {.files = {{}}, .picture = description(), .coded_bytes = file_.bytes};
+        if (settings.drops_channels) check_dropped_channels();
+
+        if (extension == ".y4m") {
+            plan_y4m(layout_ ? *layout_ : decoded_layout(file_));
+        } else if (extension == ".raw" || extension == ".yuv") {
+            plan_raw();
+        } else if (extension == ".pgx") {
+            plan_pgx();
+        } else if (layout_ && layout_->is_subsampled()) {
+            throw Error(ErrorKind::unsupported, fmt::format("{} holds no subsampled chroma (.y4m, .raw and .pgx do, "
+                                                            "and colours=srgb makes RGB of it), and the picture is {}",
+                                                            extension, result_.picture));
+        } else if (extension == ".dpx") {
+            adopt(dpx_file(layout_ ? *layout_ : decoded_layout(file_), settings.byte_order != ByteOrder::little,
+                           tags_.rate));
+        } else {
+            plan_picture(picture_form("name" + extension));
+        }
+        if (const std::string lost = to_string(file_.metadata);
+            (!format_ || format_ == PictureForm::pgx) && !lost.empty()) {
+            result_.output_warnings.push_back(fmt::format("{} has no place for {}", extension, lost));
+        }
+    }
+
+    FrameResult run(Worker& worker) {
+        const Device& device = worker.context().device;
+        std::uint64_t bytes = 0;
+        for (std::size_t channel = 0; channel < file_.channels.size(); ++channel)
+            bytes += shape_of_channel(file_, channel).packed_bytes();
+        const bool is_large = bytes > std::min({largest_held_frame, device.memory_use().budget / 4,
+                                                device.info().limits.allocation_bytes / 2});
+        if (layout_ && (!is_large || settings_.extension == ".dpx")) return run_as_frame(worker, *layout_);
+
+        if (format_) result_.files[0].head.clear();
+        result_.stream = strips_on(device);
+        if (is_large && result_.files.size() <= most_streamed_files) return std::move(result_);
+        std::deque<TextSink> texts;
+        std::vector<Sink*> sinks;
+        sinks.reserve(result_.files.size());
+        for (FrameResult::File& file : result_.files) sinks.push_back(&texts.emplace_back(file.head));
+        std::exchange(result_.stream, nullptr)(result_, sinks);
+        return std::move(result_);
+    }
+
+private:
+    [[nodiscard]] std::string description() const {
+        if (layout_) return to_string(*layout_);
+        const std::size_t count = file_.channels.size();
+        if (std::ranges::count(file_.channels, file_.channels[0]) == std::ssize(file_.channels))
+            return to_string(decoded_shape(file_));
+        return fmt::format("{}x{}, {} components that differ", file_.extent.width, file_.extent.height, count);
+    }
+
+    void check_dropped_channels() {
+        const FileInfo stored = decoded_info(
+            *source_, {.region = settings_.options.region, .partial = true, .limits = settings_.options.limits});
+        const int colours = colour_count(stored.metadata.colour_space);
+        if (settings_.extension == ".pgm" && (colours > 0 ? colours : std::ssize(stored.channels)) >= 3) {
+            throw Error(ErrorKind::unsupported,
+                        "a PGM file holds one component, and the picture is in colour (.ppm holds three)");
+        }
+        if (stored.metadata.alpha != Alpha::none)
+            result_.output_warnings.push_back(settings_.extension + " has no place for alpha (.png has)");
+    }
+
+    void adopt(const FrameFile& file) {
+        result_.files[0].head = file.header;
+        layout_ = file.layout;
+    }
+
+    void plan_y4m(const FrameLayout& layout) {
+        result_.clip_header = y4m_header(layout, tags_);
+        result_.files[0].head = y4m_frame_mark;
+        const int bits = layout.bits;
+        if (bits == 11 || bits == 13 || bits == 15 || (bits == 14 && !layout.is_ycbcr)) {
+            result_.output_warnings.push_back(fmt::format("FFmpeg does not know such Y4M of {} bits", bits));
+        }
+    }
+
+    void plan_raw() {
+        if (layout_) {
+            layout_->interleaved = settings_.interleaved;
+            layout_->big_endian = settings_.byte_order == ByteOrder::big;
+            validate(*layout_);
+        } else if (settings_.interleaved && decoded_shape(file_).planes > 1) {
+            throw Error(ErrorKind::argument, "only up to four components of one size can be interleaved");
+        }
+    }
+
+    void plan_pgx() {
+        format_ = PictureForm::pgx;
+        layout_.reset();
+        result_.files.resize(file_.channels.size());
+        for (std::size_t channel = 0; channel < file_.channels.size(); ++channel)
+            check_writable(shape_of_channel(file_, channel), PictureForm::pgx);
+    }
+
+    void plan_picture(PictureForm format) {
+        format_ = format;
+        if (layout_ && layout_->is_ycbcr) {
+            result_.input_warnings.emplace_back("the samples are sYCC, and stay so; colours=srgb makes RGB of them");
+            file_.metadata.colour_space = ColourSpace::unknown;
+        }
+        for (const std::string& warning : check_writable(decoded_shape(file_), format, file_.metadata))
+            result_.output_warnings.push_back(warning);
+        if (!layout_) return;
+        layout_->interleaved = layout_->components <= 4;
+        // The device can make the bytes of these as they are stored.
+        if (format == PictureForm::pgm || format == PictureForm::pnm ||
+            (format == PictureForm::ppm && layout_->components == 3))
+            adopt(pnm_file(*layout_));
+    }
+
+    FrameResult run_as_frame(Worker& worker, const FrameLayout& layout) {
+        const DecodeOptions& options = settings_.options;
+        const bool reads_all = options.reduce == 0 && !options.region && !options.layers && options.components.empty();
+        const std::span<std::uint8_t> samples = worker.output_buffer(layout.bytes());
+        Decoder& decoder = worker.context().decoder;
+        auto warnings = reads_all && source_->size() <= largest_held_frame
+                            ? decoder.submit(worker.fetch(*source_, 0, source_->size()), samples, layout)
+                            : decoder.submit(*source_, samples, layout);
+        for (const std::string& warning : warnings.get()) result_.input_warnings.push_back(warning);
+        FrameResult::File& file = result_.files[0];
+        if (format_ && file.head.empty()) {
+            TextSink sink(file.head);
+            write_picture({std::as_bytes(samples), decoded_shape(file_)}, *format_, sink, file_.metadata);
+        } else {
+            file.body = samples;
+        }
+        return std::move(result_);
+    }
+
+    [[nodiscard]] decltype(FrameResult::stream) strips_on(const Device& device) const {
+        return [device, &settings = settings_, source = source_, file = file_, format = format_](
+                   FrameResult& result, const std::vector<Sink*>& sinks) {
+            StripDecoding strips{device, *source, file, settings.options};
+            strips.options.on_warning = [&warnings = result.input_warnings](const std::string& warning) {
+                if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+            };
+            if (format) return strips.write_pictures(*format, sinks);
+            strips.write_samples(settings.interleaved, settings.byte_order == ByteOrder::big, *sinks[0]);
+        };
+    }
+
+    const DecodeSettings& settings_;
+    std::shared_ptr<const Source> source_;
+    FileInfo file_;
+    /// If the frame can leave the device in one piece, as it is stored.
+    std::optional<FrameLayout> layout_;
+    std::optional<PictureForm> format_;
+    VideoTags tags_;
+    FrameResult result_;
+};
+
+}  // namespace
+
+FrameResult decode_frame(const DecodeSettings& settings, const ClipFrame& frame, Worker& worker) {
+    return FrameDecoding(settings, frame).run(worker);
+}
+
+}  // namespace pelwave::detail::files

@@ -1,0 +1,79 @@
+#include "files/destination.hpp"
+
+#include <unistd.h>
+
+#include <fmt/core.h>
+
+#include <pelwave/picture_file.hpp>
+
+namespace pelwave::detail::files {
+
+namespace fs = std::filesystem;
+
+Destination::Destination(const RunNames& names, const std::string& to, const Defaults& defaults)
+    : pairs_(names.pairs),
+      name_(pairs_.empty() ? names.output : pairs_[0].output.string()),
+      extension_(lower_case_extension(name_)) {
+    if (name_.empty()) throw UsageError("the output's name is empty");
+    const std::string wanted = to.empty() ? "" : lower_case_extension("name." + to);
+    if (!pairs_.empty()) {
+        check_pairs();
+        if (!to.empty() && wanted != extension_)
+            throw UsageError(
+                fmt::format("{}: the name does not end in {}, which the option 'to' asks for", name_, wanted));
+        kind_ = Kind::listed;
+        return;
+    }
+    std::error_code ignored;
+    const bool asks_for_many = !to.empty() || (names.input != "-" && !fs::is_regular_file(names.input, ignored));
+    if (name_ == "-") {
+        if (isatty(STDOUT_FILENO) != 0) throw UsageError("- stands for a pipe, but the output is a terminal");
+        kind_ = Kind::pipe;
+        extension_ = to.empty() ? defaults.pipe : wanted;
+        return;
+    }
+    pattern_ = NumberedName::parse(name_);
+    if (name_.ends_with('/') || fs::is_directory(name_, ignored) ||
+        (!pattern_ && extension_.empty() && asks_for_many)) {
+        kind_ = Kind::folder;
+        extension_ = to.empty() ? defaults.folder : wanted;
+        pattern_.reset();
+        return;
+    }
+    if (!to.empty() && wanted != extension_) {
+        throw UsageError(
+            fmt::format("{}: the name does not end in {}, which the option 'to' asks for; a folder's name can end in /",
+                        name_, wanted));
+    }
+    kind_ = pattern_ ? Kind::numbered : is_video() ? Kind::clip : Kind::file;
+}
+
+void Destination::check_pairs() const {
+    for (const FilePair& pair : pairs_) {
+        if (pair.input == "-" || pair.output == "-") throw UsageError("- stands for a pipe, which a list cannot hold");
+        if (lower_case_extension(pair.output) != extension_) {
+            throw UsageError(fmt::format("{}: the outputs of a list must have one extension, and the first has '{}'",
+                                         pair.output.string(), extension_));
+        }
+    }
+}
+
+bool Destination::is_video() const {
+    return extension_ == ".y4m" || has_extension("name" + extension_, raw_extensions);
+}
+
+std::string Destination::name_for(const std::string& input, std::uint64_t number, bool one_of_several) const {
+    if (kind_ == Kind::listed) return pairs_[number].output;
+    if (pattern_) return pattern_->with(number);
+    if (kind_ != Kind::folder) return name_;
+    const std::string stem = input == "-" ? "frame" : fs::path(input).stem().string();
+    return fs::path(name_) / (stem + (one_of_several ? fmt::format("_{:05}", number) : "") + extension_);
+}
+
+std::string component_name(const fs::path& output, std::size_t component) {
+    if (lower_case_extension(output) != ".pgx") return output;
+    return output.parent_path() /
+           fmt::format("{}_{}{}", output.stem().string(), component, output.extension().string());
+}
+
+}  // namespace pelwave::detail::files

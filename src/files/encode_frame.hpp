@@ -1,0 +1,18 @@
+#pragma once
+
+#include "files/output_writer.hpp"
+#include "files/worker.hpp"
+
+namespace pelwave::detail::files {
+
+struct EncodeSettings {
+    /// If known, it goes into the codestream's comment.
+    Ratio rate;
+    /// Of the smallest device; 0 stands for all its memory.
+    std::uint64_t memory_budget = 0;
+};
+
+/// A frame that is too large to hold is only opened, and its result encodes it while it is written.
+FrameResult encode_frame(const EncodeSettings& settings, const ClipFrame& frame, Worker& worker);
+
+}  // namespace pelwave::detail::files
