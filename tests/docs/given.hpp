@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include <pelwave/files.hpp>
 #include <pelwave/gl.hpp>
 #include <pelwave/pelwave.hpp>
 #include <pelwave/picture_file.hpp>
