@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Transcodes a folder of JPEG 2000 files to HTJ2K on Dask, with one device a worker.
 
-A file appears under its name only once it is whole, and Dask gives a lost worker's files to the others. Files that are
-done already are passed over, so a stopped run can be started again.
+Each task is a chunk of files, which a worker reads, transcodes and writes side by side. A file appears under
+its name only once it is whole, and Dask gives a lost worker's chunks to the others. Files that are done already are
+passed over, so a stopped run can be started again.
 
 On many machines that share the folders, start a worker for each device, and give this script --scheduler:
 
-    PELWAVE_DEVICE=0 dask worker tcp://SCHEDULER:8786 --nworkers 1 --nthreads 4
+    PELWAVE_DEVICE=0 dask worker tcp://SCHEDULER:8786 --nworkers 1 --nthreads 1
 """
 
 import argparse
@@ -19,11 +20,12 @@ import distributed
 import pelwave
 
 EXTENSIONS = {".jp2", ".jpx", ".jpf", ".j2k", ".j2c", ".jpc"}
+LARGEST_CHUNK = 256
 # Dask has no complete type annotations.
 dask: Any = distributed
 
 
-def local_cluster(devices: Sequence[str], threads: int = 4) -> Any:
+def local_cluster(devices: Sequence[str], threads: int = 1) -> Any:
     """A spawned process for each device, reachable from this machine only."""
     private = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
     workers = {
@@ -33,14 +35,15 @@ def local_cluster(devices: Sequence[str], threads: int = 4) -> Any:
     return dask.SpecCluster(workers, {"cls": dask.Scheduler, "options": private})
 
 
-def transcode_file(source: Path, target: Path) -> str | None:
-    """Gives the error of a bad file, so that the others go on."""
-    target.parent.mkdir(parents=True, exist_ok=True)
+def transcode_chunk(pairs: Sequence[tuple[Path, Path]]) -> list[tuple[Path, str | None]]:
+    """Each source with its error if it has one. A bad file fails alone."""
     try:
-        pelwave.transcode(source, target)
+        # A lost worker may have done a part of this chunk.
+        report = pelwave.transcode_files(pairs, skip_existing=True)
     except pelwave.Error as error:
-        return str(error)
-    return None
+        return [(source, None if target.exists() else f"{source}: {error}") for source, target in pairs]
+    errors = {Path(failure.input): str(failure.error) for failure in report.failures}
+    return [(source, errors.get(source)) for source, _ in pairs]
 
 
 def pending_files(source: Path, target: Path) -> dict[Path, Path]:
@@ -55,11 +58,13 @@ def pending_files(source: Path, target: Path) -> dict[Path, Path]:
 
 
 def transcode_files(client: Any, sources: dict[Path, Path]) -> Iterator[tuple[Path, str | None]]:
-    """Each source as it is finished, with its error if it has one."""
-    futures = client.map(transcode_file, list(sources.values()), list(sources), pure=False)
-    source_of = dict(zip(futures, sources.values(), strict=True))
-    for future, error in dask.as_completed(futures, with_results=True):
-        yield source_of[future], error
+    """Each source as its chunk is finished, with its error if it has one."""
+    pairs = [(source, target) for target, source in sources.items()]
+    # At least 16 chunks, so that a short list is still shared out.
+    size = max(1, min(LARGEST_CHUNK, len(pairs) // 16))
+    chunks = [pairs[start : start + size] for start in range(0, len(pairs), size)]
+    for _, results in dask.as_completed(client.map(transcode_chunk, chunks, pure=False), with_results=True):
+        yield from results
 
 
 def main() -> None:
@@ -77,7 +82,7 @@ def main() -> None:
 
     sources = pending_files(options.source, options.target)
     with dask.Client(options.scheduler or local_cluster(options.devices)) as client:
-        failures = [f"{path}: {error}" for path, error in transcode_files(client, sources) if error]
+        failures = [error for _, error in transcode_files(client, sources) if error]
         if client.cluster:
             client.shutdown()
     print(f"{len(sources) - len(failures)} of {len(sources)} files transcoded")

@@ -9,9 +9,11 @@ void bind_image(nb::module_& module);
 void bind_encoder(nb::module_& module);
 void bind_decoder(nb::module_& module);
 void bind_files(nb::module_& module);
+void bind_file_runs(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_kernel(nb::module_& module);
 
+EncodeOptions encode_options(const nb::dict& given);
 DecodeOptions decode_options(const nb::dict& given);
 
 template <typename Value>

@@ -2,8 +2,6 @@
 
 namespace pelwave::python {
 
-namespace {
-
 EncodeOptions encode_options(const nb::dict& given) {
     Keywords keywords(given);
     std::string profile;
@@ -37,6 +35,8 @@ EncodeOptions encode_options(const nb::dict& given) {
         .refuse_others();
     return options;
 }
+
+namespace {
 
 Metadata metadata_from(const nb::dict& given) {
     Metadata metadata;

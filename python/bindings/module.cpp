@@ -34,6 +34,7 @@ NB_MODULE(_core, module) {
     bind_encoder(module);
     bind_decoder(module);
     bind_files(module);
+    bind_file_runs(module);
     bind_operations(module);
     bind_kernel(module);
 }

@@ -19,6 +19,7 @@ from .errors import (
     PelwaveWarning,
     UnsupportedError,
 )
+from .files import FileFailure, FileProgress, FileReport, RawLayout, decode_files, encode_files, transcode_files
 from .formats import Format
 from .headers import Info, Metadata, info, info_batch
 from .image import Image
@@ -42,6 +43,7 @@ from .views import View
 
 __all__ = [
     "CancelledError",
+    "FileFailure", "FileProgress", "FileReport", "RawLayout", "decode_files", "encode_files", "transcode_files",
     "ArgumentError", "Codestream", "CorruptError", "Counts", "CutShortError", "DecodeOptions", "Decoder", "Device",
     "DeviceError", "DeviceInfo", "EncodeOptions", "Encoder", "Error", "FileError", "ForkError", "Format", "Image",
     "Info", "Kernel", "LimitError", "Metadata", "OutOfMemoryError", "PelwaveWarning", "Ranges", "Sums",

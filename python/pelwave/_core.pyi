@@ -9,6 +9,8 @@ from .options import File, Path
 _Options: TypeAlias = Mapping[str, Any]
 _Fields: TypeAlias = dict[str, Any]
 _Operation: TypeAlias = Callable[[Device, list[Handle], list[Handle], _Options], None]
+_Listener: TypeAlias = Callable[[list[Any], list[tuple[str, str]], list[Any]], bool]
+_FileRun: TypeAlias = Callable[[object, Path | None, _Options, _Options, _Listener], _Fields]
 
 version: str
 
@@ -92,6 +94,9 @@ def statistics(device: Device, picture: Handle, /) -> list[tuple[int, float, flo
 def value_range(device: Device, picture: Handle, /) -> tuple[float, float]: ...
 def histogram(device: Device, picture: Handle, options: _Options, /) -> tuple[list[list[int]], tuple[float, float]]: ...
 
+encode_files: _FileRun
+decode_files: _FileRun
+transcode_files: _FileRun
 combine: _Operation
 resample: _Operation
 convolve: _Operation

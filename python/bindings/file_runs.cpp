@@ -1,0 +1,188 @@
+#include <future>
+#include <mutex>
+
+#include <pelwave/files.hpp>
+
+#include "bindings.hpp"
+
+namespace pelwave::python {
+
+template <>
+inline constexpr std::array names<ByteOrder>{"little", "big"};
+
+namespace {
+
+/// Unlike `text`, it names the same file again even if it is not UTF-8.
+nb::str file_name(const std::string& name) {
+    PyObject* decoded = PyUnicode_DecodeFSDefaultAndSize(name.data(), std::ssize(name));
+    if (decoded == nullptr) throw nb::python_error();
+    return nb::steal<nb::str>(decoded);
+}
+
+nb::tuple describe_failure(const FileFailure& failure) {
+    const nb::object kind = nb::module_::import_("pelwave.errors").attr(name_of(failure.error.kind()));
+    return nb::make_tuple(file_name(failure.input), file_name(failure.output), kind(text(failure.error.what())));
+}
+
+nb::tuple describe_progress(const FileProgress& progress) {
+    return nb::make_tuple(progress.frames, progress.skipped, progress.failed,
+                          progress.expected ? nb::cast(*progress.expected) : nb::none(), progress.frames_per_second);
+}
+
+nb::dict describe_report(const FileReport& report) {
+    nb::dict by_device;
+    for (const auto& [name, frames] : report.frames_by_device) by_device[text(name)] = frames;
+    nb::dict fields;
+    fields["frames"] = report.frames;
+    fields["skipped"] = report.skipped;
+    fields["outputs"] = list_of(report.outputs, file_name);
+    fields["other_entries"] = report.other_entries;
+    fields["picture"] = text(report.picture);
+    fields["coded_bytes"] = report.coded_bytes;
+    fields["least_psnr"] = report.least_psnr ? nb::cast(*report.least_psnr) : nb::none();
+    fields["frames_by_device"] = by_device;
+    fields["seconds"] = report.seconds;
+    return fields;
+}
+
+FrameLayout raw_layout(const nb::dict& given) {
+    FrameLayout layout;
+    std::optional<ByteOrder> order;
+    Keywords(given)
+        .take("size", layout.extent)
+        .take("components", layout.components)
+        .take("bits", layout.bits)
+        .take("signed", layout.is_signed)
+        .take("ycbcr", layout.is_ycbcr)
+        .take("chroma_spacing", layout.chroma_spacing)
+        .take("interleaved", layout.interleaved)
+        .take("byte_order", order);
+    if (layout.bits > 8 && !order) throw UsageError("raw samples of more than 8 bits need a byte_order");
+    layout.big_endian = order == ByteOrder::big;
+    return layout;
+}
+
+FileOptions file_options(const nb::dict& given) {
+    FileOptions options;
+    std::optional<std::string> rate;
+    Keywords(given)
+        .take("to", options.to)
+        .take("skip_existing", options.skip_existing)
+        .take("start_number", options.start_number)
+        .take("jobs", options.jobs)
+        .take("rate", rate)
+        .take("coder", options.coder)
+        .take("interleaved", options.interleaved)
+        .take("byte_order", options.byte_order)
+        .take("device", options.device);
+    if (rate) {
+        options.rate = parse_frame_rate(*rate).value_or(Ratio());
+        if (!options.rate.is_known()) Given{"rate", given["rate"]}.refuse("above 0, such as 25, 29.97 or '30000/1001'");
+    }
+    if (given.contains("raw")) options.raw = raw_layout(nb::cast<nb::dict>(given["raw"]));
+    for (const nb::handle device : given["devices"]) options.devices.push_back(*nb::cast<Held<Device>&>(device));
+    return options;
+}
+
+/// What a run has had to say since Python last looked.
+struct News {
+    std::vector<FileProgress> progress;
+    std::vector<std::pair<std::string, std::string>> warnings;
+    std::vector<FileFailure> failures;
+};
+
+/// The run has a thread of its own, so that this one hears Ctrl-C wherever the run waits. `listen` is called often with
+/// the news, and returns whether to stop.
+FileReport run_and_listen(const std::function<FileReport(const FileOptions&)>& run, FileOptions options,
+                          const nb::callable& listen) {
+    std::mutex mutex;
+    News waiting;
+    const auto post = [&](auto& list, auto item) {
+        const std::lock_guard lock(mutex);
+        list.push_back(std::move(item));
+    };
+    std::stop_source stop;
+    options.stop = stop.get_token();
+    options.on_progress = [&](const FileProgress& progress) { post(waiting.progress, progress); };
+    options.on_failure = [&](const FileFailure& failure) { post(waiting.failures, failure); };
+    options.on_warning = [&](const std::string& file, const std::string& warning) {
+        post(waiting.warnings, std::pair(file, warning));
+    };
+    const auto tell_python = [&] {
+        if (PyErr_CheckSignals() != 0) throw nb::python_error();
+        std::unique_lock lock(mutex);
+        const News news = std::exchange(waiting, {});
+        lock.unlock();
+        const auto describe_warning = [](const auto& one) { return nb::make_tuple(text(one.first), text(one.second)); };
+        const nb::object answer =
+            listen(list_of(news.progress, describe_progress), list_of(news.warnings, describe_warning),
+                   list_of(news.failures, describe_failure));
+        if (nb::cast<bool>(answer)) stop.request_stop();
+    };
+
+    tell_python();
+    std::future<FileReport> report = on_device([&] { return std::async(std::launch::async, run, options); });
+    try {
+        for (bool has_ended = false; !has_ended;) {
+            has_ended =
+                on_device([&] { return report.wait_for(std::chrono::milliseconds(20)); }) == std::future_status::ready;
+            tell_python();
+        }
+    } catch (...) {
+        stop.request_stop();
+        const nb::gil_scoped_release release;
+        report.wait();
+        throw;
+    }
+    return report.get();
+}
+
+/// `convert` is one of the library's three calls, in either of its overloads. Without an output, `input` lists pairs.
+template <typename CodecOptions, typename Convert>
+nb::dict convert_files(nb::handle input, nb::handle output, const CodecOptions& codec, const nb::dict& given,
+                       const nb::callable& listen, Convert convert) {
+    using Path = std::filesystem::path;
+    std::function<FileReport(const FileOptions&)> run;
+    if (output.is_none()) {
+        std::vector<FilePair> pairs;
+        for (const nb::handle pair : input) {
+            const nb::list both = Given{"a pair", pair}.items("(input, output)", 2);
+            pairs.push_back({value_of<Path>("an input", both[0]), value_of<Path>("an output", both[1])});
+        }
+        run = [&, pairs = std::move(pairs)](const FileOptions& options) { return convert(pairs, codec, options); };
+    } else {
+        run = [&, pair = FilePair{value_of<Path>("the input", input), value_of<Path>("the output", output)}](
+                  const FileOptions& options) { return convert(pair.input, pair.output, codec, options); };
+    }
+    return describe_report(run_and_listen(run, file_options(given), listen));
+}
+
+nb::dict encode_many(nb::handle input, nb::handle output, const nb::dict& codec, const nb::dict& given,
+                     const nb::callable& listen) {
+    return convert_files(input, output, encode_options(codec), given, listen,
+                         [](const auto&... arguments) { return encode_files(arguments...); });
+}
+
+nb::dict decode_many(nb::handle input, nb::handle output, const nb::dict& codec, const nb::dict& given,
+                     const nb::callable& listen) {
+    return convert_files(input, output, decode_options(codec), given, listen,
+                         [](const auto&... arguments) { return decode_files(arguments...); });
+}
+
+nb::dict transcode_many(nb::handle input, nb::handle output, const nb::dict& codec, const nb::dict& given,
+                        const nb::callable& listen) {
+    TranscodeOptions options;
+    Keywords(codec).take("coder", options.coder).take("limits", options.limits).refuse_others();
+    return convert_files(input, output, options, given, listen,
+                         [](const auto&... arguments) { return transcode_files(arguments...); });
+}
+
+}  // namespace
+
+void bind_file_runs(nb::module_& module) {
+    module.def("encode_files", encode_many, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
+    module.def("decode_files", decode_many, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
+    module.def("transcode_files", transcode_many, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
+}
+
+}  // namespace pelwave::python

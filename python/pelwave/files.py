@@ -1,0 +1,220 @@
+"""From files to files: pictures, clips, numbered files, folders and pipes, named as docs/sequences.md says."""
+
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal, TypedDict, Unpack
+
+from . import _core
+from .device import Device, default_device
+from .errors import ArgumentError, Error, warn
+from .options import Coder, DecodeOptions, EncodeOptions, Limits, Path, Size
+
+Pairs = Iterable[tuple[Path, Path]]
+"""Inputs of one frame each, with their outputs, which all have one extension."""
+
+Rate = float | Fraction | str
+"""Frames a second: 25, "30000/1001", or 29.97 for the same."""
+
+ByteOrder = Literal["little", "big"]
+
+# The components, whether they are YCbCr, and the spacing of the chroma.
+_RAW_LAYOUTS = {
+    "grey": (1, False, (1, 1)),
+    "gray": (1, False, (1, 1)),
+    "rgb": (3, False, (1, 1)),
+    "rgba": (4, False, (1, 1)),
+    "yuv444": (3, True, (1, 1)),
+    "yuv422": (3, True, (2, 1)),
+    "yuv420": (3, True, (2, 2)),
+}
+
+
+@dataclass(frozen=True)
+class RawLayout:
+    """What a file without a header holds. More than 8 bits need a `byte_order`."""
+
+    size: Size
+    layout: Literal["grey", "gray", "rgb", "rgba", "yuv444", "yuv422", "yuv420"]
+    bits: int
+    signed: bool = False
+    interleaved: bool = False
+    byte_order: ByteOrder | None = None
+
+
+@dataclass(frozen=True)
+class FileProgress:
+    frames: int
+    """Those that have been written."""
+    skipped: int
+    failed: int
+    expected: int | None
+    """What `done` will reach, unless the input is a pipe or its frames differ in length."""
+    frames_per_second: float
+
+    @property
+    def done(self) -> int:
+        return self.frames + self.skipped + self.failed
+
+
+@dataclass(frozen=True)
+class FileFailure:
+    """A file or a frame that was left out, while the rest went on."""
+
+    input: str
+    output: str
+    """Empty where a clip could not be read any further."""
+    error: Error
+
+
+@dataclass(frozen=True)
+class FileReport:
+    frames: int
+    """Those that were written."""
+    skipped: int
+    failures: list[FileFailure]
+    warnings: list[str]
+    """All of them. One that many files bring is a `PelwaveWarning` only for the first three."""
+    outputs: list[str]
+    other_entries: int
+    """The entries of an input folder that are not inputs."""
+    picture: str
+    coded_bytes: int
+    least_psnr: float | None
+    """Of the worst frame, with `verify` or a target of PSNR."""
+    frames_by_device: dict[str, int]
+    seconds: float
+
+
+class FileOptions(TypedDict, total=False):
+    to: str | None
+    """The extension of a folder's files or of a pipe."""
+    skip_existing: bool | None
+    start_number: int | None
+    jobs: int | None
+    device: Device | Sequence[Device] | Literal["all"] | None
+    cancel: threading.Event | None
+    """Once it is set, the call raises `CancelledError`."""
+    on_progress: Callable[[FileProgress], object] | None
+    """Called before the first frame, about ten times a second, and after the last."""
+    on_failure: Callable[[FileFailure], object] | None
+
+
+class EncodeFileOptions(FileOptions, EncodeOptions, total=False):
+    pass
+
+
+class DecodeFileOptions(FileOptions, DecodeOptions, total=False):
+    pass
+
+
+class _Listener:
+    """Passes a run's news on to the caller, on the caller's thread."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self.cancel = options.get("cancel")
+        self.on_progress = options.get("on_progress")
+        self.on_failure = options.get("on_failure")
+        self.failures: list[FileFailure] = []
+        self.warnings: list[str] = []
+        self.times_given: Counter[str] = Counter()
+
+    def __call__(self, progress: list[Any], warnings: list[tuple[str, str]], failures: list[Any]) -> bool:
+        for file, warning in warnings:
+            self.warnings.append(f"{file}: {warning}")
+            self.times_given[warning] += 1
+            if self.times_given[warning] <= 3:
+                warn(self.warnings[-1:])
+        for fields in failures:
+            self.failures.append(FileFailure(*fields))
+            if self.on_failure is not None:
+                self.on_failure(self.failures[-1])
+        if self.on_progress is not None:
+            for fields in progress:
+                self.on_progress(FileProgress(*fields))
+        return self.cancel is not None and bool(self.cancel.is_set())
+
+
+def _device_fields(device: object) -> dict[str, Any]:
+    if device == "all":
+        return {"device": "all", "devices": []}
+    devices = [default_device()] if device is None else [device] if isinstance(device, Device) else device
+    if not isinstance(devices, Sequence) or not devices or not all(isinstance(one, Device) for one in devices):
+        raise ArgumentError(f"device must be a Device, a list of them or 'all', not {device!r}")
+    return {"devices": [one._handle for one in devices]}
+
+
+def _raw_fields(raw: RawLayout) -> dict[str, Any]:
+    if not isinstance(raw, RawLayout) or raw.layout not in _RAW_LAYOUTS:
+        raise ArgumentError(f"raw must be a RawLayout of {', '.join(_RAW_LAYOUTS)}, not {raw!r}")
+    components, ycbcr, chroma_spacing = _RAW_LAYOUTS[raw.layout]
+    return vars(raw) | {"components": components, "ycbcr": ycbcr, "chroma_spacing": chroma_spacing}
+
+
+def _run(
+    convert: Callable[..., dict[str, Any]],
+    input: Path | Pairs,
+    output: Path | None,
+    options: Mapping[str, Any],
+    rate: Rate | None = None,
+    **further: object,
+) -> FileReport:
+    if output is None and (isinstance(input, str | bytes | os.PathLike) or not isinstance(input, Iterable)):
+        raise ArgumentError("give an input and an output, or a list of (input, output) pairs")
+    codec = {name: value for name, value in options.items() if name not in FileOptions.__annotations__}
+    own = {name: options.get(name) for name in ("to", "skip_existing", "start_number", "jobs", "coder")}
+    own |= further | _device_fields(options.get("device")) | {"rate": None if rate is None else str(rate)}
+    listener = _Listener(options)
+    fields = convert(input, output, codec, own, listener)
+    return FileReport(failures=listener.failures, warnings=listener.warnings, **fields)
+
+
+def encode_files(
+    input: Path | Pairs,
+    output: Path | None = None,
+    *,
+    rate: Rate | None = None,
+    raw: RawLayout | None = None,
+    **options: Unpack[EncodeFileOptions],
+) -> FileReport:
+    """Encodes picture files, Y4M or raw samples, in the format that the output's extension or `to` names.
+
+    `input` and `output` are each a file, a folder, a numbered name such as "f%05d.dpx", or "-"; or `input` alone lists
+    pairs. A bad file goes into the report's `failures`, and the rest go on. Whatever ends the whole run is raised, as
+    is the error of a single input that cannot be opened. Finished files then stay, and no partial one does.
+    """
+    if options.get("container") is not None:
+        raise ArgumentError("the output's extension picks the container; for a folder or a pipe, give it in 'to'")
+    further = {} if raw is None else {"raw": _raw_fields(raw)}
+    return _run(_core.encode_files, input, output, options, rate, **further)
+
+
+def decode_files(
+    input: Path | Pairs,
+    output: Path | None = None,
+    *,
+    rate: Rate | None = None,
+    interleaved: bool | None = None,
+    byte_order: ByteOrder | None = None,
+    **options: Unpack[DecodeFileOptions],
+) -> FileReport:
+    """Decodes to picture files, Y4M or raw samples. See `encode_files`.
+
+    `interleaved` is for raw samples, and `byte_order` for those and DPX.
+    """
+    return _run(_core.decode_files, input, output, options, rate, interleaved=interleaved, byte_order=byte_order)
+
+
+def transcode_files(
+    input: Path | Pairs,
+    output: Path | None = None,
+    *,
+    coder: Coder | None = None,
+    limits: Limits | None = None,
+    **options: Unpack[FileOptions],
+) -> FileReport:
+    """Turns Part 1 into HTJ2K or back, with identical samples. See `encode_files`."""
+    return _run(_core.transcode_files, input, output, {**options, "coder": coder, "limits": limits})
