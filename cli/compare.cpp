@@ -1,3 +1,5 @@
+#include <variant>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -6,13 +8,36 @@
 
 namespace pelwave::cli {
 
+namespace {
+
+/// A picture file on the host, or JPEG 2000 on the device that decoded it.
+using ComparedPicture = std::variant<HostImage, Image>;
+
+ComparedPicture load_to_compare(const Settings& settings, std::optional<Device>& device, const std::string& file) {
+    const auto source = about(file, [&] { return std::make_unique<FileSource>(file); });
+    if (!is_jpeg2000(*source)) return load_picture(file);
+    if (!device) device = open_device(settings);
+    Decoder decoder(
+        *device, {.limits = settings.limits, .on_warning = [&](const std::string& warning) { warn(file, warning); }});
+    return about(file, [&] { return decoder.decode(*source); });
+}
+
+Input as_input(const ComparedPicture& picture) {
+    if (const auto* image = std::get_if<Image>(&picture)) return *image;
+    return std::get<HostImage>(picture).view();
+}
+
+}  // namespace
+
 void compare(const Settings& settings, const std::string& first, const std::string& second) {
     std::optional<Device> device;
-    const HostImage a = load_or_decode(settings, device, first).pixels;
-    const HostImage b = load_or_decode(settings, device, second).pixels;
-    const Difference result = difference(a.view(), b.view());
-    const Format& format_a = a.shape().format;
-    const Format& format_b = b.shape().format;
+    const ComparedPicture a = load_to_compare(settings, device, first);
+    const ComparedPicture b = load_to_compare(settings, device, second);
+    // Two picture files need no driver, and starting one takes longer than comparing most.
+    const Difference result = device ? pelwave::compare(*device, as_input(a), as_input(b))
+                                     : difference(std::get<HostImage>(a).view(), std::get<HostImage>(b).view());
+    const Format format_a = as_input(a).shape().format;
+    const Format format_b = as_input(b).shape().format;
     const bool has_floats = format_a.is_float() || format_b.is_float();
     if (format_a.is_float() != format_b.is_float() || (!has_floats && format_a.bits() != format_b.bits())) {
         const auto name = [](const Format& format) {

@@ -69,7 +69,7 @@ Difference difference(const HostView& first, const HostView& second) {
                 result.peak = std::max(result.peak, distance);
                 squares += distance * distance;
             }
-            result.mean_square += squares;
+            result.sum_of_squares += squares;
             if (has_floats) range = std::max({range, largest_finite(a), largest_finite(b)});
             if (!has_floats || shape.format.type() != other.type()) continue;
             gather_float_bits(first, y, component, a);
@@ -77,7 +77,7 @@ Difference difference(const HostView& first, const HostView& second) {
             result.bits_differ = result.bits_differ || a != b;
         }
     }
-    result.mean_square /= static_cast<double>(shape.extent.pixels()) * shape.components();
+    result.mean_square = result.sum_of_squares / (static_cast<double>(shape.extent.pixels()) * shape.components());
     result.psnr = result.peak == 0 ? HUGE_VAL : 10 * std::log10(range * range / result.mean_square);
     return result;
 }

@@ -2,6 +2,7 @@
 
 #include <pelwave/arithmetic.hpp>
 #include <pelwave/colour.hpp>
+#include <pelwave/compare.hpp>
 #include <pelwave/control.hpp>
 #include <pelwave/decoder.hpp>
 #include <pelwave/device.hpp>

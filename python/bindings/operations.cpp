@@ -115,6 +115,12 @@ void bind_statistics(nb::module_& module) {
         const ValueRange range = on_device([&, input = loans.input(picture)] { return value_range(*device, input); });
         return nb::make_tuple(range.least, range.greatest);
     });
+    module.def("compare", [](const Held<Device>& device, nb::handle first, nb::handle second) {
+        Loans loans;
+        const Difference result =
+            on_device([&, a = loans.input(first), b = loans.input(second)] { return compare(*device, a, b); });
+        return nb::make_tuple(result.peak, result.sum_of_squares, result.mean_square, result.psnr, result.bits_differ);
+    });
     module.def("histogram", [](const Held<Device>& device, nb::handle picture, const nb::dict& given) {
         HistogramOptions options;
         Keywords(given).take("bins", options.bins).take("range", options.range);

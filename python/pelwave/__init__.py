@@ -27,6 +27,7 @@ from .kernel import Counts, Kernel, Ranges, Sums
 from .operations import (
     absolute_difference,
     add,
+    compare,
     convolve,
     copy,
     histogram,
@@ -47,7 +48,7 @@ __all__ = [
     "ArgumentError", "Codestream", "CorruptError", "Counts", "CutShortError", "DecodeOptions", "Decoder", "Device",
     "DeviceError", "DeviceInfo", "EncodeOptions", "Encoder", "Error", "FileError", "ForkError", "Format", "Image",
     "Info", "Kernel", "LimitError", "Metadata", "OutOfMemoryError", "PelwaveWarning", "Ranges", "Sums",
-    "UnsupportedError", "View", "__version__", "absolute_difference", "add", "convolve", "copy", "decode",
+    "UnsupportedError", "View", "__version__", "absolute_difference", "add", "compare", "convolve", "copy", "decode",
     "decode_batch", "decode_components", "default_device", "encode", "encode_batch", "forward_wavelet", "histogram",
     "info", "info_batch", "inverse_wavelet", "multiply", "pinned_copy", "pinned_empty", "profile_names",
     "release_coders", "resample", "rgb_to_video", "rgb_to_yuv", "save", "set_default_device", "statistics",

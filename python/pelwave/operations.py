@@ -152,3 +152,20 @@ def histogram(
     options = {"bins": bins, "range": range}
     counts, span = _core.histogram(device_for([picture], device)._handle, source(picture), options)
     return np.array(counts, np.uint64), span
+
+
+class Difference(NamedTuple):
+    """Of two pictures' stored numbers. Two NaNs are equal; a NaN and a number are infinitely far apart."""
+
+    peak: float
+    sum_of_squares: float
+    mean_square: float
+    psnr: float
+    """In dB, against the larger format's range, or with floats the largest finite magnitude. Infinite if equal."""
+    bits_differ: bool
+    """For floats of one type, which can be equal and still differ in the sign of a zero or the payload of a NaN."""
+
+
+def compare(first: Picture, second: Picture, *, device: Device | None = None) -> Difference:
+    """Peak error, MSE and PSNR of pictures of one size and components, in any two formats, without rescaling."""
+    return Difference(*_core.compare(device_for([first, second], device)._handle, source(first), source(second)))

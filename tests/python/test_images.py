@@ -63,6 +63,19 @@ def test_convolve_is_like_numpys():
     np.testing.assert_allclose(pelwave.convolve(floats, across=weights, border="zero"), expected, atol=0.001)
 
 
+def test_compare_is_numpys(rgb):
+    other = (rgb ^ 5).astype(np.uint16)
+    errors = rgb.astype(np.int64) - other
+    squares = (errors**2).sum()
+    psnr = 10 * np.log10(65535**2 * errors.size / squares)
+    expected = (np.abs(errors).max(), squares, squares / errors.size, pytest.approx(psnr), False)
+    assert pelwave.compare(pelwave.upload(rgb), other) == expected
+    zeros = np.zeros((2, 3), np.float32)
+    assert pelwave.compare(zeros, -zeros) == (0, 0, 0, np.inf, True)
+    with pytest.raises(pelwave.ArgumentError, match="cannot be compared"):
+        pelwave.compare(rgb, zeros)
+
+
 def test_statistics_are_numpys(rgb):
     green = rgb[..., 1]
     assert pelwave.statistics(rgb)[1] == pytest.approx((green.size, green.min(), green.max(), green.mean()))
