@@ -17,7 +17,8 @@ PIXEL_KERNEL void compare_floats(Position at, INPUT(first), INPUT(second), RANGE
     range_add_int(bits_differ, convert_int4(a_number != b_number) & 1);
     range_add(magnitude, fmax(select((float4)0, fabs(a), isfinite(a)), select((float4)0, fabs(b), isfinite(b))));
 
-    float4 error = fabs(a - b + rounding_error_of(a_number, a, is_float.x) - rounding_error_of(b_number, b, is_float.y));
+    float4 error =
+        fabs(a - b + rounding_error_of(a_number, a, is_float.x) - rounding_error_of(b_number, b, is_float.y));
     if (!is_float.x && !is_float.y)
         error = convert_float4(as_ulong4(max(a_number, b_number)) - as_ulong4(min(a_number, b_number)));
     const int4 are_alike = (a == b) | (isnan(a) & isnan(b));
