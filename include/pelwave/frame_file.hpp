@@ -16,11 +16,18 @@ struct StoredFrame {
     FrameLayout layout;
     std::uint64_t offset = 0;
     std::vector<std::string> warnings{};
+    /// Only a TIFF has any.
+    Metadata metadata{};
 };
 
 /// Finds the frame of a DPX file or of a binary PGM or PPM, which is sure to be whole. Other files give nothing, and
 /// are for `read_picture`.
 PELWAVE_API std::optional<StoredFrame> find_stored_frame(const Source& source);
+
+/// The same for a page of a TIFF whose samples need no work: integers of 8 or 16 bits without compression, in strips
+/// that follow each other, and either in planes or with up to four components. The samples, metadata, warnings and
+/// errors are those of `read_picture`. Other pages and other files give nothing.
+PELWAVE_API std::optional<StoredFrame> find_stored_tiff(const Source& source, std::size_t page = 0);
 
 /// A file to be written: the header, then the frame in this layout.
 struct FrameFile {
@@ -31,5 +38,10 @@ struct FrameFile {
 /// These throw, naming the cause, if the form cannot hold such a frame.
 PELWAVE_API FrameFile dpx_file(const FrameLayout& frame, bool big_endian = true, Ratio rate = {});
 PELWAVE_API FrameFile pnm_file(const FrameLayout& frame);
+
+/// The file that `write_picture` would write, with the losses that `check_writable` names. The layout is plain and
+/// interleaved. Gives nothing for subsampled chroma, more than four components, or unsigned samples of other than 8 or
+/// 16 bits, which TIFF packs.
+PELWAVE_API std::optional<FrameFile> tiff_file(const FrameLayout& frame, const Metadata& metadata = {});
 
 }  // namespace pelwave

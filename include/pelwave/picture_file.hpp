@@ -38,6 +38,8 @@ public:
 protected:
     /// Rows are asked for in order, and are interleaved however many components they have.
     virtual void read_row(std::size_t y, std::span<std::uint8_t> row) = 0;
+    /// Rows from `y` on that lie without gaps. By default they are read one by one.
+    virtual void read_run(std::size_t y, std::span<std::uint8_t> rows);
 
     Shape shape_;
     Metadata metadata_;
@@ -87,6 +89,8 @@ protected:
     /// Rows come in order, and are interleaved however many components they have.
     virtual void write_row(std::size_t y, ByteSpan row) = 0;
     virtual void write_end() = 0;
+    /// Rows from `y` on that lie without gaps. By default they are written one by one.
+    virtual void write_run(std::size_t y, ByteSpan rows);
 
     Shape shape_;
 
@@ -99,7 +103,7 @@ private:
 PELWAVE_API std::vector<std::string> check_writable(const Shape& shape, PictureForm form,
                                                     const Metadata& metadata = {});
 
-/// The sink must be empty, and outlive the writer. If it cannot overwrite, a TIFF, OpenEXR or PFM file waits in memory
+/// The sink must be empty, and outlive the writer. If it cannot overwrite, an OpenEXR or PFM file waits in memory
 /// until it is whole.
 PELWAVE_API std::unique_ptr<PictureWriter> create_picture(const Shape& shape, PictureForm form, Sink& sink,
                                                           const Metadata& metadata = {});

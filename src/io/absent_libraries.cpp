@@ -32,6 +32,12 @@ std::vector<TiffPage> tiff_pages(const Source&) {
 std::unique_ptr<PictureReader> open_tiff(const Source&, const TiffPage&) {
     refuse_tiff();
 }
+std::optional<StoredFrame> find_tiff_frame(const Source&, const TiffPage&) {
+    refuse_tiff();
+}
+std::string tiff_header(const Shape&, const Metadata&) {
+    refuse_tiff();
+}
 std::unique_ptr<PictureWriter> create_tiff(const Shape&, Sink&, const Metadata&) {
     refuse_tiff();
 }

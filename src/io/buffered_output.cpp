@@ -7,6 +7,8 @@ namespace pelwave::detail {
 namespace {
 
 constexpr std::uint64_t buffer_bytes = 1 << 20;
+/// From this size on, a copy costs more than a write of its own.
+constexpr std::size_t least_direct_bytes = 64 << 10;
 
 }  // namespace
 
@@ -22,6 +24,12 @@ void BufferedOutput::write(ByteSpan bytes) {
         bytes = bytes.subspan(count);
     }
     if (bytes.empty()) return;
+    if (!holds_all_ && position_ == size() && bytes.size() >= least_direct_bytes) {
+        flush();
+        send(bytes);
+        position_ = flushed_;
+        return;
+    }
     const ByteSpan replacing = bytes.first(std::min<std::uint64_t>(bytes.size(), size() - position_));
     std::copy(replacing.begin(), replacing.end(), tail_.data() + (position_ - flushed_));
     tail_.insert(tail_.end(), bytes.data() + replacing.size(), bytes.data() + bytes.size());
@@ -30,9 +38,19 @@ void BufferedOutput::write(ByteSpan bytes) {
 }
 
 void BufferedOutput::flush() {
-    sink_.write(tail_);
-    flushed_ += tail_.size();
+    send(tail_);
     tail_.clear();
+}
+
+void BufferedOutput::send(ByteSpan bytes) {
+    if (failure_) std::rethrow_exception(failure_);
+    try {
+        if (!bytes.empty()) sink_.write(bytes);
+    } catch (...) {
+        failure_ = std::current_exception();
+        throw;
+    }
+    flushed_ += bytes.size();
 }
 
 void BufferedOutput::flush_if_full() {

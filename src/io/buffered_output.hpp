@@ -1,8 +1,16 @@
 #pragma once
 
+#include <exception>
+
 #include <pelwave/stream.hpp>
 
 namespace pelwave::detail {
+
+struct VectorSink final : Sink {
+    void write(ByteSpan more) override { bytes.insert(bytes.end(), more.begin(), more.end()); }
+
+    std::vector<std::uint8_t> bytes;
+};
 
 /// Gathers small writes, and lets a writer seek as in a file.
 class BufferedOutput {
@@ -19,6 +27,7 @@ public:
     void flush();
 
 private:
+    void send(ByteSpan bytes);
     void flush_if_full();
 
     Sink& sink_;
@@ -26,6 +35,8 @@ private:
     std::uint64_t position_ = 0;
     std::uint64_t flushed_ = 0;
     std::vector<std::uint8_t> tail_;
+    /// Once a write has failed, the file cannot become whole.
+    std::exception_ptr failure_;
 };
 
 }  // namespace pelwave::detail

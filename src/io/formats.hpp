@@ -34,6 +34,9 @@ struct TiffPage {
 
 std::vector<TiffPage> tiff_pages(const Source& source);
 std::unique_ptr<PictureReader> open_tiff(const Source& source, const TiffPage& page);
+std::optional<StoredFrame> find_tiff_frame(const Source& source, const TiffPage& page);
+/// All of a file but its rows, which follow without gaps.
+std::string tiff_header(const Shape& shape, const Metadata& metadata);
 std::unique_ptr<PictureWriter> create_tiff(const Shape& shape, Sink& sink, const Metadata& metadata);
 /// The depth of the TIFF that holds such samples.
 int tiff_depth(const Format& format);

@@ -30,10 +30,15 @@ void check_page(std::size_t page, std::size_t count) {
     if (page >= count) fail(ErrorKind::argument, "there is no page {}: the file has {}, counted from 0", page, count);
 }
 
-std::unique_ptr<PictureReader> open_tiff_page(const Source& source, const std::vector<TiffPage>& pages,
-                                              std::size_t page) {
-    check_page(page, pages.size());
-    return open_tiff(source, pages[page]);
+/// Nothing if the file is not a TIFF.
+std::optional<TiffPage> find_tiff_page(const Source& source, std::size_t page) {
+    const auto pick = [page](const std::vector<TiffPage>& pages) {
+        check_page(page, pages.size());
+        return pages[page];
+    };
+    if (const auto* indexed = dynamic_cast<const IndexedTiff*>(&source)) return pick(indexed->pages());
+    if (picture_kind(source) != PictureKind::tiff) return std::nullopt;
+    return pick(tiff_pages(source));
 }
 
 }  // namespace
@@ -51,10 +56,8 @@ std::shared_ptr<const Source> with_page_index(std::shared_ptr<const Source> sour
 
 std::unique_ptr<PictureReader> open_picture(const Source& source, std::size_t page) {
     if (source.size() == 0) fail(ErrorKind::cut_short, "the file is empty");
-    if (const auto* indexed = dynamic_cast<const IndexedTiff*>(&source))
-        return open_tiff_page(source, indexed->pages(), page);
+    if (const auto tiff_page = find_tiff_page(source, page)) return open_tiff(source, *tiff_page);
     const PictureKind kind = picture_kind(source);
-    if (kind == PictureKind::tiff) return open_tiff_page(source, tiff_pages(source), page);
     if (page > 0) check_page(page, page_count(source));
     if (kind == PictureKind::png) return open_png(source);
     if (kind == PictureKind::exr) return open_exr(source, page);
@@ -75,6 +78,11 @@ std::optional<StoredFrame> find_stored_frame(const Source& source) {
     const PictureKind kind = picture_kind(source);
     if (kind == PictureKind::dpx) return find_dpx_frame(source);
     return kind == PictureKind::raster ? find_pnm_frame(source) : std::nullopt;
+}
+
+std::optional<StoredFrame> find_stored_tiff(const Source& source, std::size_t page) {
+    const auto tiff_page = find_tiff_page(source, page);
+    return tiff_page ? find_tiff_frame(source, *tiff_page) : std::nullopt;
 }
 
 }  // namespace pelwave

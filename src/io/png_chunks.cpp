@@ -24,7 +24,7 @@ public:
             fail(ErrorKind::corrupt, "corrupt PNG: the signature is damaged, as by a transfer in text mode");
         chunks_.used = {{0, in_.position()}};
         while (!chunks_.types.contains("IEND")) take_chunk();
-        chunks_.used.insert(chunks_.used.end(), from_pixels_on_.begin(), from_pixels_on_.end());
+        chunks_.used.insert(chunks_.used.end(), chunks_.from_pixels_on.begin(), chunks_.from_pixels_on.end());
         name_losses();
         return std::move(chunks_);
     }
@@ -56,7 +56,7 @@ private:
         if (is_metadata && !is_first) return;
         // A profile must come before the palette, and the other metadata before the pixels.
         std::vector<ByteRange>& ranges =
-            chunks_.types.contains("IDAT") && !is_metadata ? from_pixels_on_ : chunks_.used;
+            chunks_.types.contains("IDAT") && !is_metadata ? chunks_.from_pixels_on : chunks_.used;
         if (type == "iCCP" && header_end_ > 0) {
             ranges.insert(ranges.begin() + header_end_, {start, content.end});
         } else if (type == "IDAT" && !is_first && ranges.back().end == start) {
@@ -111,7 +111,6 @@ private:
 
     ByteReader in_;
     PngChunks chunks_;
-    std::vector<ByteRange> from_pixels_on_;
     /// Counts ranges.
     std::ptrdiff_t header_end_ = 0;
     int depth_ = 0;
@@ -127,6 +126,19 @@ private:
 
 PngChunks walk_png_chunks(const Source& source) {
     return ChunkWalk(source).walk();
+}
+
+bool read_from_ranges(const Source& source, std::vector<ByteRange>& ranges, std::size_t& next, WritableBytes target) {
+    while (!target.empty()) {
+        if (next == ranges.size()) return false;
+        ByteRange& range = ranges[next];
+        const std::size_t count = std::min<std::uint64_t>(target.size(), range.size());
+        source.read(range.begin, target.first(count));
+        target = target.subspan(count);
+        range.begin += count;
+        if (range.size() == 0) ++next;
+    }
+    return true;
 }
 
 }  // namespace pelwave::detail

@@ -3,6 +3,7 @@
 
 #include "io/formats.hpp"
 #include "io/png_chunks.hpp"
+#include "io/png_fast_rows.hpp"
 #include "io/png_session.hpp"
 #include "io/rows.hpp"
 #include "support/fail.hpp"
@@ -32,15 +33,8 @@ private:
     }
 
     void give(WritableBytes target) {
-        while (!target.empty()) {
-            if (next_range_ == chunks_.used.size()) fail(ErrorKind::corrupt, "corrupt PNG: it ends too early");
-            ByteRange& range = chunks_.used[next_range_];
-            const std::size_t count = std::min<std::uint64_t>(target.size(), range.size());
-            source_.read(range.begin, target.first(count));
-            target = target.subspan(count);
-            range.begin += count;
-            if (range.size() == 0) ++next_range_;
-        }
+        if (!read_from_ranges(source_, chunks_.used, next_range_, target))
+            fail(ErrorKind::corrupt, "corrupt PNG: it ends too early");
     }
 
     void read_shape(png_structp png, png_infop info) {
@@ -63,6 +57,7 @@ private:
         }
         passes_ = png_set_interlace_handling(png);
         shape_ = picture_shape(extent, Format::integer(bits), channels);
+        is_plain_ = !has_palette && !has_transparency && bits >= 8 && passes_ == 1;
         if (!has_transparency && chunks_.types.contains("tRNS")) note_damaged("transparent colour");
     }
 
@@ -96,6 +91,18 @@ private:
     }
 
     void read_row(std::size_t y, WritableBytes row) override {
+        if (y == 0 && is_plain_)
+            fast_rows_ = std::make_unique<PngFastRows>(source_, std::move(chunks_.from_pixels_on), shape_);
+        // It is kept only while it succeeds.
+        if (auto fast = std::move(fast_rows_); fast && fast->read(row)) {
+            fast_rows_ = std::move(fast);
+            return;
+        }
+        // libpng starts at the first row, whichever is wanted.
+        for (; libpng_row_ <= y; ++libpng_row_) read_by_libpng(libpng_row_, row);
+    }
+
+    void read_by_libpng(std::size_t y, WritableBytes row) {
         const std::size_t height = shape_.extent.height;
         // Every pass of an interlaced picture adds to rows all over it.
         if (y == 0 && passes_ > 1) whole_.emplace(shape_);
@@ -117,6 +124,9 @@ private:
     std::size_t next_range_ = 0;
     PngSession session_{PngSession::Work::reading};
     int passes_ = 1;
+    bool is_plain_ = false;
+    std::unique_ptr<PngFastRows> fast_rows_;
+    std::size_t libpng_row_ = 0;
     std::optional<HostImage> whole_;
 };
 

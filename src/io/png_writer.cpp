@@ -3,6 +3,7 @@
 
 #include "io/buffered_output.hpp"
 #include "io/formats.hpp"
+#include "io/png_bands.hpp"
 #include "io/png_session.hpp"
 #include "io/rows.hpp"
 
@@ -40,18 +41,16 @@ void set_png_metadata(png_structp png, png_infop info, const Metadata& metadata)
     }
 }
 
+/// libpng writes the chunks before the pixels.
 class PngWriter final : public PictureWriter {
 public:
-    PngWriter(const Shape& shape, Sink& sink, const Metadata& metadata) : PictureWriter(shape), output_(sink, false) {
+    PngWriter(const Shape& shape, Sink& sink, const Metadata& metadata)
+        : PictureWriter(shape), output_(sink, false), bands_(shape, output_) {
         session_.guard([&](png_structp png, png_infop info) {
             png_set_write_fn(png, &output_, on_write, [](png_structp) {});
             set_png_header(png, info, shape, metadata.icc_profile);
             set_png_metadata(png, info, metadata);
-            // The default level takes several times as long, for a few percent.
-            png_set_compression_level(png, 2);
             png_write_info(png, info);
-            png_set_packing(png);
-            png_set_swap(png);
         });
     }
 
@@ -60,19 +59,13 @@ private:
         PngSession::callback(png, [&] { static_cast<BufferedOutput*>(png_get_io_ptr(png))->write({bytes, count}); });
     }
 
-    void write_row(std::size_t /*y*/, ByteSpan row) override {
-        row = narrowed(row, shape_.format, narrow_);
-        session_.guard([&](png_structp png, png_infop) { png_write_row(png, row.data()); });
-    }
-
-    void write_end() override {
-        session_.guard([](png_structp png, png_infop) { png_write_end(png, nullptr); });
-        output_.flush();
-    }
+    void write_row(std::size_t /*y*/, ByteSpan row) override { bands_.write(row); }
+    void write_run(std::size_t /*y*/, ByteSpan rows) override { bands_.write(rows); }
+    void write_end() override { output_.flush(); }
 
     BufferedOutput output_;
     PngSession session_{PngSession::Work::writing};
-    std::vector<std::uint8_t> narrow_;
+    PngBandWriter bands_;
 };
 
 }  // namespace

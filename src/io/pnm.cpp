@@ -1,6 +1,7 @@
 #include <cctype>
 #include <cstring>
 
+#include "io/bit_packing.hpp"
 #include "io/formats.hpp"
 #include "io/raster_header.hpp"
 #include "io/rows.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "codestream/parameters.hpp"
 #include "image/shape.hpp"
@@ -23,9 +24,11 @@ void check_rows(const Shape& rows, const Shape& picture, std::size_t first_row) 
     }
 }
 
-template <typename Visitor>
-void visit_word(std::size_t bytes, Visitor&& visitor) {
-    bytes == 1 ? visitor(std::uint8_t{}) : bytes == 2 ? visitor(std::uint16_t{}) : visitor(std::uint32_t{});
+/// How many rows at a time lie interleaved and without gaps.
+std::size_t rows_in_run(const HostView& rows) {
+    const Shape& shape = rows.shape();
+    const bool is_packed = rows.pitches().row.count() == static_cast<std::ptrdiff_t>(shape.row_bytes());
+    return shape.planes == 1 && is_packed ? shape.extent.height : 1;
 }
 
 }  // namespace
@@ -35,9 +38,11 @@ void PictureReader::read_rows(const WritableView& rows) {
     check_rows(shape, shape_, next_row_);
     const std::size_t sample_bytes = size_of(shape.format.type());
     std::vector<std::uint8_t> interleaved(shape.planes > 1 ? interleaved_row_bytes(shape) : 0);
-    for (std::size_t y = 0; y < shape.extent.height; ++y) {
+    const std::size_t run = rows_in_run(rows);
+    for (std::size_t y = 0; y < shape.extent.height; y += run) {
         if (shape.planes == 1) {
-            read_row(next_row_++, {reinterpret_cast<std::uint8_t*>(rows.row(y)), shape.row_bytes()});
+            read_run(std::exchange(next_row_, next_row_ + run),
+                     {reinterpret_cast<std::uint8_t*>(rows.row(y)), run * shape.row_bytes()});
             continue;
         }
         read_row(next_row_++, interleaved);
@@ -47,14 +52,21 @@ void PictureReader::read_rows(const WritableView& rows) {
     }
 }
 
+void PictureReader::read_run(std::size_t y, WritableBytes rows) {
+    const std::size_t row_bytes = interleaved_row_bytes(shape_);
+    for (; !rows.empty(); rows = rows.subspan(row_bytes)) read_row(y++, rows.first(row_bytes));
+}
+
 void PictureWriter::write_rows(const HostView& rows) {
     const Shape& shape = rows.shape();
     check_rows(shape, shape_, next_row_);
     const std::size_t sample_bytes = size_of(shape.format.type());
     std::vector<std::uint8_t> interleaved(shape.planes > 1 ? interleaved_row_bytes(shape) : 0);
-    for (std::size_t y = 0; y < shape.extent.height; ++y) {
+    const std::size_t run = rows_in_run(rows);
+    for (std::size_t y = 0; y < shape.extent.height; y += run) {
         if (shape.planes == 1) {
-            write_row(next_row_++, {reinterpret_cast<const std::uint8_t*>(rows.row(y)), shape.row_bytes()});
+            write_run(std::exchange(next_row_, next_row_ + run),
+                      {reinterpret_cast<const std::uint8_t*>(rows.row(y)), run * shape.row_bytes()});
             continue;
         }
         for (int c = 0; c < shape.planes; ++c)
@@ -62,6 +74,11 @@ void PictureWriter::write_rows(const HostView& rows) {
                          shape.planes);
         write_row(next_row_++, interleaved);
     }
+}
+
+void PictureWriter::write_run(std::size_t y, ByteSpan rows) {
+    const std::size_t row_bytes = interleaved_row_bytes(shape_);
+    for (; !rows.empty(); rows = rows.subspan(row_bytes)) write_row(y++, rows.first(row_bytes));
 }
 
 void PictureWriter::finish() {
@@ -126,35 +143,6 @@ void detail::swap_bytes(WritableBytes samples, std::size_t sample_bytes) {
     // With a constant size, the usual case runs in vectors.
     if (sample_bytes == 2) swap_each(std::integral_constant<std::size_t, 2>());
     if (sample_bytes > 2) swap_each(sample_bytes);
-}
-
-void detail::unpack_bits(const std::uint8_t* stream, int bits, bool is_signed, WritableBytes samples) {
-    const std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
-    const std::uint64_t sign = is_signed ? mask / 2 + 1 : 0;
-    visit_word(Format::integer(bits).pixel_bytes(), [&](auto word) {
-        std::uint64_t window = 0;
-        int held = 0;
-        for (std::size_t place = 0; place < samples.size(); place += sizeof word) {
-            for (; held < bits; held += 8) window = window << 8 | *stream++;
-            held -= bits;
-            word = static_cast<decltype(word)>(((window >> held & mask) ^ sign) - sign);
-            std::memcpy(&samples[place], &word, sizeof word);
-        }
-    });
-}
-
-void detail::pack_bits(ByteSpan samples, int bits, std::uint8_t* stream) {
-    const std::uint64_t mask = (std::uint64_t{1} << bits) - 1;
-    visit_word(Format::integer(bits).pixel_bytes(), [&](auto word) {
-        std::uint64_t window = 0;
-        int held = 0;
-        for (std::size_t place = 0; place < samples.size(); place += sizeof word) {
-            std::memcpy(&word, &samples[place], sizeof word);
-            window = window << bits | (word & mask);
-            for (held += bits; held >= 8; held -= 8) *stream++ = static_cast<std::uint8_t>(window >> (held - 8));
-        }
-        if (held > 0) *stream = static_cast<std::uint8_t>(window << (8 - held));
-    });
 }
 
 std::string detail::listed(const std::vector<std::string>& names) {

@@ -22,6 +22,12 @@ inline std::size_t interleaved_row_bytes(const Shape& shape) {
 /// Grey or RGB, and alpha if the count is even.
 Metadata usual_meaning(int components);
 
+/// Calls the visitor with an unsigned integer of 1, 2 or 4 bytes.
+template <typename Visitor>
+void visit_word(std::size_t bytes, Visitor&& visitor) {
+    bytes == 1 ? visitor(std::uint8_t{}) : bytes == 2 ? visitor(std::uint16_t{}) : visitor(std::uint32_t{});
+}
+
 /// Copies samples of 1, 2 or 4 bytes. The steps count samples.
 void copy_samples(std::size_t count, std::size_t sample_bytes, const void* from, std::size_t from_step, void* to,
                   std::size_t to_step);
@@ -31,10 +37,6 @@ ByteSpan narrowed(ByteSpan row, const Format& format, std::vector<std::uint8_t>&
 
 /// Between the byte orders, for samples of 1 to 4 bytes.
 void swap_bytes(WritableBytes samples, std::size_t sample_bytes);
-
-/// Between whole samples and bits without gaps, the highest first. A sign is extended.
-void unpack_bits(const std::uint8_t* stream, int bits, bool is_signed, WritableBytes samples);
-void pack_bits(ByteSpan samples, int bits, std::uint8_t* stream);
 
 /// "A, B and C", cut off after a dozen.
 std::string listed(const std::vector<std::string>& names);

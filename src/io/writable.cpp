@@ -197,6 +197,16 @@ std::unique_ptr<PictureWriter> create_picture(const Shape& shape, PictureForm fo
     return create_raster(shape, form, sink, carried);
 }
 
+std::optional<FrameFile> tiff_file(const FrameLayout& frame, const Metadata& metadata) {
+    validate(frame);
+    if (frame.is_subsampled() || frame.components > 4) return std::nullopt;
+    const Shape shape{frame.extent, Format::integer(frame.bits, frame.is_signed, frame.components)};
+    if (tiff_depth(shape.format) % 8 != 0) return std::nullopt;
+    FrameLayout layout = frame.plain();
+    layout.interleaved = true;
+    return FrameFile{tiff_header(shape, Fitting(shape, PictureForm::tiff, metadata).carried), layout};
+}
+
 void write_picture(const HostView& picture, PictureForm form, Sink& sink, const Metadata& metadata) {
     const std::unique_ptr<PictureWriter> writer = create_picture(picture.shape(), form, sink, metadata);
     writer->write_rows(picture);

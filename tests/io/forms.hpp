@@ -20,7 +20,10 @@ inline bool has_tiff_and_exr() {
 }
 
 struct MemoryFile final : Sink {
-    void write(ByteSpan more) override { bytes.insert(bytes.end(), more.begin(), more.end()); }
+    void write(ByteSpan more) override {
+        bytes.insert(bytes.end(), more.begin(), more.end());
+        ++writes;
+    }
     [[nodiscard]] bool can_overwrite() const override { return !is_pipe; }
     void overwrite(std::uint64_t offset, ByteSpan other) override {
         ASSERT_TRUE(!is_pipe && offset + other.size() <= bytes.size());
@@ -29,6 +32,7 @@ struct MemoryFile final : Sink {
 
     ByteString bytes;
     bool is_pipe = false;
+    int writes = 0;
 };
 
 inline ByteString written(const HostView& picture, PictureForm form, const Metadata& metadata = {}) {

@@ -91,13 +91,15 @@ TEST(PictureRows, AreWrittenAndReadAsTheyCome) {
     for (const PictureForm form :
          {PictureForm::png, PictureForm::pam, PictureForm::pfm, PictureForm::tiff, PictureForm::exr}) {
         const bool needs_floats = form == PictureForm::pfm || form == PictureForm::exr;
+        // PNG holds 1 MiB of rows for each core.
+        const std::size_t height = 768 + (form == PictureForm::png ? 512 * host_threads() : 0);
         const HostImage picture =
-            noise_picture({{512, 768}, needs_floats ? Format(SampleType::f32) : Format(SampleType::u16, 2)}, random);
+            noise_picture({{512, height}, needs_floats ? Format(SampleType::f32) : Format(SampleType::u16, 2)}, random);
         MemoryFile file;
         const auto writer = create_picture(picture.shape(), form, file);
-        writer->write_rows(picture.view().crop({0, 0, 512, 767}));
+        writer->write_rows(picture.view().crop({0, 0, 512, height - 1}));
         EXPECT_GE(file.bytes.size(), 1U << 20);
-        writer->write_rows(picture.view().crop({0, 767, 512, 1}));
+        writer->write_rows(picture.view().crop({0, height - 1, 512, 1}));
         writer->finish();
         EXPECT_TRUE(same_bits(picture, read_back(file.bytes).pixels));
         const CountingSource source(file.bytes);

@@ -81,11 +81,8 @@ void copy_geo_tags(const TiffFile& from, TiffFile& to) {
 
 std::vector<std::uint8_t> geotiff_of(const TiffFile& file) {
     if (geo_values_of(file).empty()) return {};
-    struct Bytes final : Sink {
-        void write(ByteSpan more) override { all.insert(all.end(), more.begin(), more.end()); }
-        std::vector<std::uint8_t> all;
-    } bytes;
-    TiffFile tiny(bytes, false);
+    VectorSink sink;
+    TiffFile tiny(sink, false);
     for (const int tag : {TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH, TIFFTAG_SAMPLESPERPIXEL, TIFFTAG_ROWSPERSTRIP})
         tiny.set(tag, 1);
     tiny.set(TIFFTAG_BITSPERSAMPLE, 8);
@@ -95,7 +92,7 @@ std::vector<std::uint8_t> geotiff_of(const TiffFile& file) {
     std::uint8_t pixel = 0;
     tiny.check(TIFFWriteEncodedStrip(tiny.get(), 0, &pixel, 1) == 1);
     tiny.finish();
-    return bytes.all;
+    return sink.bytes;
 }
 
 bool is_sound_geotiff(ByteSpan geotiff) {

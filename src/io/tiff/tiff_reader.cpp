@@ -32,6 +32,15 @@ public:
             warnings_.emplace_back("the picture that is read is marked as a reduced copy of another");
     }
 
+    [[nodiscard]] std::optional<StoredFrame> stored_frame() const {
+        if (inverts_ || !palette_.empty()) return std::nullopt;
+        std::optional<StoredFrame> frame = samples_.stored_frame();
+        if (!frame) return std::nullopt;
+        frame->warnings = warnings_;
+        frame->metadata = metadata_;
+        return frame;
+    }
+
 private:
     /// A palette has entries of 16 bits. Colours of 8 bits fill them in one of three ways, and come out as 8 again.
     void read_palette() {
@@ -74,6 +83,12 @@ private:
                 fmt::format("the compressed data is damaged, so some samples are made up ({})", samples_.complaint()));
     }
 
+    void read_run(std::size_t y, WritableBytes rows) override {
+        if (!palette_.empty() || !samples_.reads_runs()) return PictureReader::read_run(y, rows);
+        samples_.read_run(y, rows);
+        if (inverts_) invert_grey(rows);
+    }
+
     void look_up(WritableBytes row) const {
         const std::size_t index_bytes = size_of(grid_.shape.format.type());
         const std::size_t further_bytes = (grid_.shape.components() - 1) * index_bytes;
@@ -112,6 +127,10 @@ private:
 
 std::unique_ptr<PictureReader> open_tiff(const Source& source, const TiffPage& page) {
     return std::make_unique<TiffReader>(source, page);
+}
+
+std::optional<StoredFrame> find_tiff_frame(const Source& source, const TiffPage& page) {
+    return TiffReader(source, page).stored_frame();
 }
 
 }  // namespace pelwave::detail

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 
+#include "io/bit_packing.hpp"
+#include "support/arithmetic.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -16,6 +18,14 @@ constexpr std::size_t rgba_bytes = 4;
 bool is_harmless(const std::string& warning) {
     constexpr std::array words{"ld-style", "progressive", "exceeds expected dimensions", "OJPEG", "ubsampling"};
     return std::ranges::any_of(words, [&](const char* word) { return warning.find(word) != warning.npos; });
+}
+
+bool fills_its_type(const Format& format) {
+    return format.bits() == static_cast<int>(8 * size_of(format.type()));
+}
+
+bool has_reversed_bits(const TiffFile& file) {
+    return file.field<std::uint16_t>(TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB;
 }
 
 }  // namespace
@@ -69,6 +79,45 @@ void TiffSamples::read_row(std::size_t y, WritableBytes row) {
     }
 }
 
+void TiffSamples::read_run(std::size_t y, WritableBytes rows) {
+    // Small enough to stay in the cache until it is unpacked.
+    constexpr std::size_t most_packed_bytes = 256 << 10;
+    const std::size_t row_bytes = interleaved_row_bytes(grid_.shape);
+    const std::size_t stored_bytes = grid_.block_row_bytes();
+    const bool is_packed = !fills_its_type(grid_.shape.format);
+    const std::size_t most_rows = is_packed ? divide_up(most_packed_bytes, stored_bytes) : SIZE_MAX;
+    while (!rows.empty()) {
+        const std::size_t count = contiguous_rows(y, 0, std::min(rows.size() / row_bytes, most_rows));
+        if (is_packed) stored_.resize(count * stored_bytes);
+        read_stored(y, 0, is_packed ? stored_ : rows.first(count * row_bytes));
+        for (std::size_t i = 0; is_packed && i < count; ++i)
+            place(&stored_[i * stored_bytes], grid_.shape.extent.width * grid_.shape.components(),
+                  &rows[i * row_bytes]);
+        y += count;
+        rows = rows.subspan(count * row_bytes);
+    }
+}
+
+std::optional<StoredFrame> TiffSamples::stored_frame() const {
+    const Format& format = grid_.shape.format;
+    if (method_ != Method::in_place || format.is_float() || (format.bits() != 8 && format.bits() != 16) ||
+        grid_.block_components() > 4 || has_reversed_bits(file_)) {
+        return std::nullopt;
+    }
+    const std::size_t height = grid_.shape.extent.height;
+    const std::uint64_t start = row_offset(0, 0);
+    for (std::size_t plane = 0; plane < grid_.planes; ++plane) {
+        if (row_offset(0, plane) != start + plane * height * grid_.block_row_bytes() ||
+            contiguous_rows(0, plane, height) < height) {
+            return std::nullopt;
+        }
+    }
+    FrameLayout layout = layout_of(grid_.shape);
+    layout.interleaved = grid_.planes == 1;
+    layout.big_endian = format.bits() == 16 && TIFFIsBigEndian(file_.get()) != 0;
+    return StoredFrame{layout, start};
+}
+
 void TiffSamples::load_band(std::size_t y) {
     const std::size_t rows =
         grid_.is_tiled ? grid_.block.height : std::min(grid_.block.height, grid_.shape.extent.height - y);
@@ -113,24 +162,42 @@ const std::uint8_t* TiffSamples::stored_row(std::size_t column, std::size_t y, s
         check(file, TIFFReadScanline(file.get(), stored_.data(), y, static_cast<std::uint16_t>(plane)) == 1);
         return stored_.data();
     }
-    source_.read(TIFFGetStrileOffset(file_.get(), grid_.block_index(0, y, plane)) + row_in_block * row_bytes, stored_);
-    if (file_.field<std::uint16_t>(TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB)
-        TIFFReverseBits(stored_.data(), static_cast<tmsize_t>(row_bytes));
-    if (const int bits = grid_.shape.format.bits(); bits % 8 == 0 && TIFFIsByteSwapped(file_.get()) != 0)
-        swap_bytes(stored_, bits / 8);
+    read_stored(y, plane, stored_);
     return stored_.data();
+}
+
+std::uint64_t TiffSamples::row_offset(std::size_t y, std::size_t plane) const {
+    return TIFFGetStrileOffset(file_.get(), grid_.block_index(0, y, plane)) +
+           y % grid_.block.height * grid_.block_row_bytes();
+}
+
+std::size_t TiffSamples::contiguous_rows(std::size_t y, std::size_t plane, std::size_t most) const {
+    const std::uint64_t start = row_offset(y, plane);
+    std::size_t count = grid_.block.height - y % grid_.block.height;
+    while (count < most && row_offset(y + count, plane) == start + count * grid_.block_row_bytes())
+        count += grid_.block.height;
+    return std::min(count, most);
+}
+
+void TiffSamples::read_stored(std::size_t y, std::size_t plane, WritableBytes rows) const {
+    source_.read(row_offset(y, plane), rows);
+    if (has_reversed_bits(file_)) TIFFReverseBits(rows.data(), static_cast<tmsize_t>(rows.size()));
+    if (const int bits = grid_.shape.format.bits(); bits % 8 == 0 && TIFFIsByteSwapped(file_.get()) != 0)
+        swap_bytes(rows, bits / 8);
 }
 
 void TiffSamples::place(const std::uint8_t* stored, std::size_t count, std::uint8_t* target) {
     const Format& format = grid_.shape.format;
     const std::size_t sample_bytes = size_of(format.type());
-    if (format.bits() != static_cast<int>(8 * sample_bytes)) {
+    if (!fills_its_type(format)) {
         // Of the depths between the types, only that of three whole bytes has a byte order.
         if (format.bits() == 24) {
-            if (stored != stored_.data()) stored_.assign(stored, stored + 3 * count);
-            swap_bytes(stored_, 3);
-            stored = stored_.data();
+            reordered_.assign(stored, stored + 3 * count);
+            swap_bytes(reordered_, 3);
+            stored = reordered_.data();
         }
+        if (grid_.planes == 1)
+            return unpack_bits(stored, format.bits(), format.is_signed(), {target, count * sample_bytes});
         unpacked_.resize(count * sample_bytes);
         unpack_bits(stored, format.bits(), format.is_signed(), unpacked_);
         stored = unpacked_.data();

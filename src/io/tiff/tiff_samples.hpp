@@ -2,6 +2,8 @@
 
 #include <deque>
 
+#include <pelwave/frame_file.hpp>
+
 #include "io/rows.hpp"
 #include "io/tiff/tiff_grid.hpp"
 
@@ -13,6 +15,13 @@ public:
     TiffSamples(const Source& source, TiffFile& file, const TiffGrid& grid);
 
     void read_row(std::size_t y, WritableBytes row);
+
+    /// Uncompressed, interleaved strips can be read many rows at a time.
+    [[nodiscard]] bool reads_runs() const { return method_ == Method::in_place && grid_.planes == 1; }
+    void read_run(std::size_t y, WritableBytes rows);
+
+    /// Where the page's samples lie as a frame, if they do.
+    [[nodiscard]] std::optional<StoredFrame> stored_frame() const;
 
     /// The first thing that a decoder found wrong and got over, if any.
     [[nodiscard]] const std::string& complaint() const { return complaint_; }
@@ -30,6 +39,11 @@ private:
     void load_rgba_band(std::size_t y);
     /// Packed as in the file, but in the host's byte order.
     const std::uint8_t* stored_row(std::size_t column, std::size_t y, std::size_t plane);
+    /// These three are for uncompressed strips.
+    [[nodiscard]] std::uint64_t row_offset(std::size_t y, std::size_t plane) const;
+    /// How many rows from `y` on, up to `most`, follow each other in the file.
+    [[nodiscard]] std::size_t contiguous_rows(std::size_t y, std::size_t plane, std::size_t most) const;
+    void read_stored(std::size_t y, std::size_t plane, WritableBytes rows) const;
     void place(const std::uint8_t* stored, std::size_t count, std::uint8_t* target);
     void check(TiffFile& file, bool succeeded);
 
@@ -41,6 +55,7 @@ private:
     /// Its pages cost nothing until a decoder fills them.
     std::unique_ptr<std::uint8_t[]> band_;
     std::vector<std::uint8_t> stored_;
+    std::vector<std::uint8_t> reordered_;
     std::vector<std::uint8_t> unpacked_;
     std::string complaint_;
 };
