@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """Times pelwave and nvJPEG2000 on the same frames in one run, and prints the ratios as Markdown.
 
-Needs an NVIDIA GPU, NumPy, Pillow, OpenCV, CuPy and libnvjpeg2k.so.0. The peer's folder holds frames.py, which builds
-the frames of 8 bits, and nvjpeg2k.py, which times nvJPEG2000. The pictures lie in ../data/images from there.
+Needs an NVIDIA GPU, and real_work built with nvJPEG2000, which makes the frames and times the peer.
 """
 
 import argparse
+import csv
 import json
 import subprocess
 import sys
@@ -13,29 +13,42 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import nvjpeg2k_side
-from deep_frames import BITS, save_deep_frame
 from speed_chart import Bar, save_chart
 
 ROOT = Path(__file__).resolve().parent.parent
 CODERS = {"ht": "HT", "mq": "Part 1"}
-PEER_MODES = {
-    "ht": {"lossless": "ht-lossless", "lossy": "ht-q85"},
-    "mq": {"lossless": "part1-lossless", "lossy": "part1-q85"},
-}
+MODES = ("lossless", "lossy")
 FRAMES = {"uhd": "UHD", "hd": "HD", "small": "512x512", "4k12": "4K, 12 bits", "slice16": "CT slice, 16 bits"}
 RUNS = ["uhd:ht", "uhd:mq", "hd:ht", "small:ht", "4k12:ht", "slice16:ht"]
 WAYS = ("batch", "submit")
+SECONDS = "0.4"
 SIZE_TOLERANCE = 0.02
 PSNR_TOLERANCE_DB = 0.1
 
 Report = dict[str, Any]
+PeerRows = dict[tuple[str, str, str], dict[str, str]]
+
+
+def output_of(*arguments: str | Path) -> str:
+    """A program that fails has said why."""
+    done = subprocess.run(arguments, check=False, stdout=subprocess.PIPE, text=True)
+    if done.returncode:
+        sys.exit(f"{arguments[0]} ended with status {done.returncode}")
+    return done.stdout
+
+
+def time_peer(real_work: Path, picture: Path, coder: str) -> PeerRows:
+    """By mode, direction and place of the pixels."""
+    table = output_of(real_work, "--peer-rows", picture, "--coder", coder, "--seconds", SECONDS)
+    return {
+        (row["mode"], row["work"], row["pixels"]): row for row in csv.DictReader(table.splitlines(), delimiter="\t")
+    }
 
 
 def time_pelwave(command: Path, picture: Path, coder: str, lossy_bytes: str) -> Report:
-    arguments = [str(command), "bench", "--json", "--device", "NVIDIA", "--coder", coder, str(picture)]
+    arguments = ["bench", "--json", "--device", "NVIDIA", "--coder", coder, "--seconds", SECONDS]
     arguments += ["--lossy-bytes", lossy_bytes, *(["--target"] if (picture.stem, coder) == ("uhd", "ht") else [])]
-    report: Report = json.loads(subprocess.run(arguments, check=True, stdout=subprocess.PIPE).stdout)
+    report: Report = json.loads(output_of(command, *arguments, picture))
     return report
 
 
@@ -88,20 +101,20 @@ def print_target(fixed: Report, target: Report) -> None:
     print_table(["encode, pixels on the device", "bytes", "PSNR", "batch", "submit", "latency, ms"], rows)
 
 
-def print_run(title: str, coder: str, report: Report, peer: nvjpeg2k_side.Rows) -> list[Bar]:
+def print_run(title: str, report: Report, peer: PeerRows) -> list[Bar]:
     """Returns the ratios with the pixels on the device."""
     sizes, speeds, bars = [], [], []
     cases = {case["mode"]: case for case in report["cases"]}
-    for mode, peer_mode in PEER_MODES[coder].items():
-        case, first = cases[mode], peer[peer_mode, "encode", "device"]
+    for mode in MODES:
+        case, first = cases[mode], peer[mode, "encode", "device"]
         step, psnr = (f"{case['step']:.5f}", f"{case['psnr']:.2f}") if case["step"] else ("", "exact")
         sizes.append([mode, step, str(case["bytes"]), first["bytes"], psnr, first["psnr"]])
         for work in ("encode", "decode"):
             for place in ("device", "host"):
                 limit = link_limit(report, case, work, place)
-                row = speed_row(case[work][place], peer[peer_mode, work, place], limit)
+                row = speed_row(case[work][place], peer[mode, work, place], limit)
                 speeds.append([place, f"{mode} {work}", *row])
-            theirs = float(peer[peer_mode, work, "device"]["frames_per_s"])
+            theirs = float(peer[mode, work, "device"]["frames_per_s"])
             bars.append(Bar(title, f"{mode} {work}", best_rate(case[work]["device"]) / theirs))
     link = report["link_gb_per_s"]
     print(f"### {title}\n\n{report['device']}, driver {report['driver']}.", end=" ")
@@ -113,7 +126,7 @@ def print_run(title: str, coder: str, report: Report, peer: nvjpeg2k_side.Rows) 
     if "target" in cases:
         print_target(cases["lossy"], cases["target"])
     for work in ("encode", "decode"):
-        columns = [cases[mode][work]["stages_ms"] for mode in PEER_MODES[coder]]
+        columns = [cases[mode][work]["stages_ms"] for mode in MODES]
         stages = [[stage, *(f"{1e3 * column[stage]:.0f}" for column in columns)] for stage in columns[0]]
         print_table([f"{work} stage", "lossless, µs", "lossy, µs"], stages)
     return bars
@@ -121,33 +134,43 @@ def print_run(title: str, coder: str, report: Report, peer: nvjpeg2k_side.Rows) 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("library", type=Path, help="the path of libnvjpeg2k.so.0")
-    parser.add_argument("runs", nargs="*", default=RUNS, help=f"FRAME:CODER (default: {' '.join(RUNS)})")
-    parser.add_argument("--peer", type=Path, default=ROOT.parent / "shared" / "bench", help="the peer's folder")
+    parser.add_argument("photographs", nargs="+", type=Path, metavar="PHOTO", help="pictures, or folders of them")
+    parser.add_argument("--hdr", type=Path, help="an RGB picture of 12 to 16 bits, for the frame 4k12")
+    parser.add_argument("--ct", type=Path, help="512x512 raw signed little-endian 16-bit samples, for slice16")
+    parser.add_argument("--runs", default=",".join(RUNS), help="FRAME:CODER,... (default: %(default)s)")
     parser.add_argument("--pelwave", type=Path, default=ROOT / "build" / "pelwave", help="the command")
+    parser.add_argument("--real-work", type=Path, default=ROOT / "build" / "real_work", help="the benchmark program")
     parser.add_argument("--chart", type=Path, help="an SVG file for the ratios with the pixels on the device")
     options = parser.parse_args()
-    library, peer_folder = options.library.resolve(), options.peer.resolve()
-    runs = [run.partition(":")[::2] for run in options.runs]
+    command, real_work = options.pelwave.resolve(), options.real_work.resolve()
+    runs = [run.partition(":")[::2] for run in options.runs.split(",")]
     if any(frame not in FRAMES or coder not in CODERS for frame, coder in runs):
         parser.error(f"a run is one of {', '.join(FRAMES)}, a colon, and one of {', '.join(CODERS)}")
+    for program in (command, real_work):
+        if not program.is_file():
+            parser.error(f"{program} is not built")
 
-    peer_name = f"nvJPEG2000 {nvjpeg2k_side.version(library)}"
-    print(f"The peer is {peer_name}.\n")
     bars: list[Bar] = []
     faults: list[str] = []
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([sys.executable, str(peer_folder / "frames.py"), folder], check=True)
-        for frame in BITS:
-            save_deep_frame(frame, peer_folder.parent / "data" / "images", Path(folder))
+        deep = [*(["--hdr", options.hdr] if options.hdr else []), *(["--ct", options.ct] if options.ct else [])]
+        output_of(real_work, "--write-frames", folder, *deep, *options.photographs)
         pictures = {path.stem: path for path in Path(folder).iterdir()}
         for frame, coder in runs:
-            peer = nvjpeg2k_side.time_frame(peer_folder, library, frame, list(PEER_MODES[coder].values()))
-            encodings = [peer[mode, "encode", "device"] for mode in PEER_MODES[coder].values()]
-            report = time_pelwave(options.pelwave.resolve(), pictures[frame], coder, encodings[1]["bytes"])
+            if frame not in pictures:
+                print(f"{frame}:{coder} is left out, since its picture is not given (--hdr, --ct).\n")
+                continue
+            peer = time_peer(real_work, pictures[frame], coder)
+            encodings = [peer[mode, "encode", "device"] for mode in MODES]
+            peer_name = f"nvJPEG2000 {encodings[0]['version']}"
+            if not bars:
+                print(f"The peer is {peer_name}.\n")
+            report = time_pelwave(command, pictures[frame], coder, encodings[1]["bytes"])
             for case, encoding in zip(report["cases"], encodings, strict=False):
                 faults += unequal_work(case, encoding)
-            bars += print_run(f"{CODERS[coder]}, {FRAMES[frame]}", coder, report, peer)
+            bars += print_run(f"{CODERS[coder]}, {FRAMES[frame]}", report, peer)
+    if not bars:
+        sys.exit("No run has its picture.")
     if faults:
         sys.exit("The two sides did not do the same work:\n" + "\n".join(faults))
     if options.chart:
