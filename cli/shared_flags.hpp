@@ -27,7 +27,7 @@ inline void add_batch_flags(CLI::App& command, SequenceOptions& options) {
         .add_option("--start-number", options.start_number, "The first output's number (default: the input's, or 0)")
         ->transform(without_leading_zeros)
         ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 53));
-    command.add_option("--jobs", options.jobs, "Frames in work at once (default: one a core, 4 to 16)")
+    command.add_option("--jobs", options.jobs, "Threads that read and write frames (default: two a core, 4 to 32)")
         ->transform(without_leading_zeros)
         ->check(CLI::Range(1, 256));
 }

@@ -20,7 +20,7 @@ struct Control {
 };
 
 /// What became of one request.
-struct Outcome {
+struct RequestResult {
     std::vector<std::string> warnings{};
     std::optional<Error> error = std::nullopt;
     /// The error as it was thrown, which may have been by the caller's own source, sink or callback.

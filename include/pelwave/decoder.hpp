@@ -77,7 +77,7 @@ struct DecodeRequest {
     Control control{};
 };
 
-struct DecodeResult : Outcome {
+struct DecodeResult : RequestResult {
     /// For `NewImage` and `NewPlanes`.
     std::optional<Image> image = std::nullopt;
     std::vector<Image> planes{};

@@ -47,7 +47,7 @@ struct EncodeRequest {
     Control control{};
 };
 
-struct EncodeResult : Outcome {
+struct EncodeResult : RequestResult {
     /// With a sink it has no bytes, but has its report.
     Codestream codestream{};
 };

@@ -62,7 +62,8 @@ struct FileOptions {
     bool skip_existing = false;
     /// The first output's number. By default the input's, or 0.
     std::optional<std::uint64_t> start_number = std::nullopt;
-    /// Frames in work at once, 1 to 256. By default one a core, from 4 to 16.
+    /// The threads that read and write frames, 1 to 256. Each holds one large frame or a batch of small ones. By
+    /// default two a core, from 4 to 32, or half as many where the frames go into one file or pipe.
     std::optional<int> jobs = std::nullopt;
     /// Frames a second, in place of the input's. It goes into the codestreams, the Y4M header or the DPX header.
     Ratio rate{};

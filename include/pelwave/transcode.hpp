@@ -47,10 +47,10 @@ public:
     /// Finishes the files in flight.
     ~Transcoder();
 
-    Outcome run(const TranscodeRequest& request);
-    std::vector<Outcome> run_batch(std::span<const TranscodeRequest> requests, const Control& control = {});
+    RequestResult run(const TranscodeRequest& request);
+    std::vector<RequestResult> run_batch(std::span<const TranscodeRequest> requests, const Control& control = {});
     /// Waits first if too many are queued. The sink must last until the future is ready.
-    std::future<Outcome> submit(TranscodeRequest request);
+    std::future<RequestResult> submit(TranscodeRequest request);
 
 private:
     struct PELWAVE_HIDDEN State;

@@ -26,6 +26,7 @@ public:
     void read(std::uint64_t offset, std::span<std::uint8_t> target) const override {
         file_->read(start_ + offset, target);
     }
+    [[nodiscard]] bool is_local() const override { return true; }
 
 private:
     std::shared_ptr<const Source> file_;

@@ -44,7 +44,7 @@ FileReport decode_all(const RunNames& names, const DecodeOptions& decoding, cons
     }
     const Conversion conversion{
         .formats = {.jpeg2000 = true},
-        .decoding = settings.options,
+        .codec = {.decoding = settings.options},
         .convert = [&](const ClipFrame& frame, Worker& worker) { return decode_frame(settings, frame, worker); }};
     return run_engine(names, destination, options, conversion);
 }

@@ -1,6 +1,7 @@
 #include "files/decode_frame.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include <fmt/core.h>
@@ -8,6 +9,7 @@
 #include <pelwave/frame_file.hpp>
 
 #include "files/decode_strips.hpp"
+#include "files/picture_sink.hpp"
 
 namespace pelwave::detail::files {
 
@@ -18,16 +20,11 @@ constexpr std::uint64_t largest_held_frame = std::uint64_t{1} << 28;
 /// Of files that are open at once.
 constexpr std::size_t most_streamed_files = 256;
 
-struct TextSink final : Sink {
-    explicit TextSink(std::string& target) : text(target) {}
-    void write(ByteSpan more) override { text.append(more.begin(), more.end()); }
-
-    std::string& text;
-};
-
-FileInfo info_with_advice(const Source& source, const DecodeOptions& options) {
+/// Reads headers, and adds advice if the file is truncated.
+template <typename Read>
+auto advising_partial(const DecodeOptions& options, Read read) {
     try {
-        return decoded_info(source, options);
+        return read();
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::cut_short || options.partial) throw;
         throw Error(error.kind(), error.what() + std::string("; the option partial decodes what there is"));
@@ -45,10 +42,14 @@ std::optional<FrameLayout> frame_layout_if_any(const FileInfo& file) {
 
 class FrameDecoding {
 public:
-    FrameDecoding(const DecodeSettings& settings, const ClipFrame& frame)
+    FrameDecoding(const DecodeSettings& settings, std::shared_ptr<const Source> source)
         : settings_(settings),
-          source_(frame.bytes),
-          file_(info_with_advice(*source_, settings.options)),
+          source_(std::move(source)),
+          reader_(advising_partial(settings.options,
+                                   [&] {
+                                       return Reader(source_, {settings.options.partial, settings.options.limits});
+                                   })),
+          file_(advising_partial(settings.options, [&] { return reader_.info(selection_of(settings.options)); })),
           layout_(frame_layout_if_any(file_)) {
         tags_ = find_video_comment(file_.comments).value_or(VideoTags());
         if (settings.rate.is_known()) tags_.rate = settings.rate;
@@ -89,7 +90,8 @@ public:
             bytes += shape_of_channel(file_, channel).packed_bytes();
         const bool is_large = bytes > std::min({largest_held_frame, device.memory_use().budget / 4,
                                                 device.info().limits.allocation_bytes / 2});
-        if (layout_ && (!is_large || settings_.extension == ".dpx")) return run_as_frame(worker, *layout_);
+        result_.work_bytes = std::max(bytes, file_.bytes);
+        if (layout_ && (!is_large || settings_.extension == ".dpx")) return request_frame(*layout_);
 
         if (format_) result_.files[0].head.clear();
         result_.stream = strips_on(device);
@@ -169,23 +171,17 @@ private:
         if (format == PictureForm::pgm || format == PictureForm::pnm ||
             (format == PictureForm::ppm && layout_->components == 3))
             adopt(pnm_file(*layout_));
+        if (format != PictureForm::tiff) return;
+        if (const std::optional<FrameFile> tiff = tiff_file(*layout_, file_.metadata)) adopt(*tiff);
     }
 
-    FrameResult run_as_frame(Worker& worker, const FrameLayout& layout) {
-        const DecodeOptions& options = settings_.options;
-        const bool reads_all = options.reduce == 0 && !options.region && !options.layers && options.components.empty();
-        const std::span<std::uint8_t> samples = worker.output_buffer(layout.bytes());
-        Decoder& decoder = worker.context().decoder;
-        auto warnings = reads_all && source_->size() <= largest_held_frame
-                            ? decoder.submit(worker.fetch(*source_, 0, source_->size()), samples, layout)
-                            : decoder.submit(*source_, samples, layout);
-        for (const std::string& warning : warnings.get()) result_.input_warnings.push_back(warning);
-        FrameResult::File& file = result_.files[0];
-        if (format_ && file.head.empty()) {
-            TextSink sink(file.head);
-            write_picture({std::as_bytes(samples), decoded_shape(file_)}, *format_, sink, file_.metadata);
-        } else {
-            file.body = samples;
+    FrameResult request_frame(const FrameLayout& layout) {
+        result_.request = DecodeRequest{.reader = reader_, .target = StoredOutput{layout}};
+        if (format_ && result_.files[0].head.empty()) {
+            result_.formatter = [shape = decoded_shape(file_), format = *format_,
+                                 metadata = file_.metadata](Sink& file) {
+                return std::make_unique<PictureSink>(shape, format, file, metadata);
+            };
         }
         return std::move(result_);
     }
@@ -204,6 +200,7 @@ private:
 
     const DecodeSettings& settings_;
     std::shared_ptr<const Source> source_;
+    Reader reader_;
     FileInfo file_;
     /// If the frame can leave the device in one piece, as it is stored.
     std::optional<FrameLayout> layout_;
@@ -215,7 +212,7 @@ private:
 }  // namespace
 
 FrameResult decode_frame(const DecodeSettings& settings, const ClipFrame& frame, Worker& worker) {
-    return FrameDecoding(settings, frame).run(worker);
+    return FrameDecoding(settings, worker.preloaded(frame.bytes)).run(worker);
 }
 
 }  // namespace pelwave::detail::files

@@ -34,7 +34,7 @@ FileReport encode_all(const RunNames& names, EncodeOptions encoding, const FileO
     const EncodeSettings settings{options.rate, least_memory_budget(options)};
     const Conversion conversion{
         .formats = {.pictures = true, .raw = options.raw},
-        .encoding = encoding,
+        .codec = {.encoding = encoding},
         .convert = [&](const ClipFrame& frame, Worker& worker) { return encode_frame(settings, frame, worker); }};
     return run_engine(names, output.destination, options, conversion);
 }

@@ -21,84 +21,71 @@ bool is_held_whole(std::uint64_t bytes, const EncodeSettings& settings) {
     return bytes <= most_bytes && (settings.memory_budget == 0 || bytes <= settings.memory_budget / 4);
 }
 
-void add_report(FrameResult& result, const EncodeReport& report) {
-    result.coded_bytes = report.bytes;
-    result.output_warnings = report.warnings;
-    result.psnr = report.psnr;
-}
-
-FrameResult result_of(const Codestream& coded, std::string picture, std::vector<std::string> input_warnings) {
-    FrameResult result{.files = {{"", coded.bytes()}},
-                       .picture = std::move(picture),
-                       .input_warnings = std::move(input_warnings),
-                       .memory = coded};
-    add_report(result, coded.report);
-    return result;
-}
-
-/// `read` may add to the result's warnings.
-FrameResult streamed_result(Encoder& encoder, const Shape& shape, const Metadata& metadata, const std::string& comment,
-                            const std::function<void(FrameResult&, std::size_t, const WritableView&)>& read) {
-    FrameResult result{.files = {{}}, .picture = to_string(shape)};
-    result.stream = [=, &encoder](FrameResult& made, const std::vector<Sink*>& sinks) {
-        const auto read_rows = [&](std::size_t top, const WritableView& rows) {
-            // The sink is where a stop request is heard of, and its first bytes come late.
-            sinks[0]->write({});
-            read(made, top, rows);
-        };
-        add_report(made, encoder.encode(shape, read_rows, *sinks[0], metadata, comment));
-    };
-    return result;
+FrameResult requested(EncodeRequest request, std::shared_ptr<const void> input, std::uint64_t bytes,
+                      std::string picture, std::vector<std::string> input_warnings) {
+    return {.files = {{}},
+            .picture = std::move(picture),
+            .input_warnings = std::move(input_warnings),
+            .request = std::move(request),
+            .input = std::move(input),
+            .work_bytes = bytes};
 }
 
 FrameResult encode_stored(const ClipFrame& frame, const StoredFrame& stored, Worker& worker,
-                          const std::string& comment) {
-    const ByteSpan samples = worker.fetch(*frame.bytes, stored.offset, stored.layout.bytes());
-    return result_of(worker.context().encoder.submit(samples, stored.layout, comment).get(), to_string(stored.layout),
-                     stored.warnings);
-}
-
-FrameResult encode_samples(const ClipFrame& frame, const FrameLayout& layout, Worker& worker,
-                           const EncodeSettings& settings, const std::string& comment) {
-    if (layout.is_subsampled() || is_held_whole(layout.bytes(), settings)) {
-        return encode_stored(frame, {layout}, worker, comment);
-    }
-    const auto read = [bytes = frame.bytes, layout](FrameResult&, std::size_t top, const WritableView& rows) {
-        row_reader(*bytes, layout)(top, rows);
+                          const EncodeSettings& settings, const std::string& comment) {
+    const FrameLayout& layout = stored.layout;
+    const std::shared_ptr<const Source> bytes = worker.preloaded(frame.bytes);
+    EncodeRequest request{StoredInput{layout, {}, bytes.get(), stored.offset}, stored.metadata, comment};
+    if (is_held_whole(layout.bytes(), settings))
+        return requested(std::move(request), bytes, layout.bytes(), to_string(layout), stored.warnings);
+    FrameResult result{.files = {{}}, .picture = to_string(layout), .input_warnings = stored.warnings, .input = bytes};
+    request.in_strips = true;
+    request.control.stop = worker.stop();
+    result.stream = [request, &worker](FrameResult& made, const std::vector<Sink*>& sinks) mutable {
+        request.sink = sinks[0];
+        const EncodeResult encoded = worker.context().encoder.run(request);
+        encoded.throw_if_failed();
+        add_report(made, encoded.codestream.report);
     };
-    const Metadata metadata{.colour_space = layout.is_ycbcr ? ColourSpace::sycc : ColourSpace::unknown};
-    return streamed_result(worker.context().encoder, frame_shape(layout), metadata, comment, read);
+    return result;
 }
 
 FrameResult encode_picture(const ClipFrame& frame, Worker& worker, const EncodeSettings& settings,
                            const std::string& comment) {
-    std::shared_ptr<PictureReader> reader = open_picture(*frame.bytes, frame.page);
+    const std::unique_ptr<PictureReader> reader = open_picture(*frame.bytes, frame.page);
     const Shape shape = reader->shape();
     if (is_held_whole(shape.packed_bytes(), settings)) {
-        const HostImage pixels(shape);
-        reader->read_rows(pixels.view());
-        return result_of(worker.context().encoder.submit(pixels.view(), reader->metadata(), comment).get(),
-                         to_string(shape), reader->warnings());
+        const auto pixels = std::make_shared<HostImage>(shape);
+        reader->read_rows(pixels->view());
+        return requested({pixels->view(), reader->metadata(), comment}, pixels, shape.packed_bytes(), to_string(shape),
+                         reader->warnings());
     }
-    const Metadata metadata = reader->metadata();
-    const auto read = [frame, shape, reader = std::move(reader)](FrameResult& result, std::size_t top,
-                                                                 const WritableView& rows) mutable {
-        if (top == 0) reader = open_picture(*frame.bytes, frame.page);
-        if (reader->shape() != shape) throw Error(ErrorKind::corrupt, "the file changed while it was being read");
-        reader->read_rows(rows);
-        result.input_warnings = reader->warnings();
+    FrameResult result{.files = {{}}, .picture = to_string(shape)};
+    result.stream = [frame, shape, comment, metadata = reader->metadata(), &worker](FrameResult& made,
+                                                                                    const std::vector<Sink*>& sinks) {
+        std::unique_ptr<PictureReader> again;
+        const auto read = [&](std::size_t top, const WritableView& rows) {
+            // The sink is where a stop request is heard of, and its first bytes come late.
+            sinks[0]->write({});
+            if (top == 0) again = open_picture(*frame.bytes, frame.page);
+            if (again->shape() != shape) throw Error(ErrorKind::corrupt, "the file changed while it was being read");
+            again->read_rows(rows);
+            made.input_warnings = again->warnings();
+        };
+        add_report(made, worker.context().encoder.encode(shape, read, *sinks[0], metadata, comment));
     };
-    return streamed_result(worker.context().encoder, shape, metadata, comment, read);
+    return result;
 }
 
 }  // namespace
 
 FrameResult encode_frame(const EncodeSettings& settings, const ClipFrame& frame, Worker& worker) {
     const std::string comment = comment_for(frame, settings.rate);
-    if (frame.layout) return encode_samples(frame, *frame.layout, worker, settings, comment);
-    const std::optional<StoredFrame> stored = find_stored_frame(*frame.bytes);
+    if (frame.layout) return encode_stored(frame, {*frame.layout}, worker, settings, comment);
+    std::optional<StoredFrame> stored = find_stored_frame(*frame.bytes);
+    if (!stored) stored = find_stored_tiff(*frame.bytes, frame.page);
     if (stored && is_held_whole(stored->layout.bytes(), settings))
-        return encode_stored(frame, *stored, worker, comment);
+        return encode_stored(frame, *stored, worker, settings, comment);
     return encode_picture(frame, worker, settings, comment);
 }
 

@@ -1,18 +1,24 @@
 #include "files/engine.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <future>
 #include <thread>
 
+#include <pelwave/parallel.hpp>
+
+#include "files/frame_batch.hpp"
 #include "files/messages.hpp"
 
 namespace pelwave::detail::files {
 
 namespace {
 
-int job_count(const FileOptions& options) {
-    // Each job holds a frame in pinned memory, and more than these outrun any file system.
-    return options.jobs.value_or(static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 4U, 16U)));
+int job_count(const FileOptions& options, const Destination& destination) {
+    // A job that waits for the device needs no core. But one that waits for its turn holds a frame, and gains nothing.
+    const std::size_t jobs = destination.joins_frames() ? std::clamp<std::size_t>(host_threads(), 4, 16)
+                                                        : std::clamp<std::size_t>(2 * host_threads(), 4, 32);
+    return options.jobs.value_or(static_cast<int>(jobs));
 }
 
 void throw_if_stopped(const std::stop_token& stop) {
@@ -27,12 +33,12 @@ public:
         : destination_(destination),
           options_(options),
           conversion_(conversion),
-          jobs_(job_count(options)),
+          jobs_(job_count(options, destination)),
           stop_(std::move(stop)),
           statistics_(options, callbacks_),
           source_(inputs_of(names, conversion.formats), conversion.formats, destination, options, statistics_,
                   stop_.get_token()),
-          contexts_(options, conversion.encoding, conversion.decoding, jobs_),
+          contexts_(options, conversion.codec, jobs_),
           writer_(destination, stop_.get_token()) {}
 
     FileReport run() {
@@ -97,27 +103,53 @@ private:
     /// What it throws ends the whole run.
     void work(std::size_t thread) {
         const auto sign_off = [this] { callbacks_.post([this] { --running_; }); };
-        Worker worker(contexts_, thread);
-        std::optional<WorkItem> item;
+        Worker worker(contexts_, thread, stop_.get_token());
+        std::deque<PendingFrame> frames;
         try {
-            const BufferProvider buffer = [&](std::size_t bytes) { return worker.input_buffer(bytes); };
-            while (!has_failed_ && !stop_.stop_requested() && (item = source_.next(buffer))) {
-                if (std::optional<FrameResult> result = convert(*item, worker, buffer)) write(*item, *result, worker);
-                writer_.end_turn(*item);
-                item.reset();
+            for (gather(frames, worker); !frames.empty(); gather(frames, worker)) {
+                run_frames(frames, worker);
+                for (; !frames.empty(); frames.pop_front()) {
+                    finish(frames.front(), worker);
+                    writer_.end_turn(frames.front().item);
+                }
             }
         } catch (...) {
             has_failed_ = true;
-            if (item) writer_.end_turn(*item);
+            for (; !frames.empty(); frames.pop_front()) writer_.end_turn(frames.front().item);
             sign_off();
             throw;
         }
         sign_off();
     }
 
-    std::optional<FrameResult> convert(const WorkItem& item, Worker& worker, const BufferProvider& buffer) {
+    /// Small frames go to the codec many at a time, since a thread that waited for each would leave the device idle.
+    void gather(std::deque<PendingFrame>& frames, Worker& worker) {
+        constexpr std::uint64_t most_frames = 32;
+        constexpr std::uint64_t bytes_of_all_jobs = 512 << 20;
+        const std::uint64_t share = source_.expected_frames().value_or(0) / jobs_;
+        const std::uint64_t wanted = std::bit_floor(std::clamp<std::uint64_t>(share, 1, most_frames));
+        const std::uint64_t most_bytes = std::min<std::uint64_t>(Worker::most_batch_bytes, bytes_of_all_jobs / jobs_);
+        const BufferProvider buffer = [&](std::size_t bytes) { return worker.pipe_buffer(bytes); };
+        worker.begin_batch();
+        // A pipe has no expected frames, and so goes one at a time.
+        for (std::uint64_t bytes = 0; frames.size() < wanted && bytes < most_bytes;) {
+            std::optional<WorkItem> item = has_failed_ || stop_.stop_requested() ? std::nullopt : source_.next(buffer);
+            if (!item) return;
+            PendingFrame& frame = frames.emplace_back(writer_, std::move(*item));
+            blaming_input(frame.item,
+                          [&] { frame.result = conversion_.convert(source_.frame_of(frame.item, buffer), worker); });
+            if (frame.result) bytes += frame.result->stream ? most_bytes : frame.result->work_bytes;
+        }
+    }
+
+    /// Returns whether `work` succeeded, and else records its failure.
+    template <typename Work>
+    bool blaming_input(const WorkItem& item, Work&& work) {
         try {
-            return conversion_.convert(source_.frame_of(item, buffer), worker);
+            work();
+            return true;
+        } catch (const OutputError&) {
+            throw;
         } catch (const Error& error) {
             if (ends_run(error)) throw;
             const bool may_fit_alone = error.kind() == ErrorKind::memory && source_.is_sequence() && jobs_ > 1;
@@ -126,13 +158,17 @@ private:
         } catch (const std::bad_alloc&) {
             record_failure(item, {ErrorKind::memory, item.name + ": the host is out of memory"});
         }
-        return std::nullopt;
+        return false;
     }
 
-    void write(const WorkItem& item, FrameResult& result, Worker& worker) {
+    void finish(PendingFrame& frame, Worker& worker) {
         constexpr int most_failed_writes = 10;
+        if (!frame.result) return;
+        const WorkItem& item = frame.item;
+        const FrameResult& result = *frame.result;
         try {
-            const std::vector<std::string> outputs = writer_.write(item, result);
+            if (!blaming_input(item, [&] { frame.throw_if_failed(); })) return;
+            const std::vector<std::string> outputs = frame.finish();
             statistics_.finish(
                 {item.turn, outputs, result.picture, result.coded_bytes, worker.context().name, result.psnr});
         } catch (const Error& error) {

@@ -1,6 +1,10 @@
 #include "files/frame_source.hpp"
 
+#include <unordered_map>
+
 #include <fmt/core.h>
+
+#include <pelwave/parallel.hpp>
 
 #include "files/messages.hpp"
 
@@ -33,12 +37,7 @@ FrameSource::FrameSource(InputList inputs, const InputFormats& formats, const De
       statistics_(statistics) {
     const bool is_listed = destination.kind() == Destination::Kind::listed;
     if (is_listed && options.start_number) throw UsageError("start_number does not apply to a list of pairs");
-    for (const InputFile& file : inputs_.files) {
-        std::error_code problem;
-        if (fs::path real = fs::canonical(file.path, problem); !problem) real_inputs_.insert(std::move(real));
-        if (is_listed || destination.kind() == Destination::Kind::folder)
-            claims_.emplace(claim_key(output_of(file)), file.path);
-    }
+    if (inputs_.kind != InputList::Kind::single) find_rivals();
     if (!is_listed && replaces_input(destination.name()))
         throw UsageError(destination.name() + ": the output would replace the input");
     if (options.skip_existing && destination.kind() == Destination::Kind::pipe) {
@@ -60,30 +59,49 @@ std::optional<std::uint64_t> FrameSource::expected_frames() const {
     return clip_ ? clip_->expected_frames() : inputs_.files.size();
 }
 
+void FrameSource::find_rivals() {
+    const Destination::Kind kind = destination_.kind();
+    std::unordered_map<std::string, std::size_t> claims;
+    for (const InputFile& file : inputs_.files) {
+        const std::size_t index = outputs_.size();
+        const std::string& output = outputs_.emplace_back(output_of(file));
+        if (kind != Destination::Kind::listed && kind != Destination::Kind::folder) continue;
+        const std::size_t first =
+            claims.try_emplace(kind == Destination::Kind::listed ? claim_key(output) : output, index).first->second;
+        if (inputs_.files[first].path == file.path) continue;
+        rivals_.emplace(first, index);
+        rivals_.emplace(index, first);
+    }
+}
+
 std::optional<WorkItem> FrameSource::next(const BufferProvider& buffer) {
-    const std::lock_guard lock(mutex_);
-    while (!ended_) {
-        if (std::optional<WorkItem> item = clip_ ? next_of_clip(*clip_, buffer) : next_file()) {
+    for (std::unique_lock lock(mutex_); !ended_;) {
+        if (clip_) {
+            std::optional<WorkItem> item = next_of_clip(*clip_, buffer);
+            if (!item) continue;
             item->turn = turns_++;
             return item;
         }
+        const std::size_t file = frames_seen_++;
+        ended_ = frames_seen_ == inputs_.files.size();
+        // Separate files are looked at side by side. Joined frames need turns without gaps.
+        const bool is_joined = destination_.joins_frames();
+        if (!is_joined) lock.unlock();
+        const std::string& path = inputs_.files[file].path;
+        if (is_wanted(file)) return WorkItem{is_joined ? turns_++ : file, path, path, outputs_[file], std::nullopt};
+        if (!is_joined) lock.lock();
     }
     return std::nullopt;
 }
 
-std::optional<WorkItem> FrameSource::next_file() {
-    const InputFile& file = inputs_.files[frames_seen_++];
-    ended_ = frames_seen_ == inputs_.files.size();
-    const std::string output = output_of(file);
-    for (auto [claim, end] = claims_.equal_range(claim_key(output)); claim != end; ++claim) {
-        if (claim->second == file.path) continue;
-        const std::string message =
-            fmt::format("{}: left out, since {} would become {} too", file.path, claim->second, output);
-        statistics_.fail({file.path, output, {ErrorKind::argument, message}});
-        return std::nullopt;
-    }
-    if (!is_wanted(file.path, output)) return std::nullopt;
-    return WorkItem{0, file.path, file.path, output, std::nullopt};
+bool FrameSource::is_wanted(std::size_t file) {
+    const std::string& path = inputs_.files[file].path;
+    const auto rival = rivals_.find(file);
+    if (rival == rivals_.end()) return is_wanted(path, outputs_[file]);
+    const std::string message = fmt::format("{}: left out, since {} would become {} too", path,
+                                            inputs_.files[rival->second].path, outputs_[file]);
+    statistics_.fail({path, outputs_[file], {ErrorKind::argument, message}});
+    return false;
 }
 
 std::optional<WorkItem> FrameSource::next_of_clip(ClipReader& clip, const BufferProvider& buffer) {
@@ -138,8 +156,18 @@ std::string FrameSource::output_of(const InputFile& file) const {
 
 bool FrameSource::replaces_input(const std::string& output) const {
     std::error_code problem;
-    const fs::path real = fs::canonical(component_name(output, 0), problem);
-    return !problem && output != "-" && real_inputs_.contains(real);
+    const fs::path name = component_name(output, 0);
+    if (output == "-" || !fs::is_regular_file(name, problem)) return false;
+    std::call_once(has_real_inputs_, [&] {
+        std::vector<std::string> real(inputs_.files.size());
+        parallel_for(real.size(), [&](std::size_t file) {
+            std::error_code ignored;
+            real[file] = fs::canonical(inputs_.files[file].path, ignored);
+        });
+        real_inputs_.insert(real.begin(), real.end());
+    });
+    const fs::path real = fs::canonical(name, problem);
+    return !problem && real_inputs_.contains(real);
 }
 
 bool FrameSource::is_wanted(const std::string& input, const std::string& output) {

@@ -41,7 +41,8 @@ public:
     [[nodiscard]] std::optional<std::string> stale_output() const;
 
 private:
-    std::optional<WorkItem> next_file();
+    void find_rivals();
+    bool is_wanted(std::size_t file);
     std::optional<WorkItem> next_of_clip(ClipReader& clip, const BufferProvider& buffer);
     [[nodiscard]] std::string output_of(const InputFile& file) const;
     [[nodiscard]] bool replaces_input(const std::string& output) const;
@@ -53,9 +54,13 @@ private:
     const FileOptions& options_;
     RunStatistics& statistics_;
     std::optional<ClipReader> clip_;
-    std::set<std::filesystem::path> real_inputs_;
-    /// By output, for a folder or a list: the inputs that want it.
-    std::multimap<std::string, std::string> claims_;
+    /// Found only once an output turns out to exist.
+    mutable std::once_flag has_real_inputs_;
+    mutable std::set<std::string> real_inputs_;
+    /// By input file.
+    std::vector<std::string> outputs_;
+    /// The inputs that want the same output as another, with that other.
+    std::map<std::size_t, std::size_t> rivals_;
 
     std::mutex mutex_;
     std::uint64_t frames_seen_ = 0;

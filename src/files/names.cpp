@@ -44,12 +44,12 @@ Extensions extensions_of(const InputFormats& formats) {
     return all;
 }
 
-std::vector<fs::path> entries_of(const fs::path& folder) {
+std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
     std::error_code problem;
-    std::vector<fs::path> entries;
+    std::vector<fs::directory_entry> entries;
     for (fs::directory_iterator entry(folder.empty() ? "." : folder, problem);
          !problem && entry != fs::directory_iterator(); entry.increment(problem)) {
-        entries.push_back(folder / entry->path().filename());
+        entries.push_back(*entry);
     }
     if (problem) throw Error(ErrorKind::file, "cannot list the folder: " + problem.message());
     return entries;
@@ -58,11 +58,12 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
 void list_folder(InputList& inputs, const Extensions& extensions) {
     inputs.kind = InputList::Kind::folder;
     std::vector<std::pair<std::string, std::string>> by_key;
-    for (const fs::path& entry : entries_of(inputs.name)) {
+    for (const fs::directory_entry& entry : entries_of(inputs.name)) {
         std::error_code ignored;
-        if (entry.filename().string().starts_with('.')) continue;
-        if (has_extension(entry, extensions) && !fs::is_directory(entry, ignored)) {
-            by_key.emplace_back(natural_key(entry.filename()), entry);
+        const fs::path name = entry.path().filename();
+        if (name.native().starts_with('.')) continue;
+        if (has_extension(name, extensions) && !entry.is_directory(ignored)) {
+            by_key.emplace_back(natural_key(name), entry.path());
         } else {
             ++inputs.other_entries;
         }
@@ -77,7 +78,8 @@ void list_folder(InputList& inputs, const Extensions& extensions) {
 
 void list_numbered(InputList& inputs, const NumberedName& pattern) {
     inputs.kind = InputList::Kind::numbered;
-    for (const fs::path& entry : entries_of(pattern.folder())) {
+    for (const fs::directory_entry& found : entries_of(pattern.folder())) {
+        const fs::path entry = pattern.folder() / found.path().filename();
         if (const auto number = pattern.number_of(entry)) inputs.files.push_back({entry, *number});
     }
     if (inputs.files.empty()) throw Error(ErrorKind::file, "no file has such a name, as " + pattern.with(1) + " would");

@@ -1,7 +1,5 @@
 #include "files/output_writer.hpp"
 
-#include <list>
-
 #include <fmt/core.h>
 
 #include "files/messages.hpp"
@@ -16,38 +14,14 @@ void put(Sink& sink, const std::string& clip_header, const FrameResult::File& fi
     for (const ByteSpan part : {as_byte_span(clip_header), as_byte_span(file.head), file.body}) sink.write(part);
 }
 
-class OutputError : public Error {
-    using Error::Error;
-};
-
-/// Tells its own errors from those of the work that writes to it, and ends that work when the run is cancelled.
-class NamedSink final : public Sink {
-public:
-    NamedSink(Sink& sink, std::string name, const std::atomic<bool>& closed)
-        : sink_(sink), name_(std::move(name)), closed_(closed) {}
-
-    void write(ByteSpan bytes) override {
-        guard([&] { sink_.write(bytes); });
+template <typename Work>
+void about_output(const std::string& name, Work&& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        throw OutputError(error.kind(), name + ": " + error.what());
     }
-    [[nodiscard]] bool can_overwrite() const override { return sink_.can_overwrite(); }
-    void overwrite(std::uint64_t offset, ByteSpan bytes) override {
-        guard([&] { sink_.overwrite(offset, bytes); });
-    }
-
-private:
-    void guard(const std::function<void()>& work) const {
-        if (closed_) throw OutputError(ErrorKind::cancelled, name_ + ": cancelled");
-        try {
-            work();
-        } catch (const Error& error) {
-            throw OutputError(error.kind(), name_ + ": " + error.what());
-        }
-    }
-
-    Sink& sink_;
-    std::string name_;
-    const std::atomic<bool>& closed_;
-};
+}
 
 void run_stream(const WorkItem& item, FrameResult& result, std::list<NamedSink>& sinks) {
     std::vector<Sink*> targets;
@@ -63,37 +37,60 @@ void run_stream(const WorkItem& item, FrameResult& result, std::list<NamedSink>&
 
 }  // namespace
 
-std::vector<std::string> OutputWriter::write(const WorkItem& item, FrameResult& result) {
-    return destination_.joins_frames() ? append(item, result) : write_files(item, result);
+void NamedSink::throw_if_closed() const {
+    if (closed_) throw OutputError(ErrorKind::cancelled, name_ + ": cancelled");
 }
 
-std::vector<std::string> OutputWriter::write_files(const WorkItem& item, FrameResult& result) {
-    // Checked on both sides, so that `abandon` gets its lock among busy threads.
-    if (closed_) return {};
-    const std::shared_lock lock(files_in_use_);
-    if (closed_) return {};
+void NamedSink::write(ByteSpan bytes) {
+    throw_if_closed();
+    about_output(name_, [&] { sink_.write(bytes); });
+}
+
+void NamedSink::overwrite(std::uint64_t offset, ByteSpan bytes) {
+    throw_if_closed();
+    about_output(name_, [&] { sink_.overwrite(offset, bytes); });
+}
+
+TemporaryFileGuard::TemporaryFileGuard(OutputWriter& writer) : writer_(writer) {
+    const std::lock_guard lock(writer.guards_mutex_);
+    if (writer.closed_) throw OutputError(ErrorKind::cancelled, "the run was cancelled");
+    ++writer.guards_;
+}
+
+TemporaryFileGuard::~TemporaryFileGuard() {
+    const std::lock_guard lock(writer_.guards_mutex_);
+    if (--writer_.guards_ == 0) writer_.guard_ended_.notify_all();
+}
+
+FrameFiles::FrameFiles(OutputWriter& writer, const WorkItem& item, const FrameResult& result, bool stay_open)
+    : guard_(writer) {
     // If this fails, so does making the file, with the reason.
-    if (std::error_code ignored; destination_.kind() != Destination::Kind::file) {
+    if (std::error_code ignored; writer.destination_.kind() != Destination::Kind::file) {
         fs::create_directories(fs::path(item.output).parent_path(), ignored);
     }
-    // No file is put in place until all are whole.
-    std::vector<std::string> names;
-    std::list<FileSink> sinks;
-    std::list<NamedSink> streamed;
     for (const FrameResult::File& file : result.files) {
-        names.push_back(component_name(item.output, names.size()));
-        about(names.back(), [&] {
-            put(sinks.emplace_back(names.back()), result.clip_header, file);
-            if (!result.stream) sinks.back().close();
+        const std::string& name = names_.emplace_back(component_name(item.output, names_.size()));
+        about_output(name, [&] {
+            put(files_.emplace_back(name), result.clip_header, file);
+            if (!stay_open) files_.back().close();
         });
-        streamed.emplace_back(sinks.back(), names.back(), closed_);
+        sinks_.emplace_back(files_.back(), name, writer.closed_);
     }
-    run_stream(item, result, streamed);
-    auto name = names.begin();
-    for (FileSink& sink : sinks) about(*name++, [&] { sink.close(); });
-    name = names.begin();
-    for (FileSink& sink : sinks) about(*name++, [&] { sink.commit(); });
-    return names;
+}
+
+std::vector<std::string> FrameFiles::commit() {
+    auto name = names_.begin();
+    for (FileSink& file : files_) about_output(*name++, [&] { file.close(); });
+    name = names_.begin();
+    for (FileSink& file : files_) about_output(*name++, [&] { file.commit(); });
+    return names_;
+}
+
+std::vector<std::string> OutputWriter::write(const WorkItem& item, FrameResult& result) {
+    if (destination_.joins_frames()) return append(item, result);
+    FrameFiles files(*this, item, result, result.stream != nullptr);
+    run_stream(item, result, files.sinks());
+    return files.commit();
 }
 
 std::vector<std::string> OutputWriter::append(const WorkItem& item, FrameResult& result) {
@@ -106,8 +103,9 @@ std::vector<std::string> OutputWriter::append(const WorkItem& item, FrameResult&
     }
     const bool is_pipe = destination_.kind() == Destination::Kind::pipe;
     // A pipe leaves nothing behind, and its reader may never read on.
-    const auto lock = is_pipe ? std::shared_lock<std::shared_mutex>() : std::shared_lock(files_in_use_);
+    std::optional<TemporaryFileGuard> guard;
     if (closed_) return {};
+    if (!is_pipe) guard.emplace(*this);
     const std::string name = is_pipe ? "standard output" : item.output;
     try {
         if (is_first && is_pipe) pipe_.emplace(stop_);
@@ -149,7 +147,8 @@ void OutputWriter::finish(std::uint64_t failed_frames) {
 
 void OutputWriter::abandon() {
     closed_ = true;
-    const std::lock_guard lock(files_in_use_);
+    std::unique_lock lock(guards_mutex_);
+    guard_ended_.wait(lock, [&] { return guards_ == 0; });
     clip_file_.reset();
 }
 

@@ -2,35 +2,67 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <list>
 #include <mutex>
-#include <shared_mutex>
 
+#include "files/frame_result.hpp"
 #include "files/frame_source.hpp"
 
 namespace pelwave::detail::files {
 
-/// A converted frame.
-struct FrameResult {
-    /// `body` is written from where it lies, which is pinned memory.
-    struct File {
-        std::string head;
-        ByteSpan body{};
-    };
+class OutputError : public Error {
+    using Error::Error;
+};
 
-    /// One, but for PGX.
-    std::vector<File> files;
-    /// Goes before the first frame of a file.
-    std::string clip_header{};
-    std::string picture{};
-    std::uint64_t coded_bytes = 0;
-    /// Where the frame was decoded again and compared.
-    std::optional<double> psnr = std::nullopt;
-    std::vector<std::string> input_warnings{};
-    std::vector<std::string> output_warnings{};
-    /// Keeps a body alive.
-    PinnedMemory memory{};
-    /// For a frame too large to hold: does the work while it writes the rest of the files, and may add to the result.
-    std::function<void(FrameResult&, const std::vector<Sink*>&)> stream = nullptr;
+/// Tells its own errors from those of the work that writes to it, and ends that work when the run is cancelled.
+class NamedSink final : public Sink {
+public:
+    NamedSink(Sink& sink, std::string name, const std::atomic<bool>& closed)
+        : sink_(sink), name_(std::move(name)), closed_(closed) {}
+
+    void write(ByteSpan bytes) override;
+    [[nodiscard]] bool can_overwrite() const override { return sink_.can_overwrite(); }
+    void overwrite(std::uint64_t offset, ByteSpan bytes) override;
+
+private:
+    void throw_if_closed() const;
+
+    Sink& sink_;
+    std::string name_;
+    const std::atomic<bool>& closed_;
+};
+
+class OutputWriter;
+
+/// While one exists there may be a temporary file, which a cancelled run waits to see removed. Any thread may end it.
+class TemporaryFileGuard {
+public:
+    /// Throws if the run has been cancelled.
+    explicit TemporaryFileGuard(OutputWriter& writer);
+    TemporaryFileGuard(const TemporaryFileGuard&) = delete;
+    TemporaryFileGuard& operator=(const TemporaryFileGuard&) = delete;
+    ~TemporaryFileGuard();
+
+private:
+    OutputWriter& writer_;
+};
+
+/// The files of one frame, under temporary names. Every failure is an OutputError.
+class FrameFiles {
+public:
+    /// Makes them, with what the result has of them so far. They stay open if more is to come.
+    FrameFiles(OutputWriter& writer, const WorkItem& item, const FrameResult& result, bool stay_open);
+
+    std::list<NamedSink>& sinks() { return sinks_; }
+
+    /// Puts them in place once all are whole, and returns their names.
+    std::vector<std::string> commit();
+
+private:
+    TemporaryFileGuard guard_;
+    std::vector<std::string> names_;
+    std::list<FileSink> files_;
+    std::list<NamedSink> sinks_;
 };
 
 /// Writes the results of any thread: side by side as files of their own, or in turn into one file or pipe.
@@ -39,6 +71,8 @@ public:
     /// `stop` ends a wait for a pipe's reader.
     OutputWriter(const Destination& destination, std::stop_token stop)
         : destination_(destination), stop_(std::move(stop)) {}
+
+    [[nodiscard]] bool joins_frames() const { return destination_.joins_frames(); }
 
     /// Returns the names of the files that it began. An error of the kind `file` is the output's fault.
     std::vector<std::string> write(const WorkItem& item, FrameResult& result);
@@ -53,14 +87,17 @@ public:
     void abandon();
 
 private:
-    std::vector<std::string> write_files(const WorkItem& item, FrameResult& result);
+    friend TemporaryFileGuard;
+    friend FrameFiles;
+
     std::vector<std::string> append(const WorkItem& item, FrameResult& result);
     void wait_for_turn(const WorkItem& item);
 
     const Destination& destination_;
     std::stop_token stop_;
-    /// Shared by the threads that have a temporary file in hand.
-    std::shared_mutex files_in_use_;
+    std::mutex guards_mutex_;
+    std::condition_variable guard_ended_;
+    std::size_t guards_ = 0;
     std::atomic<bool> closed_ = false;
 
     std::mutex turn_mutex_;

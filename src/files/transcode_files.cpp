@@ -19,14 +19,23 @@ struct CountingSink final : Sink {
 };
 
 FrameResult transcode_frame(const TranscodeOptions& options, const ClipFrame& frame, Worker& worker) {
-    const FileInfo file = decoded_info(*frame.bytes, {.colours = Colours::components, .limits = options.limits});
+    const Reader reader(worker.preloaded(frame.bytes), {.limits = options.limits});
+    const FileInfo file = reader.info({.colours = Colours::components});
     FrameResult result{.files = {{}},
                        .picture = fmt::format("{}x{}, {} to {}", file.extent.width, file.extent.height,
                                               to_string(file.coder), to_string(options.coder))};
-    result.stream = [&options, source = frame.bytes, device = worker.context().device](
-                        FrameResult& made, const std::vector<Sink*>& sinks) {
+    // A smaller file may wait in memory for its turn.
+    constexpr std::uint64_t largest_held_file = 64 << 20;
+    result.work_bytes = file.bytes;
+    if (file.bytes <= largest_held_file) {
+        result.request = TranscodeRequest{reader};
+        return result;
+    }
+    result.stream = [reader = reader, &worker](FrameResult& made, const std::vector<Sink*>& sinks) {
         CountingSink sink(*sinks[0], made.coded_bytes);
-        made.input_warnings = pelwave::transcode(device, *source, sink, options);
+        const RequestResult outcome = worker.context().transcoder.run({reader, &sink, {worker.stop()}});
+        outcome.throw_if_failed();
+        made.input_warnings = outcome.warnings;
     };
     return result;
 }
@@ -37,9 +46,10 @@ FileReport transcode_all(const RunNames& names, TranscodeOptions transcoding, co
     transcoding.in_boxes = output.format.in_boxes;
     if (options.rate.is_known() || options.raw || options.interleaved || options.byte_order)
         throw UsageError("the options rate, raw, interleaved and byte_order do not apply to transcoding");
-    const Conversion conversion{.formats = {.jpeg2000 = true}, .convert = [&](const ClipFrame& frame, Worker& worker) {
-                                    return transcode_frame(transcoding, frame, worker);
-                                }};
+    const Conversion conversion{
+        .formats = {.jpeg2000 = true},
+        .codec = {.transcoding = transcoding},
+        .convert = [&](const ClipFrame& frame, Worker& worker) { return transcode_frame(transcoding, frame, worker); }};
     return run_engine(names, output.destination, options, conversion);
 }
 

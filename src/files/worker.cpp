@@ -6,15 +6,19 @@
 
 namespace pelwave::detail::files {
 
-DeviceContext::DeviceContext(const Device& opened, const EncodeOptions& encoding, const DecodeOptions& decoding,
-                             std::string label)
-    : device(opened), encoder(opened, encoding), decoder(opened, decoding), name(std::move(label)) {}
+DeviceContext::DeviceContext(const Device& opened, const CodecOptions& codec, std::string label)
+    : device(opened),
+      encoder(opened, codec.encoding),
+      decoder(opened, codec.decoding),
+      transcoder(opened, codec.transcoding),
+      name(std::move(label)) {}
 
-DeviceContexts::DeviceContexts(const FileOptions& options, EncodeOptions encoding, DecodeOptions decoding, int jobs)
-    : options_(options), encoding_(std::move(encoding)), decoding_(std::move(decoding)) {
-    // A few frames fill a device. The other threads read and write meanwhile.
-    encoding_.frames_in_flight = std::min(encoding_.frames_in_flight, jobs);
-    decoding_.frames_in_flight = std::min(decoding_.frames_in_flight, jobs);
+DeviceContexts::DeviceContexts(const FileOptions& options, CodecOptions codec, int jobs)
+    : options_(options), codec_(std::move(codec)) {
+    for (int* depth :
+         {&codec_.encoding.frames_in_flight, &codec_.decoding.frames_in_flight, &codec_.transcoding.frames_in_flight}) {
+        *depth = std::min(*depth, jobs);
+    }
 }
 
 DeviceContext& DeviceContexts::for_thread(std::size_t thread) {
@@ -47,22 +51,26 @@ void DeviceContexts::open() {
 
 void DeviceContexts::add(const Device& device, std::optional<std::size_t> number) {
     const std::string& name = device.info().name;
-    contexts_.emplace_back(device, encoding_, decoding_, number ? fmt::format("{} (device {})", name, *number) : name);
+    contexts_.emplace_back(device, codec_, number ? fmt::format("{} (device {})", name, *number) : name);
 }
 
-ByteSpan Worker::fetch(const Source& source, std::uint64_t offset, std::size_t bytes) {
-    if (!source.memory().empty()) return source.memory().subspan(offset, bytes);
-    const std::span<std::uint8_t> target = input_buffer(bytes);
-    source.read(offset, target);
-    return target;
-}
-
-std::span<std::uint8_t> Worker::reserve(PinnedMemory& memory, std::size_t bytes) {
-    if (memory.size() < bytes) {
-        memory = {};
-        memory = context().device.allocate_pinned(bytes);
+std::span<std::uint8_t> Worker::pipe_buffer(std::size_t bytes) {
+    if (piped_.size() < bytes) {
+        piped_ = {};
+        piped_ = context().device.allocate_pinned(bytes);
     }
-    return memory.bytes().first(bytes);
+    return piped_.bytes().first(bytes);
+}
+
+std::shared_ptr<const Source> Worker::preloaded(std::shared_ptr<const Source> file) {
+    constexpr std::size_t largest_file = 2 << 20;
+    const std::uint64_t size = file->size();
+    if (!file->memory().empty() || size > largest_file || preloaded_bytes_ > most_batch_bytes) return file;
+    if (!preloaded_) preloaded_ = std::make_unique_for_overwrite<std::uint8_t[]>(most_batch_bytes + largest_file);
+    const std::span bytes(preloaded_.get() + preloaded_bytes_, size);
+    file->read(0, bytes);
+    preloaded_bytes_ += size;
+    return std::make_shared<MemorySource>(bytes);
 }
 
 }  // namespace pelwave::detail::files

@@ -8,14 +8,20 @@
 
 namespace pelwave::detail::files {
 
+struct CodecOptions {
+    EncodeOptions encoding{};
+    DecodeOptions decoding{};
+    TranscodeOptions transcoding{};
+};
+
 /// A device with the codec that its threads share.
 struct DeviceContext {
-    DeviceContext(const Device& opened, const EncodeOptions& encoding, const DecodeOptions& decoding,
-                  std::string label);
+    DeviceContext(const Device& opened, const CodecOptions& codec, std::string label);
 
     Device device;
     Encoder encoder;
     Decoder decoder;
+    Transcoder transcoder;
     /// The device's name, and its number if there are others.
     std::string name;
 };
@@ -23,7 +29,7 @@ struct DeviceContext {
 /// The devices of a run. They open on first use, so that bad input is refused before the driver starts.
 class DeviceContexts {
 public:
-    DeviceContexts(const FileOptions& options, EncodeOptions encoding, DecodeOptions decoding, int jobs);
+    DeviceContexts(const FileOptions& options, CodecOptions codec, int jobs);
 
     DeviceContext& for_thread(std::size_t thread);
 
@@ -35,33 +41,42 @@ private:
     void add(const Device& device, std::optional<std::size_t> number);
 
     const FileOptions& options_;
-    EncodeOptions encoding_;
-    DecodeOptions decoding_;
+    CodecOptions codec_;
     std::mutex mutex_;
     std::deque<DeviceContext> contexts_;
     std::exception_ptr failure_;
 };
 
-/// What one thread converts frames with: its device context, and pinned memory that it keeps from frame to frame.
+/// What one thread converts frames with: its device context, and memory that it keeps from batch to batch.
 class Worker {
 public:
-    Worker(DeviceContexts& contexts, std::size_t thread) : contexts_(contexts), thread_(thread) {}
+    /// The most that the frames of a batch may read or write before the last is added.
+    static constexpr std::size_t most_batch_bytes = 16 << 20;
 
-    DeviceContext& context() { return contexts_.for_thread(thread_); }
+    Worker(DeviceContexts& contexts, std::size_t thread, std::stop_token stop)
+        : contexts_(contexts), thread_(thread), stop_(std::move(stop)) {}
 
-    std::span<std::uint8_t> input_buffer(std::size_t bytes) { return reserve(input_, bytes); }
-    std::span<std::uint8_t> output_buffer(std::size_t bytes) { return reserve(output_, bytes); }
+    DeviceContext& context() {
+        if (context_ == nullptr) context_ = &contexts_.for_thread(thread_);
+        return *context_;
+    }
+    [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 
-    /// Bytes of a source, which are read into the input buffer unless they lie in memory.
-    ByteSpan fetch(const Source& source, std::uint64_t offset, std::size_t bytes);
+    /// For one frame of a pipe at a time.
+    std::span<std::uint8_t> pipe_buffer(std::size_t bytes);
+
+    /// A small file is read whole, so that a batch holds few files open. Its bytes last until the next batch begins.
+    std::shared_ptr<const Source> preloaded(std::shared_ptr<const Source> file);
+    void begin_batch() { preloaded_bytes_ = 0; }
 
 private:
-    std::span<std::uint8_t> reserve(PinnedMemory& memory, std::size_t bytes);
-
     DeviceContexts& contexts_;
     std::size_t thread_;
-    PinnedMemory input_;
-    PinnedMemory output_;
+    std::stop_token stop_;
+    DeviceContext* context_ = nullptr;
+    PinnedMemory piped_;
+    std::unique_ptr<std::uint8_t[]> preloaded_;
+    std::size_t preloaded_bytes_ = 0;
 };
 
 }  // namespace pelwave::detail::files

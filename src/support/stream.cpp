@@ -45,8 +45,9 @@ fs::path replaceable_target(const fs::path& path) {
 }
 
 fs::path temporary_beside(const fs::path& path) {
-    std::random_device random;
-    return path.parent_path() / fmt::format(".pelwave-{:08x}{:08x}.tmp", random(), random());
+    // Opening a random device costs more than writing a small file. The process's id tells forked children apart.
+    thread_local std::mt19937_64 random(std::uint64_t{std::random_device()()} << 32 | std::random_device()());
+    return path.parent_path() / fmt::format(".pelwave-{:016x}.tmp", random() ^ static_cast<std::uint64_t>(::getpid()));
 }
 
 /// Returns once a read or a write has something to do or to say.

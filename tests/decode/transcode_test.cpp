@@ -1,4 +1,4 @@
-#include "codec/decode/open_file.hpp"
+#include "codec/decode/open_request.hpp"
 #include "decoding.hpp"
 
 namespace pelwave::test {
@@ -34,10 +34,12 @@ TEST(TranscodeKernels, BlocksThatEndAfterAnyPassKeepTheirSamples) {
         const Transcoded ht(MemorySource(bytes), {});
         const MemorySource source(ht.bytes);
         const DecodeOptions options;
-        detail::OpenFile file(source, options);
-        std::shared_ptr<detail::PacketPlan> plan;
-        file.packet_plan(plan);
-        EXPECT_GT(std::ranges::count(file.coded().blocks, 2, &detail::CodedBlock::passes), 0) << "no block has SigProp";
+        detail::OpenFile file(source, {});
+        detail::OpenRequest request(file, selection_of(options));
+        detail::PacketPlans plans(1);
+        request.plan_packets(plans);
+        EXPECT_GT(std::ranges::count(request.packets().coded().blocks, 2, &detail::CodedBlock::passes), 0)
+            << "no block has SigProp";
     }
 }
 

@@ -19,6 +19,9 @@ DecodeTask::DecodeTask(DecodeContext& context, DecodeRequest request)
     control = std::move(request.control);
 }
 
+DecodeTask::DecodeTask(DecodeContext& context, Reader reader, Selection selection)
+    : context_(context), reader_(std::move(reader)), own_selection_(std::move(selection)) {}
+
 void DecodeTask::open() {
     const DecodeOptions& options = context_.options;
     OpenFile& file =

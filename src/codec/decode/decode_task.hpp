@@ -60,6 +60,8 @@ public:
     std::vector<DownloadRun> downloads;
 
 protected:
+    DecodeTask(DecodeContext& context, Reader reader, Selection selection);
+
     void open();
     void check_target();
 

@@ -77,10 +77,9 @@ Rect region_of(const DecodeRequest& request, const Selection& selection) {
             signed_of(box.y + std::min(box.height, picture.height - box.y))};
 }
 
-DecodeRequest bounding_request(const DecodeRequest& member, const DecodeContext& context, const Box& bounds) {
-    Selection selection = selection_in(member, context);
-    selection.region = bounds;
-    return {member.reader, std::move(selection)};
+Selection with_region(Selection selection, const Box& region) {
+    selection.region = region;
+    return selection;
 }
 
 }  // namespace
@@ -108,7 +107,8 @@ std::vector<RequestCluster> cluster_requests(std::span<const DecodeRequest> requ
 }
 
 ClusterTask::ClusterTask(DecodeContext& context, std::span<const DecodeRequest> requests, const RequestCluster& cluster)
-    : DecodeTask(context, bounding_request(requests[cluster.members[0]], context, cluster.bounds)) {
+    : DecodeTask(context, requests[cluster.members[0]].reader,
+                 with_region(selection_in(requests[cluster.members[0]], context), cluster.bounds)) {
     for (const std::size_t index : cluster.members)
         members_.push_back(std::make_unique<DecodeTask>(context, requests[index]));
 }

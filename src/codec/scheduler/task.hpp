@@ -67,7 +67,7 @@ public:
 
     Control control;
     std::stop_token batch_stop;
-    Outcome outcome;
+    RequestResult outcome;
     Demand demand;
     /// Whether it calls back for its pixels. It then runs once, alone, on the thread that brought it.
     bool is_streamed = false;

@@ -97,17 +97,17 @@ Transcoder::Transcoder(Transcoder&&) noexcept = default;
 Transcoder& Transcoder::operator=(Transcoder&&) noexcept = default;
 Transcoder::~Transcoder() = default;
 
-Outcome Transcoder::run(const TranscodeRequest& request) {
+RequestResult Transcoder::run(const TranscodeRequest& request) {
     TranscodeTask task(state_->context, request);
     state_->scheduler.run(task);
     return task.take_result();
 }
 
-std::vector<Outcome> Transcoder::run_batch(std::span<const TranscodeRequest> requests, const Control& control) {
+std::vector<RequestResult> Transcoder::run_batch(std::span<const TranscodeRequest> requests, const Control& control) {
     return run_requests<TranscodeTask>(state_->scheduler, state_->context, requests, control);
 }
 
-std::future<Outcome> Transcoder::submit(TranscodeRequest request) {
+std::future<RequestResult> Transcoder::submit(TranscodeRequest request) {
     return submit_task<TranscodeTask>(
         state_->scheduler, [](TranscodeTask& task) { return task.take_result(); }, state_->context, std::move(request));
 }

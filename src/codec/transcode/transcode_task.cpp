@@ -102,7 +102,7 @@ void TranscodeTask::write(const Source& block_bytes) {
     options_.in_boxes ? write_in_boxes(request_->file, container(), bytes, sink, write_codestream) : write_codestream();
 }
 
-Outcome TranscodeTask::take_result() {
+RequestResult TranscodeTask::take_result() {
     if (has_failed()) return {{}, outcome.error, outcome.thrown};
     std::ranges::copy(setup_->warnings, std::back_inserter(outcome.warnings));
     std::ranges::copy(request_->warnings(), std::back_inserter(outcome.warnings));

@@ -55,7 +55,7 @@ public:
 
     /// Writes the new file, whose blocks' segments lie in `block_bytes`.
     void write(const Source& block_bytes);
-    Outcome take_result();
+    RequestResult take_result();
 
     // What the slot leaves: the new blocks, with their bytes in a range of a buffer, or else in a file.
     CodedBlocks recoded;

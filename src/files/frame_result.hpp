@@ -1,0 +1,57 @@
+#pragma once
+
+#include <pelwave/decoder.hpp>
+#include <pelwave/encoder.hpp>
+#include <pelwave/transcode.hpp>
+
+namespace pelwave::detail::files {
+
+/// What a frame becomes. It starts as headers and the work that is still to do.
+struct FrameResult {
+    /// `body` is written from where it lies, which is pinned memory.
+    struct File {
+        std::string head;
+        ByteSpan body{};
+    };
+
+    /// One, but for PGX.
+    std::vector<File> files;
+    /// Goes before the first frame of a file.
+    std::string clip_header{};
+    std::string picture{};
+    std::uint64_t coded_bytes = 0;
+    /// Where the frame was decoded again and compared.
+    std::optional<double> psnr = std::nullopt;
+    std::vector<std::string> input_warnings{};
+    std::vector<std::string> output_warnings{};
+    /// Keeps a body alive.
+    PinnedMemory memory{};
+
+    /// What the codec is to do, together with other frames. Its output follows the head; the batch gives it a sink.
+    std::variant<std::monostate, DecodeRequest, EncodeRequest, TranscodeRequest> request{};
+    /// Keeps what the request reads alive.
+    std::shared_ptr<const void> input = nullptr;
+    /// About as many as it reads or writes, whichever is more.
+    std::uint64_t work_bytes = 0;
+    /// Makes a sink that turns the codec's output into the file's bytes, where the two differ.
+    std::function<std::unique_ptr<Sink>(Sink& file)> formatter = nullptr;
+
+    /// In place of a request, for a frame too large to hold: does the work while it writes the rest of the files, and
+    /// may add to the result.
+    std::function<void(FrameResult&, const std::vector<Sink*>&)> stream = nullptr;
+};
+
+struct TextSink final : Sink {
+    explicit TextSink(std::string& target) : text(target) {}
+    void write(ByteSpan more) override { text.append(reinterpret_cast<const char*>(more.data()), more.size()); }
+
+    std::string& text;
+};
+
+inline void add_report(FrameResult& result, const EncodeReport& report) {
+    result.coded_bytes = report.bytes;
+    result.output_warnings = report.warnings;
+    result.psnr = report.psnr;
+}
+
+}  // namespace pelwave::detail::files
