@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -24,14 +25,26 @@ namespace {
 constexpr std::array deferred_signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 std::atomic<int> pending_signal = 0;
 
+/// Copied at the start, since some OpenCL loaders cut the lists in the environment apart as they read them.
+const std::vector<std::string> first_environment = [] {
+    std::vector<std::string> variables;
+    for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
+    return variables;
+}();
+
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+    std::vector<char*> pointers(texts.size() + 1);
+    std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+    return pointers;
+}
+
 }  // namespace
 
 double time_command(std::vector<std::string> words, const fs::path& log) {
     DeferredSignals::throw_if_pending();
-    std::vector<char*> arguments;
-    arguments.reserve(words.size() + 1);
-    for (std::string& word : words) arguments.push_back(word.data());
-    arguments.push_back(nullptr);
+    const std::vector<char*> arguments = pointers_to(words);
+    std::vector<std::string> variables = first_environment;
+    const std::vector<char*> environment = pointers_to(variables);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0644);
@@ -39,7 +52,7 @@ double time_command(std::vector<std::string> words, const fs::path& log) {
 
     const Stopwatch watch;
     pid_t child = 0;
-    const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+    const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environment.data());
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw std::system_error(error, std::generic_category(), words[0]);
     int status = 0;

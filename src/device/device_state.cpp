@@ -1,6 +1,7 @@
 #include "device/device_state.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 
 #include "device/discovery.hpp"
@@ -54,6 +55,11 @@ DeviceInfo with_lowered_limits(DeviceInfo info, const LoweredLimits& lowered) {
     return info;
 }
 
+bool needs_launch_order(const DeviceInfo& info) {
+    return info.platform == "Portable Computing Language" && info.kind == DeviceKind::cpu &&
+           std::atoi(info.driver.c_str()) <= 5;
+}
+
 /// If memory only grew, every slot would end up holding what the largest picture of all time took.
 bool suits(std::size_t held, std::size_t needed, std::size_t headroom) {
     return held >= needed && held <= 2 * headroom * needed + (1 << 20);
@@ -68,7 +74,8 @@ DeviceState::DeviceState(OwnedContext context, OwnedQueue queue, const DeviceOpt
       info_(with_lowered_limits(describe(id_), options.limits)),
       teamwork_(choose_teamwork(id_, info_, options.teamwork)),
       programs_(context_.get(), id_, info_, teamwork_, DiskCache(options_.cache_folder.value_or(""))),
-      queue_(std::move(queue), false) {
+      launch_order_(needs_launch_order(info_) ? std::make_unique<LaunchOrder>() : nullptr),
+      queue_(std::move(queue), false, launch_order_.get()) {
     const DeviceLimits& limits = info_.limits;
     const auto make_pool = [&](MemoryPool::Place place, std::uint64_t allocation, std::uint64_t total) {
         return std::make_shared<MemoryPool>(queue_.get(), place,
@@ -81,9 +88,10 @@ DeviceState::DeviceState(OwnedContext context, OwnedQueue queue, const DeviceOpt
                   std::numeric_limits<std::uint64_t>::max());
 }
 
-OwnedQueue DeviceState::make_side_queue(bool timed) const {
+Queue DeviceState::make_side_queue(bool timed) const {
     const cl_command_queue_properties properties = timed ? CL_QUEUE_PROFILING_ENABLE : 0;
-    return OwnedQueue(create("make a queue", clCreateCommandQueue, context(), id_, properties));
+    return {OwnedQueue(create("make a queue", clCreateCommandQueue, context(), id_, properties)), timed,
+            launch_order_.get()};
 }
 
 MemoryUse DeviceState::memory_use() {

@@ -31,7 +31,7 @@ public:
 
     Queue& queue() { return queue_; }
     Programs& programs() { return programs_; }
-    [[nodiscard]] OwnedQueue make_side_queue(bool timed) const;
+    [[nodiscard]] Queue make_side_queue(bool timed = false) const;
 
     /// Runs `enqueue`, which queues a few commands and never waits, while no other thread does the same.
     /// A command costs NVIDIA's driver 6.5 microseconds alone, and 11 when threads compete inside it.
@@ -85,6 +85,8 @@ private:
     DeviceInfo info_;
     Teamwork teamwork_;
     Programs programs_;
+    /// Null unless the driver needs it.
+    std::unique_ptr<LaunchOrder> launch_order_;
     Queue queue_;
     std::mutex turn_;
     std::shared_ptr<MemoryPool> device_pool_;

@@ -73,7 +73,18 @@ void Queue::launch(std::string_view stage, const KernelName& kernel, Launch size
     const std::array group{size.group_size.width, size.group_size.height, size.group_size.depth};
     const std::array items{size.groups.width * group[0], size.groups.height * group[1], size.groups.depth * group[2]};
     enqueue(stage, [&](cl_event* event) {
-        return clEnqueueNDRangeKernel(get(), instance, 3, nullptr, items.data(), group.data(), 0, nullptr, event);
+        const auto launch_after = [&](cl_event earlier, cl_event* own) {
+            return clEnqueueNDRangeKernel(get(), instance, 3, nullptr, items.data(), group.data(),
+                                          earlier != nullptr ? 1 : 0, earlier != nullptr ? &earlier : nullptr, own);
+        };
+        if (order_ == nullptr) return launch_after(nullptr, event);
+        const std::lock_guard order_lock(order_->mutex);
+        OwnedEvent& last = order_->last_launches[{kernel.program, std::string(kernel.name)}];
+        cl_event own = nullptr;
+        if (const cl_int status = launch_after(last.get(), &own); status != CL_SUCCESS) return status;
+        last.reset(own);
+        if (event != nullptr) clRetainEvent(*event = own);
+        return clFlush(get());
     });
 }
 

@@ -60,11 +60,18 @@ struct Rows {
     }
 };
 
+/// Keeps the launches of one kernel from overlapping, across a device's queues. PoCL up to 5 miscounts the users of a
+/// kernel's code, and aborts, if a launch is larger than all before it while one of those still runs.
+struct LaunchOrder {
+    std::mutex mutex;
+    std::map<std::pair<cl_program, std::string>, OwnedEvent> last_launches;
+};
+
 /// An in-order queue. Nothing waits but `finish`, so host memory in a transfer must last until then.
 /// Every command belongs to a named stage; a queue that was made with profiling times them.
 class Queue {
 public:
-    Queue(OwnedQueue queue, bool timed) : queue_(std::move(queue)), timed_(timed) {}
+    Queue(OwnedQueue queue, bool timed, LaunchOrder* order) : queue_(std::move(queue)), timed_(timed), order_(order) {}
 
     [[nodiscard]] cl_command_queue get() const { return queue_.get(); }
 
@@ -131,6 +138,7 @@ private:
 
     OwnedQueue queue_;
     bool timed_;
+    LaunchOrder* order_;
     std::mutex launch_mutex_;
     std::map<KernelName, OwnedKernel> kernels_;
     std::vector<Record> records_;

@@ -9,7 +9,7 @@ namespace pelwave::detail {
 class DecoderSlot final : public Slot {
 public:
     DecoderSlot(const Device& device, bool timed)
-        : device_(device), queue_(device.state().make_side_queue(timed), timed), workspace_(device.state()) {}
+        : device_(device), queue_(device.state().make_side_queue(timed)), workspace_(device.state()) {}
 
     Queue& queue() { return queue_; }
 

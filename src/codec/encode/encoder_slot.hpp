@@ -11,7 +11,7 @@ namespace pelwave::detail {
 class EncoderSlot final : public Slot {
 public:
     EncoderSlot(const Device& device, bool timed)
-        : device_(device), queue_(device.state().make_side_queue(timed), timed), workspace_(device.state()) {}
+        : device_(device), queue_(device.state().make_side_queue(timed)), workspace_(device.state()) {}
 
     Queue& queue() { return queue_; }
 

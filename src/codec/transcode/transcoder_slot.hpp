@@ -7,7 +7,7 @@ namespace pelwave::detail {
 /// Recodes the blocks of one group of files at a time.
 class TranscoderSlot final : public Slot {
 public:
-    explicit TranscoderSlot(DeviceState& device) : queue_(device.make_side_queue(false), false), workspace_(device) {}
+    explicit TranscoderSlot(DeviceState& device) : queue_(device.make_side_queue()), workspace_(device) {}
 
     void run(Group& group) override;
     void reset() noexcept override;

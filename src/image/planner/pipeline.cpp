@@ -12,8 +12,7 @@ namespace pelwave::detail {
 namespace {
 
 struct TransferQueues {
-    explicit TransferQueues(DeviceState& device)
-        : up(device.make_side_queue(false), false), down(device.make_side_queue(false), false) {}
+    explicit TransferQueues(DeviceState& device) : up(device.make_side_queue()), down(device.make_side_queue()) {}
 
     Queue up;
     Queue down;

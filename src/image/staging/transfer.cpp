@@ -111,7 +111,7 @@ public:
         std::unique_lock lock(mutex_);
         if (idle_.empty()) {
             lock.unlock();
-            return std::make_unique<Queue>(device_.make_side_queue(false), false);
+            return std::unique_ptr<Queue>(new Queue(device_.make_side_queue()));
         }
         std::unique_ptr<Queue> queue = std::move(idle_.back());
         idle_.pop_back();
