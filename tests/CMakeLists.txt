@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/(docs|gl|packages)/[^/]*$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(docs|gl|packages|released/cpp)/[^/]*$")
 add_executable(pelwave_tests ${test_sources})
 compile_by_folder(pelwave_tests)
 set_target_properties(pelwave_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -44,3 +44,4 @@ endif()
 add_subdirectory(gl)
 add_subdirectory(packages)
 add_subdirectory(docs)
+add_subdirectory(released)
