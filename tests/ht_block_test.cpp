@@ -164,7 +164,7 @@ Blocks random_blocks(SampleType type, int most_planes, int count, Random& random
 TEST(HtKernels, TeamsAndSoloKernelsWriteTheSameBytesAndReadThemBack) {
     Random random(11);
     for (const auto& [type, planes] : {std::pair(SampleType::i16, 15), {SampleType::i32, 30}, {SampleType::i64, 61}}) {
-        const Blocks blocks = random_blocks(type, planes, rounds(400, 12), random);
+        const Blocks blocks = random_blocks(type, planes, rounds(400, 18), random);
         const Coded coded = encode(device(Teamwork::solo), blocks);
         for (const Device& on : every_teamwork()) {
             SCOPED_TRACE(testing::Message() << planes << " planes, teamwork " << static_cast<int>(on.teamwork()));

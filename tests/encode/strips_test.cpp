@@ -30,7 +30,7 @@ const Device& small_device() {
 
 TEST(Strips, GiveTheBytesOfAWholeEncode) {
     const std::array shapes{Shape{{}, rgb_bytes}, Shape{{}, Format(SampleType::u16)}, Shape{{}, Format(), 5}};
-    for (int round = 0; round < 32; ++round) {
+    for (int round = 0; round < 48; ++round) {
         Random random(round);
         Shape shape = shapes.at(round % 4 == 0 ? random.size(0, 2) : 0);
         shape.extent =

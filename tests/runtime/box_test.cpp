@@ -61,7 +61,7 @@ struct Twin {
 
 TEST(BoxKernels, TransfersCopiesAndFillsTouchJustTheirBoxInEveryShapeAndStorage) {
     Random random(21);
-    for (int round = 0; round < rounds(90, 6); ++round) {
+    for (int round = 0; round < rounds(900, 12); ++round) {
         const Shape shape = random_shape(round, random);
         SCOPED_TRACE(testing::Message() << "round " << round << ": " << to_string(shape));
         const HostImage start = make_picture(shape, [&](auto, auto, int) { return random.small(0, 99); });
