@@ -14,6 +14,8 @@ option(PELWAVE_INSTALL "Build the shared libraries, to install and to package" $
 option(PELWAVE_PYTHON "Build the Python module" ${builds_wheel})
 option(PELWAVE_TESTS "Build the tests" ${stands_alone})
 option(PELWAVE_FUZZ "Build the libFuzzer targets, as fuzz/run does" OFF)
+option(PELWAVE_UNITY "Compile the sources of a folder as one" ON)
+option(PELWAVE_OPTIONAL_LIBRARIES "Use the optional libraries that are found" ON)
 option(PELWAVE_WERROR "Treat warnings as errors" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -32,6 +34,12 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # It takes sources that are compiled together for headers.
   add_compile_options(-Wno-subobject-linkage)
+endif()
+
+if(NOT PELWAVE_OPTIONAL_LIBRARIES)
+  foreach(package OpenEXR OpenGL TIFF)
+    set(CMAKE_DISABLE_FIND_PACKAGE_${package} ON)
+  endforeach()
 endif()
 
 include(cmake/targets.cmake)

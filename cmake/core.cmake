@@ -16,7 +16,7 @@ add_custom_command(
 # The internals that pelwave::io and pelwave::gl use too. They hold no state, so each shared library has its own copy.
 set(helper_sources src/device/opencl.cpp src/image/shape.cpp src/support/byte_reader.cpp)
 add_library(pelwave_helpers OBJECT ${helper_sources})
-set_target_properties(pelwave_helpers PROPERTIES UNITY_BUILD ON)
+set_target_properties(pelwave_helpers PROPERTIES UNITY_BUILD ${PELWAVE_UNITY})
 compile_as_library(pelwave_helpers)
 target_link_libraries(pelwave_helpers PRIVATE OpenCL::OpenCL)
 

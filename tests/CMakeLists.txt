@@ -1,30 +1,67 @@
 find_package(GTest REQUIRED)
 
+function(add_test_program name)
+  add_executable(${name} ${ARGN})
+  compile_by_folder(${name})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(${name} PRIVATE PELWAVE_SHARED="${PROJECT_SOURCE_DIR}/../shared")
+  # The tests spend their time in kernels, and build twice as fast this way.
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE pelwave::io fmt::fmt nlohmann_json::nlohmann_json GTest::gtest_main
+                        ${CMAKE_DL_LIBS})
+endfunction()
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/tests/(docs|gl|packages|released/cpp)/[^/]*$")
-add_executable(pelwave_tests ${test_sources})
-compile_by_folder(pelwave_tests)
-set_target_properties(pelwave_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_test_program(pelwave_tests ${test_sources})
 add_dependencies(pelwave_tests pelwave_command)
-target_include_directories(pelwave_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(pelwave_tests PRIVATE PELWAVE_SHARED="${PROJECT_SOURCE_DIR}/../shared")
-# The tests spend their time in kernels, and build twice as fast this way.
-target_compile_options(pelwave_tests PRIVATE -O0)
-target_link_libraries(pelwave_tests PRIVATE pelwave::io fmt::fmt nlohmann_json::nlohmann_json GTest::gtest_main
-                      ${CMAKE_DL_LIBS})
 
-# A process for each group of suites, since each process builds its kernels anew.
-add_test(NAME kernels COMMAND pelwave_tests --gtest_filter=*Kernels.*)
-add_test(NAME peers COMMAND pelwave_tests --gtest_filter=Peers*)
-add_test(NAME library_and_command COMMAND pelwave_tests --gtest_filter=-*Kernels.*:Peers*)
+if(PELWAVE_FUZZ)
+  # The tests of the code that reads untrusted bytes, for the build with sanitizers.
+  file(GLOB parser_sources CONFIGURE_DEPENDS codestream_test.cpp picture_file_test.cpp y4m_test.cpp io/*.cpp
+       decode/boxes_test.cpp decode/decoding.cpp decode/untrusted_test.cpp support/*.cpp)
+  add_test_program(pelwave_parser_tests ${parser_sources})
+endif()
+
+# A test is in the quick set unless it has the label slow, or is one of these.
+set(slow_cases
+    BoxKernels.*
+    Codec.AnyNumberOfChannelsOrPlanesComesBack
+    ImageCommands.TuneSavesItsChoices
+    Peers.ALosslessSweepGoesBothWaysExactly
+    Peers.SizeAndQualityMatchOpenJphOnThePhotographsAndTheUhdFrame
+    Profiles.AGrainyCinemaFrameStaysWithinItsCapWithNoWarning
+    SharedPictures.AreTheSameAfterEncodingAndDecoding
+    SubsampledKernels.ThoseOfLargePicturesGiveTheSameAtOddSizesAndPlaces
+    UserKernels.SamplingInOneTwoAndThreeDimensionsWorksOnEveryStorage
+    UserKernels.TheKernelsOfLargePicturesGiveTheSame)
+list(JOIN slow_cases ":" slow)
+
+# A process for each group of suites, since each process builds its kernels anew. The costliest start first.
+add_test(NAME library_and_command COMMAND pelwave_tests --gtest_filter=-*Kernels.*:Peers*:${slow})
+set_tests_properties(library_and_command PROPERTIES COST 1000)
+add_test(NAME kernels COMMAND pelwave_tests --gtest_filter=*Kernels.*-${slow})
+set_tests_properties(kernels PROPERTIES COST 900)
+add_test(NAME peers COMMAND pelwave_tests --gtest_filter=Peers*-${slow})
+set_tests_properties(peers PROPERTIES COST 700)
+
+add_test(NAME sweeps COMMAND pelwave_tests --gtest_filter=${slow})
+set_tests_properties(sweeps PROPERTIES COST 800)
 add_test(NAME oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind $<TARGET_FILE:pelwave_tests>)
 set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77 COST 900)
 add_test(NAME second_driver COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/on_second_driver $<TARGET_FILE:pelwave_tests>)
 set_tests_properties(second_driver PROPERTIES SKIP_RETURN_CODE 77 COST 500)
-# The longest first.
-set_tests_properties(kernels PROPERTIES COST 1000)
-set_tests_properties(library_and_command PROPERTIES COST 800)
-set_tests_properties(peers PROPERTIES COST 700)
+add_test(NAME plain_build COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plain_build)
+set_tests_properties(plain_build PROPERTIES COST 600 ENVIRONMENT PELWAVE_WERROR=${PELWAVE_WERROR})
+add_test(NAME sanitizers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_sanitizers $<TARGET_FILE:pelwave_command>)
+set_tests_properties(sanitizers PROPERTIES COST 700 RESOURCE_LOCK sanitized_folder)
+set_tests_properties(sweeps oclgrind second_driver plain_build sanitizers PROPERTIES LABELS slow)
+foreach(name codestream pictures)
+  add_test(NAME fuzz_${name} COMMAND ${PROJECT_SOURCE_DIR}/fuzz/run ${name} 30)
+  set_tests_properties(fuzz_${name} PROPERTIES LABELS slow RESOURCE_LOCK sanitized_folder
+                                               ENVIRONMENT PELWAVE=$<TARGET_FILE:pelwave_command>)
+endforeach()
 
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.cpp)
 foreach(source IN LISTS examples)
@@ -45,3 +82,4 @@ add_subdirectory(gl)
 add_subdirectory(packages)
 add_subdirectory(docs)
 add_subdirectory(released)
+add_subdirectory(scheduler)

@@ -6,7 +6,7 @@ set(environment
 
 function(add_package_test name)
   add_test(NAME package_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_${name})
-  set_tests_properties(package_${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+  set_tests_properties(package_${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 LABELS slow)
 endfunction()
 
 add_package_test(fetch_content)
