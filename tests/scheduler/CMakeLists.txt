@@ -1,5 +1,5 @@
 # These suites are part of pelwave_tests too. They need no device, whose driver TSan could not see into.
-file(GLOB scheduler_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB scheduler_sources CONFIGURE_DEPENDS *.cpp ${PROJECT_SOURCE_DIR}/src/codec/scheduler/*.cpp)
 add_executable(pelwave_tsan_tests EXCLUDE_FROM_ALL ${scheduler_sources} ${PROJECT_SOURCE_DIR}/src/support/parallel.cpp)
 set_target_properties(pelwave_tsan_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                                     EXPORT_COMPILE_COMMANDS OFF)
