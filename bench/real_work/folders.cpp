@@ -124,8 +124,12 @@ void add_folder_cells(Bench& bench, const FolderRow& row, EngineRates& engines, 
                       : row.job.verb == "decode" ? picture_check(pictures)
                                                  : lossless_check(bench.device, pictures, BlockCoder::ht);
 
+    // The command must fail rather than time another device.
+    FolderJob job = row.job;
+    job.flags.insert(job.flags.end(), {"--device", bench.device.info().name});
+
     const DeferredSignals signals;
-    const FolderTimer timer(options.scratch, row.job, encodes ? picture_files(pictures, row.job.from) : variants.files,
+    const FolderTimer timer(options.scratch, job, encodes ? picture_files(pictures, row.job.from) : variants.files,
                             count);
     const CommandTimes times = timer.time(options.command, options.runs, check);
     cells.insert(cells.end(),

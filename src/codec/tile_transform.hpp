@@ -12,7 +12,7 @@ namespace pelwave::detail {
 struct PictureMap {
     SampleType sample = SampleType::u8;
     std::vector<Placement> components;
-    /// Its number among the plan's buffers.
+    /// Its number among the plan's `PictureBuffers`.
     int buffer = 0;
 
     /// For patches of one buffer and sample type that take the components in order, each from its top left corner.

@@ -1,4 +1,5 @@
 #include "io/png_fast_rows.hpp"
+#include "io/png_chunks.hpp"
 
 #include <algorithm>
 #include <array>

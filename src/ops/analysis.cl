@@ -71,12 +71,13 @@ INLINE void slide(Slider* slider, __global const SAMPLE* picture, const struct L
 }
 
 TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global const struct LevelTask* restrict tasks,
-                         uint first_task, __global const SAMPLE* picture, long start, __global LOW* lows,
-                         __global BAND* bands, __global uint* range_fault) {
+                         uint first_task, __global const SAMPLE* picture, long start,
+                         __global const long* restrict distances, __global LOW* lows, __global BAND* bands,
+                         __global uint* range_fault) {
     DECLARE_TEAM(team);
-    picture += start;
     const struct LevelTask task = tasks[first_task + get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
+    picture += start + (job.picture_number == 0 ? 0 : distances[job.picture_number] / (long)sizeof(SAMPLE));
     const int groups = group_count(&job, task);
 
     Slider slider = {0};
@@ -107,12 +108,13 @@ TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global
 
 // With no wavelet level the picture itself is the LL band.
 TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global const struct LevelTask* restrict tasks,
-                         uint first_task, __global const SAMPLE* picture, long start, __global LOW* lows,
-                         __global BAND* bands, __global uint* range_fault) {
+                         uint first_task, __global const SAMPLE* picture, long start,
+                         __global const long* restrict distances, __global LOW* lows, __global BAND* bands,
+                         __global uint* range_fault) {
     DECLARE_TEAM(team);
-    picture += start;
     const struct LevelTask task = tasks[first_task + get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
+    picture += start + (job.picture_number == 0 ? 0 : distances[job.picture_number] / (long)sizeof(SAMPLE));
 
     bool out_of_range = false;
     for (int y = max(task.top, job.window.y0); y < task.bottom; ++y) {

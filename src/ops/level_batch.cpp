@@ -68,6 +68,7 @@ LevelJob job_of(const Level& level, Direction direction) {
     job.picture = grid_of(level.picture, x, y);
     job.low = grid_of(level.low, x >> halving, y >> halving);
     job.high = grid_of(level.high, x >> halving, y >> halving);
+    job.picture_number = level.buffer;
     job.band_step = level.band_step;
     job.low_is_band = level.low_is_band ? 1 : 0;
     job.picture_is_aligned = is_aligned(level.kind, job.picture) ? 1 : 0;
@@ -115,9 +116,12 @@ void add_tasks(std::vector<LevelTask>& tasks, std::uint32_t job, const Area& win
 
 }  // namespace
 
-LevelBatch::LevelBatch(DeviceState& device, Direction direction, const std::vector<Level>& levels) {
+LevelBatch::LevelBatch(DeviceState& device, Direction direction, const std::vector<Level>& levels)
+    : team_size_(device.team_size()) {
+    int last_picture = 0;
     std::map<LevelKind, JobsByBuffer> jobs_by_kind;
     for (const Level& level : levels) {
+        last_picture = std::max(last_picture, level.buffer);
         if (!level.window.empty()) jobs_by_kind[level.kind][level.buffer].push_back(job_of(level, direction));
     }
     std::vector<LevelJob> all_jobs;
@@ -135,27 +139,35 @@ LevelBatch::LevelBatch(DeviceState& device, Direction direction, const std::vect
                 add_tasks(tasks, static_cast<std::uint32_t>(all_jobs.size()), job.window, width, rows);
                 all_jobs.push_back(job);
             }
-            passes_.push_back(
-                {kernel, kind, buffer, first_task, Launch{tasks.size() - first_task, device.team_size()}});
+            passes_.push_back({kernel, kind, buffer, first_task, static_cast<std::uint32_t>(tasks.size())});
         }
         checks_range_ |= kind.check_range;
     }
     jobs_ = device.upload_table(all_jobs);
     tasks_ = device.upload_table(tasks);
+    distances_.emplace(device, last_picture + 1);
     if (direction == Direction::analysis) range_fault_.emplace(device);
 }
 
-void LevelBatch::enqueue(Queue& queue, const LevelBuffers& buffers) const {
-    const PictureBuffer lows{buffers.lows};
-    for (const Pass& pass : passes_) {
-        const std::string_view stage = pass.kind.outermost ? "colour and finest level" : "coarser levels";
-        const PictureBuffer& picture = pass.kind.outermost ? buffers.pictures[pass.buffer] : lows;
-        const std::int64_t start = picture.start / static_cast<std::int64_t>(size_of(pass.kind.sample));
+void LevelBatch::enqueue(Queue& queue, const LevelBuffers& buffers) {
+    distances_->update(queue, buffers.pictures);
+    const PictureBuffer ll_bands{buffers.lows};
+    for (auto pass = passes_.begin(); pass != passes_.end();) {
+        const std::size_t leader = distances_->leader_of(pass->buffer);
+        const auto end = std::find_if(pass, passes_.end(), [&](const Pass& other) {
+            return other.kind != pass->kind || distances_->leader_of(other.buffer) != leader;
+        });
+        const PictureBuffer& picture = pass->kind.outermost ? buffers.pictures[leader] : ll_bands;
+        const std::int64_t start = picture.start / static_cast<std::int64_t>(size_of(pass->kind.sample));
         // Synthesis lacks the last argument.
-        const std::array<KernelArgument, 8> arguments{
-            jobs_, tasks_,       pass.first_task, picture.memory,
-            start, buffers.lows, buffers.bands,   range_fault_ ? range_fault_->buffer() : jobs_};
-        queue.launch(stage, pass.kernel, pass.size, std::span(arguments).first(range_fault_ ? 8 : 7));
+        const std::array<KernelArgument, 9> arguments{
+            jobs_,          tasks_,        pass->first_task,
+            picture.memory, start,         distances_->table_or(jobs_),
+            buffers.lows,   buffers.bands, range_fault_ ? range_fault_->buffer() : jobs_};
+        queue.launch(pass->kind.outermost ? "colour and finest level" : "coarser levels", pass->kernel,
+                     {std::prev(end)->end_task - pass->first_task, team_size_},
+                     std::span(arguments).first(range_fault_ ? 9 : 8));
+        pass = end;
     }
 }
 

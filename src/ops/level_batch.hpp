@@ -56,7 +56,7 @@ struct Level {
     /// By component and orientation: the value that an index of 1 stands for. Irreversible only.
     std::array<std::array<float, 4>, 4> steps{};
     std::array<SampleRange, 4> ranges{};
-    /// Of an outermost level, among `LevelBuffers::pictures`. Each takes a launch of its own.
+    /// Of an outermost level, among `LevelBuffers::pictures`. Neighbours in one buffer share a launch.
     int buffer = 0;
 };
 
@@ -77,7 +77,8 @@ class LevelBatch {
 public:
     LevelBatch(DeviceState& device, Direction direction, const std::vector<Level>& levels);
 
-    void enqueue(Queue& queue, const LevelBuffers& buffers) const;
+    void enqueue(Queue& queue, const LevelBuffers& buffers);
+    /// The most that a run takes.
     [[nodiscard]] std::size_t launches() const { return passes_.size(); }
 
     /// Whether a level with `check_range` met a sample outside its range since the last call. May wait for the queue.
@@ -89,13 +90,15 @@ private:
         LevelKind kind;
         int buffer;
         std::uint32_t first_task;
-        Launch size;
+        std::uint32_t end_task;
     };
 
     std::vector<Pass> passes_;
     /// Of all passes, since each table costs a wait for the driver.
     Buffer jobs_;
     Buffer tasks_;
+    std::size_t team_size_;
+    std::optional<PictureDistances> distances_;
     /// Analysis only.
     std::optional<FaultFlag> range_fault_;
     bool checks_range_ = false;

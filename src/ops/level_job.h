@@ -38,6 +38,7 @@ struct LevelJob {
     int32_t minimum[4];  // The range of the samples without their shift.
     int32_t maximum[4];
     uint32_t sign_magnitude;  // A bit for each component.
+    uint32_t picture_number;
 };
 
 // A team's share of a job. `left` is a multiple of 4 and `top` of 2.

@@ -38,7 +38,8 @@ struct PictureTransform::Plan {
     Key key;
     TransformPlan levels;
     std::vector<Placement> places;
-    LevelBatch batch;
+    /// With one picture a run changes nothing in it, so threads may share it.
+    mutable LevelBatch batch;
 };
 
 namespace {

@@ -57,11 +57,12 @@ INLINE WORKS dequantise(const struct LevelJob* job, int component, int first_ori
 
 TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
                             __global const struct LevelTask* restrict tasks, uint first_task, __global SAMPLE* picture,
-                            long start, __global const LOW* lows, __global const BAND* bands) {
+                            long start, __global const long* restrict distances, __global const LOW* lows,
+                            __global const BAND* bands) {
     DECLARE_TEAM(team);
-    picture += start;
     const struct LevelTask task = tasks[first_task + get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
+    picture += start + (job.picture_number == 0 ? 0 : distances[job.picture_number] / (long)sizeof(SAMPLE));
     const int groups = group_count(&job, task);
 #if REVERSIBLE
     if (job.low_is_band) lows = bands;
@@ -112,11 +113,12 @@ TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
 // With no wavelet level LL is the picture itself.
 TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
                             __global const struct LevelTask* restrict tasks, uint first_task, __global SAMPLE* picture,
-                            long start, __global const LOW* lows, __global const BAND* bands) {
+                            long start, __global const long* restrict distances, __global const LOW* lows,
+                            __global const BAND* bands) {
     DECLARE_TEAM(team);
-    picture += start;
     const struct LevelTask task = tasks[first_task + get_group_id(0)];
     const struct LevelJob job = jobs[task.job];
+    picture += start + (job.picture_number == 0 ? 0 : distances[job.picture_number] / (long)sizeof(SAMPLE));
 
     for (int y = max(task.top, job.window.y0); y < task.bottom; ++y) {
         for (int g = 0; g < group_count(&job, task); ++g) {

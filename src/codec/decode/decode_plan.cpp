@@ -97,26 +97,21 @@ DecodePlan::DecodePlan(Workspace& workspace, std::vector<WindowJob> jobs, Recent
     plane_bytes_ = planes.bytes();
     coder_ = make_block_decoder(workspace, batch);
     levels_ = transforms.batch(workspace.device());
-    for (std::size_t first = 0, end = 0; !is_direct && first < items.size(); first = end) {
-        while (end < items.size() && items[end].output.buffer == items[first].output.buffer) ++end;
-        renderers_.emplace_back(workspace.device(), std::span(items).subspan(first, end - first), recent_table);
-    }
+    if (!is_direct) renderer_.emplace(workspace.device(), items, recent_table);
 }
 
 void DecodePlan::prepare(const CodedBlocks& coded) {
     indices_.reserve(index_bytes_);
     ll_bands_.reserve(ll_bytes_);
-    if (!renderers_.empty()) planes_.reserve(plane_bytes_);
+    if (renderer_) planes_.reserve(plane_bytes_);
     coder_->prepare(coded);
 }
 
 void DecodePlan::enqueue(Queue& queue, const Buffer& bytes, const std::vector<PictureBuffer>& targets) {
     coder_->enqueue(queue, bytes, indices_.get());
-    levels().enqueue(queue, {renderers_.empty() ? targets : std::vector<PictureBuffer>{{planes_.get()}},
-                             ll_bands_.get(), indices_.get()});
-    for (std::size_t index = 0; index < renderers_.size(); ++index) {
-        renderers_[index].enqueue(queue, planes_.get(), targets[index]);
-    }
+    levels_->enqueue(
+        queue, {renderer_ ? std::vector<PictureBuffer>{{planes_.get()}} : targets, ll_bands_.get(), indices_.get()});
+    if (renderer_) renderer_->enqueue(queue, planes_.get(), targets);
 }
 
 }  // namespace pelwave::detail

@@ -28,8 +28,8 @@ private:
     std::size_t plane_bytes_ = 0;
     std::unique_ptr<BlockDecoder> coder_;
     std::optional<LevelBatch> levels_;
-    /// For each buffer of targets, if there are planes.
-    std::vector<Renderer> renderers_;
+    /// Set if there are planes.
+    std::optional<Renderer> renderer_;
 };
 
 }  // namespace pelwave::detail

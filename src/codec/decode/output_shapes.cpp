@@ -1,5 +1,7 @@
 #include "codec/decode/output_shapes.hpp"
 
+#include <algorithm>
+
 #include "image/shape.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"

@@ -27,10 +27,11 @@ INLINE void write_plane(__global uchar* target, struct Plane plane, uint x, uint
     if (plane.sample_bytes == 4) ((__global uint*)target)[at] = value;
 }
 
-__kernel void copy_channels(__global const struct CopyJob* restrict jobs, __global const uchar* restrict planes,
-                            __global const uint* restrict palettes, __global uchar* restrict target, long start) {
-    target += start;
-    const struct CopyJob job = jobs[get_global_id(0)];
+__kernel void copy_channels(__global const struct CopyJob* restrict jobs, uint first_job,
+                            __global const uchar* restrict planes, __global const uint* restrict palettes,
+                            __global uchar* restrict target, long start, __global const long* restrict distances) {
+    const struct CopyJob job = jobs[first_job + get_global_id(0)];
+    target += start + (job.picture_number == 0 ? 0 : distances[job.picture_number]);
     for (uint pixel = get_global_id(1); pixel < job.width * job.height; pixel += get_global_size(1)) {
         const uint x = pixel % job.width, y = pixel / job.width;
         write_plane(target, job.to, x, y, read_channel(planes, palettes, job.from, x, y));
@@ -86,9 +87,10 @@ INLINE float4 with_srgb_curve(float4 light) {
 
 __kernel void finish_as_srgb(__global const struct SrgbJob* restrict jobs, uint first_job,
                              __global const uchar* restrict planes, __global const uint* restrict palettes,
-                             __global const float4* restrict table, __global uchar* restrict target, long start) {
-    target += start;
+                             __global const float4* restrict table, __global uchar* restrict target, long start,
+                             __global const long* restrict distances) {
     __global const struct SrgbJob* job = jobs + first_job + get_global_id(0);
+    target += start + (job->picture_number == 0 ? 0 : distances[job->picture_number]);
     for (uint pixel = get_global_id(1); pixel < job->width * job->height; pixel += get_global_size(1)) {
         const uint x = pixel % job->width, y = pixel / job->width;
         float values[5] = {0};

@@ -24,6 +24,7 @@ struct CopyJob {
     struct ChannelInput from;
     struct Plane to;
     uint32_t width, height;
+    uint32_t picture_number;
 };
 
 // Along one axis, output i takes the input's sample (start + i * step) / spacing, within 0 and `last`.
@@ -49,6 +50,7 @@ struct SrgbJob {
     struct Plane outputs[4];     // One whose `sample_bytes` are 0 is left out.
     uint32_t width, height;
     uint32_t colours, has_alpha, is_premultiplied;
+    uint32_t picture_number;
     uint32_t way;
     uint32_t nodes;  // Along each colour of the table.
 };

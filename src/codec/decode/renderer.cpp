@@ -64,7 +64,7 @@ Launch sharing(std::size_t jobs, std::size_t pixels) {
 }  // namespace
 
 Renderer::Renderer(DeviceState& device, std::span<const Item> items, RecentTable& recent)
-    : program_(device.programs().get("codec/decode/render.cl")) {
+    : program_(device.programs().get("codec/decode/render.cl")), distances_(device, items.size()) {
     std::vector<CopyJob> copies;
     std::vector<SrgbJob> srgb_jobs;
     for (const Item& item : items) {
@@ -78,27 +78,27 @@ Renderer::Renderer(DeviceState& device, std::span<const Item> items, RecentTable
                 recent = {srgb, table.has_curves ? through_curves : through_grid, table.nodes,
                           device.upload_table(table.light)};
             }
-            const Buffer table = needs_table ? recent.light : nullptr;
-            if (finishings_.empty() || finishings_.back().table != table)
-                finishings_.push_back({table, static_cast<std::uint32_t>(srgb_jobs.size())});
-            Finishing& finishing = finishings_.back();
-            ++finishing.jobs;
-            finishing.most_pixels = std::max(finishing.most_pixels, output.areas[0].extent().pixels());
+            const auto first = static_cast<std::uint32_t>(srgb_jobs.size());
+            shares_.push_back(
+                {true, first, first + 1, output.areas[0].extent().pixels(), needs_table ? recent.light : nullptr});
             SrgbJob& made = srgb_jobs.emplace_back(srgb_job(item.job, output, *srgb, inputs));
             if (needs_table) made.way = recent.way;
             made.nodes = recent.nodes;
+            made.picture_number = output.buffer;
             continue;
         }
+        const auto first = static_cast<std::uint32_t>(copies.size());
+        Share& share = shares_.emplace_back(Share{false, first, first + static_cast<std::uint32_t>(inputs.size()), 0});
         for (std::size_t index = 0; index < inputs.size(); ++index) {
             const Extent size = output.areas[index].extent();
             copies.push_back({inputs[index], plane_at(output.targets[index], output.areas[index]),
-                              static_cast<std::uint32_t>(size.width), static_cast<std::uint32_t>(size.height)});
-            most_copied_pixels_ = std::max(most_copied_pixels_, size.pixels());
+                              static_cast<std::uint32_t>(size.width), static_cast<std::uint32_t>(size.height),
+                              static_cast<std::uint32_t>(output.buffer)});
+            share.most_pixels = std::max(share.most_pixels, size.pixels());
         }
     }
     palettes_ = device.upload_table(entries_);
-    copies_ = device.upload_table(copies);
-    copy_count_ = copies.size();
+    if (!copies.empty()) copies_ = device.upload_table(copies);
     if (!srgb_jobs.empty()) srgb_jobs_ = device.upload_table(srgb_jobs);
 }
 
@@ -122,13 +122,28 @@ std::vector<ChannelInput> Renderer::add_inputs(const Item& item) {
     return inputs;
 }
 
-void Renderer::enqueue(Queue& queue, const Buffer& planes, const PictureBuffer& target) const {
-    queue.launch("palette and order", {program_, "copy_channels"}, sharing(copy_count_, most_copied_pixels_),
-                 {copies_, planes, palettes_, target.memory, target.start});
-    for (const Finishing& finishing : finishings_) {
-        queue.launch("finish as sRGB", {program_, "finish_as_srgb"}, sharing(finishing.jobs, finishing.most_pixels),
-                     {srgb_jobs_, finishing.first_job, planes, palettes_,
-                      finishing.table ? finishing.table : srgb_jobs_, target.memory, target.start});
+void Renderer::enqueue(Queue& queue, const Buffer& planes, const std::vector<PictureBuffer>& targets) {
+    distances_.update(queue, targets);
+    const Buffer& distances = distances_.table_or(palettes_);
+    for (int first = 0, end = 0; first < std::ssize(shares_); first = end) {
+        const Share& share = shares_[first];
+        const std::size_t leader = distances_.leader_of(first);
+        std::size_t pixels = 0;
+        for (; end < std::ssize(shares_) && distances_.leader_of(end) == leader &&
+               shares_[end].is_srgb == share.is_srgb && shares_[end].colour_table == share.colour_table;
+             ++end) {
+            pixels = std::max(pixels, shares_[end].most_pixels);
+        }
+        const Launch size = sharing(shares_[end - 1].end_job - share.first_job, pixels);
+        const auto& [memory, start] = targets[leader];
+        if (share.is_srgb) {
+            queue.launch("finish as sRGB", {program_, "finish_as_srgb"}, size,
+                         {srgb_jobs_, share.first_job, planes, palettes_,
+                          share.colour_table ? share.colour_table : srgb_jobs_, memory, start, distances});
+        } else {
+            queue.launch("palette and order", {program_, "copy_channels"}, size,
+                         {copies_, share.first_job, planes, palettes_, memory, start, distances});
+        }
     }
 }
 

@@ -24,31 +24,31 @@ public:
         const PictureMap& planes;
     };
 
-    /// For outputs that lie in one buffer.
     Renderer(DeviceState& device, std::span<const Item> items, RecentTable& recent);
 
-    void enqueue(Queue& queue, const Buffer& planes, const PictureBuffer& target) const;
+    /// There is a target for each item.
+    void enqueue(Queue& queue, const Buffer& planes, const std::vector<PictureBuffer>& targets);
 
 private:
-    /// One launch: neighbouring outputs in sRGB that have the same table, or none.
-    struct Finishing {
-        Buffer table;
-        std::uint32_t first_job = 0;
-        std::size_t jobs = 0;
-        std::size_t most_pixels = 0;
+    /// What an item adds to the copies, or to the jobs for sRGB. Alike neighbours in one buffer share a launch.
+    struct Share {
+        bool is_srgb;
+        std::uint32_t first_job;
+        std::uint32_t end_job;
+        std::size_t most_pixels;
+        Buffer colour_table = nullptr;
     };
 
     /// By source.
     std::vector<ChannelInput> add_inputs(const Item& item);
 
     cl_program program_;
+    PictureDistances distances_;
+    std::vector<Share> shares_;
     std::vector<std::uint32_t> entries_;
     Buffer palettes_;
     Buffer copies_;
-    std::size_t copy_count_ = 0;
-    std::size_t most_copied_pixels_ = 0;
     Buffer srgb_jobs_;
-    std::vector<Finishing> finishings_;
 };
 
 }  // namespace pelwave::detail

@@ -7,8 +7,9 @@ namespace {
 OutputJob output_job(const OpenRequest& request, const PlacedPart& placed, PictureBuffers& targets) {
     const ResolvedSelection& selection = request.selection;
     OutputJob job{request.window_for(placed.part).windows, {}, {}};
-    for (Patch patch : placed.patches) {
-        job.buffer = targets.add(patch);
+    std::vector<Patch> patches(placed.patches.begin(), placed.patches.end());
+    job.buffer = targets.add(patches);
+    for (const Patch& patch : patches) {
         const Rect covered = selection.output_area(placed.covered, job.targets.size());
         const std::size_t sample_bytes = size_of(patch.shape.format.type());
         const Placement first = Placement::of(patch, covered.x0, covered.y0);

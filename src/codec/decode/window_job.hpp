@@ -20,7 +20,7 @@ struct OutputJob {
     /// By output.
     std::vector<Rect> areas;
     std::vector<ChannelPlace> targets;
-    /// The number of the targets' buffer. Output jobs come in its order.
+    /// Its number among the plan's `PictureBuffers`, which counts the output jobs.
     int buffer = 0;
 
     bool operator==(const OutputJob&) const = default;

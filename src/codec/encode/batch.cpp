@@ -51,7 +51,7 @@ void Batch::reserve() {
 }
 
 bool Batch::transform(const std::vector<PictureBuffer>& pictures) {
-    const LevelBatch& levels = levels_.value();
+    LevelBatch& levels = levels_.value();
     device_.in_turn([&] { levels.enqueue(queue_, {pictures, ll_bands_.get(), indices_.get()}); });
     return !levels.take_range_fault(queue_);
 }

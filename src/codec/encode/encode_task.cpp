@@ -6,6 +6,7 @@
 #include "codec/tile_transform.hpp"
 #include "codestream/boxes.hpp"
 #include "image/frame.hpp"
+#include "image/shape.hpp"
 #include "image/staging/stored_frames.hpp"
 
 namespace pelwave::detail {

@@ -91,8 +91,7 @@ EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> task
                 copies.emplace_back(&task.planes()[plane], patch);
             }
         }
-        int buffer = 0;
-        for (Patch& patch : patches[index]) buffer = pictures.buffers.add(patch);
+        const int buffer = pictures.buffers.add(patches[index]);
         pictures.maps.emplace_back(PictureMap::of(patches[index])).buffer = buffer;
     }
     if (staging) {
