@@ -36,7 +36,8 @@ struct DecodeOptions {
     /// Gives the best picture that a truncated file allows, with a warning, in place of an error.
     bool partial = false;
     ParseLimits limits{};
-    /// Hears of oddities that do not stop decoding, on any thread, for the calls that do not return them.
+    /// Hears of oddities that do not stop decoding, for the calls that do not return them. `submit` calls it on any
+    /// thread, and the others on their own.
     std::function<void(const std::string&)> on_warning = nullptr;
     /// The most groups of pictures that are on the device at once, each with its own queue and buffers. A small budget
     /// or a CPU takes fewer.
@@ -66,8 +67,10 @@ using StripConsumer = std::function<void(const std::vector<HostView>& rows)>;
 /// Those of pictures that were decoded together share an allocation, which lasts as long as any of them.
 struct NewImage {};
 struct NewPlanes {};
+/// The same as `NewImage` in the host's ordinary memory.
+struct NewHostImage {};
 
-using DecodeTarget = std::variant<NewImage, NewPlanes, Image, WritableView, WritableFrame, StoredOutput>;
+using DecodeTarget = std::variant<NewImage, NewPlanes, NewHostImage, Image, WritableView, WritableFrame, StoredOutput>;
 
 struct DecodeRequest {
     Reader reader;
@@ -78,9 +81,10 @@ struct DecodeRequest {
 };
 
 struct DecodeResult : RequestResult {
-    /// For `NewImage` and `NewPlanes`.
+    /// For `NewImage`, `NewPlanes` and `NewHostImage`.
     std::optional<Image> image = std::nullopt;
     std::vector<Image> planes{};
+    std::optional<HostImage> host_image = std::nullopt;
 };
 
 /// Decodes JPEG 2000 and HTJ2K, bare or in boxes. It reads and decodes only what the options need, in pieces where the

@@ -136,6 +136,9 @@ private:
 class PELWAVE_API FileSink final : public Sink {
 public:
     explicit FileSink(const std::filesystem::path& path);
+    /// `is_new` promises that nothing has that name, which spares looking: threads that fill one folder wait for each
+    /// other there.
+    FileSink(const std::filesystem::path& path, bool is_new);
     FileSink(const FileSink&) = delete;
     FileSink& operator=(const FileSink&) = delete;
     ~FileSink() override;

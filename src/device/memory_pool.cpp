@@ -67,7 +67,7 @@ Allocation MemoryPool::take(std::size_t bytes, const std::optional<ImageRequest>
         fail(ErrorKind::memory, "the work needs {} bytes in one piece, and the device's largest allocation is {}",
              bytes, limits_.allocation);
     }
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     const std::uint64_t available = limits_.total - busy_bytes_;
     if (bytes > available) {
         fail(ErrorKind::memory, "the work needs {} more bytes of device memory, and {} of {} are available", bytes,
@@ -80,24 +80,30 @@ Allocation MemoryPool::take(std::size_t bytes, const std::optional<ImageRequest>
     const auto fits = [&](const Allocation& idle) {
         return idle.bytes >= bytes && idle.bytes <= rounded && idle.image == image;
     };
-    Allocation allocation;
     if (const auto found = std::find_if(idle_.begin(), idle_.end(), fits); found != idle_.end()) {
-        allocation = std::move(*found);
+        Allocation allocation = std::move(*found);
         idle_.erase(found);
         idle_bytes_ -= allocation.bytes;
-    } else {
-        free_idle_down_to(available - rounded);
+        busy_bytes_ += allocation.bytes;
+        return allocation;
+    }
+    for (free_idle_down_to(available - rounded);; free_idle_down_to(0)) {
+        // The driver takes up to milliseconds, in which other threads may use the pool.
+        busy_bytes_ += rounded;
+        lock.unlock();
         try {
-            allocation = make(rounded, image);
+            Allocation allocation = make(rounded, image);
+            lock.lock();
+            if (allocation.mapped != nullptr)
+                mapped_[allocation.mapped + rounded] = std::as_bytes(std::span(allocation.mapped, rounded));
+            most_held_ = std::max(most_held_, busy_bytes_ + idle_bytes_);
+            return allocation;
         } catch (const Error& error) {
+            lock.lock();
+            busy_bytes_ -= rounded;
             if (error.kind() != ErrorKind::memory || idle_.empty()) throw;
-            free_idle_down_to(0);
-            allocation = make(rounded, image);
         }
     }
-    busy_bytes_ += allocation.bytes;
-    most_held_ = std::max(most_held_, busy_bytes_ + idle_bytes_);
-    return allocation;
 }
 
 Allocation MemoryPool::make(std::size_t bytes, const std::optional<ImageRequest>& image) {
@@ -111,7 +117,6 @@ Allocation MemoryPool::make(std::size_t bytes, const std::optional<ImageRequest>
         allocation.mapped =
             static_cast<std::uint8_t*>(create(action, clEnqueueMapBuffer, own_queue_.get(), memory, CL_TRUE,
                                               CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes, 0, nullptr, nullptr));
-        mapped_[allocation.mapped + bytes] = std::as_bytes(std::span(allocation.mapped, bytes));
     } else {
         // Drivers allocate at the first use, and this is one.
         check(clEnqueueMigrateMemObjects(own_queue_.get(), 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,

@@ -14,11 +14,9 @@ namespace pelwave::detail::files {
 
 namespace {
 
-int job_count(const FileOptions& options, const Destination& destination) {
-    // A job that waits for the device needs no core. But one that waits for its turn holds a frame, and gains nothing.
-    const std::size_t jobs = destination.joins_frames() ? std::clamp<std::size_t>(host_threads(), 4, 16)
-                                                        : std::clamp<std::size_t>(2 * host_threads(), 4, 32);
-    return options.jobs.value_or(static_cast<int>(jobs));
+int job_count(const FileOptions& options) {
+    // Further jobs would hide some waiting for the device, but lose as much to their own first allocations.
+    return options.jobs.value_or(static_cast<int>(std::clamp<std::size_t>(host_threads(), 4, 16)));
 }
 
 void throw_if_stopped(const std::stop_token& stop) {
@@ -33,7 +31,7 @@ public:
         : destination_(destination),
           options_(options),
           conversion_(conversion),
-          jobs_(job_count(options, destination)),
+          jobs_(job_count(options)),
           stop_(std::move(stop)),
           statistics_(options, callbacks_),
           source_(inputs_of(names, conversion.formats), conversion.formats, destination, options, statistics_,

@@ -20,6 +20,12 @@ bool is_written(const std::string& output) {
     return fs::file_size(component_name(output, 0), problem) > 0 && !problem;
 }
 
+bool has_no_entry(const fs::path& folder) {
+    std::error_code problem;
+    const bool is_empty = fs::is_empty(folder.empty() ? "." : folder, problem);
+    return problem ? problem == std::errc::no_such_file_or_directory : is_empty;
+}
+
 /// A list may spell one output in several ways.
 std::string claim_key(const std::string& output) {
     std::error_code ignored;
@@ -38,6 +44,8 @@ FrameSource::FrameSource(InputList inputs, const InputFormats& formats, const De
     const bool is_listed = destination.kind() == Destination::Kind::listed;
     if (is_listed && options.start_number) throw UsageError("start_number does not apply to a list of pairs");
     if (inputs_.kind != InputList::Kind::single) find_rivals();
+    if (destination.kind() == Destination::Kind::folder || destination.kind() == Destination::Kind::numbered)
+        has_empty_folder_ = has_no_entry(fs::path(output_of(inputs_.files[0])).parent_path());
     if (!is_listed && replaces_input(destination.name()))
         throw UsageError(destination.name() + ": the output would replace the input");
     if (options.skip_existing && destination.kind() == Destination::Kind::pipe) {
@@ -88,16 +96,19 @@ std::optional<WorkItem> FrameSource::next(const BufferProvider& buffer) {
         const bool is_joined = destination_.joins_frames();
         if (!is_joined) lock.unlock();
         const std::string& path = inputs_.files[file].path;
-        if (is_wanted(file)) return WorkItem{is_joined ? turns_++ : file, path, path, outputs_[file], std::nullopt};
+        if (WorkItem item{file, path, path, outputs_[file], std::nullopt}; has_no_rival(file) && is_wanted(item)) {
+            if (is_joined) item.turn = turns_++;
+            return item;
+        }
         if (!is_joined) lock.lock();
     }
     return std::nullopt;
 }
 
-bool FrameSource::is_wanted(std::size_t file) {
+bool FrameSource::has_no_rival(std::size_t file) const {
     const std::string& path = inputs_.files[file].path;
     const auto rival = rivals_.find(file);
-    if (rival == rivals_.end()) return is_wanted(path, outputs_[file]);
+    if (rival == rivals_.end()) return true;
     const std::string message = fmt::format("{}: left out, since {} would become {} too", path,
                                             inputs_.files[rival->second].path, outputs_[file]);
     statistics_.fail({path, outputs_[file], {ErrorKind::argument, message}});
@@ -113,7 +124,7 @@ std::optional<WorkItem> FrameSource::next_of_clip(ClipReader& clip, const Buffer
         const std::uint64_t number = options_.start_number.value_or(0) + frames_seen_++;
         WorkItem item{0, inputs_.name, clip.has_several() ? fmt::format("{}, frame {}", name, clip.index()) : name,
                       destination_.name_for(inputs_.name, number, clip.has_several()), std::nullopt};
-        if (is_wanted(item.input, item.output)) {
+        if (is_wanted(item)) {
             item.frame = clip.take(buffer);
         } else {
             clip.skip();
@@ -136,7 +147,7 @@ ClipFrame FrameSource::frame_of(const WorkItem& item, const BufferProvider& buff
     if (clip.has_several()) {
         const std::string advice =
             several_frames_advice(fs::path(item.input).stem().string() + destination_.extension());
-        throw Error(ErrorKind::unsupported, "this clip needs a command of its own: " + advice);
+        throw Error(ErrorKind::unsupported, "this clip needs a run of its own: " + advice);
     }
     return clip.take(buffer);
 }
@@ -170,7 +181,13 @@ bool FrameSource::replaces_input(const std::string& output) const {
     return !problem && real_inputs_.contains(real);
 }
 
-bool FrameSource::is_wanted(const std::string& input, const std::string& output) {
+bool FrameSource::is_wanted(WorkItem& item) {
+    const std::string& input = item.input;
+    const std::string& output = item.output;
+    std::error_code ignored;
+    item.is_output_new =
+        has_empty_folder_ || fs::symlink_status(component_name(output, 0), ignored).type() == fs::file_type::not_found;
+    if (item.is_output_new) return true;
     if (replaces_input(output)) {
         statistics_.fail({input, output, {ErrorKind::argument, output + ": the output would replace an input"}});
         return false;

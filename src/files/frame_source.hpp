@@ -19,6 +19,8 @@ struct WorkItem {
     std::string output;
     /// If there is none, `input` is a file that has yet to be opened.
     std::optional<ClipFrame> frame;
+    /// Whether nothing has the output's name.
+    bool is_output_new = false;
 };
 
 /// Hands out the frames of the input in order, to any thread. What it skips or refuses goes into the statistics.
@@ -42,11 +44,12 @@ public:
 
 private:
     void find_rivals();
-    bool is_wanted(std::size_t file);
+    [[nodiscard]] bool has_no_rival(std::size_t file) const;
     std::optional<WorkItem> next_of_clip(ClipReader& clip, const BufferProvider& buffer);
     [[nodiscard]] std::string output_of(const InputFile& file) const;
     [[nodiscard]] bool replaces_input(const std::string& output) const;
-    bool is_wanted(const std::string& input, const std::string& output);
+    /// Also finds out whether its output is new.
+    bool is_wanted(WorkItem& item);
 
     InputList inputs_;
     const InputFormats& formats_;
@@ -57,6 +60,8 @@ private:
     /// Found only once an output turns out to exist.
     mutable std::once_flag has_real_inputs_;
     mutable std::set<std::string> real_inputs_;
+    /// Whether the outputs go into a folder that had no entry at the start.
+    bool has_empty_folder_ = false;
     /// By input file.
     std::vector<std::string> outputs_;
     /// The inputs that want the same output as another, with that other.

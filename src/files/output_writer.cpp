@@ -71,7 +71,7 @@ FrameFiles::FrameFiles(OutputWriter& writer, const WorkItem& item, const FrameRe
     for (const FrameResult::File& file : result.files) {
         const std::string& name = names_.emplace_back(component_name(item.output, names_.size()));
         about_output(name, [&] {
-            put(files_.emplace_back(name), result.clip_header, file);
+            put(files_.emplace_back(name, item.is_output_new && names_.size() == 1), result.clip_header, file);
             if (!stay_open) files_.back().close();
         });
         sinks_.emplace_back(files_.back(), name, writer.closed_);

@@ -209,14 +209,16 @@ void StandardOutput::write(ByteSpan bytes) {
     write_all(pipe_ ? *pipe_ : STDOUT_FILENO, bytes, stop_);
 }
 
-FileSink::FileSink(const fs::path& path)
-    : path_(replaceable_target(path)),
+FileSink::FileSink(const fs::path& path) : FileSink(path, false) {}
+
+FileSink::FileSink(const fs::path& path, bool is_new)
+    : path_(is_new ? path : replaceable_target(path)),
       temporary_(temporary_beside(path_)),
       descriptor_(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
     if (descriptor_ < 0) fail_with_errno("create");
     // A private file must not become readable by being replaced.
     struct stat earlier {};
-    if (::stat(path_.c_str(), &earlier) == 0) ::fchmod(descriptor_, earlier.st_mode & 0777);
+    if (!is_new && ::stat(path_.c_str(), &earlier) == 0) ::fchmod(descriptor_, earlier.st_mode & 0777);
 }
 
 FileSink::~FileSink() {

@@ -11,8 +11,8 @@ namespace {
 using namespace detail;
 
 struct FakeTask : Task {
-    void load(bool alone) override {
-        was_alone = alone;
+    void load(Arrival arrival) override {
+        was_alone = arrival == Arrival::alone;
         demand = wanted;
         on_load();
     }

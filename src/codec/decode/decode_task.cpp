@@ -54,6 +54,8 @@ void DecodeTask::check_target() {
         shapes = {common_shape(components, is_planar)};
         return;
     }
+    if (std::holds_alternative<NewHostImage>(target_))
+        planes = {host_image_.emplace(common_shape(components, is_planar)).view()};
     if (const auto* image = std::get_if<Image>(&target_)) planes = {*image};
     if (const auto* view = std::get_if<WritableView>(&target_)) planes = {*view};
     if (const auto* frame = std::get_if<WritableFrame>(&target_)) planes = frame->planes;
@@ -65,14 +67,15 @@ void DecodeTask::check_target() {
     detail::check_target(components, shapes);
 }
 
-void DecodeTask::load(bool is_alone) {
+void DecodeTask::load(Arrival arrival) {
     estimate();
     request_->plan_packets(context_.packet_plans);
     if (is_streamed || !fits_at_once()) {
         demand.weight = 1;
         request_->packets();
-    } else if (!is_alone || !request_->is_all_wanted() || request_->file.source.memory().empty()) {
+    } else if (arrival != Arrival::alone || !request_->is_all_wanted() || request_->file.source.memory().empty()) {
         load_pack();
+        if (arrival == Arrival::single) pack_->prestage(context_.device.state());
     }
 }
 
@@ -95,6 +98,7 @@ DecodeResult DecodeTask::take_result() {
     DecodeResult result{std::move(outcome)};
     if (result.thrown) return result;
     result.warnings = request_->warnings();
+    result.host_image = std::move(host_image_);
     if (std::holds_alternative<NewPlanes>(target_)) {
         result.planes = std::move(images);
     } else if (!images.empty()) {

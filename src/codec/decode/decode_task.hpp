@@ -23,7 +23,7 @@ public:
 
     /// Reads the headers, checks the target, and sets the demand.
     virtual void estimate();
-    void load(bool is_alone) override;
+    void load(Arrival arrival) override;
     [[nodiscard]] bool can_share_launches(const Task& other) const override;
 
     /// The requests whose outputs come from this task's window: itself, unless it is a cluster.
@@ -72,6 +72,7 @@ protected:
     std::optional<Reader> reader_;
     std::optional<Selection> own_selection_;
     DecodeTarget target_;
+    std::optional<HostImage> host_image_;
     std::optional<GuardedSink> sink_;
     std::optional<OpenRequest> request_;
     std::optional<WindowSizes> sizes_;

@@ -51,10 +51,12 @@ struct Decoder::State final : Engine {
     DecodeResult reported(DecodeTask& task) const {
         DecodeResult result = task.take_result();
         result.throw_if_failed();
-        for (const std::string& warning : result.warnings) {
-            if (context.options.on_warning) context.options.on_warning(warning);
-        }
+        report(result.warnings);
         return result;
+    }
+
+    void report(const std::vector<std::string>& warnings) const {
+        if (context.options.on_warning) std::ranges::for_each(warnings, std::cref(context.options.on_warning));
     }
 
     DecodeResult decode(const Source& source, DecodeTarget target, const StripConsumer* strips = nullptr) {
@@ -70,13 +72,18 @@ struct Decoder::State final : Engine {
         const Control none;
         BatchProgress progress(none, files.size());
         FirstFailure failure;
+        std::vector<std::vector<std::string>> warnings(files.size());
         run_tasks(
             scheduler, files.size(), progress,
             [&](std::size_t index) { return std::make_unique<DecodeTask>(context, files[index], target_of(index)); },
             [&](std::size_t index, DecodeTask& task) {
-                if (failure.note(index, task)) take(index, reported(task));
+                if (!failure.note(index, task)) return 1;
+                DecodeResult result = task.take_result();
+                warnings[index] = std::move(result.warnings);
+                take(index, std::move(result));
                 return 1;
             });
+        for (const std::vector<std::string>& lines : warnings) report(lines);
         failure.throw_if_any();
     }
 
@@ -231,7 +238,7 @@ std::vector<StageTime> Decoder::profile(ByteSpan bytes) {
     DecoderSlot slot(state_->context.device, true);
     return profile_stages(slot.queue(), [&] {
         DecodeTask task(state_->context, bytes, NewImage());
-        slot.queue().on_host("read headers (host)", [&] { task.load(true); });
+        slot.queue().on_host("read headers (host)", [&] { task.load(Arrival::alone); });
         LoneGroup group(task);
         slot.run(group);
     });

@@ -51,9 +51,13 @@ void SegmentPack::fetch() {
     for (const Run& run : runs_) source_->read(run.bytes.begin, {fetched_.get() + run.offset, run.bytes.size()});
 }
 
+void SegmentPack::prestage(DeviceState& device) {
+    if (whole_ != nullptr && !source_->memory().empty()) prestaged_ = prestaged(device, source_->memory().first(size_));
+}
+
 void SegmentPack::add_runs(std::vector<UploadRun>& runs, std::uint64_t offset) const {
     if (fetched_) return runs.push_back({Rows::run(size_, offset), reinterpret_cast<std::byte*>(fetched_.get())});
-    const std::span memory = std::as_bytes(source_->memory());
+    const std::span memory = std::as_bytes(prestaged_.size() > 0 ? prestaged_.bytes() : source_->memory());
     for (const Run& run : runs_) {
         const Rows rows = Rows::run(run.bytes.size(), offset + run.offset);
         runs.push_back(memory.empty() ? UploadRun{rows, nullptr, source_, run.bytes.begin}

@@ -23,6 +23,9 @@ public:
     /// Reads the bytes now, so that no other thread need touch the source.
     void fetch();
 
+    /// For a whole file in memory: copies it to pinned memory now, if that pays.
+    void prestage(DeviceState& device);
+
     /// For the pack at that offset of a buffer.
     void add_runs(std::vector<UploadRun>& runs, std::uint64_t offset) const;
 
@@ -40,6 +43,7 @@ private:
     std::vector<Run> runs_;
     std::uint64_t size_ = 0;
     std::unique_ptr<std::uint8_t[]> fetched_;
+    PinnedMemory prestaged_;
 };
 
 /// The packs of a group, one after the other. They must outlive their use here.

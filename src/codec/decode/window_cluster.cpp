@@ -117,7 +117,7 @@ void ClusterTask::estimate() {
     if (!request_) open();
 }
 
-void ClusterTask::load(bool /*is_alone*/) {
+void ClusterTask::load(Arrival /*arrival*/) {
     estimate();
     request_->plan_packets(context_.packet_plans);
     const bool is_sound = request_->packets().warnings().empty() && !request_->headers.is_truncated;

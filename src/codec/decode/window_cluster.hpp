@@ -21,7 +21,7 @@ public:
     ClusterTask(DecodeContext& context, std::span<const DecodeRequest> requests, const RequestCluster& cluster);
 
     void estimate() override;
-    void load(bool is_alone) override;
+    void load(Arrival arrival) override;
     [[nodiscard]] std::vector<DecodeTask*> outputs() override;
     [[nodiscard]] std::shared_ptr<const std::vector<std::uint32_t>> chosen_blocks() const override { return blocks_; }
 

@@ -101,7 +101,7 @@ std::shared_ptr<const EncodeSetup> EncodeTask::make_setup(std::vector<Shape> sha
         EncodeSetup{std::move(shapes), frame_.subsampling, space, std::move(parameters), std::move(target), own});
 }
 
-void EncodeTask::load(bool /*is_alone*/) {
+void EncodeTask::load(Arrival /*arrival*/) {
     estimate();
     if (!stored_) return;
     if (stored_->source != nullptr && !stored_->source->is_local() && !is_streamed) {

@@ -135,7 +135,7 @@ std::vector<StageTime> Encoder::profile(const Image& picture) {
     EncoderSlot slot(state_->context.device, true);
     return profile_stages(slot.queue(), [&] {
         EncodeTask task(state_->context, {picture});
-        task.load(true);
+        task.load(Arrival::alone);
         LoneGroup group(task);
         slot.run(group);
     });

@@ -66,7 +66,7 @@ void Scheduler::load(Tasks tasks, bool is_alone) {
         Task& task = *tasks[index];
         task.guard([&] {
             task.throw_if_cancelled();
-            task.load(is_alone && tasks.size() == 1);
+            task.load(tasks.size() > 1 ? Arrival::together : is_alone ? Arrival::alone : Arrival::single);
         });
     };
     if (2 * running_threads_ <= host_threads()) return parallel_for(tasks.size(), load_one);

@@ -28,6 +28,12 @@ struct Demand {
     }
 };
 
+enum class Arrival : std::uint8_t {
+    alone,     ///< The scheduler has no other work, so host work may wait to overlap the task's own upload.
+    single,    ///< Its thread brought no other task, and has time for work that would hold up a group.
+    together,  ///< Its thread brought several.
+};
+
 /// One request on its way through a scheduler.
 class Task {
 public:
@@ -37,8 +43,7 @@ public:
     virtual ~Task() = default;
 
     /// The host's work before any launch: reading and parsing. It sets `demand` and `is_streamed`.
-    /// A task that `is_alone` may leave work to its slot, where it overlaps a transfer.
-    virtual void load(bool is_alone) = 0;
+    virtual void load(Arrival arrival) = 0;
 
     /// For loaded tasks of one scheduler.
     [[nodiscard]] virtual bool can_share_launches(const Task& other) const = 0;

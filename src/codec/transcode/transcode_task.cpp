@@ -69,7 +69,7 @@ void TranscodeTask::estimate() {
     demand.weight = std::max(demand.weight, setup_->device_bytes / most_recoding_bytes(device));
 }
 
-void TranscodeTask::load(bool /*is_alone*/) {
+void TranscodeTask::load(Arrival /*arrival*/) {
     estimate();
     request_->packets();
     if (setup_->device_bytes <= most_recoding_bytes(context_.device.state()))

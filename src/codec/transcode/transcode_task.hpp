@@ -44,7 +44,7 @@ public:
 
     /// Reads the headers, and sets the demand.
     void estimate();
-    void load(bool is_alone) override;
+    void load(Arrival arrival) override;
     [[nodiscard]] bool can_share_launches(const Task& other) const override;
 
     // These follow `load`.

@@ -1,12 +1,14 @@
 #include "image/staging/transfer.hpp"
 
 #include <atomic>
+#include <bit>
 #include <cstring>
 
 #include <pelwave/parallel.hpp>
 
 #include "image/shape.hpp"
 #include "image/staging/chunks.hpp"
+#include "image/staging/streaming_copy.hpp"
 
 namespace pelwave::detail {
 
@@ -14,8 +16,12 @@ namespace {
 
 /// Large enough that a chunk's command costs little beside its copy, and small enough to stay in a core's cache.
 constexpr std::size_t usual_chunk_bytes = 2 << 20;
+/// Copying fewer bytes takes a thread no longer than a command does.
+constexpr std::size_t least_prestaged_bytes = 1 << 16;
 /// Copying fewer bytes costs a thread less than a command costs all threads.
 constexpr std::size_t least_direct_bytes = 1 << 19;
+/// With so few, the group is small and the time of this thread counts for more.
+constexpr std::size_t few_runs = 32;
 
 /// Calls `visit(first_host_row, rows)` for each run of evenly spaced rows, from the lowest address up.
 template <typename View, typename Visit>
@@ -41,6 +47,10 @@ void for_each_run(const Patch& patch, const View& view, Visit visit) {
 
 std::size_t chunk_bytes(const DeviceState& device) {
     return device.options().limits.staging_chunk_bytes.value_or(usual_chunk_bytes);
+}
+
+bool needs_staging(const DeviceState& device) {
+    return device.info().kind != DeviceKind::cpu || device.options().limits.staging_chunk_bytes;
 }
 
 /// Joins runs that continue each other on both sides, and returns whether all lie in pinned memory.
@@ -74,7 +84,7 @@ bool goes_directly(const Transfer& transfer, std::vector<Run>& runs) {
     std::erase_if(runs, [](const Run& run) { return run.rows.bytes() == 0; });
     if (std::ranges::any_of(runs, [](const Run& run) { return run.memory == nullptr; })) return false;
     DeviceState& device = transfer.device;
-    if (device.info().kind == DeviceKind::cpu && !device.options().limits.staging_chunk_bytes) return true;
+    if (!needs_staging(device)) return true;
     const auto has_gaps = [](const Run& run) {
         return run.rows.device_end() - run.rows.device_offset > run.rows.bytes();
     };
@@ -83,14 +93,16 @@ bool goes_directly(const Transfer& transfer, std::vector<Run>& runs) {
     std::size_t bytes = 0;
     for (const Run& run : runs) bytes += run.rows.bytes();
     if (runs.empty() || (transfer.is_alone && runs.size() == 1 && bytes <= 2 * chunk_bytes(device))) return true;
-    return join_runs(device, runs) && (runs.size() == 1 || bytes / runs.size() >= least_direct_bytes);
+    if (!join_runs(device, runs)) return false;
+    const std::size_t least_bytes = runs.size() <= few_runs ? least_prestaged_bytes : least_direct_bytes;
+    return runs.size() == 1 || bytes / runs.size() >= least_bytes;
 }
 
 void fill_chunk(const Chunk& chunk, std::span<const UploadRun> runs, std::uint8_t* pinned) {
     chunk.for_each_stretch([&](std::size_t run, std::size_t in_run, std::size_t in_chunk, std::size_t bytes) {
         const UploadRun& from = runs[run];
         if (from.source != nullptr) return from.source->read(from.source_offset + in_run, {pinned + in_chunk, bytes});
-        std::memcpy(pinned + in_chunk, from.memory + in_run, bytes);
+        streaming_copy(pinned + in_chunk, from.memory + in_run, bytes);
     });
 }
 
@@ -107,6 +119,21 @@ class StagingQueues {
 public:
     explicit StagingQueues(DeviceState& device) : device_(device) {}
 
+    /// A queue for this thread alone, until the pointer goes.
+    auto lend() {
+        const auto give_back = [this](Queue* queue) {
+            const std::lock_guard lock(mutex_);
+            idle_.emplace_back(queue);
+            --lent_;
+        };
+        std::unique_ptr<Queue, decltype(give_back)> queue(take().release(), give_back);
+        ++lent_;
+        return queue;
+    }
+
+    [[nodiscard]] bool is_idle() const { return lent_ == 0; }
+
+private:
     std::unique_ptr<Queue> take() {
         std::unique_lock lock(mutex_);
         if (idle_.empty()) {
@@ -118,13 +145,8 @@ public:
         return queue;
     }
 
-    void give_back(std::unique_ptr<Queue> queue) {
-        const std::lock_guard lock(mutex_);
-        idle_.push_back(std::move(queue));
-    }
-
-private:
     DeviceState& device_;
+    std::atomic<int> lent_ = 0;
     std::mutex mutex_;
     std::vector<std::unique_ptr<Queue>> idle_;
 };
@@ -136,12 +158,11 @@ void move_chunks(DeviceState& device, const std::vector<Strand>& strands, std::s
     std::atomic<std::size_t> next = 0;
     parallel_for(std::min(strands.size(), most_threads), [&](std::size_t) {
         if (next >= strands.size()) return;
-        std::unique_ptr<Queue> queue = queues.take();
+        const auto queue = queues.lend();
         const PinnedMemory pinned = device.allocate_pinned(chunk_bytes(device));
         for (std::size_t index = next++; index < strands.size(); index = next++) {
             for (const Chunk& chunk : strands[index]) move(chunk, *queue, pinned.data());
         }
-        queues.give_back(std::move(queue));
     });
 }
 
@@ -156,6 +177,17 @@ void add_runs(std::vector<UploadRun>& runs, const HostView& source, const Patch&
 
 void add_runs(std::vector<DownloadRun>& runs, const Patch& source, const WritableView& target) {
     for_each_run(source, target, [&](std::byte* host, const Rows& rows) { runs.push_back({rows, host}); });
+}
+
+PinnedMemory prestaged(DeviceState& device, ByteSpan bytes) {
+    if (!needs_staging(device) || bytes.size() < least_prestaged_bytes || bytes.size() > usual_chunk_bytes ||
+        !device.pinned_around(bytes.data()).empty()) {
+        return {};
+    }
+    // Few sizes, so that the pool has them.
+    PinnedMemory copy = device.allocate_pinned(std::bit_ceil(bytes.size()));
+    streaming_copy(copy.data(), std::as_bytes(bytes).data(), bytes.size());
+    return copy;
 }
 
 void enqueue_upload(Queue& queue, const HostView& source, const Patch& target) {
@@ -176,19 +208,23 @@ void Transfer::upload(Queue& queue, std::vector<UploadRun> runs, ScratchPinned* 
     // The driver's staging blocks, so it must not hold the turn.
     if (goes_directly(*this, runs)) return runs.size() == 1 ? write() : device.in_turn(write);
 
-    ChunkCutter cutter(chunk_bytes(device), spans_gaps);
+    const std::size_t span = runs.back().rows.device_end() - runs.front().rows.device_offset;
+    const bool fits_mirror = mirror != nullptr && span <= 2 * chunk_bytes(device);
+    ChunkCutter cutter((fits_mirror ? 2 : 1) * chunk_bytes(device), spans_gaps);
     for (const UploadRun& run : runs) cutter.add(run.rows, false);
     const std::vector<Strand>& strands = cutter.strands();
-    if (mirror != nullptr && strands.size() == 1) {
+    if (fits_mirror && strands.size() == 1) {
         const Chunk& chunk = strands[0][0];
         std::uint8_t* const pinned = mirror->reserve(chunk.range().bytes()).data();
         fill_chunk(chunk, runs, pinned);
         return device.in_turn([&] { queue.write(stage, pinned, buffer, chunk.range()); });
     }
     queue.on_host(stage, [&] {
-        move_chunks(device, strands, most_copying_threads, [&](const Chunk& chunk, Queue& own, std::uint8_t* pinned) {
+        // Beside other transfers, more threads would only take each other's cores.
+        const std::size_t threads = is_alone ? most_copying_threads : 1;
+        move_chunks(device, strands, threads, [&](const Chunk& chunk, Queue& own, std::uint8_t* pinned) {
             fill_chunk(chunk, runs, pinned);
-            own.finish_after([&] { own.write(stage, pinned, buffer, chunk.range()); });
+            own.finish_after([&] { device.in_turn([&] { own.write(stage, pinned, buffer, chunk.range()); }); });
         });
     });
 }
@@ -209,9 +245,11 @@ void Transfer::download_staged(const std::vector<DownloadRun>& runs) const {
         cutter.add(run.rows, run.sink != nullptr);
         has_sinks |= run.sink != nullptr;
     }
-    move_chunks(device, cutter.strands(), has_sinks ? host_threads() : most_copying_threads,
+    // Sinks are slow, and so are worth every core that no other transfer has.
+    const std::size_t for_sinks = device.kept<StagingQueues>().is_idle() ? host_threads() : 1;
+    move_chunks(device, cutter.strands(), has_sinks ? for_sinks : most_copying_threads,
                 [&](const Chunk& chunk, Queue& own, std::uint8_t* pinned) {
-                    own.finish_after([&] { own.read(stage, buffer, pinned, chunk.range()); });
+                    own.finish_after([&] { device.in_turn([&] { own.read(stage, buffer, pinned, chunk.range()); }); });
                     empty_chunk(chunk, runs, pinned);
                 });
 }

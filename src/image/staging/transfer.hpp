@@ -28,6 +28,10 @@ struct DownloadRun {
 void add_runs(std::vector<UploadRun>& runs, const HostView& source, const Patch& target);
 void add_runs(std::vector<DownloadRun>& runs, const Patch& source, const WritableView& target);
 
+/// A pinned copy of a small file, or nothing where that would not pay. Threads that each bring one picture make such
+/// copies side by side, and so spare their group's thread the work.
+PinnedMemory prestaged(DeviceState& device, ByteSpan bytes);
+
 /// These only queue the driver's own transfers.
 void enqueue_upload(Queue& queue, const HostView& source, const Patch& target);
 void enqueue_download(Queue& queue, const Patch& source, const WritableView& target);
