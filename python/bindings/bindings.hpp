@@ -8,6 +8,7 @@ void bind_device(nb::module_& module);
 void bind_image(nb::module_& module);
 void bind_encoder(nb::module_& module);
 void bind_decoder(nb::module_& module);
+void bind_reader(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_file_runs(nb::module_& module);
 void bind_operations(nb::module_& module);
@@ -15,6 +16,31 @@ void bind_kernel(nb::module_& module);
 
 EncodeOptions encode_options(const nb::dict& given);
 DecodeOptions decode_options(const nb::dict& given);
+
+/// Into a `Selection`, or the same fields of `DecodeOptions`.
+template <typename Fields>
+Keywords take_selection(const nb::dict& given, Fields& fields) {
+    Keywords keywords(given);
+    keywords.take("reduce", fields.reduce)
+        .take("region", fields.region)
+        .take("layers", fields.layers)
+        .take("colours", fields.colours)
+        .take("components", fields.components)
+        .take("planar", fields.planar);
+    return keywords;
+}
+
+/// The fields of a `pelwave.Info`.
+nb::dict describe_file(const FileInfo& file);
+
+/// A request is a tuple of a reader, a selection, and a target or whether a new one is on the device. A result is one
+/// of a new picture or None, the warnings, and an exception or None.
+nb::tuple run_request(Decoder& decoder, const DecodeOptions& options, nb::handle request);
+nb::list run_requests(Decoder& decoder, const DecodeOptions& options, const nb::list& requests,
+                      const nb::callable& listen);
+
+/// An instance of the error's class in `pelwave.errors`.
+nb::object exception_of(const Error& error);
 
 template <typename Value>
 nb::object held(Value value) {

@@ -1,31 +1,14 @@
-#include <mutex>
-
 #include "bindings.hpp"
 
 namespace pelwave::python {
 
 namespace {
 
-/// Keeps the warnings of the decoder's threads until Python asks.
-class Warnings {
-public:
-    void add(const std::string& warning) {
-        const std::lock_guard lock(mutex_);
-        lines_.push_back(warning);
-    }
-    std::vector<std::string> take() {
-        const std::lock_guard lock(mutex_);
-        return std::exchange(lines_, {});
-    }
-
-private:
-    std::mutex mutex_;
-    std::vector<std::string> lines_;
-};
+/// Kept until Python asks. A call's warnings come on its own thread.
+thread_local std::vector<std::string> kept_warnings;
 
 struct Decoding {
     DecodeOptions options;
-    std::shared_ptr<Warnings> warnings;
     Decoder decoder;
 
     [[nodiscard]] Shape shape_of(const Source& file) const {
@@ -93,13 +76,7 @@ nb::list batch_layouts(const Held<Decoding>& self, const nb::list& given) {
 
 DecodeOptions decode_options(const nb::dict& given) {
     DecodeOptions options;
-    Keywords(given)
-        .take("reduce", options.reduce)
-        .take("region", options.region)
-        .take("layers", options.layers)
-        .take("colours", options.colours)
-        .take("components", options.components)
-        .take("planar", options.planar)
+    take_selection(given, options)
         .take("partial", options.partial)
         .take("limits", options.limits)
         .take("frames_in_flight", options.frames_in_flight)
@@ -135,13 +112,17 @@ void bind_decoder(nb::module_& module) {
         .def("batch_layouts", batch_layouts)
         .def("decode_into", decode_into)
         .def("decode_batch_into", decode_batch_into)
-        .def("take_warnings", [](Self self) { return texts(self->warnings->take()); });
+        .def("run", [](Self self, nb::handle request) { return run_request(self->decoder, self->options, request); })
+        .def("run_batch",
+             [](Self self, const nb::list& requests, const nb::callable& listen) {
+                 return run_requests(self->decoder, self->options, requests, listen);
+             })
+        .def("take_warnings", [](Self) { return texts(std::exchange(kept_warnings, {})); });
 
     module.def("new_decoder", [](const Held<Device>& device, const nb::dict& given) {
         DecodeOptions options = decode_options(given);
-        const auto warnings = std::make_shared<Warnings>();
-        options.on_warning = [warnings](const std::string& warning) { warnings->add(warning); };
-        return held(Decoding{options, warnings, Decoder(*device, options)});
+        options.on_warning = [](const std::string& warning) { kept_warnings.push_back(warning); };
+        return held(Decoding{options, Decoder(*device, options)});
     });
 }
 

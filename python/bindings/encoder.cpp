@@ -51,6 +51,10 @@ Metadata metadata_from(const nb::dict& given) {
     return metadata;
 }
 
+[[noreturn]] void refuse_bits() {
+    throw Error(ErrorKind::argument, "bits is for arrays; an Image has those of its format");
+}
+
 /// Returns the codestreams and their warnings.
 template <typename Picture>
 nb::tuple encode_all(Encoder& encoder, const std::vector<Picture>& pictures, const Metadata& metadata) {
@@ -80,8 +84,23 @@ nb::tuple encode_pictures(const Held<Encoder>& encoder, const nb::list& pictures
     }
     if (images.empty()) return encode_all(*encoder, views, metadata_from(metadata));
     if (!views.empty()) throw Error(ErrorKind::argument, "a batch has Images or arrays, not both");
-    if (bits != 0) throw Error(ErrorKind::argument, "bits is for arrays; an Image has those of its format");
+    if (bits != 0) refuse_bits();
     return encode_all(*encoder, images, metadata_from(metadata));
+}
+
+/// Returns the codestream and its warnings.
+nb::tuple encode_planes(const Held<Encoder>& encoder, const nb::list& planes, nb::handle given_bits,
+                        const nb::dict& given) {
+    Loans loans;
+    Frame frame;
+    const int bits = value_of<int>("bits", given_bits);
+    for (const nb::handle plane : planes) {
+        if (is_image(plane) && bits != 0) refuse_bits();
+        frame.planes.push_back(is_image(plane) ? Input(image_of(plane)) : Input(loans.view(plane, bits)));
+    }
+    Codestream coded = on_device([&, metadata = metadata_from(given)] { return encoder->encode(frame, metadata); });
+    const nb::list warnings = texts(coded.report.warnings);
+    return nb::make_tuple(held(std::move(coded)), warnings);
 }
 
 void bind_codestream(nb::module_& module) {
@@ -108,7 +127,7 @@ void bind_codestream(nb::module_& module) {
 
 void bind_encoder(nb::module_& module) {
     bind_codestream(module);
-    nb::class_<Held<Encoder>>(module, "Encoder").def("encode", encode_pictures);
+    nb::class_<Held<Encoder>>(module, "Encoder").def("encode", encode_pictures).def("encode_planes", encode_planes);
     module.def("new_encoder", [](const Held<Device>& device, const nb::dict& given) {
         return held(Encoder(*device, encode_options(given)));
     });

@@ -1,9 +1,9 @@
-#include <future>
 #include <mutex>
 
 #include <pelwave/files.hpp>
 
 #include "bindings.hpp"
+#include "listening.hpp"
 
 namespace pelwave::python {
 
@@ -20,8 +20,7 @@ nb::str file_name(const std::string& name) {
 }
 
 nb::tuple describe_failure(const FileFailure& failure) {
-    const nb::object kind = nb::module_::import_("pelwave.errors").attr(name_of(failure.error.kind()));
-    return nb::make_tuple(file_name(failure.input), file_name(failure.output), kind(text(failure.error.what())));
+    return nb::make_tuple(file_name(failure.input), file_name(failure.output), exception_of(failure.error));
 }
 
 nb::tuple describe_progress(const FileProgress& progress) {
@@ -91,8 +90,7 @@ struct News {
     std::vector<FileFailure> failures;
 };
 
-/// The run has a thread of its own, so that this one hears Ctrl-C wherever the run waits. `listen` is called often with
-/// the news, and returns whether to stop.
+/// `listen` is called often with the news, and returns whether to stop.
 FileReport run_and_listen(const std::function<FileReport(const FileOptions&)>& run, FileOptions options,
                           const nb::callable& listen) {
     std::mutex mutex;
@@ -101,15 +99,12 @@ FileReport run_and_listen(const std::function<FileReport(const FileOptions&)>& r
         const std::lock_guard lock(mutex);
         list.push_back(std::move(item));
     };
-    std::stop_source stop;
-    options.stop = stop.get_token();
     options.on_progress = [&](const FileProgress& progress) { post(waiting.progress, progress); };
     options.on_failure = [&](const FileFailure& failure) { post(waiting.failures, failure); };
     options.on_warning = [&](const std::string& file, const std::string& warning) {
         post(waiting.warnings, std::pair(file, warning));
     };
     const auto tell_python = [&] {
-        if (PyErr_CheckSignals() != 0) throw nb::python_error();
         std::unique_lock lock(mutex);
         const News news = std::exchange(waiting, {});
         lock.unlock();
@@ -117,24 +112,12 @@ FileReport run_and_listen(const std::function<FileReport(const FileOptions&)>& r
         const nb::object answer =
             listen(list_of(news.progress, describe_progress), list_of(news.warnings, describe_warning),
                    list_of(news.failures, describe_failure));
-        if (nb::cast<bool>(answer)) stop.request_stop();
+        return nb::cast<bool>(answer);
     };
-
-    tell_python();
-    std::future<FileReport> report = on_device([&] { return std::async(std::launch::async, run, options); });
-    try {
-        for (bool has_ended = false; !has_ended;) {
-            has_ended =
-                on_device([&] { return report.wait_for(std::chrono::milliseconds(20)); }) == std::future_status::ready;
-            tell_python();
-        }
-    } catch (...) {
-        stop.request_stop();
-        const nb::gil_scoped_release release;
-        report.wait();
-        throw;
-    }
-    return report.get();
+    return run_while_listening(tell_python, [&](std::stop_token stop) {
+        options.stop = std::move(stop);
+        return run(options);
+    });
 }
 
 /// `convert` is one of the library's three calls, in either of its overloads. Without an output, `input` lists pairs.

@@ -26,6 +26,8 @@ nb::dict describe_metadata(const Metadata& metadata) {
     return fields;
 }
 
+}  // namespace
+
 nb::dict describe_file(const FileInfo& file) {
     nb::dict fields;
     fields["container"] = name_of(file.container);
@@ -60,6 +62,8 @@ nb::dict describe_file(const FileInfo& file) {
     fields["warnings"] = texts(file.warnings);
     return fields;
 }
+
+namespace {
 
 nb::dict read_info(nb::handle file, const nb::dict& given, bool as_decoded) {
     Loans loans;

@@ -4,8 +4,12 @@ namespace pelwave::python {
 
 namespace {
 
+nb::object error_class(const char* name) {
+    return nb::module_::import_("pelwave.errors").attr(name);
+}
+
 void raise_as(const char* class_name, const std::exception& error) {
-    PyErr_SetObject(nb::module_::import_("pelwave.errors").attr(class_name).ptr(), text(error.what()).ptr());
+    PyErr_SetObject(error_class(class_name).ptr(), text(error.what()).ptr());
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -20,6 +24,10 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 }  // namespace
 
+nb::object exception_of(const Error& error) {
+    return error_class(name_of(error.kind()))(text(error.what()));
+}
+
 }  // namespace pelwave::python
 
 NB_MODULE(_core, module) {
@@ -33,6 +41,7 @@ NB_MODULE(_core, module) {
     bind_image(module);
     bind_encoder(module);
     bind_decoder(module);
+    bind_reader(module);
     bind_files(module);
     bind_file_runs(module);
     bind_operations(module);

@@ -2,7 +2,19 @@
 
 from ._core import Codestream, profile_names
 from ._core import version as __version__
-from .codec import decode, decode_batch, decode_components, encode, encode_batch, release_coders, save, transcode
+from .codec import (
+    decode,
+    decode_batch,
+    decode_components,
+    encode,
+    encode_batch,
+    encode_planes,
+    release_coders,
+    run_request,
+    run_requests,
+    save,
+    transcode,
+)
 from .coders import Decoder, Encoder
 from .device import Device, DeviceInfo, default_device, pinned_copy, pinned_empty, set_default_device
 from .errors import (
@@ -38,19 +50,20 @@ from .operations import (
     upload,
     value_range,
 )
-from .options import DecodeOptions, EncodeOptions
+from .options import DecodeOptions, EncodeOptions, Selection
+from .reader import Reader, Request, Result
 from .transforms import forward_wavelet, inverse_wavelet, rgb_to_video, rgb_to_yuv, video_to_rgb, yuv_to_rgb
 from .views import View
 
 __all__ = [
-    "CancelledError",
-    "FileFailure", "FileProgress", "FileReport", "RawLayout", "decode_files", "encode_files", "transcode_files",
-    "ArgumentError", "Codestream", "CorruptError", "Counts", "CutShortError", "DecodeOptions", "Decoder", "Device",
-    "DeviceError", "DeviceInfo", "EncodeOptions", "Encoder", "Error", "FileError", "ForkError", "Format", "Image",
-    "Info", "Kernel", "LimitError", "Metadata", "OutOfMemoryError", "PelwaveWarning", "Ranges", "Sums",
+    "ArgumentError", "CancelledError", "Codestream", "CorruptError", "Counts", "CutShortError", "DecodeOptions",
+    "Decoder", "Device", "DeviceError", "DeviceInfo", "EncodeOptions", "Encoder", "Error", "FileError", "FileFailure",
+    "FileProgress", "FileReport", "ForkError", "Format", "Image", "Info", "Kernel", "LimitError", "Metadata",
+    "OutOfMemoryError", "PelwaveWarning", "Ranges", "RawLayout", "Reader", "Request", "Result", "Selection", "Sums",
     "UnsupportedError", "View", "__version__", "absolute_difference", "add", "compare", "convolve", "copy", "decode",
-    "decode_batch", "decode_components", "default_device", "encode", "encode_batch", "forward_wavelet", "histogram",
-    "info", "info_batch", "inverse_wavelet", "multiply", "pinned_copy", "pinned_empty", "profile_names",
-    "release_coders", "resample", "rgb_to_video", "rgb_to_yuv", "save", "set_default_device", "statistics",
-    "subtract", "transcode", "upload", "value_range", "video_to_rgb", "yuv_to_rgb",
+    "decode_batch", "decode_components", "decode_files", "default_device", "encode", "encode_batch", "encode_files",
+    "encode_planes", "forward_wavelet", "histogram", "info", "info_batch", "inverse_wavelet", "multiply",
+    "pinned_copy", "pinned_empty", "profile_names", "release_coders", "resample", "rgb_to_video", "rgb_to_yuv",
+    "run_request", "run_requests", "save", "set_default_device", "statistics", "subtract", "transcode",
+    "transcode_files", "upload", "value_range", "video_to_rgb", "yuv_to_rgb",
 ]  # fmt: skip

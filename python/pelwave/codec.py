@@ -2,7 +2,8 @@
 
 import functools
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Unpack, overload
 
@@ -15,6 +16,8 @@ from .formats import Array
 from .headers import Metadata
 from .operands import Picture, Place, device_for
 from .options import Coder, DecodeOptions, EncodeOptions, File, Limits, Path
+from .reader import Request, Result
+from .sources import content_of, is_file_object
 
 FORMS: dict[str, EncodeOptions] = {
     ".jph": {"container": "jph", "coder": "ht"},
@@ -26,24 +29,24 @@ FORMS: dict[str, EncodeOptions] = {
 
 
 @dataclass(frozen=True)
-class _Request:
+class _CoderKey:
     device: Device
     spelling: str
     options: Mapping[str, Any] = field(compare=False)
 
     @staticmethod
-    def of(device: Device, options: Mapping[str, Any]) -> "_Request":
-        return _Request(device, repr(sorted(options.items())), options)
+    def of(device: Device, options: Mapping[str, Any]) -> "_CoderKey":
+        return _CoderKey(device, repr(sorted(options.items())), options)
 
 
 @functools.lru_cache(maxsize=4)
-def _encoder(request: _Request) -> Encoder:
-    return Encoder(device=request.device, **request.options)
+def _encoder(key: _CoderKey) -> Encoder:
+    return Encoder(device=key.device, **key.options)
 
 
 @functools.lru_cache(maxsize=4)
-def _decoder(request: _Request) -> Decoder:
-    return Decoder(device=request.device, **request.options)
+def _decoder(key: _CoderKey) -> Decoder:
+    return Decoder(device=key.device, **key.options)
 
 
 def release_coders() -> None:
@@ -61,7 +64,7 @@ def encode(
     **options: Unpack[EncodeOptions],
 ) -> Codestream:
     """Bare, lossless HTJ2K unless the options say otherwise. See `Encoder.encode`."""
-    return _encoder(_Request.of(device_for([picture], device), options)).encode(picture, bits=bits, metadata=metadata)
+    return _encoder(_CoderKey.of(device_for([picture], device), options)).encode(picture, bits=bits, metadata=metadata)
 
 
 def encode_batch(
@@ -73,8 +76,22 @@ def encode_batch(
     **options: Unpack[EncodeOptions],
 ) -> list[Codestream]:
     """See `Encoder.encode_batch`."""
-    encoder = _encoder(_Request.of(_batch_device(pictures, device), options))
+    encoder = _encoder(_CoderKey.of(_batch_device(pictures, device), options))
     return encoder.encode_batch(pictures, bits=bits, metadata=metadata)
+
+
+def encode_planes(
+    planes: Sequence[Picture],
+    *,
+    bits: int | None = None,
+    metadata: Metadata | None = None,
+    device: Device | None = None,
+    **options: Unpack[EncodeOptions],
+) -> Codestream:
+    """See `Encoder.encode_planes`."""
+    return _encoder(_CoderKey.of(device_for(planes, device), options)).encode_planes(
+        planes, bits=bits, metadata=metadata
+    )
 
 
 def _batch_device(pictures: object, device: Device | None) -> Device:
@@ -105,8 +122,8 @@ def decode(
 @overload
 def decode(file: File, out: Place, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> Place: ...
 def decode(file: File, out: Any = None, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> Any:
-    """Takes bytes or a path. See `Decoder.decode`."""
-    return _decoder(_Request.of(device_for([out], device), options)).decode(file, out)
+    """Takes bytes, a path or an open file. See `Decoder.decode`."""
+    return _decoder(_CoderKey.of(device_for([out], device), options)).decode(file, out)
 
 
 @overload
@@ -121,12 +138,30 @@ def decode_batch(
     files: Iterable[File], out: Any = None, *, device: Device | None = None, **options: Unpack[DecodeOptions]
 ) -> Any:
     """See `Decoder.decode_batch`."""
-    return _decoder(_Request.of(_batch_device(out, device), options)).decode_batch(files, out)
+    return _decoder(_CoderKey.of(_batch_device(out, device), options)).decode_batch(files, out)
+
+
+def run_request(request: Request, *, device: Device | None = None) -> Result:
+    """See `Decoder.run`."""
+    return _decoder(_CoderKey.of(device_for([request.out], device), {})).run(request)
+
+
+def run_requests(
+    requests: Iterable[Request],
+    *,
+    device: Device | None = None,
+    cancel: threading.Event | None = None,
+    on_progress: Callable[[float], object] | None = None,
+) -> list[Result]:
+    """See `Decoder.run_batch`."""
+    listed = list(requests)
+    decoder = _decoder(_CoderKey.of(device_for([request.out for request in listed[:1]], device), {}))
+    return decoder.run_batch(listed, cancel=cancel, on_progress=on_progress)
 
 
 def decode_components(file: File, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> list[Array]:
     """An array for each component, at its own size, depth and sign."""
-    return _decoder(_Request.of(device or default_device(), options)).decode_components(file)
+    return _decoder(_CoderKey.of(device or default_device(), options)).decode_components(file)
 
 
 def transcode(
@@ -145,6 +180,7 @@ def transcode(
     form = FORMS.get(os.path.splitext(path or "")[1].lower(), FORMS[".jph"])
     in_boxes = form["container"] != "bare" if in_boxes is None else in_boxes
     options = {"path": path, "coder": coder or form["coder"], "in_boxes": in_boxes, "limits": limits}
-    result, warnings = _core.transcode((device or default_device())._handle, file, options)
+    content = content_of(file) if is_file_object(file) else file
+    result, warnings = _core.transcode((device or default_device())._handle, content, options)
     warn(warnings)
     return result if path is None else None

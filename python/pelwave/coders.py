@@ -1,9 +1,10 @@
 """Encoder and Decoder, which keep their plans, buffers and threads between calls. Any thread may call them."""
 
 import os
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar, Unpack, overload
+from typing import Any, TypeVar, Unpack, cast, overload
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from .headers import Metadata
 from .image import Image
 from .operands import Picture, Place, Targets, source, unchecked
 from .options import DecodeOptions, EncodeOptions, File
+from .reader import Reader, Request, Result
+from .sources import content_of, is_file_object
 from .views import View
 
 Pictures = TypeVar("Pictures", bound=Sequence[Picture] | Array)
@@ -32,8 +35,8 @@ def _listed(items: Iterable[Any], what: str) -> list[Any]:
 def _contents(files: Iterable[File]) -> list[Any]:
     listed = _listed(files, "files")
     # Asking an abstract class about each file would take a good part of a small picture's time.
-    paths = {kind for kind in set(map(type, listed)) if issubclass(kind, str | os.PathLike)}
-    return [_core.read_file(file) if type(file) in paths else file for file in listed] if paths else listed
+    unread = {kind for kind in set(map(type, listed)) if issubclass(kind, str | os.PathLike) or is_file_object(kind)}
+    return [content_of(file) if type(file) in unread else file for file in listed] if unread else listed
 
 
 class Encoder:
@@ -60,6 +63,15 @@ class Encoder:
         warn(warnings)
         return coded
 
+    def encode_planes(
+        self, planes: Iterable[Picture], *, bits: int | None = None, metadata: Metadata | None = None
+    ) -> Codestream:
+        """One picture from planes that each have their own size, such as those of 4:2:0. The first is the largest."""
+        handles = [source(plane) for plane in planes]
+        coded, warnings = self._handle.encode_planes(handles, bits or 0, vars(metadata) if metadata else {})
+        warn(warnings)
+        return coded
+
 
 class Decoder:
     """Reads JPEG 2000 and HTJ2K, bare or in boxes. It stays usable after an error."""
@@ -67,6 +79,43 @@ class Decoder:
     def __init__(self, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> None:
         self.device = device or default_device()
         self._handle = _core.new_decoder(self.device._handle, options)
+        self._partial, self._limits = options.get("partial"), options.get("limits")
+
+    def run(self, request: Request) -> Result:
+        """A fault of the file or the target is the result's error, and is not raised."""
+        fields, targets = request._fields()
+        return request._result(self._handle.run(fields), targets, self.device)
+
+    def run_batch(
+        self,
+        requests: Iterable[Request],
+        *,
+        cancel: threading.Event | None = None,
+        on_progress: Callable[[float], object] | None = None,
+    ) -> list[Result]:
+        """A result for each request. Once `cancel` is set, those that have not begun end with a `CancelledError`.
+
+        `on_progress` hears the share that is done, on the calling thread.
+        """
+        reported = 0.0
+
+        def listen(share: float) -> bool:
+            nonlocal reported
+            if on_progress is not None and share > reported:
+                reported = share
+                on_progress(share)
+            return cancel is not None and bool(cancel.is_set())
+
+        prepared = [(request, *request._fields()) for request in requests]
+        results = self._handle.run_batch([fields for _, fields, _ in prepared], listen)
+        return [
+            request._result(result, targets, self.device)
+            for (request, _, targets), result in zip(prepared, results, strict=True)
+        ]
+
+    def _decode_file_object(self, file: File, out: Picture | None, on_device: bool = False) -> Any:
+        reader = Reader(file, partial=self._partial, limits=self._limits)
+        return self.run(Request(reader, out, on_device=on_device)).get()
 
     def _call(self, method: Any, *arguments: object) -> Any:
         try:
@@ -83,6 +132,8 @@ class Decoder:
     def decode(self, file: File, out: Place) -> Place: ...
     def decode(self, file: File, out: Picture | None = None) -> Picture:
         """Gives a new array, or fills `out`, which has the picture's shape, and its type or a wider one."""
+        if is_file_object(file):
+            return cast(Picture, self._decode_file_object(file, out))
         if out is None:
             out = Layout.from_fields(self._handle.layout(file)).empty()
         targets = Targets([out])
@@ -112,6 +163,8 @@ class Decoder:
 
     def decode_image(self, file: File) -> Image:
         """Leaves the picture on the device."""
+        if is_file_object(file):
+            return cast(Image, self._decode_file_object(file, None, on_device=True))
         return Image._of(self._call(self._handle.decode, file), self.device)
 
     def decode_images(self, files: Iterable[File]) -> list[Image]:
@@ -120,4 +173,5 @@ class Decoder:
 
     def decode_components(self, file: File) -> list[Array]:
         """An array for each component, at its own size, depth and sign."""
-        return [Image._of(image, self.device).numpy() for image in self._call(self._handle.decode_components, file)]
+        images = self._call(self._handle.decode_components, content_of(file) if is_file_object(file) else file)
+        return [Image._of(image, self.device).numpy() for image in images]

@@ -83,7 +83,10 @@ class Layout:
 
     def empty(self) -> Array:
         """An array that the device reads and writes where it lies."""
+        return self.over(None)
+
+    def over(self, memory: Array | None) -> Array:
+        """The same in packed bytes, or without any in memory of its own."""
         if self.planar or self.components > 4:
-            planes = np.empty((self.components, *self.shape[:-1]), self.format.dtype)
-            return np.moveaxis(planes, 0, -1)
-        return np.empty(self.shape, self.format.dtype)
+            return np.moveaxis(np.ndarray((self.components, *self.shape[:-1]), self.format.dtype, memory), 0, -1)
+        return np.ndarray(self.shape, self.format.dtype, memory)

@@ -8,7 +8,8 @@ import numpy as np
 
 from . import _core
 from .errors import UnsupportedError
-from .options import Container, DecodeOptions, File, Order, Size
+from .options import Container, DecodeOptions, File, Order, Selection, Size
+from .sources import is_file_object, open_reader
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,14 @@ class Info:
     comments: list[str]
     warnings: list[str]
 
+    @staticmethod
+    def _of(fields: dict[str, Any]) -> "Info":
+        for name in ("components", "channels"):
+            fields[name] = [Component(*row) for row in fields[name]]
+        fields["boxes"] = [Box(*row) for row in fields["boxes"]]
+        fields["metadata"] = Metadata(**fields["metadata"])
+        return Info(**fields)
+
     @property
     def has_uniform_channels(self) -> bool:
         """Whether one array holds them. If not, use `decode_components`."""
@@ -107,12 +116,12 @@ class Info:
 
 def info(file: File, **options: Unpack[DecodeOptions]) -> Info:
     """With options, the size, channels and metadata are those that decoding with them gives."""
-    fields = _core.info(file, options, bool(options.keys() - {"limits"}))
-    for name in ("components", "channels"):
-        fields[name] = [Component(*row) for row in fields[name]]
-    fields["boxes"] = [Box(*row) for row in fields["boxes"]]
-    fields["metadata"] = Metadata(**fields["metadata"])
-    return Info(**fields)
+    as_decoded = bool(options.keys() - {"limits"})
+    if not is_file_object(file):
+        return Info._of(_core.info(file, options, as_decoded))
+    selection = {name: value for name, value in options.items() if name in Selection.__annotations__}
+    reader = open_reader(file, options)
+    return Info._of(reader.info(selection) if as_decoded else reader.header())
 
 
 def info_batch(files: Iterable[File], **options: Unpack[DecodeOptions]) -> list[Info]:

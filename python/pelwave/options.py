@@ -5,15 +5,25 @@ Sizes are (width, height). An option that is None keeps its default.
 
 import os
 from collections.abc import Sequence
-from typing import Literal, TypedDict
+from typing import Literal, Protocol, TypedDict
 
 from ._core import Codestream
 from .formats import Array
 
 Size = tuple[int, int]
 Path = str | os.PathLike[str]
-File = Path | bytes | bytearray | memoryview | Codestream | Array
-"""A path, or the content."""
+
+
+class FileObject(Protocol):
+    """An open binary file, such as those of `open`, `io` and fsspec."""
+
+    def read(self, size: int = ..., /) -> bytes: ...
+    def seek(self, offset: int, whence: int = ..., /) -> object: ...
+    def tell(self) -> int: ...
+
+
+File = Path | bytes | bytearray | memoryview | Codestream | Array | FileObject
+"""A path, the content, or an open file."""
 
 Coder = Literal["ht", "mq"]
 Container = Literal["bare", "jph", "jp2"]
@@ -59,13 +69,18 @@ class Limits(TypedDict, total=False):
     box_depth: int
 
 
-class DecodeOptions(TypedDict, total=False):
+class Selection(TypedDict, total=False):
+    """What is wanted of a file."""
+
     reduce: int | None
     region: tuple[int, int, int, int] | None
     layers: int | None
     colours: Literal["channels", "components", "srgb"] | None
     components: int | Sequence[int] | None
     planar: bool | None
+
+
+class DecodeOptions(Selection, total=False):
     partial: bool | None
     limits: Limits | None
     frames_in_flight: int | None

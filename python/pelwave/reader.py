@@ -1,0 +1,86 @@
+"""A file that is opened once, requests for parts of it, and their results."""
+
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from . import _core
+from .device import Device
+from .errors import ArgumentError, warn
+from .formats import Layout
+from .headers import Info
+from .image import Image
+from .operands import Picture, Targets
+from .options import File, Limits, Selection
+from .sources import open_reader
+
+
+class Reader:
+    """An open JPEG 2000 file, for any number of requests from any threads. It needs no device.
+
+    A file object is read in few, joined ranges, by one thread at a time. It must stay open, and be the reader's alone.
+    """
+
+    def __init__(self, file: File, *, partial: bool | None = None, limits: Limits | None = None) -> None:
+        self._handle = open_reader(file, {"partial": partial, "limits": limits})
+
+    @property
+    def header(self) -> Info:
+        """What the boxes and the main header say, which leaves out `plt` and `tile_parts`. It reads nothing."""
+        return Info._of(self._handle.header())
+
+    def info(self, **selection: Unpack[Selection]) -> Info:
+        """The size, channels and metadata are those that decoding the selection gives."""
+        return Info._of(self._handle.info(selection))
+
+
+@dataclass(frozen=True)
+class Result:
+    """What became of one request."""
+
+    picture: Any
+    """A new array or `Image`, or the request's `out`. After an error it is None."""
+    warnings: list[str]
+    error: BaseException | None
+    """A `pelwave.Error`, or what a file object raised."""
+
+    def get(self) -> Any:
+        """Gives the picture and issues the warnings, or raises the error."""
+        if self.error is not None:
+            raise self.error
+        warn(self.warnings)
+        return self.picture
+
+
+class Request:
+    """A part of a file, for a new array, for a new `Image` with `on_device`, or for `out`.
+
+    What the selection leaves out comes from the options of the decoder that runs it.
+    """
+
+    def __init__(
+        self, reader: Reader, out: Picture | None = None, *, on_device: bool = False, **selection: Unpack[Selection]
+    ) -> None:
+        if not isinstance(reader, Reader):
+            raise ArgumentError(f"a request needs a Reader, not {type(reader).__name__}")
+        if on_device and out is not None:
+            raise ArgumentError("give out or on_device, not both")
+        self.reader = reader
+        self.out = out
+        self.on_device = bool(on_device)
+        self.selection = selection
+
+    def _fields(self) -> tuple[Any, Targets | None]:
+        targets = None if self.out is None else Targets([self.out])
+        return (self.reader._handle, self.selection, targets.handles[0] if targets else self.on_device), targets
+
+    def _result(self, fields: Any, targets: Targets | None, device: Device) -> Result:
+        made, warnings, error = fields
+        if error is not None:
+            return Result(None, warnings, error)
+        if targets is not None:
+            targets.write_back()
+            return Result(self.out, warnings, None)
+        if isinstance(made, _core.Image):
+            return Result(Image._of(made, device), warnings, None)
+        memory, layout = made
+        return Result(Layout.from_fields(layout).over(memory), warnings, None)

@@ -1,0 +1,55 @@
+"""Brings paths, bytes and open files to the bindings."""
+
+import io
+import mmap
+import os
+from collections.abc import Mapping
+from typing import Any, TypeGuard
+
+from . import _core
+from .errors import ArgumentError
+from .options import File, FileObject
+
+
+def is_file_object(file: object) -> TypeGuard[FileObject]:
+    """Takes a file or its type. A mapping has `read` too, but is used where it lies."""
+    kind = file if isinstance(file, type) else type(file)
+    is_path_or_memory = issubclass(kind, mmap.mmap) or hasattr(kind, "__fspath__")
+    return not is_path_or_memory and (hasattr(kind, "read") or hasattr(file, "read"))
+
+
+def _size_of(file: FileObject) -> int:
+    if isinstance(file, io.TextIOBase):
+        raise ArgumentError("the file is open as text; open it with mode 'rb'")
+    try:
+        file.seek(0, os.SEEK_END)
+    except (AttributeError, io.UnsupportedOperation) as error:
+        raise ArgumentError("the file object cannot seek; pass what its read() gives") from error
+    return file.tell()
+
+
+def _read_range(file: FileObject, offset: int, count: int) -> bytes:
+    file.seek(offset)
+    parts = []
+    # An unbuffered file may give less than it is asked for.
+    while count > 0 and (part := file.read(count)):
+        parts.append(part)
+        count -= len(part)
+    return b"".join(parts)
+
+
+def content_of(file: Any) -> bytes:
+    """All of a path or an open file."""
+    return _read_range(file, 0, _size_of(file)) if is_file_object(file) else _core.read_file(file)
+
+
+def open_reader(file: File, options: Mapping[str, Any]) -> _core.Reader:
+    if is_file_object(file):
+        return _core.open_ranges(lambda offset, count: _read_range(file, offset, count), _size_of(file), options)
+    if isinstance(file, str | os.PathLike):
+        return _core.open_reader(file, options)
+    try:
+        content = memoryview(file)  # type: ignore[arg-type]
+    except TypeError:
+        raise ArgumentError(f"a file must be a path, bytes or an open file, not {type(file).__name__}") from None
+    return _core.open_reader(content, options)
