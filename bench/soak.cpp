@@ -69,7 +69,7 @@ int largest_error(const HostView& one, const HostView& other) {
     return largest;
 }
 
-enum class Way : std::uint8_t { one_by_one, submitted, batch };
+enum class Way : std::uint8_t { one_by_one, submitted, batch, requests };
 
 struct Coders {
     Coders(const Device& device, const EncodeOptions& options)
@@ -78,6 +78,7 @@ struct Coders {
     template <typename Picture>
     std::vector<Codestream> encode(const std::vector<Picture>& pictures, Way way) {
         if (way == Way::batch) return encoder.encode_batch(pictures);
+        if (way == Way::requests) return encode_requests(pictures);
         std::vector<Codestream> files;
         std::vector<std::future<Codestream>> started;
         for (const Picture& picture : pictures) {
@@ -93,12 +94,43 @@ struct Coders {
         std::vector<ByteSpan> files(coded.size());
         std::ranges::transform(coded, files.begin(), &Codestream::bytes);
         if (way == Way::batch) return decoder.decode_batch(files, targets);
+        if (way == Way::requests) return decode_halves(files, targets);
         std::vector<std::future<void>> started;
         for (std::size_t i = 0; i < files.size(); ++i) {
             if (way == Way::submitted) started.push_back(decoder.submit(files[i], targets[i]));
             if (way == Way::one_by_one) decoder.decode(files[i], targets[i]);
         }
         std::ranges::for_each(started, &std::future<void>::get);
+    }
+
+    template <typename Picture>
+    std::vector<Codestream> encode_requests(const std::vector<Picture>& pictures) {
+        std::vector<EncodeRequest> requests;
+        requests.reserve(pictures.size());
+        for (const Picture& picture : pictures) requests.push_back({Frame{{picture}}});
+        std::vector<Codestream> files;
+        for (const EncodeResult& result : encoder.run_batch(requests)) {
+            result.throw_if_failed();
+            files.push_back(result.codestream);
+        }
+        return files;
+    }
+
+    /// As two regions of a reader each, in a batch with a request that must fail alone.
+    template <typename Target>
+    void decode_halves(const std::vector<ByteSpan>& files, const std::vector<Target>& targets) {
+        std::vector<DecodeRequest> requests;
+        requests.push_back({Reader(files[0]), Selection{.region = Box{longest_side, 0, 1, 1}}});
+        for (std::size_t i = 0; i < files.size(); ++i) {
+            const Reader reader(files[i]);
+            const Extent& extent = targets[i].shape().extent;
+            const std::size_t left = extent.width / 2;
+            for (const Box& half : {Box{0, 0, left, extent.height}, Box{left, 0, extent.width - left, extent.height}})
+                if (half.width > 0) requests.push_back({reader, Selection{.region = half}, targets[i].crop(half)});
+        }
+        const std::vector<DecodeResult> results = decoder.run_batch(requests);
+        require(results[0].error.has_value(), "a region outside the picture was decoded");
+        std::for_each(results.begin() + 1, results.end(), std::mem_fn(&DecodeResult::throw_if_failed));
     }
 
     bool is_lossy;
@@ -124,7 +156,7 @@ public:
     std::vector<HostView> do_job(Random& random) {
         std::vector<HostView> pictures = pick_pictures(random);
         Coders& coders = coders_[below(random, coders_.size())];
-        const auto any_way = [&] { return static_cast<Way>(below(random, 3)); };
+        const auto any_way = [&] { return static_cast<Way>(below(random, 4)); };
         const auto heads = [&] { return below(random, 2) == 0; };
         const Shape& shape = pictures[0].shape();
 
