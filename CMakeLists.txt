@@ -28,8 +28,8 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${PELWAVE_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # It warns falsely inside std::string.
-  add_compile_options(-Wno-restrict)
+  # It warns falsely inside std::string, and wherever a new std::variant is moved.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # It takes sources that are compiled together for headers.

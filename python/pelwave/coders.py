@@ -35,7 +35,8 @@ def _listed(items: Iterable[Any], what: str) -> list[Any]:
 def _contents(files: Iterable[File]) -> list[Any]:
     listed = _listed(files, "files")
     # Asking an abstract class about each file would take a good part of a small picture's time.
-    unread = {kind for kind in set(map(type, listed)) if issubclass(kind, str | os.PathLike) or is_file_object(kind)}
+    samples = dict(zip(map(type, listed), listed, strict=True))
+    unread = {kind for kind, file in samples.items() if issubclass(kind, str | os.PathLike) or is_file_object(file)}
     return [content_of(file) if type(file) in unread else file for file in listed] if unread else listed
 
 

@@ -12,10 +12,8 @@ from .options import File, FileObject
 
 
 def is_file_object(file: object) -> TypeGuard[FileObject]:
-    """Takes a file or its type. A mapping has `read` too, but is used where it lies."""
-    kind = file if isinstance(file, type) else type(file)
-    is_path_or_memory = issubclass(kind, mmap.mmap) or hasattr(kind, "__fspath__")
-    return not is_path_or_memory and (hasattr(kind, "read") or hasattr(file, "read"))
+    """A mapping has `read` too, but is used where it lies."""
+    return hasattr(file, "read") and not isinstance(file, mmap.mmap | os.PathLike)
 
 
 def _size_of(file: FileObject) -> int:

@@ -57,7 +57,7 @@ public:
     [[nodiscard]] std::size_t leader_of(int picture) const { return leaders_[picture]; }
 
     /// In bytes, by picture. Kernels do not read that of picture 0, so a lone picture takes `stand_in`.
-    [[nodiscard]] const Buffer& table_or(const Buffer& stand_in) const { return table_ ? table_ : stand_in; }
+    [[nodiscard]] Buffer table_or(const Buffer& stand_in) const { return table_ ? table_ : stand_in; }
 
 private:
     std::vector<std::int64_t> distances_;

@@ -39,7 +39,11 @@ TEST(Planes, Of420GiveOneFileFromTheHostTheDeviceAndStrips) {
         if (options.coder == BlockCoder::mq) {
             const TemporaryFolder folder;
             write_file(folder / "a.j2k", file);
-            EXPECT_TRUE(all_agree(planes, peer_planes("opj_decompress", folder / "a.j2k")));
+            // OpenJPEG makes RGB of three such components, so it is asked for one at a time.
+            for (std::size_t c = 0; c < planes.size(); ++c) {
+                const Planes theirs = peer_planes("opj_decompress", folder / "a.j2k", "-c " + std::to_string(c));
+                EXPECT_TRUE(all_agree({planes[c]}, theirs));
+            }
         } else {
             EXPECT_EQ(inspect(MemorySource(file)).metadata.colour_space, ColourSpace::sycc);
         }

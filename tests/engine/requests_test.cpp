@@ -10,6 +10,7 @@ const Shape small_shape{{37, 20}, rgb_bytes};
 TEST(Requests, ToDecodeHaveTheirOwnTargetsWarningsAndErrors) {
     std::vector<HostImage> pictures;
     std::vector<ByteString> files;
+    files.reserve(7);
     for (unsigned seed = 0; seed < 7; ++seed)
         files.push_back(encoded(pictures.emplace_back(grainy_picture(small_shape, seed)).view(), {.levels = 2}));
     files[1].push_back(0);
@@ -28,6 +29,7 @@ TEST(Requests, ToDecodeHaveTheirOwnTargetsWarningsAndErrors) {
                                                 StoredOutput{layout, {}, &sink},
                                                 NewPlanes()};
         std::vector<DecodeRequest> requests;
+        requests.reserve(files.size());
         for (const ByteString& file : files) requests.push_back({Reader(file), {}, targets[requests.size()]});
         const std::vector<DecodeResult> results = Decoder(on).run_batch(requests);
         EXPECT_TRUE(shows(results[0], pictures[0].view()));
@@ -90,6 +92,7 @@ TEST(Requests, ToTranscodeTogetherGiveTheFilesOfSingleCalls) {
         std::vector<CollectingSink> sinks(files.size());
         FullSink full;
         std::vector<TranscodeRequest> requests;
+        requests.reserve(files.size());
         for (const ByteString& file : files) requests.push_back({Reader(file), &sinks[requests.size()]});
         requests[4].sink = &full;
         Transcoder transcoder(on);

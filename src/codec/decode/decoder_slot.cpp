@@ -123,7 +123,7 @@ void DecoderSlot::run(Group& group) {
         return;
     }
     group.commands_are_queued();
-    SplitDecode(*this, first, splitter, group.is_alone).decode();
+    SplitDecode(*this, first, splitter, group).decode();
 }
 
 void DecoderSlot::run_at_once(Group& group) {
@@ -147,7 +147,7 @@ void DecoderSlot::run_at_once(Group& group) {
 
     bool is_downloaded = false;
     try {
-        windows_.enqueue(windows, group.is_alone);
+        windows_.enqueue(windows, group);
         is_downloaded = outputs.enqueue_downloads(queue_, group.is_alone);
         group.commands_are_queued();
         windows_.finish();

@@ -27,7 +27,7 @@ void check_selection(const Selection& selection) {
 
 namespace {
 
-const Selection& checked(const Selection& selection) {
+Selection checked(const Selection& selection) {
     check_selection(selection);
     return selection;
 }

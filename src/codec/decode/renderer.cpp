@@ -124,7 +124,7 @@ std::vector<ChannelInput> Renderer::add_inputs(const Item& item) {
 
 void Renderer::enqueue(Queue& queue, const Buffer& planes, const std::vector<PictureBuffer>& targets) {
     distances_.update(queue, targets);
-    const Buffer& distances = distances_.table_or(palettes_);
+    const Buffer distances = distances_.table_or(palettes_);
     for (int first = 0, end = 0; first < std::ssize(shares_); first = end) {
         const Share& share = shares_[first];
         const std::size_t leader = distances_.leader_of(first);

@@ -15,6 +15,7 @@ void SplitDecode::decode_into_new_images() {
     const Device& device = slot_.device_;
     SideBySide together;
     std::vector<Patch> patches;
+    patches.reserve(task_.shapes.size());
     for (const Shape& shape : task_.shapes) patches.push_back(together.add(shape));
     Buffer buffer;
     if (together.bytes() <= device.info().limits.allocation_bytes) device.state().reserve(buffer, together.bytes());
@@ -112,10 +113,10 @@ void SplitDecode::run(const Rect& part) {
         if (view != nullptr) add_runs(downloads, staged[plane], view->crop(box_in(part, output)));
         if (view == nullptr) copies.emplace_back(plane, box_in(part, output));
     }
-    const Transfer transfer{slot_.device_.state(), "download pixels", staging, true, is_alone_};
+    const Transfer transfer{slot_.device_.state(), "download pixels", staging, true, group_.is_alone};
     bool is_downloaded = false;
     slot_.queue_.finish_after([&] {
-        slot_.windows_.enqueue(std::array{WindowWork{&task_.request(), part, &pack, {placed}}}, is_alone_);
+        slot_.windows_.enqueue(std::array{WindowWork{&task_.request(), part, &pack, {placed}}}, group_);
         can_retry_ = false;
         is_downloaded = transfer.enqueue_download(slot_.queue_, downloads);
         meanwhile_();

@@ -8,8 +8,8 @@ namespace pelwave::detail {
 /// Decodes one request part by part: because it does not fit on the device, or because it is wanted in strips.
 class SplitDecode {
 public:
-    SplitDecode(DecoderSlot& slot, DecodeTask& task, Splitter& splitter, bool is_alone)
-        : slot_(slot), task_(task), splitter_(splitter), is_alone_(is_alone) {}
+    SplitDecode(DecoderSlot& slot, DecodeTask& task, Splitter& splitter, const Group& group)
+        : slot_(slot), task_(task), splitter_(splitter), group_(group) {}
 
     void decode();
 
@@ -35,7 +35,7 @@ private:
     DecoderSlot& slot_;
     DecodeTask& task_;
     Splitter& splitter_;
-    bool is_alone_;
+    const Group& group_;
 
     std::vector<Output> planes_;
     /// Empty if parts are staged.

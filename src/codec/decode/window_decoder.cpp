@@ -35,19 +35,19 @@ WindowJob window_job(const WindowWork& work, PictureBuffers& targets) {
 
 }  // namespace
 
-void WindowDecoder::upload(std::vector<UploadRun> runs, std::uint64_t bytes, bool is_alone) {
+void WindowDecoder::upload(std::vector<UploadRun> runs, std::uint64_t bytes, const Group& group) {
     const Transfer transfer{workspace_.device(), "upload codestream", bytes_.reserve(bytes + coded_bytes_slack), true,
-                            is_alone};
+                            group.is_alone,      group.threads};
     transfer.upload(queue_, std::move(runs), &workspace_.pinned("codestreams"));
 }
 
-void WindowDecoder::enqueue(std::span<const WindowWork> windows, bool is_alone) {
+void WindowDecoder::enqueue(std::span<const WindowWork> windows, const Group& group) {
     DeviceState& device = workspace_.device();
     OpenRequest& first = *windows[0].request;
     const bool uploads_first = windows[0].pack == nullptr;
     if (uploads_first) {
         const std::uint64_t end = first.headers.end;
-        upload({{Rows::run(end), std::as_bytes(first.file.source.memory()).data()}}, end, is_alone);
+        upload({{Rows::run(end), std::as_bytes(first.file.source.memory()).data()}}, end, group);
         queue_.flush();
     }
 
@@ -72,10 +72,10 @@ void WindowDecoder::enqueue(std::span<const WindowWork> windows, bool is_alone) 
         packs_.naming_offsets([&] { plan_->prepare(packs_.coded()); });
     });
     // Kernels that wait in the driver's queues for a long upload hold up the uploads of other groups.
-    const bool waits_for_upload = !uploads_first && !is_alone && packs_.size() > (4 << 20);
+    const bool waits_for_upload = !uploads_first && !group.is_alone && packs_.size() > (4 << 20);
     // After the bytes, the lists would have to wait for the bytes of all other groups.
     if (waits_for_upload) device.in_turn([&] { plan_->coder().send(queue_); });
-    if (!uploads_first) upload(packs_.runs(), packs_.size(), is_alone);
+    if (!uploads_first) upload(packs_.runs(), packs_.size(), group);
     if (waits_for_upload) queue_.finish();
     device.in_turn([&] {
         if (!waits_for_upload) plan_->coder().send(queue_);

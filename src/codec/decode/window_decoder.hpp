@@ -2,6 +2,7 @@
 
 #include "codec/decode/decode_plan.hpp"
 #include "codec/plan_cache.hpp"
+#include "codec/scheduler/task.hpp"
 
 namespace pelwave::detail {
 
@@ -29,8 +30,7 @@ class WindowDecoder {
 public:
     WindowDecoder(Workspace& workspace, Queue& queue) : workspace_(workspace), queue_(queue) {}
 
-    /// `is_alone` says that no other slot is at work.
-    void enqueue(std::span<const WindowWork> windows, bool is_alone);
+    void enqueue(std::span<const WindowWork> windows, const Group& group);
 
     /// Waits for the queue, and throws if a block was corrupt.
     void finish();
@@ -39,7 +39,7 @@ public:
     void drop_plans();
 
 private:
-    void upload(std::vector<UploadRun> runs, std::uint64_t bytes, bool is_alone);
+    void upload(std::vector<UploadRun> runs, std::uint64_t bytes, const Group& group);
 
     Workspace& workspace_;
     Queue& queue_;

@@ -48,7 +48,7 @@ void EncoderSlot::reset() noexcept {
     workspace_.release();
 }
 
-EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> tasks, bool is_alone) {
+EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> tasks, const Group& group) {
     DeviceState& device = device_.state();
     std::vector<std::vector<Patch>> patches;
     SideBySide staged;
@@ -96,7 +96,7 @@ EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> task
     }
     if (staging) {
         runs.insert(runs.end(), stored_runs.begin(), stored_runs.end());
-        const Transfer transfer{device, "upload pixels", staging, true, is_alone};
+        const Transfer transfer{device, "upload pixels", staging, true, group.is_alone, group.threads};
         transfer.upload(queue_, std::move(runs), &workspace_.pinned("inputs"));
         if (!layouts.empty()) device.in_turn([&] { frames.enqueue_unpack(queue_, staging); });
     }
@@ -109,7 +109,7 @@ EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> task
 
 void EncoderSlot::run_at_once(Group& group, std::span<EncodeTask* const> tasks) {
     const std::shared_ptr<const EncodeSetup>& setup = tasks[0]->setup();
-    const DevicePictures pictures = stage(tasks, group.is_alone);
+    const DevicePictures pictures = stage(tasks, group);
     EncodePlan& plan = plans_.find_or_make(
         [&](const EncodePlan& kept) { return kept.setup == setup && kept.pictures == pictures.maps; },
         [&](const EncodePlan& kept) { return kept.setup == setup; },

@@ -38,7 +38,7 @@ private:
         Gatherer gatherer;
     };
 
-    DevicePictures stage(std::span<EncodeTask* const> tasks, bool is_alone);
+    DevicePictures stage(std::span<EncodeTask* const> tasks, const Group& group);
     void run_at_once(Group& group, std::span<EncodeTask* const> tasks);
     void hand_over(EncodePlan& plan, const Assembly& files, std::span<EncodeTask* const> tasks,
                    std::optional<double> psnr);

@@ -152,6 +152,7 @@ void Dispatcher::lead(std::unique_lock<std::mutex>& lock) {
     std::unique_ptr<Slot> slot = take_idle_slot();
     RunningGroup group(*this, std::move(tickets), weight < least_large_weight);
     group.is_alone = is_alone;
+    group.threads = group.tickets.size();
     wake_next();
     lock.unlock();
 

@@ -94,6 +94,8 @@ public:
     Tasks tasks;
     /// Whether the scheduler had no other work when the group began.
     bool is_alone = false;
+    /// Those that brought the tasks, and now wait.
+    std::size_t threads = 1;
 };
 
 /// For a slot that is run by hand.

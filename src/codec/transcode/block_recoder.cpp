@@ -71,7 +71,7 @@ std::vector<std::uint64_t> BlockRecoder::decode(const BlockBatch& batch, const P
     packs.naming_offsets([&] {
         decoder->prepare(packs.coded());
         queue_.finish_after([&] {
-            const Transfer transfer{device_, "upload codestream", bytes, true, group.is_alone};
+            const Transfer transfer{device_, "upload codestream", bytes, true, group.is_alone, group.threads};
             transfer.upload(queue_, packs.runs(), &workspace_.pinned("codestreams"));
             device_.in_turn([&] {
                 decoder->send(queue_);

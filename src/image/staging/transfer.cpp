@@ -220,8 +220,7 @@ void Transfer::upload(Queue& queue, std::vector<UploadRun> runs, ScratchPinned* 
         return device.in_turn([&] { queue.write(stage, pinned, buffer, chunk.range()); });
     }
     queue.on_host(stage, [&] {
-        // Beside other transfers, more threads would only take each other's cores.
-        const std::size_t threads = is_alone ? most_copying_threads : 1;
+        const std::size_t threads = is_alone ? most_copying_threads : std::min(waiting_threads, most_copying_threads);
         move_chunks(device, strands, threads, [&](const Chunk& chunk, Queue& own, std::uint8_t* pinned) {
             fill_chunk(chunk, runs, pinned);
             own.finish_after([&] { device.in_turn([&] { own.write(stage, pinned, buffer, chunk.range()); }); });

@@ -44,6 +44,8 @@ struct Transfer {
     bool spans_gaps = true;
     /// Whether no other thread is transferring. The driver's own staging is then the quickest for one small run.
     bool is_alone = true;
+    /// The threads that wait for this transfer. Beside other transfers it takes only their cores.
+    std::size_t waiting_threads = 1;
 
     /// Commands that follow in `queue` see the data. No command may be using the buffer, and memory must last until
     /// the queue has finished. With a `mirror`, small staged uploads are only queued too.
