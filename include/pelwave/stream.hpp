@@ -98,6 +98,8 @@ private:
     std::size_t read_pipe(std::span<std::uint8_t> target);
 
     std::shared_ptr<const FileSource> file_;
+    /// The first bytes of a file, where many peeks fall.
+    std::string head_;
     std::stop_token stop_;
     int pipe_ = -1;
     bool pipe_ended_ = false;

@@ -166,7 +166,7 @@ private:
         const FrameResult& result = *frame.result;
         try {
             if (!blaming_input(item, [&] { frame.throw_if_failed(); })) return;
-            const std::vector<std::string> outputs = frame.finish();
+            const std::vector<std::string> outputs = frame.finish(worker);
             statistics_.finish(
                 {item.turn, outputs, result.picture, result.coded_bytes, worker.context().name, result.psnr});
         } catch (const Error& error) {

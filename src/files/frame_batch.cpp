@@ -13,7 +13,7 @@ void run_requests(std::deque<PendingFrame>& frames, Worker& worker, Coder Device
     std::vector<PendingFrame*> owners;
     for (PendingFrame& frame : frames) {
         if (!frame.result || !std::holds_alternative<Request>(frame.result->request)) continue;
-        frame.connect(worker.context().device);
+        frame.connect(worker);
         requests.push_back(std::move(std::get<Request>(frame.result->request)));
         owners.push_back(&frame);
     }
@@ -24,15 +24,17 @@ void run_requests(std::deque<PendingFrame>& frames, Worker& worker, Coder Device
 
 }  // namespace
 
-void PendingFrame::connect(const Device& device) {
+void PendingFrame::connect(Worker& worker) {
     const bool is_large = result->work_bytes >= least_large_bytes;
     // A file of unknown length stays open until its batch ends.
     goes_to_file_ = !writer_.joins_frames() && (is_large || std::holds_alternative<DecodeRequest>(result->request));
     const bool waits_pinned = !goes_to_file_ && is_large && !result->formatter;
+    has_spare_ = !goes_to_file_ && !is_large;
+    if (std::string& head = result->files[0].head; has_spare_) head = std::move(worker.take_spare().append(head));
     if (auto* decoding = std::get_if<DecodeRequest>(&result->request)) {
         auto& frame = std::get<StoredOutput>(decoding->target);
         expected_bytes_ = frame.layout.bytes();
-        if (waits_pinned) result->memory = device.allocate_pinned(frame.layout.bytes());
+        if (waits_pinned) result->memory = worker.context().device.allocate_pinned(frame.layout.bytes());
         result->files[0].body = frame.memory = result->memory.bytes();
         frame.sink = waits_pinned ? nullptr : this;
     }
@@ -75,9 +77,11 @@ void PendingFrame::take(const RequestResult& transcoded) {
     result->coded_bytes = written_bytes_;
 }
 
-std::vector<std::string> PendingFrame::finish() {
+std::vector<std::string> PendingFrame::finish(Worker& worker) {
     if (files_) commit();
-    return goes_to_file_ ? committed_ : writer_.write(item, *result);
+    if (!goes_to_file_) committed_ = writer_.write(item, *result);
+    if (has_spare_) worker.give_spare(std::move(result->files[0].head));
+    return committed_;
 }
 
 void run_frames(std::deque<PendingFrame>& frames, Worker& worker) {

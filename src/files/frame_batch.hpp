@@ -14,7 +14,7 @@ public:
     PendingFrame(OutputWriter& writer, WorkItem work) : item(std::move(work)), writer_(writer) {}
 
     /// Gives the result's request its output.
-    void connect(const Device& device);
+    void connect(Worker& worker);
     void write(ByteSpan bytes) override;
 
     /// These take what the codec made of the request.
@@ -28,7 +28,7 @@ public:
     }
 
     /// Writes or commits whatever is left, and returns the names of the files that the frame began.
-    std::vector<std::string> finish();
+    std::vector<std::string> finish(Worker& worker);
 
     const WorkItem item;
     /// Nothing if the frame has failed already.
@@ -40,6 +40,7 @@ private:
     OutputWriter& writer_;
     std::exception_ptr error_;
     bool goes_to_file_ = false;
+    bool has_spare_ = false;
     std::optional<std::uint64_t> expected_bytes_;
     std::uint64_t written_bytes_ = 0;
     std::optional<FrameFiles> files_;

@@ -64,10 +64,7 @@ TemporaryFileGuard::~TemporaryFileGuard() {
 
 FrameFiles::FrameFiles(OutputWriter& writer, const WorkItem& item, const FrameResult& result, bool stay_open)
     : guard_(writer) {
-    // If this fails, so does making the file, with the reason.
-    if (std::error_code ignored; writer.destination_.kind() != Destination::Kind::file) {
-        fs::create_directories(fs::path(item.output).parent_path(), ignored);
-    }
+    if (writer.destination_.kind() != Destination::Kind::file) writer.make_folder(fs::path(item.output).parent_path());
     for (const FrameResult::File& file : result.files) {
         const std::string& name = names_.emplace_back(component_name(item.output, names_.size()));
         about_output(name, [&] {
@@ -84,6 +81,15 @@ std::vector<std::string> FrameFiles::commit() {
     name = names_.begin();
     for (FileSink& file : files_) about_output(*name++, [&] { file.commit(); });
     return names_;
+}
+
+void OutputWriter::make_folder(const fs::path& folder) {
+    const std::lock_guard lock(folder_mutex_);
+    if (folder.native() == last_folder_) return;
+    // If this fails, so does making the file, with the reason.
+    std::error_code problem;
+    fs::create_directories(folder, problem);
+    if (!problem) last_folder_ = folder.native();
 }
 
 std::vector<std::string> OutputWriter::write(const WorkItem& item, FrameResult& result) {

@@ -91,10 +91,13 @@ private:
     friend FrameFiles;
 
     std::vector<std::string> append(const WorkItem& item, FrameResult& result);
+    void make_folder(const std::filesystem::path& folder);
     void wait_for_turn(const WorkItem& item);
 
     const Destination& destination_;
     std::stop_token stop_;
+    std::mutex folder_mutex_;
+    std::string last_folder_;
     std::mutex guards_mutex_;
     std::condition_variable guard_ended_;
     std::size_t guards_ = 0;

@@ -6,6 +6,12 @@
 
 namespace pelwave::detail::files {
 
+namespace {
+
+constexpr std::size_t largest_small_file = 2 << 20;
+
+}  // namespace
+
 DeviceContext::DeviceContext(const Device& opened, const CodecOptions& codec, std::string label)
     : device(opened),
       encoder(opened, codec.encoding),
@@ -63,14 +69,25 @@ std::span<std::uint8_t> Worker::pipe_buffer(std::size_t bytes) {
 }
 
 std::shared_ptr<const Source> Worker::preloaded(std::shared_ptr<const Source> file) {
-    constexpr std::size_t largest_file = 2 << 20;
     const std::uint64_t size = file->size();
-    if (!file->memory().empty() || size > largest_file || preloaded_bytes_ > most_batch_bytes) return file;
-    if (!preloaded_) preloaded_ = std::make_unique_for_overwrite<std::uint8_t[]>(most_batch_bytes + largest_file);
+    if (!file->memory().empty() || size > largest_small_file || preloaded_bytes_ > most_batch_bytes) return file;
+    if (!preloaded_) preloaded_ = std::make_unique_for_overwrite<std::uint8_t[]>(most_batch_bytes + largest_small_file);
     const std::span bytes(preloaded_.get() + preloaded_bytes_, size);
     file->read(0, bytes);
     preloaded_bytes_ += size;
     return std::make_shared<MemorySource>(bytes);
+}
+
+std::string Worker::take_spare() {
+    if (spares_.empty()) return {};
+    std::string spare = std::move(spares_.back());
+    spares_.pop_back();
+    return spare;
+}
+
+void Worker::give_spare(std::string used) {
+    used.clear();
+    if (used.capacity() <= largest_small_file) spares_.push_back(std::move(used));
 }
 
 }  // namespace pelwave::detail::files

@@ -69,6 +69,10 @@ public:
     std::shared_ptr<const Source> preloaded(std::shared_ptr<const Source> file);
     void begin_batch() { preloaded_bytes_ = 0; }
 
+    /// Empty, but with the room that an earlier frame's output had: touching fresh pages costs more than filling them.
+    std::string take_spare();
+    void give_spare(std::string used);
+
 private:
     DeviceContexts& contexts_;
     std::size_t thread_;
@@ -77,6 +81,7 @@ private:
     PinnedMemory piped_;
     std::unique_ptr<std::uint8_t[]> preloaded_;
     std::size_t preloaded_bytes_ = 0;
+    std::vector<std::string> spares_;
 };
 
 }  // namespace pelwave::detail::files

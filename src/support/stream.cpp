@@ -113,6 +113,7 @@ InputStream::InputStream(const fs::path& path, std::stop_token stop) : stop_(std
     std::error_code ignored;
     if (path != "-" && !fs::is_fifo(path, ignored)) {
         file_ = std::make_shared<FileSource>(path);
+        head_ = peek(4096);
         return;
     }
     // Opening a named pipe would wait for its writer, where no stop request is heard.
@@ -173,6 +174,7 @@ std::uint64_t InputStream::available(std::uint64_t count) {
 std::string InputStream::peek(std::size_t count, std::uint64_t ahead) {
     const std::uint64_t end = available(ahead + count);
     if (end <= ahead) return {};
+    if (position_ + end <= head_.size()) return head_.substr(position_ + ahead, end - ahead);
     if (!file_) return {ahead_.data() + ahead, ahead_.data() + end};
     std::string bytes(end - ahead, '\0');
     file_->read(position_ + ahead, {reinterpret_cast<std::uint8_t*>(bytes.data()), bytes.size()});
