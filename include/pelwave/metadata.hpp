@@ -5,12 +5,15 @@
 #include <string>
 #include <vector>
 
+#include <pelwave/colour_description.hpp>
 #include <pelwave/export.hpp>
 
 namespace pelwave {
 
-/// What the first components are. Without a profile, `rgb` is sRGB and `grey` has its curve.
-enum class ColourSpace : std::uint8_t { unknown, grey, rgb, sycc, cmyk, other };
+/// What the first components are. Without a profile or a description, `rgb` is sRGB, `grey` has its curve, and `sycc`
+/// is its Y'CbCr. `lab` is CIELab under D50 as ICC codes it: L* from 0 to 100 and a* and b* from -128 to 127, each
+/// over the whole range of unsigned samples.
+enum class ColourSpace : std::uint8_t { unknown, grey, rgb, sycc, cmyk, other, lab };
 
 /// Whether the component after the colours is their opacity.
 enum class Alpha : std::uint8_t { none, straight, premultiplied };
@@ -34,6 +37,10 @@ struct Metadata {
     std::vector<std::uint8_t> exif{};
     /// A TIFF file of one pixel with the GeoTIFF tags, which is what GeoJP2 stores.
     std::vector<std::uint8_t> geotiff{};
+    /// Says more of `grey`, `rgb` and `sycc`, where the file does.
+    std::optional<ColourDescription> colour = std::nullopt;
+    /// The georeferencing as GMLJP2 states it: its root instance, in UTF-8.
+    std::string gml{};
 
     bool operator==(const Metadata&) const = default;
 };
@@ -43,7 +50,7 @@ PELWAVE_API std::string to_string(const Metadata& metadata);
 
 /// 0 where the space does not tell.
 constexpr int colour_count(ColourSpace space) {
-    if (space == ColourSpace::rgb || space == ColourSpace::sycc) return 3;
+    if (space == ColourSpace::rgb || space == ColourSpace::sycc || space == ColourSpace::lab) return 3;
     return space == ColourSpace::grey ? 1 : space == ColourSpace::cmyk ? 4 : 0;
 }
 

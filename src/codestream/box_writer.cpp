@@ -1,26 +1,10 @@
-#include <algorithm>
-#include <cmath>
-
 #include "codestream/box_types.hpp"
 #include "codestream/boxes.hpp"
+#include "codestream/put_box.hpp"
 
 namespace pelwave::detail {
 
 namespace {
-
-template <typename Bytes>
-void put_all(ByteVector& out, const Bytes& bytes) {
-    out.insert(out.end(), bytes.begin(), bytes.end());
-}
-
-template <typename Body>
-void put_box(ByteVector& out, std::string_view type, Body&& body) {
-    const std::size_t start = out.size();
-    put_number(out, 0, 4);
-    put_all(out, type);
-    body();
-    set_number(out, start, out.size() - start, 4);
-}
 
 template <typename Bytes>
 void put_uuid_box(ByteVector& out, std::string_view identifier, const Bytes& content) {
@@ -31,146 +15,17 @@ void put_uuid_box(ByteVector& out, std::string_view identifier, const Bytes& con
     });
 }
 
-/// The colours as the boxes give them.
-struct BoxedColours {
-    BoxedColours(const ImageSize& size, const Metadata& metadata)
-        : space(metadata.colour_space), alpha(metadata.alpha) {
-        const int components = static_cast<int>(size.components.size());
-        if (colour_count(space) == 0 || colour_count(space) > components) {
-            is_guess = space != ColourSpace::unknown || components > 4;
-            space = components < 3 ? ColourSpace::grey : ColourSpace::rgb;
-            if (!is_guess && alpha == Alpha::none && components == colour_count(space) + 1) alpha = Alpha::straight;
-            // Without a count of colours alpha is the last component, and readers would move it behind the guessed
-            // ones.
-            if (components != colour_count(space) + 1) alpha = Alpha::none;
-        }
-        if (components == colour_count(space)) alpha = Alpha::none;
-    }
-
-    ColourSpace space;
-    Alpha alpha;
-    bool is_guess = false;
-};
-
-/// JP2 allows only input and display profiles that are made of curves and a matrix.
-bool is_restricted(const std::vector<std::uint8_t>& profile) {
-    const MemorySource source(profile);
-    constexpr std::uint64_t table_start = 128;
-    if (source.size() < table_start + 4) return false;
-    ByteReader in(source, {12, source.size()}, "the ICC profile");
-    const std::string kind = in.text(4);
-    const std::string space = in.text(4);
-    if ((kind != "scnr" && kind != "mntr") || (space != "RGB " && space != "GRAY") || in.text(4) != "XYZ ")
-        return false;
-    in.seek(table_start);
-    for (std::uint32_t tags = in.u32(); tags > 0 && in.left() >= 12; --tags) {
-        if (in.text(12).starts_with("A2B")) return false;
-    }
-    return true;
-}
-
-bool has_one_depth(const ImageSize& size) {
-    return std::ranges::all_of(size.components,
-                               [&](const auto& c) { return c.depth_code() == size.components[0].depth_code(); });
-}
-
-void put_image_header(ByteVector& out, const ImageSize& size, bool is_guess) {
-    put_box(out, "ihdr", [&] {
-        put_number(out, size.area.height(), 4);
-        put_number(out, size.area.width(), 4);
-        put_number(out, size.components.size(), 2);
-        put_number(out, has_one_depth(size) ? size.components[0].depth_code() : 255, 1);
-        out.push_back(7);  // The only compression type.
-        out.push_back(is_guess ? 1 : 0);
-        out.push_back(0);  // No rights box.
-    });
-    if (has_one_depth(size)) return;
-    put_box(out, "bpcc", [&] {
-        for (const ComponentSize& component : size.components) put_number(out, component.depth_code(), 1);
-    });
-}
-
-void put_colours(ByteVector& out, ColourSpace space, const std::vector<std::uint8_t>& profile, Container container) {
-    // Readers of JP2 pass over the method for any profile, but take any profile under the restricted one.
-    const int icc =
-        container == Container::jph && !is_restricted(profile) ? colour_method::any_icc : colour_method::restricted_icc;
-    put_box(out, "colr", [&] {
-        put_number(out, profile.empty() ? colour_method::enumerated : icc, 1);
-        put_number(out, 0, 2);
-        if (!profile.empty()) return put_all(out, profile);
-        using namespace enumerated_space;
-        put_number(out,
-                   space == ColourSpace::rgb    ? srgb
-                   : space == ColourSpace::sycc ? sycc
-                   : space == ColourSpace::cmyk ? cmyk
-                                                : grey,
-                   4);
-    });
-}
-
-void put_definitions(ByteVector& out, int components, const BoxedColours& boxed) {
-    const int colours = colour_count(boxed.space);
-    if (components == colours) return;
-    const int alpha = boxed.alpha == Alpha::straight ? channel_type::alpha : channel_type::premultiplied_alpha;
-    put_box(out, "cdef", [&] {
-        put_number(out, components, 2);
-        for (int channel = 0; channel < components; ++channel) {
-            const bool is_alpha = channel == colours && boxed.alpha != Alpha::none;
-            put_number(out, channel, 2);
-            put_number(out, channel < colours ? channel_type::colour : is_alpha ? alpha : channel_type::unspecified, 2);
-            put_number(out, channel < colours ? channel + 1 : is_alpha ? 0 : channel_type::unspecified, 2);
-        }
-    });
-}
-
-/// Numerator, denominator and power of ten. Whole dots per inch and per centimetre come out exactly.
-std::array<int, 3> as_fraction(double value) {
-    std::array<int, 3> best{};
-    double least_error = value;
-    for (const int denominator : {1, 254, 127 * 257}) {
-        // Pillow takes the exponent for unsigned, so only the coarsest resolutions get a negative one.
-        const int exponent = std::clamp(static_cast<int>(std::ceil(std::log10(value * denominator / 65535))),
-                                        value < 100 ? -128 : 0, 127);
-        const double unit = std::pow(10.0, exponent) / denominator;
-        const double numerator = std::clamp(std::round(value / unit), 1.0, 65535.0);
-        if (const double error = std::abs(numerator * unit - value);
-            best[0] == 0 || error < least_error - 1e-9 * value) {
-            best = {static_cast<int>(numerator), denominator, exponent};
-            least_error = error;
-        }
-    }
-    return best;
-}
-
-void put_resolution(ByteVector& out, const Resolution& resolution) {
-    if (!std::isnormal(resolution.x) || !std::isnormal(resolution.y) || resolution.x < 0 || resolution.y < 0) return;
-    const std::array<int, 3> down = as_fraction(resolution.y);
-    const std::array<int, 3> across = as_fraction(resolution.x);
-    put_box(out, "res ", [&] {
-        put_box(out, "resc", [&] {
-            for (const int field : {down[0], down[1], across[0], across[1]}) put_number(out, field, 2);
-            for (const int exponent : {down[2], across[2]}) put_number(out, exponent, 1);
-        });
-    });
-}
-
 }  // namespace
 
 void put_boxes(ByteVector& out, const ImageSize& size, Container container, const Metadata& metadata) {
     const std::string_view brand = container == Container::jph ? "jph " : "jp2 ";
-    const BoxedColours boxed(size, metadata);
     put_all(out, box_signature);
     put_box(out, "ftyp", [&] {
         put_all(out, brand);
         put_number(out, 0, 4);
         put_all(out, brand);
     });
-    put_box(out, "jp2h", [&] {
-        put_image_header(out, size, boxed.is_guess);
-        put_colours(out, boxed.space, metadata.icc_profile, container);
-        put_definitions(out, static_cast<int>(size.components.size()), boxed);
-        if (metadata.resolution) put_resolution(out, *metadata.resolution);
-    });
+    put_header_box(out, size, container, metadata);
     put_uuid_box(out, uuid::geotiff, metadata.geotiff);
     put_uuid_box(out, uuid::xmp, metadata.xmp);
     put_uuid_box(out, uuid::exif, metadata.exif);
@@ -178,25 +33,10 @@ void put_boxes(ByteVector& out, const ImageSize& size, Container container, cons
 }
 
 std::vector<std::string> box_warnings(const ImageSize& size, Container container, const Metadata& metadata) {
-    std::vector<std::string> warnings;
-    const bool has_profile = !metadata.icc_profile.empty();
-    if (container == Container::bare) {
-        const std::string lost = to_string(metadata);
-        if (!lost.empty()) warnings.push_back("a bare codestream drops " + lost + "; .jp2 and .jph keep such metadata");
-    } else if (has_profile && container == Container::jp2 && !is_restricted(metadata.icc_profile)) {
-        warnings.emplace_back(
-            "the ICC profile is kept, but strict JP2 allows only those of curves and a matrix; .jph allows any");
-    } else if (!has_profile && BoxedColours(size, metadata).space == ColourSpace::cmyk) {
-        warnings.emplace_back("the file is marked as CMYK, which common readers know but strict JP2 and JPH do not");
-    } else if (!has_profile && metadata.colour_space == ColourSpace::other) {
-        warnings.emplace_back("the colour space has no name in JP2 and JPH, and is marked as unknown");
-    }
-    if (container != Container::bare && metadata.alpha != Alpha::none &&
-        BoxedColours(size, metadata).alpha == Alpha::none) {
-        warnings.emplace_back(
-            "the mark of alpha is dropped, since it does not follow the colours; its samples are kept");
-    }
-    return warnings;
+    if (container != Container::bare) return header_box_warnings(size, container, metadata);
+    const std::string lost = to_string(metadata);
+    if (lost.empty()) return {};
+    return {"a bare codestream drops " + lost + "; .jp2 and .jph keep such metadata"};
 }
 
 void set_codestream_length(ByteVector& out, std::size_t boxes_end, std::uint64_t length) {

@@ -58,8 +58,13 @@ FileStructure read_structure(const Source& source, const ParseLimits& limits = {
 /// Takes in one of the boxes that lie within the JP2 header box.
 void read_header_box(std::string_view type, ByteReader& content, FileStructure& file);
 
-/// Everything before the codestream. Where the colour space is unknown, the number of components decides, and the
-/// last of two or four is alpha.
+/// Where the colour space is unknown, the number of components decides, and the last of two or four is alpha.
+void put_header_box(ByteVector& out, const ImageSize& size, Container container, const Metadata& metadata);
+
+/// The part of `box_warnings` that is about the header box.
+std::vector<std::string> header_box_warnings(const ImageSize& size, Container container, const Metadata& metadata);
+
+/// Everything before the codestream.
 void put_boxes(ByteVector& out, const ImageSize& size, Container container, const Metadata& metadata);
 
 /// What the container does not hold of the metadata, or holds only against its rules.

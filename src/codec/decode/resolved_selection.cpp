@@ -1,8 +1,8 @@
 #include "codec/decode/resolved_selection.hpp"
 
-#include <cmath>
 #include <numeric>
 
+#include "codec/decode/selected_metadata.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -73,12 +73,7 @@ ResolvedSelection::ResolvedSelection(const FileStructure& file, const ImageSize&
         if (output_area(area, output).empty()) fail_for_no_samples(static_cast<int>(output));
         outputs[output].extent = output_area(area, output).extent();
     }
-    if (auto& resolution = metadata.resolution)
-        *resolution = {std::ldexp(resolution->x, -reduce), std::ldexp(resolution->y, -reduce)};
-    if (!metadata.geotiff.empty() && area != size.area) {
-        metadata.geotiff.clear();
-        warnings.emplace_back("the GeoTIFF tags are true only for the whole picture at full size, and are dropped");
-    }
+    select_metadata(metadata, options, size.area, area, warnings);
 }
 
 void ResolvedSelection::finish_as_srgb(const FileStructure& file, const ImageSize& size) {
