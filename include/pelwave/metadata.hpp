@@ -41,6 +41,9 @@ struct Metadata {
     std::optional<ColourDescription> colour = std::nullopt;
     /// The georeferencing as GMLJP2 states it: its root instance, in UTF-8.
     std::string gml{};
+    /// The names of what else the source holds, such as "2 XML boxes". Whatever writes a file warns that these are
+    /// lost.
+    std::vector<std::string> unread{};
 
     bool operator==(const Metadata&) const = default;
 };

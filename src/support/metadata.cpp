@@ -2,17 +2,32 @@
 
 namespace pelwave {
 
+namespace {
+
+/// sRGB and sYCC, which a picture without a description is taken for.
+bool is_common(const ColourDescription& colour) {
+    return colour.primaries == ColourPrimaries::bt709 && colour.transfer == TransferCurve::srgb && colour.full_range &&
+           (colour.matrix == MatrixCoefficients::identity || colour.matrix == MatrixCoefficients::bt601);
+}
+
+}  // namespace
+
 std::string to_string(const Metadata& metadata) {
+    // A new field stops this from compiling until it has a name here.
+    const auto& [space, icc_profile, alpha, resolution, xmp, exif, geotiff, colour, gml, unread] = metadata;
     std::string names;
-    for (const auto& [is_there, name] : {std::pair(!metadata.icc_profile.empty(), "the ICC profile"),
-                                         {metadata.colour_space == ColourSpace::cmyk, "the mark of CMYK"},
-                                         {metadata.alpha != Alpha::none, "the mark of alpha"},
-                                         {metadata.resolution.has_value(), "the resolution"},
-                                         {!metadata.xmp.empty(), "XMP"},
-                                         {!metadata.exif.empty(), "Exif"},
-                                         {!metadata.geotiff.empty(), "the GeoTIFF tags"}}) {
-        if (is_there) names += (names.empty() ? "" : ", ") + std::string(name);
-    }
+    const auto add = [&](const std::string& name) { names += (names.empty() ? "" : ", ") + name; };
+    if (!icc_profile.empty()) add("the ICC profile");
+    if (space == ColourSpace::cmyk) add("the mark of CMYK");
+    if (space == ColourSpace::lab) add("the mark of CIELab");
+    if (colour && !is_common(*colour)) add("the colour description");
+    if (alpha != Alpha::none) add("the mark of alpha");
+    if (resolution) add("the resolution");
+    if (!xmp.empty()) add("XMP");
+    if (!exif.empty()) add("Exif");
+    if (!geotiff.empty()) add("the GeoTIFF tags");
+    if (!gml.empty()) add("the GML georeferencing");
+    for (const std::string& name : unread) add(name);
     return names;
 }
 
