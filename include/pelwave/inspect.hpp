@@ -101,9 +101,12 @@ struct FileInfo {
     std::size_t tile_parts = 0;
     /// From the lowest resolution up.
     std::vector<Extent> precincts;
+    /// In UTF-8.
     std::vector<std::string> comments;
     /// Oddities that do not stop decoding.
     std::vector<std::string> warnings;
+    /// Whether the codestream breaks off before its packets end. Only `partial` accepts that; a warning says where.
+    bool is_truncated = false;
 };
 
 /// Whether the content starts as a JPEG 2000 codestream or file does.
@@ -113,7 +116,9 @@ PELWAVE_API bool is_jpeg2000(const Source& source);
 /// The last file, and one whose end cannot be told, takes all that is left.
 PELWAVE_API std::uint64_t next_file_length(InputStream& stream);
 
-/// Reads the boxes and every main and tile-part header. It needs no device.
+/// Reads the boxes and every main and tile-part header. It needs no device, and throws for a truncated file.
 PELWAVE_API FileInfo inspect(const Source& source, const ParseLimits& limits = {});
+/// With `partial` it describes a truncated file too, as far as its headers go.
+PELWAVE_API FileInfo inspect(const Source& source, const ParseLimits& limits, bool partial);
 
 }  // namespace pelwave

@@ -95,9 +95,9 @@ Headers read_main_header(const Source& source, ByteRange codestream, const Parse
     return headers;
 }
 
-Headers read_headers(const Source& source, ByteRange codestream, const ParseLimits& limits) {
+Headers read_headers(const Source& source, ByteRange codestream, const ParseLimits& limits, bool partial) {
     Headers headers = read_main_header(source, codestream, limits);
-    read_tile_parts(source, headers, limits, DecodeWindow().tiles(headers.parameters.size), false);
+    read_tile_parts(source, headers, limits, DecodeWindow().tiles(headers.parameters.size), partial);
     return headers;
 }
 

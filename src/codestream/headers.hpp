@@ -84,7 +84,7 @@ void read_tile_parts(const Source& source, Headers& headers, const ParseLimits& 
                      const std::vector<std::size_t>& tiles, bool partial);
 
 /// The main header and those of all tiles.
-Headers read_headers(const Source& source, ByteRange codestream, const ParseLimits& limits);
+Headers read_headers(const Source& source, ByteRange codestream, const ParseLimits& limits, bool partial = false);
 
 /// Throws a limit error if `count` of `what` is more than `limit`, which is the field `name` of `ParseLimits`.
 void check_limit(double count, std::uint64_t limit, const char* what, const char* name);

@@ -35,8 +35,12 @@ std::string_view to_string(BlockCoder coder) {
 }
 
 FileInfo inspect(const Source& source, const ParseLimits& limits) {
+    return inspect(source, limits, false);
+}
+
+FileInfo inspect(const Source& source, const ParseLimits& limits, bool partial) {
     const FileStructure structure = read_structure(source, limits);
-    return file_info(source, structure, read_headers(source, structure.codestream, limits));
+    return file_info(source, structure, read_headers(source, structure.codestream, limits, partial));
 }
 
 FileInfo detail::file_info(const Source& source, const FileStructure& structure, const Headers& headers) {
@@ -80,6 +84,7 @@ FileInfo detail::file_info(const Source& source, const FileStructure& structure,
         info.tile_parts += tile.parts.size();
     }
     info.comments = headers.comments;
+    info.is_truncated = headers.is_truncated;
     for (const std::vector<std::string>* warnings : {&structure.warnings, &channels.warnings, &headers.warnings}) {
         info.warnings.insert(info.warnings.end(), warnings->begin(), warnings->end());
     }
