@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -50,6 +51,10 @@ struct PELWAVE_API DeviceInfo {
     std::vector<std::string> extensions;
     /// For a context of your own, which `Device::adopt` then takes.
     cl_device_id id = nullptr;
+    /// True for CPUs and integrated GPUs.
+    bool shares_host_memory = false;
+    /// Why the device cannot be used, such as too old an OpenCL; empty if it can. The other fields may then be unset.
+    std::string problem{};
 
     [[nodiscard]] bool has_extension(std::string_view extension) const;
 };
@@ -78,10 +83,13 @@ struct LoweredLimits {
     bool four_channel_images_only = false;
     /// Stages ordinary memory as a GPU needs, even on a CPU, through pinned chunks of this size.
     std::optional<std::size_t> staging_chunk_bytes = std::nullopt;
+    /// Cuts long launches as a display's watchdog needs, even on a CPU, into so many work-groups.
+    std::optional<std::size_t> groups_per_launch = std::nullopt;
 };
 
 struct DeviceOptions {
-    /// The most device memory that may be held at once; 0 means all of the device's.
+    /// The most device memory that may be held at once. 0 means all of a card's own memory; of the host's, it means a
+    /// share that heeds the limits of the process and its container.
     std::uint64_t memory_budget = 0;
     /// The most freed memory that is kept for reuse, on the device and pinned, each.
     std::uint64_t pool_bytes = std::uint64_t{1} << 30;
@@ -92,6 +100,12 @@ struct DeviceOptions {
     LoweredLimits limits{};
     /// Work on this many pixels or more gets kernels built for its formats. Smaller work shares slower ones.
     std::uint64_t specialise_from_pixels = std::uint64_t{1} << 16;
+    /// Hears of trouble that was worked around, such as kernels that had to be built in a slower form.
+    /// Any thread that works on the device may call it.
+    std::function<void(const std::string&)> on_warning{};
+    /// Called once, from another thread, when building kernels has taken a second and goes on. It must not use the
+    /// device.
+    std::function<void()> on_slow_build{};
 };
 
 /// Device memory in bytes. What the pool keeps for reuse counts as held, and gives way to new work.
@@ -124,7 +138,12 @@ public:
     /// Every device of every platform, in the order of their indices. Throws, with advice, if there is none.
     static std::vector<DeviceInfo> list();
 
-    /// The device that $PELWAVE_DEVICE names, else the largest GPU, else whatever there is.
+    /// The indices in `list()` of the usable devices of the best kind, the best first. A card that several drivers
+    /// offer is there once.
+    static std::vector<std::size_t> best_indices();
+
+    /// The device that $PELWAVE_DEVICE names, else the best that opens: the largest GPU with its own memory, an
+    /// integrated one, or whatever there is.
     static Device best(const DeviceOptions& options = {});
 
     /// A device by its index in `list()`, or by a part of its own or its platform's name, in any case.
@@ -138,6 +157,7 @@ public:
 
     [[nodiscard]] const DeviceInfo& info() const;
     [[nodiscard]] std::vector<ImageFormats> image_formats() const;
+    /// An automatic choice becomes `local_memory` if the driver cannot build the faster kernels.
     [[nodiscard]] Teamwork teamwork() const;
     [[nodiscard]] cl_context context() const;
     [[nodiscard]] cl_command_queue queue() const;
