@@ -1,6 +1,7 @@
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 # Without one of these, its form of file is refused by name.
+find_package(JPEG)
 find_package(TIFF 4.5)
 find_package(OpenEXR 3 CONFIG)
 # Without ISA-L, zlib compresses PNG, several times more slowly.
@@ -21,6 +22,16 @@ function(add_picture_form folder library definition)
   target_compile_definitions(pelwave_io PRIVATE ${definition})
 endfunction()
 
+if(PELWAVE_OPTIONAL_LIBRARIES AND JPEG_FOUND)
+  # Of the libraries by this name, only libjpeg-turbo 2 and later has this function.
+  include(CheckCXXSymbolExists)
+  set(CMAKE_REQUIRED_LIBRARIES JPEG::JPEG)
+  check_cxx_symbol_exists(jpeg_write_icc_profile "cstdio;jpeglib.h" PELWAVE_JPEG_IS_TURBO)
+  unset(CMAKE_REQUIRED_LIBRARIES)
+  if(PELWAVE_JPEG_IS_TURBO)
+    add_picture_form(jpeg JPEG::JPEG PELWAVE_HAS_JPEG)
+  endif()
+endif()
 if(TIFF_FOUND)
   add_picture_form(tiff TIFF::TIFF PELWAVE_HAS_TIFF)
 endif()

@@ -16,8 +16,10 @@ struct StoredFrame {
     FrameLayout layout;
     std::uint64_t offset = 0;
     std::vector<std::string> warnings{};
-    /// Only a TIFF has any.
+    /// Only TIFF and DPX have any.
     Metadata metadata{};
+    /// Frames a second, where a DPX file states them.
+    Ratio rate{};
 };
 
 /// Finds the frame of a DPX file or of a binary PGM or PPM, which is sure to be whole. Other files give nothing, and
@@ -33,15 +35,19 @@ PELWAVE_API std::optional<StoredFrame> find_stored_tiff(const Source& source, st
 struct FrameFile {
     std::string header;
     FrameLayout layout;
+    /// What a DPX file does not carry of its metadata.
+    std::vector<std::string> warnings{};
 };
 
 /// These throw, naming the cause, if the form cannot hold such a frame.
-PELWAVE_API FrameFile dpx_file(const FrameLayout& frame, bool big_endian = true, Ratio rate = {});
+PELWAVE_API FrameFile dpx_file(const FrameLayout& frame, bool big_endian = true, Ratio rate = {},
+                               const Metadata& metadata = {});
 PELWAVE_API FrameFile pnm_file(const FrameLayout& frame);
 
 /// The file that `write_picture` would write, with the losses that `check_writable` names. The layout is plain and
-/// interleaved. Gives nothing for subsampled chroma, more than four components, or unsigned samples of other than 8 or
-/// 16 bits, which TIFF packs.
-PELWAVE_API std::optional<FrameFile> tiff_file(const FrameLayout& frame, const Metadata& metadata = {});
+/// interleaved. Gives nothing for subsampled chroma, more than four components, samples that TIFF packs, or
+/// CIELab, whose a* and b* it stores signed.
+PELWAVE_API std::optional<FrameFile> tiff_file(const FrameLayout& frame, const Metadata& metadata = {},
+                                               const PictureWriteOptions& options = {});
 
 }  // namespace pelwave

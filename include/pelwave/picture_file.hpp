@@ -13,7 +13,19 @@
 // These functions are in the library pelwave::io. None of them rescales a sample.
 namespace pelwave {
 
-enum class PictureForm { png, pgm, ppm, pnm, pgx, pam, pfm, tiff, exr };
+enum class PictureForm { png, pgm, ppm, pnm, pgx, pam, pfm, tiff, exr, jpeg };
+
+struct PictureReadOptions {
+    /// Gives the picture of a damaged or truncated file, with a warning. Samples that are lost are made up.
+    bool partial = false;
+};
+
+struct PictureWriteOptions {
+    /// From 1 to 100, on libjpeg's scale. Below 90, chroma is subsampled to 4:2:0.
+    int jpeg_quality = 90;
+    /// Stores depths that TIFF would pack, such as 12 or 15 bits, unscaled in samples of 8, 16 or 32.
+    bool unpacked = false;
+};
 
 /// The form that a file name's extension stands for, in any case. Throws if there is none.
 PELWAVE_API PictureForm picture_form(const std::filesystem::path& path);
@@ -49,11 +61,13 @@ private:
     std::size_t next_row_ = 0;
 };
 
-/// Reads the headers of a PNG, TIFF, OpenEXR, PNM, PAM, PFM, PGX or DPX file, told by content. The source must outlive
-/// the reader.
-PELWAVE_API std::unique_ptr<PictureReader> open_picture(const Source& source, std::size_t page = 0);
+/// Reads the headers of a PNG, JPEG, TIFF, OpenEXR, PNM, PAM, PFM, PGX or DPX file, told by content. The source must
+/// outlive the reader.
+PELWAVE_API std::unique_ptr<PictureReader> open_picture(const Source& source, std::size_t page = 0,
+                                                        const PictureReadOptions& options = {});
 
-/// The pages of a TIFF, without its overviews, or the parts of an OpenEXR file. Any other file has one.
+/// The pages of a TIFF without its overviews, the slices of an ImageJ stack, or the parts of an OpenEXR file. Any other
+/// file has one.
 PELWAVE_API std::size_t page_count(const Source& source);
 
 /// The same bytes, as a source that remembers where its pages are, so that each of thousands opens quickly.
@@ -66,10 +80,11 @@ struct LoadedPicture {
     Metadata metadata{};
 };
 
-PELWAVE_API LoadedPicture read_picture(const Source& source, std::size_t page = 0);
+PELWAVE_API LoadedPicture read_picture(const Source& source, std::size_t page = 0,
+                                       const PictureReadOptions& options = {});
 
-/// The length of the next picture in a stream, or 0 if none starts here. PNG, DPX or binary PGM, PPM, PAM and PFM files
-/// may follow each other; the last picture takes all that is left.
+/// The length of the next picture in a stream, or 0 if none starts here. PNG, JPEG, DPX or binary PGM, PPM, PAM and PFM
+/// files may follow each other; the last picture takes all that is left.
 PELWAVE_API std::uint64_t next_picture_length(InputStream& stream);
 
 /// Takes a picture's rows from the top down.
@@ -100,14 +115,16 @@ private:
 
 /// Throws, naming the cause, if the form cannot hold such a picture. The warnings name every piece of metadata, and any
 /// depth, that it cannot carry.
-PELWAVE_API std::vector<std::string> check_writable(const Shape& shape, PictureForm form,
-                                                    const Metadata& metadata = {});
+PELWAVE_API std::vector<std::string> check_writable(const Shape& shape, PictureForm form, const Metadata& metadata = {},
+                                                    const PictureWriteOptions& options = {});
 
 /// The sink must be empty, and outlive the writer. If it cannot overwrite, an OpenEXR or PFM file waits in memory
 /// until it is whole.
 PELWAVE_API std::unique_ptr<PictureWriter> create_picture(const Shape& shape, PictureForm form, Sink& sink,
-                                                          const Metadata& metadata = {});
+                                                          const Metadata& metadata = {},
+                                                          const PictureWriteOptions& options = {});
 
-PELWAVE_API void write_picture(const HostView& picture, PictureForm form, Sink& sink, const Metadata& metadata = {});
+PELWAVE_API void write_picture(const HostView& picture, PictureForm form, Sink& sink, const Metadata& metadata = {},
+                               const PictureWriteOptions& options = {});
 
 }  // namespace pelwave

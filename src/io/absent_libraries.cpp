@@ -14,9 +14,16 @@ namespace {
     fail(ErrorKind::unsupported, "OpenEXR needs its library, version 3 or later, and pelwave was built without it");
 }
 
+[[maybe_unused, noreturn]] void refuse_jpeg() {
+    fail(ErrorKind::unsupported, "JPEG needs libjpeg-turbo 2 or later, and pelwave was built without it");
+}
+
 }  // namespace
 
 void check_built([[maybe_unused]] PictureForm form) {
+#ifndef PELWAVE_HAS_JPEG
+    if (form == PictureForm::jpeg) refuse_jpeg();
+#endif
 #ifndef PELWAVE_HAS_TIFF
     if (form == PictureForm::tiff) refuse_tiff();
 #endif
@@ -24,6 +31,15 @@ void check_built([[maybe_unused]] PictureForm form) {
     if (form == PictureForm::exr) refuse_exr();
 #endif
 }
+
+#ifndef PELWAVE_HAS_JPEG
+std::unique_ptr<PictureReader> open_jpeg(const Source&, const PictureReadOptions&) {
+    refuse_jpeg();
+}
+std::unique_ptr<PictureWriter> create_jpeg(const Shape&, Sink&, const Metadata&, int) {
+    refuse_jpeg();
+}
+#endif
 
 #ifndef PELWAVE_HAS_TIFF
 std::vector<TiffPage> tiff_pages(const Source&) {

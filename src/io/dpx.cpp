@@ -157,7 +157,7 @@ StoredFrame detail::find_dpx_frame(const Source& source) {
     return frame;
 }
 
-FrameFile dpx_file(const FrameLayout& frame, bool big_endian, Ratio rate) {
+FrameFile dpx_file(const FrameLayout& frame, bool big_endian, Ratio rate, const Metadata& metadata) {
     if (frame.is_ycbcr || frame.is_signed || !is_dpx_depth(frame.bits) || frame.components == 2 ||
         frame.components > 4) {
         fail(ErrorKind::unsupported,
@@ -191,7 +191,10 @@ FrameFile dpx_file(const FrameLayout& frame, bool big_endian, Ratio rate) {
     for (const Field place : {field::film_rate, field::television_rate}) {
         if (rate.is_known()) header.set(place, std::bit_cast<std::uint32_t>(static_cast<float>(rate.value())));
     }
-    return {{header.bytes.begin(), header.bytes.end()}, layout};
+    FrameFile file{{header.bytes.begin(), header.bytes.end()}, layout};
+    if (const std::string lost = to_string(metadata); !lost.empty())
+        file.warnings.push_back("the DPX file does not carry " + lost);
+    return file;
 }
 
 }  // namespace pelwave

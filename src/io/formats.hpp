@@ -7,7 +7,7 @@
 namespace pelwave::detail {
 
 /// `raster` is a header of text and then samples: PNM, PAM, PFM or PGX.
-enum class PictureKind { none, png, tiff, exr, dpx, raster };
+enum class PictureKind { none, png, jpeg, tiff, exr, dpx, raster };
 
 PictureKind picture_kind(const Source& source);
 
@@ -16,6 +16,9 @@ std::unique_ptr<PictureWriter> create_png(const Shape& shape, Sink& sink, const 
 /// The depth of the PNG that holds such a picture.
 int png_depth(const Shape& shape);
 bool png_takes_profile(const Shape& shape, ByteSpan profile);
+
+std::unique_ptr<PictureReader> open_jpeg(const Source& source, const PictureReadOptions& options);
+std::unique_ptr<PictureWriter> create_jpeg(const Shape& shape, Sink& sink, const Metadata& metadata, int quality);
 
 std::unique_ptr<PictureReader> open_raster(const Source& source);
 std::unique_ptr<PictureWriter> create_raster(const Shape& shape, PictureForm form, Sink& sink,
@@ -40,6 +43,10 @@ std::string tiff_header(const Shape& shape, const Metadata& metadata);
 std::unique_ptr<PictureWriter> create_tiff(const Shape& shape, Sink& sink, const Metadata& metadata);
 /// The depth of the TIFF that holds such samples.
 int tiff_depth(const Format& format);
+/// The depths at which TIFF defines CIELab.
+inline bool tiff_holds_lab(const Format& format) {
+    return !format.is_signed() && (format.bits() == 8 || format.bits() == 16);
+}
 bool is_sound_geotiff(ByteSpan geotiff);
 
 std::size_t exr_parts(const Source& source);

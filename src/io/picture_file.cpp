@@ -2,6 +2,8 @@
 
 #include <pelwave/inspect.hpp>
 
+#include "io/damage.hpp"
+#include "io/format_table.hpp"
 #include "io/formats.hpp"
 #include "support/fail.hpp"
 
@@ -30,6 +32,16 @@ void check_page(std::size_t page, std::size_t count) {
     if (page >= count) fail(ErrorKind::argument, "there is no page {}: the file has {}, counted from 0", page, count);
 }
 
+[[noreturn]] void refuse_unknown(const Source& source) {
+    if (is_jpeg2000(source))
+        fail(ErrorKind::unsupported, "not a {} picture: it is JPEG 2000 already", picture_format_names());
+    std::vector<std::uint8_t> start(foreign_signature_bytes);
+    read_or_zeros(source, 0, start);
+    if (const std::string foreign = foreign_format(std::string(start.begin(), start.end())); !foreign.empty())
+        throw Error(ErrorKind::unsupported, foreign);
+    fail(ErrorKind::unsupported, "not a {} or JPEG 2000 file", picture_format_names());
+}
+
 /// Nothing if the file is not a TIFF.
 std::optional<TiffPage> find_tiff_page(const Source& source, std::size_t page) {
     const auto pick = [page](const std::vector<TiffPage>& pages) {
@@ -54,21 +66,21 @@ std::shared_ptr<const Source> with_page_index(std::shared_ptr<const Source> sour
     return std::make_shared<IndexedTiff>(std::move(source));
 }
 
-std::unique_ptr<PictureReader> open_picture(const Source& source, std::size_t page) {
+std::unique_ptr<PictureReader> open_picture(const Source& source, std::size_t page, const PictureReadOptions& options) {
     if (source.size() == 0) fail(ErrorKind::cut_short, "the file is empty");
     if (const auto tiff_page = find_tiff_page(source, page)) return open_tiff(source, *tiff_page);
     const PictureKind kind = picture_kind(source);
     if (page > 0) check_page(page, page_count(source));
     if (kind == PictureKind::png) return open_png(source);
+    if (kind == PictureKind::jpeg) return open_jpeg(source, options);
     if (kind == PictureKind::exr) return open_exr(source, page);
     if (kind == PictureKind::dpx) return open_dpx(source);
     if (kind == PictureKind::raster) return open_raster(source);
-    fail(ErrorKind::unsupported, "not a PNG, TIFF, OpenEXR, PNM, PAM, PFM, PGX{}",
-         is_jpeg2000(source) ? " or DPX picture: it is JPEG 2000 already" : ", DPX or JPEG 2000 file");
+    refuse_unknown(source);
 }
 
-LoadedPicture read_picture(const Source& source, std::size_t page) {
-    const std::unique_ptr<PictureReader> reader = open_picture(source, page);
+LoadedPicture read_picture(const Source& source, std::size_t page, const PictureReadOptions& options) {
+    const std::unique_ptr<PictureReader> reader = open_picture(source, page, options);
     const HostImage pixels(reader->shape());
     reader->read_rows(pixels.view());
     return {pixels, reader->warnings(), reader->metadata()};

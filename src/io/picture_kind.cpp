@@ -3,6 +3,7 @@
 #include <pelwave/error.hpp>
 
 #include "io/formats.hpp"
+#include "io/jpeg_segments.hpp"
 #include "io/raster_header.hpp"
 
 namespace pelwave {
@@ -52,6 +53,7 @@ PictureKind kind_starting(std::string_view start) {
                                    [&](std::string_view signature) { return start.starts_with(signature); });
     };
     if (start.starts_with("\x89P")) return PictureKind::png;
+    if (start.starts_with("\xFF\xD8\xFF")) return PictureKind::jpeg;
     if (starts_with_any({"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})) return PictureKind::tiff;
     if (start.starts_with("v/1\x01")) return PictureKind::exr;
     if (starts_with_any({"SDPX", "XPDS"})) return PictureKind::dpx;
@@ -74,6 +76,7 @@ std::uint64_t next_picture_length(InputStream& stream) {
     if (kind == PictureKind::none) return 0;
     std::uint64_t length = 0;
     if (kind == PictureKind::png) length = png_length(stream);
+    if (kind == PictureKind::jpeg) length = jpeg_length(stream);
     if (kind == PictureKind::dpx) length = dpx_length(stream);
     if (kind == PictureKind::raster) length = raster_length(stream);
     const bool is_followed =

@@ -53,7 +53,7 @@ TEST(PictureRows, ComeBackInAnyPiecesWithEveryBit) {
         in_pieces([&](const Box& box) { reader->read_rows(back.view().crop(box)); });
         ASSERT_TRUE(same_bits(picture, back)) << round << ": " << to_string(shape);
         EXPECT_EQ(reader->warnings(), std::vector<std::string>()) << round;
-        EXPECT_EQ(reader->shape() != shape, bool(mention(check_writable(shape, form), "unscaled"))) << round;
+        EXPECT_EQ(reader->shape() != shape, bool(mention(check_writable(shape, form), "are stored unscaled"))) << round;
     }
 }
 

@@ -96,7 +96,7 @@ TEST_F(PictureMetadata, ColoursAndAlphaComeBackOrAreNamed) {
     EXPECT_TRUE(mention(as_png({.colour_space = ColourSpace::sycc}), "sYCC"));
     EXPECT_TRUE(mention(as_png({.alpha = Alpha::premultiplied}), "premultiplied"));
     EXPECT_TRUE(mention(check_writable(rgba_.shape(), PictureForm::pam, full_),
-                        "the ICC profile, the resolution, XMP, Exif and the GeoTIFF tags"));
+                        "the ICC profile, the resolution, XMP, Exif, the GeoTIFF tags"));
     const auto resolution = read_back(written(floats.view(), PictureForm::exr, full_)).metadata.resolution;
     EXPECT_NEAR(resolution.value_or(Resolution()).y, 23622, 0.01);
 }

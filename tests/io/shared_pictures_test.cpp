@@ -121,7 +121,8 @@ TEST_F(SharedPictures, AreTheSameAfterReadingAndWriting) {
     for (const Picture& picture : pictures_) {
         const LoadedPicture loaded = read_picture(FileSource(picture.path), picture.page);
         const PictureForm form = picture_form(picture.name);
-        EXPECT_EQ(check_writable(loaded.pixels.shape(), form, loaded.metadata), std::vector<std::string>())
+        EXPECT_EQ(check_writable(loaded.pixels.shape(), form, loaded.metadata, {.unpacked = true}),
+                  std::vector<std::string>())
             << picture.name;
         write_file(folder_ / ("out/" + picture.name), written(loaded.pixels.view(), form, loaded.metadata));
     }

@@ -30,6 +30,12 @@ ColourSpace read_colour_space(const TiffFile& file, Names& warnings) {
         return ColourSpace::grey;
     if (photometric == PHOTOMETRIC_PALETTE) return ColourSpace::rgb;
     if ((photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR) && samples >= 3) return ColourSpace::rgb;
+    const int bits = file.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+    if ((photometric == PHOTOMETRIC_CIELAB || photometric == PHOTOMETRIC_ICCLAB) && samples >= 3 &&
+        (bits == 8 || bits == 16) &&
+        file.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT) == SAMPLEFORMAT_UINT) {
+        return ColourSpace::lab;
+    }
     if (photometric == PHOTOMETRIC_SEPARATED && samples >= 4 &&
         file.field<std::uint16_t>(TIFFTAG_INKSET, INKSET_CMYK) == INKSET_CMYK) {
         return ColourSpace::cmyk;
@@ -151,11 +157,20 @@ Metadata read_tiff_metadata(TiffFile& file, Names& warnings) {
     return metadata;
 }
 
+void flip_lab_signs(std::span<std::uint8_t> rows, const Shape& shape) {
+    const std::size_t sample_bytes = size_of(shape.format.type());
+    const std::size_t top_byte = shape.format.bits() / 8 - 1;
+    for (std::size_t pixel = 0; pixel < rows.size(); pixel += sample_bytes * shape.components()) {
+        for (const std::size_t c : {1, 2}) rows[pixel + c * sample_bytes + top_byte] ^= 0x80;
+    }
+}
+
 void write_tiff_metadata(TiffFile& file, int components, const Metadata& metadata) {
     const int colours = colour_count(metadata.colour_space);
-    file.set(TIFFTAG_PHOTOMETRIC, colours == 4   ? PHOTOMETRIC_SEPARATED
-                                  : colours == 3 ? PHOTOMETRIC_RGB
-                                                 : PHOTOMETRIC_MINISBLACK);
+    file.set(TIFFTAG_PHOTOMETRIC, colours == 4                                ? PHOTOMETRIC_SEPARATED
+                                  : metadata.colour_space == ColourSpace::lab ? PHOTOMETRIC_CIELAB
+                                  : colours == 3                              ? PHOTOMETRIC_RGB
+                                                                              : PHOTOMETRIC_MINISBLACK);
     if (colours == 4) file.set(TIFFTAG_INKSET, INKSET_CMYK);
     std::vector<std::uint16_t> extras(components - std::max(colours, 1), EXTRASAMPLE_UNSPECIFIED);
     if (metadata.alpha != Alpha::none) {

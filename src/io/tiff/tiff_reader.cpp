@@ -22,6 +22,7 @@ public:
         inverts_ = photometric == PHOTOMETRIC_MINISWHITE && !shape_.format.is_signed();
         if (photometric == PHOTOMETRIC_MINISWHITE && !inverts_)
             warnings_.emplace_back("the samples are kept as they are, but not that the least of them is white");
+        has_signed_lab_ = photometric == PHOTOMETRIC_CIELAB && metadata_.colour_space == ColourSpace::lab;
         const bool is_jpeg = grid_.compression == COMPRESSION_JPEG || grid_.compression == COMPRESSION_OJPEG;
         if (grid_.needs_rgba_reader && !is_jpeg)
             warnings_.emplace_back("the YCbCr samples are turned into RGB, with rounding");
@@ -33,7 +34,7 @@ public:
     }
 
     [[nodiscard]] std::optional<StoredFrame> stored_frame() const {
-        if (inverts_ || !palette_.empty()) return std::nullopt;
+        if (inverts_ || has_signed_lab_ || !palette_.empty()) return std::nullopt;
         std::optional<StoredFrame> frame = samples_.stored_frame();
         if (!frame) return std::nullopt;
         frame->warnings = warnings_;
@@ -78,6 +79,7 @@ private:
             look_up(row);
         }
         if (inverts_) invert_grey(row);
+        if (has_signed_lab_) flip_lab_signs(row, shape_);
         if (!had_complaint && !samples_.complaint().empty())
             warnings_.push_back(
                 fmt::format("the compressed data is damaged, so some samples are made up ({})", samples_.complaint()));
@@ -87,6 +89,7 @@ private:
         if (!palette_.empty() || !samples_.reads_runs()) return PictureReader::read_run(y, rows);
         samples_.read_run(y, rows);
         if (inverts_) invert_grey(rows);
+        if (has_signed_lab_) flip_lab_signs(rows, shape_);
     }
 
     void look_up(WritableBytes row) const {
@@ -118,6 +121,7 @@ private:
     TiffGrid grid_;
     TiffSamples samples_;
     bool inverts_ = false;
+    bool has_signed_lab_ = false;
     /// Red, green and blue of each entry.
     std::vector<std::uint16_t> palette_;
     std::vector<std::uint8_t> indices_;

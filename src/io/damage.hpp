@@ -1,0 +1,41 @@
+#pragma once
+
+#include <pelwave/error.hpp>
+#include <pelwave/picture_file.hpp>
+
+namespace pelwave::detail {
+
+/// The policy for samples that a file has lost or cannot vouch for: an error, or with `partial` one warning.
+class Damage {
+public:
+    Damage(const PictureReadOptions& options, std::vector<std::string>& warnings)
+        : is_partial_(options.partial), warnings_(warnings) {}
+
+    [[nodiscard]] bool is_tolerated() const { return is_partial_; }
+
+    /// The kind is `corrupt` or `cut_short`. Returns only with `partial`.
+    void note(ErrorKind kind, const std::string& cause);
+
+    /// Notes an error of those kinds that decoding throws, and returns whether there was none.
+    template <typename Decode>
+    bool attempt(Decode&& decode) {
+        try {
+            decode();
+            return true;
+        } catch (const Error& error) {
+            if (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::cut_short) throw;
+            note(error.kind(), error.what());
+            return false;
+        }
+    }
+
+private:
+    bool is_partial_;
+    bool is_noted_ = false;
+    std::vector<std::string>& warnings_;
+};
+
+/// What lies past the source's end is zero.
+void read_or_zeros(const Source& source, std::uint64_t offset, std::span<std::uint8_t> target);
+
+}  // namespace pelwave::detail
