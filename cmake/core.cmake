@@ -1,6 +1,7 @@
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(pugixml REQUIRED)
 
 # Kernels, and the .h files that they share with the host, are embedded as text.
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*.cl src/*.h)
@@ -29,4 +30,4 @@ compile_by_folder(pelwave)
 compile_as_library(pelwave)
 target_sources(pelwave PRIVATE embedded_files.cpp $<TARGET_OBJECTS:pelwave_helpers>)
 target_compile_features(pelwave PUBLIC cxx_std_20)
-target_link_libraries(pelwave PUBLIC OpenCL::OpenCL Threads::Threads)
+target_link_libraries(pelwave PUBLIC OpenCL::OpenCL Threads::Threads PRIVATE pugixml::pugixml)

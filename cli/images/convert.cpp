@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <pelwave/georeferencing.hpp>
+
 #include "../common.hpp"
 #include "format_names.hpp"
 #include "image_commands.hpp"
@@ -10,9 +12,17 @@ namespace pelwave::cli {
 
 namespace {
 
-bool stores_alike(const Shape& a, const Shape& b) {
-    return a.extent == b.extent && a.components() == b.components() && a.format.type() == b.format.type() &&
+bool has_same_samples(const Shape& a, const Shape& b) {
+    return a.components() == b.components() && a.format.type() == b.format.type() &&
            a.format.bits() == b.format.bits() && a.format.is_blue_first() == b.format.is_blue_first();
+}
+
+bool stores_alike(const Shape& a, const Shape& b) {
+    return a.extent == b.extent && has_same_samples(a, b);
+}
+
+void warn_of_each(const std::string& file, const std::vector<std::string>& warnings) {
+    for (const std::string& warning : warnings) warn(file, warning);
 }
 
 /// Nothing stands for a raw file.
@@ -45,10 +55,12 @@ Shape converted_shape(const Shape& source, const Metadata& metadata, const std::
     return {shape.extent, *format};
 }
 
-/// What stays true of the part `cropped` of a picture once it is `to`. The rest is named in warnings.
-Metadata converted_metadata(const LoadedPicture& whole, const Shape& cropped, const Shape& to,
+/// What stays true of a picture once it is cropped, resized and `to`. The rest is named in warnings.
+Metadata converted_metadata(const LoadedPicture& whole, const ConvertOptions& options, const Shape& to,
                             const std::string& output) {
     const Shape& from = whole.pixels.shape();
+    const Box part = options.crop.value_or(Box::at({}, from.extent));
+    const Extent cropped{part.width, part.height};
     Metadata metadata = whole.metadata;
     const auto drop = [&](auto& piece, const char* message) {
         if (!piece.empty()) warn(output, message);
@@ -62,16 +74,17 @@ Metadata converted_metadata(const LoadedPicture& whole, const Shape& cropped, co
         if (!has_alpha(to) || metadata.alpha == Alpha::none)
             metadata.alpha = has_alpha(to) ? Alpha::straight : Alpha::none;
     }
-    if (to.extent != from.extent || cropped.extent != from.extent) {
+    if (!has_same_samples(from, to)) warn_of_each(output, drop_band_metadata(metadata));
+    if (to.extent != from.extent || cropped != from.extent) {
         drop(metadata.exif, "Exif is dropped, since it describes the whole picture at its own size");
-        drop(metadata.geotiff, "the GeoTIFF tags are dropped, since the pixels move");
-    } else if (!stores_alike(from, to)) {
-        drop(metadata.geotiff, "the GeoTIFF tags are dropped, since they can say what the samples' values mean");
+        warn_of_each(output, move_georeferencing(metadata, pixel_map(part, to.extent)));
     }
+    if (to.extent != cropped && options.filter != Filter::nearest && no_data_value(metadata))
+        warn(output, "resizing blends no-data pixels with their neighbours; --filter nearest does not");
     // The picture keeps its size on paper.
     if (auto& resolution = metadata.resolution) {
-        resolution->x *= static_cast<double>(to.extent.width) / static_cast<double>(cropped.extent.width);
-        resolution->y *= static_cast<double>(to.extent.height) / static_cast<double>(cropped.extent.height);
+        resolution->x *= static_cast<double>(to.extent.width) / static_cast<double>(cropped.width);
+        resolution->y *= static_cast<double>(to.extent.height) / static_cast<double>(cropped.height);
     }
     return metadata;
 }
@@ -94,11 +107,14 @@ HostImage reshaped(const Device& device, const HostView& source, const Metadata&
     return target;
 }
 
-std::vector<std::string> output_warnings(const Shape& shape, std::optional<PictureForm> form,
-                                         const Metadata& metadata) {
+std::vector<std::string> output_warnings(const Shape& shape, std::optional<PictureForm> form, Metadata metadata) {
     if (form) return check_writable(shape, *form, metadata);
-    if (metadata == Metadata{.colour_space = metadata.colour_space, .alpha = metadata.alpha}) return {};
-    return {"a raw file carries no ICC profile, resolution, XMP, Exif or GeoTIFF tags"};
+    // A raw file's channels are the ones that were asked for.
+    metadata.colour_space = ColourSpace::unknown;
+    metadata.alpha = Alpha::none;
+    const std::string lost = to_string(metadata);
+    if (lost.empty()) return {};
+    return {"a raw file does not carry " + lost};
 }
 
 void write_output(const std::string& output, const HostView& picture, std::optional<PictureForm> form,
@@ -122,13 +138,14 @@ void convert(const Settings& settings, const Files& files, const ConvertOptions&
     if (options.size && options.size->pixels() == 0) throw UsageError("--resize needs a width and a height above 0");
 
     std::optional<Device> device;
-    const LoadedPicture whole = load_or_decode(settings, device, files.input);
+    LoadedPicture whole = load_or_decode(settings, device, files.input);
+    if (files.input != "-")
+        warn_of_each(files.input, add_sidecars(whole.metadata, SidecarFinder().beside(files.input)));
     const HostView all = whole.pixels.view();
     const HostView source = options.crop ? about(files.input, [&] { return all.crop(*options.crop); }) : all;
     const Shape shape = converted_shape(source.shape(), whole.metadata, format, options);
-    const Metadata metadata = converted_metadata(whole, source.shape(), shape, files.output);
-    for (const std::string& warning : about(files.output, [&] { return output_warnings(shape, form, metadata); }))
-        warn(files.output, warning);
+    const Metadata metadata = converted_metadata(whole, options, shape, files.output);
+    warn_of_each(files.output, about(files.output, [&] { return output_warnings(shape, form, metadata); }));
     if (source.shape().format.is_signed() && !shape.format.is_signed()) {
         warn(files.output, source.shape().format.is_float() ? "samples are clamped to the range from 0 to 1"
                                                             : "negative samples become 0");

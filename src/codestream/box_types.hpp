@@ -21,6 +21,10 @@ namespace channel_type {
 constexpr int colour = 0, alpha = 1, premultiplied_alpha = 2, unspecified = 0xFFFF;
 }
 
+namespace gml_label {
+constexpr std::string_view data = "gml.data", root = "gml.root-instance";
+}
+
 namespace uuid {
 constexpr std::string_view xmp = "\xBE\x7A\xCF\xCB\x97\xA9\x42\xE8\x9C\x71\x99\x94\x91\xE3\xAF\xAC";
 constexpr std::string_view geotiff = "\xB1\x4B\xF8\xBD\x08\x3D\x4B\x43\xA5\xAE\x8C\xD7\xD5\xA6\xCE\x03";

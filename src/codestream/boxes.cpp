@@ -1,10 +1,13 @@
 #include "codestream/boxes.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "codestream/box_types.hpp"
 #include "codestream/headers.hpp"
+#include "codestream/unread_boxes.hpp"
+#include "geo/xml_text.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -21,14 +24,12 @@ bool starts_like(const Source& source, ByteSpan signature) {
     return !start.empty() && std::equal(start.begin(), start.end(), signature.begin());
 }
 
-std::string shown_uuid(std::string_view bytes) {
-    std::string text;
-    for (std::size_t i = 0; i < bytes.size(); ++i) {
-        text +=
-            fmt::format("{}{:02x}", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", static_cast<std::uint8_t>(bytes[i]));
-    }
-    return text;
+bool is_one_of(std::string_view type, std::initializer_list<std::string_view> types) {
+    return std::ranges::count(types, type) > 0;
 }
+
+/// What a box lies in.
+enum class BoxParent : std::uint8_t { file, header, gml_root, other };
 
 class BoxReader {
 public:
@@ -38,10 +39,11 @@ public:
         ByteReader in(source_, {0, source_.size()}, "the file's boxes");
         while (!has_codestream_) {
             if (in.left() == 0) refuse_without_codestream();
-            read_box(in, "", 0);
+            read_box(in, BoxParent::file, 0);
         }
         try {
-            while (in.left() > 0) read_box(in, "", 0);
+            // DICOM pads a file to an even length.
+            while (in.left() > 1) read_box(in, BoxParent::file, 0);
         } catch (const Error& error) {
             if (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::cut_short) throw;
             file_.warnings.push_back(fmt::format("what follows the codestream is not whole boxes ({})", error.what()));
@@ -49,6 +51,7 @@ public:
         if (other_codestreams_ > 0) {
             file_.warnings.push_back(fmt::format("only the first of {} codestreams is read", other_codestreams_ + 1));
         }
+        for (std::string& name : unread_.names()) file_.metadata.unread.push_back(std::move(name));
         return std::move(file_);
     }
 
@@ -60,21 +63,25 @@ private:
         fail(ErrorKind::cut_short, "cut short: the boxes end at byte {}, before any codestream", source_.size());
     }
 
-    void read_box(ByteReader& in, std::string_view parent, int depth) {
+    void read_box(ByteReader& in, BoxParent parent, int depth) {
         const std::uint64_t start = in.position();
         std::uint64_t length = in.u32();
         const std::string type = in.text(4);
         const bool runs_to_end = length == 0;
         if (length == 1) length = in.number(8);
         const std::uint64_t header = in.position() - start;
-        if (runs_to_end) length = header + in.left();
+        const bool is_codestream = type == "jp2c" && depth == 0;
+        if (is_codestream && length < header && !runs_to_end)
+            file_.warnings.push_back(
+                fmt::format("the codestream's box has a length of {}, and is read to the end", length));
+        if (runs_to_end || (is_codestream && length < header)) length = header + in.left();
         if (length < header) fail(ErrorKind::corrupt, "corrupt: the box at byte {} has a length of {}", start, length);
         check_limit(static_cast<double>(file_.boxes.size() + 1), limits_.boxes, "boxes", "boxes");
         // The stack sets a limit too.
         check_limit(depth, std::min<std::uint64_t>(limits_.box_depth, 1024), "levels of boxes within boxes",
                     "box_depth");
 
-        if (type == "jp2c" && depth == 0) {
+        if (is_codestream) {
             file_.boxes.push_back({type, start, length, depth});
             // The codestream tells for itself whether it is whole.
             const ByteRange held = in.take(std::min(length - header, in.left()));
@@ -83,37 +90,79 @@ private:
             return;
         }
         ByteReader content(source_, in.take(length - header), "a box");
+        const std::size_t index = file_.boxes.size();
         file_.boxes.push_back({type, start, length, depth});
+        bool is_accounted_for = false;
         try {
-            read_content(type, content, parent, depth);
+            is_accounted_for = read_content(type, content, parent, depth);
         } catch (const Error& error) {
-            const bool shapes_picture = type == "jp2h" || (parent == "jp2h" && type != "res ");
-            if (shapes_picture || (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::cut_short)) throw;
-            if (!std::exchange(has_damaged_box_, true)) {
+            if (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::cut_short) throw;
+            is_accounted_for = !std::exchange(has_damaged_box_, true);
+            if (is_accounted_for)
                 file_.warnings.push_back(fmt::format("the box at byte {} is damaged, and is passed over", start));
-            }
         }
+        if (!is_accounted_for) unread_.add(file_.boxes[index]);
     }
 
-    void read_content(const std::string& type, ByteReader& content, std::string_view parent, int depth) {
-        constexpr std::array holders{"jp2h", "res ", "uinf", "asoc", "jpch", "jplh", "cgrp"};
-        if (std::ranges::count(holders, type) > 0) {
-            // Only the first header box counts.
+    /// Returns whether the box is used, is carried in the metadata, or says nothing of the picture. Any other is
+    /// named when a file is written, so that a new kind of box is never lost in silence.
+    bool read_content(const std::string& type, ByteReader& content, BoxParent parent, int depth) {
+        if (is_one_of(type, {"jp2h", "res ", "jpch", "jplh", "cgrp", "uinf"})) {
+            // Only the first of each kind describes the first codestream.
             const bool is_header =
-                type == "jp2h" ? !std::exchange(has_header_, true) : type == "res " && parent == "jp2h";
-            while (content.left() > 0) read_box(content, is_header ? "jp2h" : "", depth + 1);
-        } else if (parent == "jp2h") {
-            read_header_box(type, content, file_);
-        } else if (type == "ftyp" && file_.brand.empty()) {
-            read_brand(content);
-        } else if (type == "uuid") {
-            read_uuid(content);
-        } else if (type == "xml " || type == "lbl ") {
-            file_.boxes.back().text = without_padding(content.text(content.left()));
+                type != "uinf" && (parent == BoxParent::file || parent == BoxParent::header) && is_first(type);
+            while (content.left() > 0) read_box(content, is_header ? BoxParent::header : BoxParent::other, depth + 1);
+            return true;
         }
+        if (is_one_of(type, {"ihdr", "bpcc", "colr", "pclr", "cmap", "cdef", "resc", "resd"}))
+            return (parent == BoxParent::header || parent == BoxParent::file) &&
+                   read_header_part(type, content, parent);
+        if (type == "asoc") return read_association(content, depth);
+        if (type == "uuid") return read_uuid_box(content, file_.boxes.back(), file_.metadata);
+        if (type == "lbl ") {
+            std::string& label = file_.boxes.back().text = content.text(content.left());
+            return is_gml_label(label.erase(label.find_last_not_of('\0') + 1));
+        }
+        if (type == "xml ") {
+            file_.boxes.back().text = xml_in_utf8(content.text(content.left()));
+            if (parent != BoxParent::gml_root || !file_.metadata.gml.empty()) return false;
+            file_.metadata.gml = file_.boxes.back().text;
+            return true;
+        }
+        if (type == "ftyp" && is_first(type)) read_brand(content);
+        // The signature, the type, a reader's requirements, padding and JPIP's indices are about this file alone.
+        return is_one_of(type, {"jP  ", "ftyp", "rreq", "free", "cidx", "fidx", "iptr"});
     }
 
-    static std::string without_padding(std::string text) { return text.erase(text.find_last_not_of('\0') + 1); }
+    bool is_first(const std::string& type) { return types_seen_.insert(type).second; }
+
+    static bool is_gml_label(std::string_view label) { return label == gml_label::data || label == gml_label::root; }
+
+    bool read_header_part(const std::string& type, ByteReader& content, BoxParent parent) {
+        const bool is_new = is_first(type);
+        if (parent == BoxParent::file && is_new)
+            file_.warnings.push_back(fmt::format("the {} box lies outside the header box", type));
+        if (type == "resc" || type == "resd") {
+            // The metadata has room for one resolution.
+            const std::string stated = content.text(content.left());
+            content.seek(content.position() - stated.size());
+            if (!resolution_.empty() && stated != resolution_) unread_.add({"resd"});
+            resolution_ = stated;
+        }
+        read_header_box(type, content, file_);
+        return is_new || !is_one_of(type, {"pclr", "cmap", "cdef"});
+    }
+
+    /// Its first box says what the others are about.
+    bool read_association(ByteReader& content, int depth) {
+        if (content.left() == 0) return true;
+        const std::size_t first = file_.boxes.size();
+        read_box(content, BoxParent::other, depth + 1);
+        const std::string label = file_.boxes[first].type == "lbl " ? file_.boxes[first].text : "";
+        while (content.left() > 0)
+            read_box(content, label == gml_label::root ? BoxParent::gml_root : BoxParent::other, depth + 1);
+        return is_gml_label(label);
+    }
 
     void read_brand(ByteReader& content) {
         file_.brand = content.text(4);
@@ -124,23 +173,13 @@ private:
         if (file_.brand == "jpm ") fail(ErrorKind::unsupported, "compound documents (JPM) are not supported");
     }
 
-    void read_uuid(ByteReader& content) {
-        const std::string identifier = content.text(16);
-        file_.boxes.back().text = shown_uuid(identifier);
-        Metadata& metadata = file_.metadata;
-        if (identifier == uuid::xmp && metadata.xmp.empty()) metadata.xmp = content.text(content.left());
-        if (identifier == uuid::geotiff && metadata.geotiff.empty()) content.append_rest_to(metadata.geotiff);
-        if ((identifier == uuid::exif || identifier == uuid::adobe_exif) && metadata.exif.empty()) {
-            // Some writers keep the mark that Exif has in a JPEG file.
-            if (content.take_marker('E' << 8 | 'x')) content.take(4);
-            content.append_rest_to(metadata.exif);
-        }
-    }
-
     const Source& source_;
     const ParseLimits& limits_;
     FileStructure file_{Container::jp2, {}};
-    bool has_header_ = false;
+    UnreadBoxes unread_;
+    std::set<std::string> types_seen_;
+    /// The content of the last resolution box.
+    std::string resolution_;
     bool has_codestream_ = false;
     bool has_damaged_box_ = false;
     std::size_t other_codestreams_ = 0;

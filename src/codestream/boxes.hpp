@@ -64,11 +64,17 @@ void put_header_box(ByteVector& out, const ImageSize& size, Container container,
 /// The part of `box_warnings` that is about the header box.
 std::vector<std::string> header_box_warnings(const ImageSize& size, Container container, const Metadata& metadata);
 
+/// Returns whether the metadata now holds the box.
+bool read_uuid_box(ByteReader& content, BoxInfo& box, Metadata& metadata);
+
 /// Everything before the codestream.
 void put_boxes(ByteVector& out, const ImageSize& size, Container container, const Metadata& metadata);
 
 /// What the container does not hold of the metadata, or holds only against its rules.
 std::vector<std::string> box_warnings(const ImageSize& size, Container container, const Metadata& metadata);
+
+/// What stops being true of the metadata when the samples are coded with loss.
+std::vector<std::string> lossy_warnings(const Metadata& metadata);
 
 /// Completes the boxes that end at `boxes_end`.
 void set_codestream_length(ByteVector& out, std::size_t boxes_end, std::uint64_t length);

@@ -44,7 +44,9 @@ std::vector<std::string> check_container(const OpenFile& file, Container contain
              "the file's palette or order of channels needs its boxes; name the output .jph or .jp2");
     }
     if (structure.container == Container::bare) return {};
-    return {"a bare codestream drops the boxes, with the colour space and all metadata; .jp2 and .jph keep them"};
+    const std::string lost = to_string(structure.metadata);
+    return {fmt::format("a bare codestream drops the boxes, with the colour space{}{}; .jp2 and .jph keep them",
+                        lost.empty() ? "" : ", ", lost)};
 }
 
 void write_in_boxes(const OpenFile& file, Container container, std::uint64_t codestream_bytes, Sink& sink,

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <pelwave/stream.hpp>
+
+namespace pelwave::detail {
+
+/// The tags of a GeoJP2 box (OGC 19-008, with the RPC tag and GDAL's two). An empty one is absent.
+struct GeoTiff {
+    std::vector<double> pixel_scale{};
+    /// Six numbers each: column, row and value, then x, y and z.
+    std::vector<double> tie_points{};
+    /// Four rows of four.
+    std::vector<double> transformation{};
+    std::vector<std::uint16_t> keys{};
+    std::vector<double> double_parameters{};
+    std::string ascii_parameters{};
+    std::vector<double> rpc{};
+    std::string gdal_metadata{};
+    std::string no_data{};
+
+    bool operator==(const GeoTiff&) const = default;
+};
+
+/// Nothing if the bytes are damaged. No bytes are no tags. The core library has no libtiff, and needs only the first
+/// directory of a classic TIFF.
+std::optional<GeoTiff> read_geotiff(ByteSpan bytes);
+
+/// A TIFF of one pixel, or no bytes for no tags.
+std::vector<std::uint8_t> write_geotiff(const GeoTiff& tags);
+
+}  // namespace pelwave::detail
