@@ -1,6 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <pelwave/export.hpp>
 
 namespace pelwave {
 
@@ -45,5 +52,27 @@ struct ColourDescription {
 
     bool operator==(const ColourDescription&) const = default;
 };
+
+/// For example "BT.709 primaries, BT.709 transfer, BT.709 matrix, limited range".
+PELWAVE_API std::string to_string(const ColourDescription& colour);
+
+/// The usual names for `named_colour`.
+PELWAVE_API std::vector<std::string> colour_names();
+
+/// What a name such as "rec709", "Rec.2020 PQ" or "bt601-full" says of RGB or Y'CbCr samples. Case and punctuation do
+/// not count. A video standard whose name gives no range keeps `full_range`, or else is limited for Y'CbCr and full for
+/// RGB. Throws an argument error that lists the choices.
+PELWAVE_API ColourDescription named_colour(std::string_view name, bool is_ycbcr = false,
+                                           std::optional<bool> full_range = std::nullopt);
+
+/// Whether such samples are shown rightly as sRGB: full-range RGB or grey of sRGB, of BT.709, or of nothing stated.
+PELWAVE_API bool looks_like_srgb(const ColourDescription& colour);
+
+/// An ICC profile of curves and a matrix that also holds the code points. PQ and HLG are clipped at reference white.
+/// It is empty for Y'CbCr, for logarithmic curves, and for code points that H.273 does not define.
+PELWAVE_API std::vector<std::uint8_t> icc_profile_for(const ColourDescription& colour, bool is_grey = false);
+
+/// What `icc_profile_for` made the profile of. Any other profile gives nothing.
+PELWAVE_API std::optional<ColourDescription> description_in(std::span<const std::uint8_t> icc_profile);
 
 }  // namespace pelwave

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <pelwave/colour_description.hpp>
 #include <pelwave/export.hpp>
 #include <pelwave/frame_layout.hpp>
 
@@ -78,5 +79,15 @@ constexpr std::string_view y4m_frame_mark = "FRAME\n";
 /// JPEG 2000 has no place for the tags, so they travel in a comment: "Video: F25:1 Ip C422p10". Empty for no tags.
 PELWAVE_API std::string video_comment(const VideoTags& tags);
 PELWAVE_API std::optional<VideoTags> find_video_comment(const std::vector<std::string>& comments);
+
+/// Y4M states no matrix, so XCOLORRANGE=LIMITED is taken for BT.709, unless a tag such as XH273=9,16,9 gives primaries,
+/// transfer and matrix. Other video is sYCC, which needs no description.
+PELWAVE_API std::optional<ColourDescription> colour_of(const VideoTags& tags);
+
+/// A warning, if `colour_of` goes by the range alone.
+PELWAVE_API std::optional<std::string> colour_assumption(const VideoTags& tags);
+
+/// Makes `colour_of` give that. Tags that do so already stay as they are.
+PELWAVE_API void set_colour(VideoTags& tags, const std::optional<ColourDescription>& colour);
 
 }  // namespace pelwave

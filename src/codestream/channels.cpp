@@ -86,7 +86,21 @@ Channels channels_of(const FileStructure& file, const ImageSize& size) {
         info = {info.extent, column.bits, column.is_signed, info.subsampling};
     }
     if (std::ssize(order) <= colour_count(file.metadata.colour_space)) channels.alpha = Alpha::none;
+    channels.label = {
+        .space = file.metadata.colour_space, .name = file.colour_space, .icc_profile = file.metadata.icc_profile};
+    channels.palette_entries = file.palette.empty() ? 0 : file.palette[0].entries.size();
     return channels;
+}
+
+Channels channels_of(const FileStructure& file, const Headers& headers) {
+    return channels_of(file, headers.parameters.size);
+}
+
+void Channels::describe(Metadata& metadata) const {
+    metadata.colour_space = label.space;
+    metadata.icc_profile = label.icc_profile;
+    metadata.colour = label.colour;
+    metadata.alpha = alpha;
 }
 
 }  // namespace pelwave::detail

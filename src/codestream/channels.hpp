@@ -1,6 +1,8 @@
 #pragma once
 
 #include "codestream/boxes.hpp"
+#include "codestream/header_labels.hpp"
+#include "codestream/headers.hpp"
 
 namespace pelwave::detail {
 
@@ -10,9 +12,16 @@ struct Channels {
     std::vector<ComponentInfo> infos;
     Alpha alpha = Alpha::none;
     std::vector<std::string> warnings{};
+    ColourLabel label{};
+    /// 0 unless a palette is applied.
+    std::size_t palette_entries = 0;
+
+    /// Sets what the metadata says of colours and alpha.
+    void describe(Metadata& metadata) const;
 };
 
 /// Throws if the boxes name a component or a column that does not exist.
 Channels channels_of(const FileStructure& file, const ImageSize& size);
+Channels channels_of(const FileStructure& file, const Headers& headers);
 
 }  // namespace pelwave::detail

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <sstream>
 
+#include "colour/colour_tags.hpp"
 #include "image/frame_layout.hpp"
 #include "support/fail.hpp"
 
@@ -15,7 +16,6 @@ using namespace detail;
 namespace {
 
 constexpr std::string_view signature = "YUV4MPEG2";
-constexpr std::string_view comment_start = "Video:";
 constexpr std::string_view interlacing_letters = "?ptbm";
 constexpr std::size_t longest_line = 4096;
 
@@ -173,7 +173,8 @@ std::string y4m_header(const FrameLayout& layout, VideoTags tags) {
     }
     if (!describes(tags.chroma, layout)) {
         tags.chroma = *chroma;
-        tags.extensions.clear();  // They may repeat the other chroma.
+        // Any other may repeat the old chroma.
+        std::erase_if(tags.extensions, [](const std::string& tag) { return !is_colour_tag(tag); });
     }
     if (!tags.rate.is_known()) tags.rate = {25, 1};
     return fmt::format("{} W{} H{}{}\n", signature, layout.extent.width, layout.extent.height, text_of(tags));
@@ -181,21 +182,36 @@ std::string y4m_header(const FrameLayout& layout, VideoTags tags) {
 
 std::string video_comment(const VideoTags& tags) {
     const std::string text = text_of(tags);
-    return text.empty() ? text : std::string(comment_start) + text;
+    return text.empty() ? text : std::string(video_comment_start) + text;
 }
 
 std::optional<VideoTags> find_video_comment(const std::vector<std::string>& comments) {
     for (const std::string& comment : comments) {
-        if (!comment.starts_with(comment_start)) continue;
+        if (!comment.starts_with(video_comment_start)) continue;
         try {
             Extent unused;
-            VideoTags tags = parse_tags(comment.substr(comment_start.size()), unused);
+            VideoTags tags = parse_tags(comment.substr(video_comment_start.size()), unused);
             if (video_comment(tags) == comment) return tags;
         } catch (const Error&) {
             continue;  // Somebody else's words.
         }
     }
     return std::nullopt;
+}
+
+std::optional<ColourDescription> colour_of(const VideoTags& tags) {
+    return tagged_colour(text_of(tags)).colour;
+}
+
+std::optional<std::string> colour_assumption(const VideoTags& tags) {
+    if (!tagged_colour(text_of(tags)).is_matrix_assumed) return std::nullopt;
+    return "Y4M states no matrix, so its limited range is taken for BT.709, unless the option input_colour says "
+           "otherwise";
+}
+
+void set_colour(VideoTags& tags, const std::optional<ColourDescription>& colour) {
+    Extent unused;
+    tags.extensions = parse_tags(with_colour_tags(text_of(tags), colour), unused).extensions;
 }
 
 }  // namespace pelwave

@@ -33,6 +33,8 @@ struct Recipe {
 /// reduction.
 struct ResolvedSelection {
     ResolvedSelection(const FileStructure& file, const ImageSize& size, const Selection& options);
+    ResolvedSelection(const FileStructure& file, const Headers& main, const Selection& options)
+        : ResolvedSelection(file, main.parameters.size, options) {}
 
     /// The samples that an output has in a part.
     [[nodiscard]] Rect output_area(const Rect& part, std::size_t output) const {
