@@ -37,7 +37,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 
 if(NOT PELWAVE_OPTIONAL_LIBRARIES)
-  foreach(package OpenEXR OpenGL TIFF)
+  foreach(package JPEG OpenEXR OpenGL TIFF)
     set(CMAKE_DISABLE_FIND_PACKAGE_${package} ON)
   endforeach()
 endif()

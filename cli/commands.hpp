@@ -20,6 +20,8 @@ struct Settings {
     bool quiet = false;
     bool json = false;
     ParseLimits limits{};
+    /// Of the commands that have such flags.
+    bool partial = false;
 };
 
 struct Files {
@@ -47,6 +49,7 @@ struct SequenceOptions {
     std::optional<int> jobs;
     std::string fps;
     RawOptions raw;
+    bool recursive = false;
 };
 
 /// `coder` is that of --coder, if any.

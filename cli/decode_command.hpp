@@ -19,7 +19,6 @@ inline void add_selection_flags(CLI::App& command, DecodeOptions& options) {
         ->delimiter(',')
         ->allow_extra_args(false)
         ->transform(without_leading_zeros);
-    command.add_flag("--partial", options.partial, "Accept a cut-off file, and give what its bytes allow");
     CLI::Option* srgb = command.add_flag_callback(
         "--srgb", [&options] { options.colours = Colours::srgb; },
         "Give the finished picture: 8-bit sRGB, with any ICC profile applied");
@@ -30,7 +29,7 @@ inline void add_selection_flags(CLI::App& command, DecodeOptions& options) {
         ->excludes(srgb);
 }
 
-inline void add_decode_command(CLI::App& app, const Settings& settings) {
+inline void add_decode_command(CLI::App& app, Settings& settings) {
     struct Arguments {
         Files files;
         SequenceOptions sequence;
@@ -41,6 +40,7 @@ inline void add_decode_command(CLI::App& app, const Settings& settings) {
     add_files(*command, arguments->files, "IN", "A codestream or a JP2, JPX or JPH file, a folder, f%05d.jp2, or -",
               "OUT", ".png, .tif, .exr, .pgm, .ppm, .pam, .pfm, .pgx, .dpx, .y4m or .raw, a folder, f%05d.dpx, or -");
     add_selection_flags(*command, arguments->decoding);
+    add_partial_flag(*command, settings);
     add_sequence_flags(*command, arguments->sequence);
     command->callback(
         [&settings, arguments] { decode(settings, arguments->files, arguments->sequence, arguments->decoding); });

@@ -64,6 +64,7 @@ inline void add_rate_flags(CLI::App& command, EncodeOptions& options) {
              "The same in bits a pixel. In Part 1 a rising list makes layers, and may end in lossless");
     command.add_option("--psnr", options.psnr, "Lossy: the least PSNR that the decoded picture must have")
         ->type_name("DB");
+    command.add_flag("--reversible", options.reversible, "Part 1: reach the bytes or the PSNR with the 5/3 wavelet");
     command.add_option("--layers", options.layers, "Part 1: layers that each end at half the bytes of the next")
         ->transform(without_leading_zeros);
 }
@@ -78,7 +79,7 @@ inline void add_raw_input_flags(CLI::App& command, RawOptions& raw) {
     command.add_flag("--signed", raw.is_signed, "Raw input: the samples are in two's complement");
 }
 
-inline void add_encode_command(CLI::App& app, const Settings& settings) {
+inline void add_encode_command(CLI::App& app, Settings& settings) {
     struct Arguments {
         Files files;
         SequenceOptions sequence;
@@ -89,7 +90,7 @@ inline void add_encode_command(CLI::App& app, const Settings& settings) {
     CLI::App* command =
         app.add_subcommand("encode", "Encode pictures or video as HTJ2K or JPEG 2000 Part 1, losslessly by default");
     add_files(*command, arguments->files, "IN", "A picture, Y4M or raw file, a folder, f%05d.dpx, or -", "OUT",
-              ".jph or .jhc (HTJ2K), .jp2, .j2k or .j2c (Part 1), a folder, f%05d.jph, or -");
+              ".jph or .jhc (HTJ2K), .jp2, .jpx, .j2k or .j2c (Part 1), a folder, f%05d.jph, or -");
     // Flags take effect in this order, so the others change what the profile has set.
     const auto set_profile = [arguments](const std::string& name) { arguments->encoding = profile_options(name); };
     command->add_option_function<std::string>("--profile", set_profile, "Follow the rules of a delivery")
@@ -99,6 +100,7 @@ inline void add_encode_command(CLI::App& app, const Settings& settings) {
     add_rate_flags(*command, arguments->encoding);
     add_layout_flags(*command, arguments->encoding);
     command->add_flag("--verify", arguments->encoding.verify, "Decode and compare each file before it is put in place");
+    add_partial_flag(*command, settings);
     add_sequence_flags(*command, arguments->sequence);
     add_raw_input_flags(*command, arguments->sequence.raw);
     command->callback([&settings, arguments] {

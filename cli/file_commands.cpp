@@ -1,6 +1,4 @@
-#include <utility>
-
-#include "interruption.hpp"
+#include "device_options.hpp"
 #include "run_display.hpp"
 #include "sequence_flags.hpp"
 #include "summary.hpp"
@@ -16,32 +14,30 @@ FileOptions file_options(const Settings& settings, const SequenceOptions& sequen
                         .jobs = sequence.jobs,
                         .rate = parse_rate(sequence.fps),
                         .device = settings.device,
-                        .device_options = {.memory_budget = settings.memory},
-                        .list_outputs = settings.json};
+                        .device_options = device_options(settings),
+                        .list_outputs = settings.json,
+                        .recursive = sequence.recursive,
+                        .partial = settings.partial};
     if (!coder.empty()) options.coder = coder == "ht" ? BlockCoder::ht : BlockCoder::mq;
     return options;
 }
 
-/// Gives the run its display and its stop request, and prints the summary.
+/// Gives the run its display, and prints the summary.
 void run_and_report(const Settings& settings, const Files& files, FileOptions options,
                     const std::function<FileReport(const FileOptions&)>& run_files) {
-    RunDisplay display(settings);
-    std::stop_source stop;
-    options.stop = stop.get_token();
+    RunDisplay display(settings, options.partial);
     options.on_failure = [&](const FileFailure& failure) { display.show_failure(failure); };
     options.on_warning = [&](const std::string& file, const std::string& text) { display.show_warning(file, text); };
-    options.on_progress = [&, has_begun = false](const FileProgress& progress) mutable {
-        // Until the first call there is no temporary file, and a signal may end the program as it usually does.
-        if (!std::exchange(has_begun, true)) return catch_interruptions();
-        if (is_interrupted()) stop.request_stop();
-        if (progress.finished || stop.stop_requested()) return display.erase_bar();
+    options.on_progress = [&](const FileProgress& progress) {
+        if (progress.finished) return display.erase_bar();
         if (progress.is_sequence) display.draw_bar(progress);
     };
-    options.on_cancel = die_by_interruption;
 
     const FileReport report = run_files(options);
+    display.count_unshown_warnings();
     if (report.frames > 0) note_hidden_gpu(settings, report.devices.at(0));
-    if (report.is_sequence || report.failures.empty()) summarise(settings, files.output, report);
+    if (report.is_sequence || report.failures.empty())
+        summarise(settings, files.output, report, display.all_warnings());
     if (!report.failures.empty()) throw ReportedFailure();
 }
 

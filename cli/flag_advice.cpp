@@ -28,6 +28,7 @@ constexpr Advice all_advice[] = {
     {"colours=srgb makes RGB of them", "--srgb makes RGB of them"},
     {"colours=srgb makes RGB of it), and the picture is ", "--srgb makes RGB of it), and the picture is ", true},
     {"the option partial decodes what there is", "--partial decodes what there is"},
+    {"the option recursive takes them", "--recursive takes them"},
     {"jobs=1 needs the least", "--jobs 1 needs the least"},
     {"the option skip_existing needs files as its output, not a pipe",
      "--skip-existing needs files as its output, not a pipe"},

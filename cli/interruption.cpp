@@ -1,33 +1,45 @@
 #include "interruption.hpp"
 
-#include <atomic>
 #include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include <pelwave/stream.hpp>
 
 namespace pelwave::cli {
 
 namespace {
 
-std::atomic<int> caught_signal = 0;
+void die_by(int number) {
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    // A driver may have put in a handler of its own.
+    std::signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+    std::raise(number);
+}
 
 }  // namespace
 
-void catch_interruptions() {
+void clean_up_on_interruption() {
+    sigset_t signals;
+    sigemptyset(&signals);
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-        const auto note = [](int caught) {
-            caught_signal = caught;
-            std::signal(caught, SIG_DFL);
-        };
-        if (std::signal(number, note) == SIG_IGN) std::signal(number, SIG_IGN);
+        // As under nohup.
+        if (struct sigaction action {}; sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&signals, number);
     }
-}
-
-bool is_interrupted() {
-    return caught_signal != 0;
-}
-
-void die_by_interruption() {
-    std::signal(caught_signal, SIG_DFL);
-    std::raise(caught_signal);
+    // All threads inherit the mask, so further signals wait until the files are gone.
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    std::thread([signals] {
+        int number = 0;
+        if (sigwait(&signals, &number) != 0) return;
+        // The other threads now fail for want of their files, and must neither say so nor exit first.
+        ftrylockfile(stderr);
+        remove_temporary_files();
+        die_by(number);
+    }).detach();
 }
 
 }  // namespace pelwave::cli

@@ -1,15 +1,9 @@
 #pragma once
 
-// Ctrl-C, kill and a closed terminal.
 namespace pelwave::cli {
 
-/// From now on the first signal is only noted, which leaves time to remove temporary files. A second one ends the
-/// program at once.
-void catch_interruptions();
-
-bool is_interrupted();
-
-/// Ends the program by the signal that was noted, so that its parent sees the cause.
-void die_by_interruption();
+/// From now on Ctrl-C, kill and a closed terminal remove the temporary files, and then end the program by their signal,
+/// so that its parent sees the cause. Call it before any other thread starts.
+void clean_up_on_interruption();
 
 }  // namespace pelwave::cli

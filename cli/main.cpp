@@ -11,6 +11,7 @@
 #include "flag_advice.hpp"
 #include "flags.hpp"
 #include "images/image_commands.hpp"
+#include "interruption.hpp"
 
 namespace pelwave::cli {
 
@@ -62,16 +63,17 @@ void add_limit_flags(CLI::App& app, ParseLimits& limits) {
 }
 
 void add_commands(CLI::App& app, Arguments& arguments) {
-    const Settings& settings = arguments.settings;
+    Settings& settings = arguments.settings;
     Files& files = arguments.files;
     add_encode_command(app, settings);
     add_decode_command(app, settings);
 
     CLI::App* command = app.add_subcommand("transcode", "Turn Part 1 into HTJ2K or back, with identical samples");
     add_files(*command, files, "IN", "A JPEG 2000 file, a folder, f%05d.jp2, or -", "OUT",
-              ".jph or .jhc (HTJ2K), .jp2, .j2k or .j2c (Part 1), a folder, f%05d.jph, or -");
+              ".jph or .jhc (HTJ2K), .jp2, .jpx, .j2k or .j2c (Part 1), a folder, f%05d.jph, or -");
     command->add_option("--coder", arguments.coder, "The block coder; by default OUT's extension picks it")
         ->transform(CLI::IsMember({"ht", "mq"}, CLI::ignore_case));
+    add_partial_flag(*command, settings);
     add_batch_flags(*command, arguments.sequence);
     command->callback([&] { transcode(settings, files, arguments.sequence, arguments.coder); });
 
@@ -81,12 +83,14 @@ void add_commands(CLI::App& app, Arguments& arguments) {
 
     command = app.add_subcommand("compare", "Measure the difference between two pictures");
     add_files(*command, files, "A", "A picture or JPEG 2000 file", "B", "Another of the same size");
+    add_partial_flag(*command, settings);
     command->callback([&] { compare(settings, files.input, files.output); });
 
     command = app.add_subcommand("convert", "Crop or resize a picture, or change its format");
     add_files(*command, files, "IN", "A picture or JPEG 2000 file", "OUT",
               ".png, .tif, .exr, .pgm, .ppm, .pam, .pfm, .pgx or .raw");
     add_convert_flags(*command, arguments.conversion);
+    add_partial_flag(*command, settings);
     command->callback([&] { convert(settings, files, arguments.conversion); });
 
     command = app.add_subcommand("tune", "Find and save this device's fastest storage for each kind of work");
@@ -149,6 +153,7 @@ int main(int argc, char** argv) {
     sigaddset(&too_large, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &too_large, nullptr);
     try {
+        clean_up_on_interruption();
         return run(argc, argv);
     } catch (const pelwave::UsageError& error) {
         return report(error.what(), 2);

@@ -34,7 +34,7 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-RunDisplay::RunDisplay(const Settings& settings) : shows_progress_(!settings.quiet && isatty(STDERR_FILENO) != 0) {}
+RunDisplay::RunDisplay(const Settings& settings, bool names_every_file) : shows_progress_(!settings.quiet && isatty(STDERR_FILENO) != 0), keeps_warnings_(settings.json), most_repeats_(names_every_file ? UINT64_MAX : 3) {}
 
 void RunDisplay::show_failure(const FileFailure& failure) {
     erase_bar();
@@ -42,11 +42,17 @@ void RunDisplay::show_failure(const FileFailure& failure) {
 }
 
 void RunDisplay::show_warning(const std::string& file, const std::string& warning) {
-    constexpr int most = 3;
-    int& given = warnings_given_[warning];
-    if (given == most) return;
+    const std::string text = with_flags(warning);
+    if (keeps_warnings_) all_warnings_.push_back(file + ": " + text);
+    if (++warning_counts_[text] > most_repeats_) return;
     erase_bar();
-    warn(file, with_flags(warning) + (++given == most ? " (this is not said again)" : ""));
+    warn(file, text);
+}
+
+void RunDisplay::count_unshown_warnings() const {
+    for (const auto& [text, count] : warning_counts_) {
+        if (count > most_repeats_) warn(fmt::format("{} more, which --json names", count - most_repeats_), text);
+    }
 }
 
 void RunDisplay::draw_bar(const FileProgress& progress) {

@@ -9,11 +9,15 @@ namespace pelwave::cli {
 /// Prints a run's errors, warnings and progress bar, and keeps them out of each other's way.
 class RunDisplay {
 public:
-    explicit RunDisplay(const Settings& settings);
+    /// With `names_every_file` no warning is held back.
+    RunDisplay(const Settings& settings, bool names_every_file);
 
     void show_failure(const FileFailure& failure);
     /// A warning that every frame brings is given only a few times.
     void show_warning(const std::string& file, const std::string& warning);
+    void count_unshown_warnings() const;
+    /// Only for --json, since they grow with a clip.
+    [[nodiscard]] const std::vector<std::string>& all_warnings() const { return all_warnings_; }
 
     /// Does nothing unless standard error is a terminal.
     void draw_bar(const FileProgress& progress);
@@ -21,7 +25,10 @@ public:
 
 private:
     bool shows_progress_;
-    std::map<std::string, int> warnings_given_;
+    bool keeps_warnings_;
+    std::uint64_t most_repeats_;
+    std::map<std::string, std::uint64_t> warning_counts_;
+    std::vector<std::string> all_warnings_;
     bool bar_is_drawn_ = false;
 };
 

@@ -20,14 +20,20 @@ inline void add_files(CLI::App& command, Files& files, const char* first, const 
     command.add_option(second, files.output, second_help)->required();
 }
 
+inline void add_partial_flag(CLI::App& command, Settings& settings) {
+    command.add_flag("--partial", settings.partial,
+                     "Accept a truncated or damaged file, and give what its bytes allow");
+}
+
 inline void add_batch_flags(CLI::App& command, SequenceOptions& options) {
     command.add_option("--to", options.to, "The form of a folder's files or of a pipe")->type_name("EXT");
+    command.add_flag("-r,--recursive", options.recursive, "Take the subfolders of IN too, and mirror them in OUT");
     command.add_flag("--skip-existing", options.skip_existing, "Leave outputs that are there already, to resume");
     command
         .add_option("--start-number", options.start_number, "The first output's number (default: the input's, or 0)")
         ->transform(without_leading_zeros)
         ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 53));
-    command.add_option("--jobs", options.jobs, "Threads that read and write frames (default: two a core, 4 to 32)")
+    command.add_option("--jobs", options.jobs, "Threads that read and write frames (default: one a core, 4 to 16)")
         ->transform(without_leading_zeros)
         ->check(CLI::Range(1, 256));
 }

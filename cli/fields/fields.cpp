@@ -29,7 +29,9 @@ std::unique_ptr<FileSink> open_drawing(const std::string& name, const InputList&
             throw UsageError(name + ": the output would replace an input");
         }
     }
-    return about(name, [&] { return std::make_unique<FileSink>(name); });
+    auto file = about(name, [&] { return std::make_unique<FileSink>(name); });
+    for (const std::string& warning : file->warnings()) warn(name, warning);
+    return file;
 }
 
 /// Returns the map, if one is wanted.

@@ -41,7 +41,7 @@ LumaFrames::LumaFrames(const std::string& name) : inputs_(list_inputs(name, {.pi
             throw Error(ErrorKind::file, file.path + ": is not a regular file");
         }
     }
-    if (inputs_.missing() > 0) warn(name, fmt::format("{} of its numbers have no file", inputs_.missing()));
+    for (const std::string& warning : inputs_.warnings) warn(name, warning);
 }
 
 void LumaFrames::open_stream() {

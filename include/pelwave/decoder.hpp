@@ -123,6 +123,7 @@ public:
     /// From the top down, for a picture that need fit neither on the device nor in the host's memory. A strip is one
     /// view of `decoded_shape`'s kind; with `planar` it is a view for each component, and these may differ or be empty.
     void decode_strips(const Source& source, const StripConsumer& consume);
+    void decode_strips(const Source& source, const StripConsumer& consume, const Control& control);
 
     /// Pictures of any kinds. An error names the first that has one.
     std::vector<Image> decode_batch(std::span<const ByteSpan> files);

@@ -77,6 +77,12 @@ struct EncodeOptions {
     /// The most groups of pictures that are on the device at once, each with its own queue and buffers. A small budget
     /// or a CPU takes fewer.
     int frames_in_flight = 12;
+
+    /// What the samples are, in place of what the metadata says, such as "rec709" or "p3-d65": see `named_colour`.
+    std::string input_colour{};
+    /// Part 1, with `bytes`, `bpp` or `psnr`: keeps the 5/3 wavelet and cuts its passes, so that a file with enough
+    /// room is lossless.
+    bool reversible = false;
 };
 
 PELWAVE_API std::vector<std::string> profile_names();

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <system_error>
 
 #include <pelwave/export.hpp>
 
@@ -23,11 +24,16 @@ enum class ErrorKind {
 class PELWAVE_API Error : public std::runtime_error {
 public:
     Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+    Error(ErrorKind kind, const std::string& message, std::error_code cause)
+        : std::runtime_error(message), kind_(kind), cause_(cause) {}
 
     [[nodiscard]] ErrorKind kind() const noexcept { return kind_; }
+    /// What the system said, where a file could not be read or written; else none.
+    [[nodiscard]] std::error_code cause() const noexcept { return cause_; }
 
 private:
     ErrorKind kind_;
+    std::error_code cause_;
 };
 
 }  // namespace pelwave

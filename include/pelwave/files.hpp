@@ -63,7 +63,7 @@ struct FileOptions {
     /// The first output's number. By default the input's, or 0.
     std::optional<std::uint64_t> start_number = std::nullopt;
     /// The threads that read and write frames, 1 to 256. Each holds one large frame or a batch of small ones. By
-    /// default two a core, from 4 to 32, or half as many where the frames go into one file or pipe.
+    /// default one a core, from 4 to 16.
     std::optional<int> jobs = std::nullopt;
     /// Frames a second, in place of the input's. It goes into the codestreams, the Y4M header or the DPX header.
     Ratio rate{};
@@ -99,9 +99,13 @@ struct FileOptions {
     /// Hears all warnings of the run; `DecodeOptions::on_warning` is not used.
     std::function<void(const std::string& file, const std::string& warning)> on_warning = nullptr;
     std::function<void(const FileFailure&)> on_failure = nullptr;
-    /// Called after a stop request once no temporary file is left, and before the wait for the frames that are on a
-    /// device. A program that is about to end need not wait for those.
-    std::function<void()> on_cancel = nullptr;
+
+    /// Takes the subfolders of an input folder too, and mirrors them in an output folder. Hidden ones, links to folders
+    /// and the output folder itself are passed over.
+    bool recursive = false;
+    /// Gives what a damaged or truncated input allows, with a warning, in place of an error. Decoding also heeds
+    /// `DecodeOptions::partial`.
+    bool partial = false;
 };
 
 struct FileReport {

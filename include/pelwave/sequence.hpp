@@ -46,6 +46,8 @@ struct InputList {
     std::vector<InputFile> files{};
     /// The entries of a folder that are not inputs.
     std::size_t other_entries = 0;
+    /// Of gaps in the numbers, and of what looks like input but is left out.
+    std::vector<std::string> warnings{};
 
     /// The numbers between the first and the last that have no file.
     [[nodiscard]] std::uint64_t missing() const {
@@ -53,9 +55,17 @@ struct InputList {
     }
 };
 
+struct FolderOptions {
+    /// Takes subfolders too, but for hidden ones and links.
+    bool recursive = false;
+    /// A subfolder that holds no inputs, such as the output's.
+    std::string excluded{};
+};
+
 /// The files that a name stands for: a file, "-", a numbered name such as "f%05d.dpx", or a folder. A folder gives the
-/// files with an extension of these formats, but for hidden ones, with 9 before 10. No file is opened.
-PELWAVE_API InputList list_inputs(const std::string& name, const InputFormats& formats);
+/// files with an extension of these formats, but for hidden ones, with 9 before 10. A plain %d takes numbers
+/// with leading zeros too. No file is opened.
+PELWAVE_API InputList list_inputs(const std::string& name, const InputFormats& formats, const FolderOptions& folder = {});
 
 struct ClipFrame {
     /// Raw samples if there is a layout, and else a whole picture or JPEG 2000 file.

@@ -153,10 +153,18 @@ public:
     void close();
     void commit();
 
+    /// What the user should know of putting it in place.
+    [[nodiscard]] std::vector<std::string> warnings() const;
+
 private:
     std::filesystem::path path_;
     std::filesystem::path temporary_;
     int descriptor_;
+    bool is_protected_ = false;
 };
+
+/// For a program that is about to end, as on a signal: removes the temporary file of every `FileSink`, and lets no
+/// other be made. It is thread-safe, but not for a signal handler.
+PELWAVE_API void remove_temporary_files();
 
 }  // namespace pelwave

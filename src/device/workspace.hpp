@@ -51,16 +51,18 @@ public:
     /// One for each purpose, since kernels that run in the same group must not report in the same word.
     const FaultFlag& fault_flag(std::string_view purpose) { return flags_.try_emplace(purpose, device_).first->second; }
 
-    /// Group sizes vary with the load, so memory is kept for the largest recent count of pictures like these.
-    void begin_group(std::size_t pictures) {
+    /// Group sizes vary with the load, so memory is kept for the largest recent count of such pictures. Pictures of
+    /// another `weight` each, which is their share of a full group, begin the count anew.
+    void begin_group(std::size_t pictures, double weight) {
         ++groups_;
-        free_unused(buffers_);
-        free_unused(pinned_);
-        if (2 * pictures > most_pictures_ || ++smaller_groups_ > remembered_groups) {
-            most_pictures_ = smaller_groups_ > remembered_groups ? pictures : std::max(pictures, most_pictures_);
+        const bool is_alike = weight == std::exchange(weight_, weight);
+        if (!is_alike || 2 * pictures > most_pictures_ || ++smaller_groups_ > remembered_groups) {
+            most_pictures_ = !is_alike || smaller_groups_ > remembered_groups ? pictures : std::max(pictures, most_pictures_);
             smaller_groups_ = 0;
         }
         headroom_ = (most_pictures_ + pictures - 1) / pictures;
+        free_unused(buffers_, is_alike ? remembered_groups : 1);
+        free_unused(pinned_, is_alike ? remembered_groups : 1);
     }
 
     /// Returns all memory to the pools. The queue must be idle, and the plans gone.
@@ -74,9 +76,9 @@ private:
     static constexpr std::uint64_t remembered_groups = 64;
 
     template <typename Scratches>
-    void free_unused(Scratches& scratches) const {
+    void free_unused(Scratches& scratches, std::uint64_t most_groups) const {
         for (auto& [purpose, scratch] : scratches) {
-            if (groups_ - scratch.last_group_ > remembered_groups) scratch.take();
+            if (groups_ - scratch.last_group_ > most_groups) scratch.take();
         }
     }
 
@@ -85,6 +87,7 @@ private:
     std::map<std::string_view, Scratch<Buffer>> buffers_;
     std::map<std::string_view, Scratch<PinnedMemory>> pinned_;
     std::map<std::string_view, FaultFlag> flags_;
+    double weight_ = 0;
     std::size_t most_pictures_ = 1;
     std::uint64_t smaller_groups_ = 0;
     std::size_t headroom_ = 1;

@@ -38,6 +38,7 @@ FileReport decode_all(const RunNames& names, const DecodeOptions& decoding, cons
     if (options.coder || options.raw) throw UsageError("the options coder and raw do not apply to decoding");
     DecodeSettings settings{destination.extension(), options.interleaved, options.byte_order, options.rate, decoding};
     settings.options.on_warning = nullptr;
+    settings.options.partial |= options.partial;
     if (decoding.colours == Colours::srgb && decoding.components.empty()) {
         settings.options.components = finished_channels(destination.extension());
         settings.drops_channels = !settings.options.components.empty();

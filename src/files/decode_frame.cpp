@@ -94,7 +94,7 @@ public:
         if (layout_ && (!is_large || settings_.extension == ".dpx")) return request_frame(*layout_);
 
         if (format_) result_.files[0].head.clear();
-        result_.stream = strips_on(device);
+        result_.stream = strips_on(device, worker.stop());
         if (is_large && result_.files.size() <= most_streamed_files) return std::move(result_);
         std::deque<TextSink> texts;
         std::vector<Sink*> sinks;
@@ -186,10 +186,10 @@ private:
         return std::move(result_);
     }
 
-    [[nodiscard]] decltype(FrameResult::stream) strips_on(const Device& device) const {
-        return [device, &settings = settings_, source = source_, file = file_, format = format_](
+    [[nodiscard]] decltype(FrameResult::stream) strips_on(const Device& device, const std::stop_token& stop) const {
+        return [device, stop, &settings = settings_, source = source_, file = file_, format = format_](
                    FrameResult& result, const std::vector<Sink*>& sinks) {
-            StripDecoding strips{device, *source, file, settings.options};
+            StripDecoding strips{device, *source, file, settings.options, {stop}};
             strips.options.on_warning = [&warnings = result.input_warnings](const std::string& warning) {
                 if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
             };

@@ -30,9 +30,13 @@ void StripDecoding::write_pictures(PictureForm format, const std::vector<Sink*>&
         writers.push_back(own.planar ? create_picture(shape_of_channel(file, writers.size()), format, *sink)
                                      : create_picture(decoded_shape(file), format, *sink, file.metadata));
     }
-    Decoder(device, own).decode_strips(source, [&](const std::vector<HostView>& rows) {
-        for (std::size_t index = 0; index < rows.size(); ++index) writers[index]->write_rows(rows[index]);
-    });
+    Decoder(device, own)
+        .decode_strips(
+            source,
+            [&](const std::vector<HostView>& rows) {
+                for (std::size_t index = 0; index < rows.size(); ++index) writers[index]->write_rows(rows[index]);
+            },
+            control);
     for (const auto& writer : writers) writer->finish();
 }
 
@@ -41,9 +45,9 @@ void StripDecoding::write_samples(bool interleaved, bool big_endian, Sink& sink)
         DecodeOptions own = options;
         if (!interleaved)
             own.components = {options.components.empty() ? static_cast<int>(plane) : options.components[plane]};
-        Decoder(device, own).decode_strips(source, [&](const std::vector<HostView>& rows) {
-            write_raw_rows(rows[0], big_endian, sink);
-        });
+        Decoder(device, own)
+            .decode_strips(
+                source, [&](const std::vector<HostView>& rows) { write_raw_rows(rows[0], big_endian, sink); }, control);
     }
 }
 

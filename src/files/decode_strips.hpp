@@ -18,6 +18,7 @@ struct StripDecoding {
     /// As `decoded_info` gives it for the options.
     const FileInfo& file;
     DecodeOptions options;
+    Control control;
 };
 
 Shape shape_of_channel(const FileInfo& file, std::size_t channel);

@@ -12,6 +12,7 @@ namespace fs = std::filesystem;
 
 Destination::Destination(const RunNames& names, const std::string& to, const Defaults& defaults)
     : pairs_(names.pairs),
+      input_(names.input),
       name_(pairs_.empty() ? names.output : pairs_[0].output.string()),
       extension_(lower_case_extension(name_)) {
     if (name_.empty()) throw UsageError("the output's name is empty");
@@ -25,6 +26,7 @@ Destination::Destination(const RunNames& names, const std::string& to, const Def
         return;
     }
     std::error_code ignored;
+    is_input_folder_ = names.input != "-" && fs::is_directory(names.input, ignored);
     const bool asks_for_many = !to.empty() || (names.input != "-" && !fs::is_regular_file(names.input, ignored));
     if (name_ == "-") {
         if (isatty(STDOUT_FILENO) != 0) throw UsageError("- stands for a pipe, but the output is a terminal");
@@ -46,6 +48,13 @@ Destination::Destination(const RunNames& names, const std::string& to, const Def
                         name_, wanted));
     }
     kind_ = pattern_ ? Kind::numbered : is_video() ? Kind::clip : Kind::file;
+    if (is_video()) prefer_plain_name();
+}
+
+void Destination::prefer_plain_name() {
+    if (!pattern_ || !pattern_->could_be_plain()) return;
+    pattern_.reset();
+    kind_ = is_video() ? Kind::clip : Kind::file;
 }
 
 void Destination::check_pairs() const {
@@ -66,7 +75,9 @@ std::string Destination::name_for(const std::string& input, std::uint64_t number
     if (kind_ == Kind::listed) return pairs_[number].output;
     if (pattern_) return pattern_->with(number);
     if (kind_ != Kind::folder) return name_;
-    const std::string stem = input == "-" ? "frame" : fs::path(input).stem().string();
+    // The files of a folder start with its name as it was typed.
+    const fs::path within = is_input_folder_ ? fs::path(input.substr(input_.size())).relative_path() : fs::path(input).filename();
+    const std::string stem = input == "-" ? "frame" : (within.parent_path() / within.stem()).string();
     return fs::path(name_) / (stem + (one_of_several ? fmt::format("_{:05}", number) : "") + extension_);
 }
 

@@ -33,7 +33,10 @@ public:
     /// Whether the format's frames follow each other under one header, or none, and so must be alike.
     [[nodiscard]] bool is_video() const;
 
-    /// In a folder, a frame is named after its input, and numbered only if that holds several.
+    /// For an input of one frame: a name such as 50%discount.jph is then taken as it is typed.
+    void prefer_plain_name();
+
+    /// In a folder, a frame is named after its input, in the same subfolder, and numbered only if that holds several.
     /// In a list, `number` is the pair's index.
     [[nodiscard]] std::string name_for(const std::string& input, std::uint64_t number, bool one_of_several) const;
 
@@ -41,6 +44,8 @@ private:
     void check_pairs() const;
 
     std::span<const FilePair> pairs_;
+    std::string input_;
+    bool is_input_folder_ = false;
     std::string name_;
     Kind kind_ = Kind::file;
     std::string extension_;

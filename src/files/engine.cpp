@@ -4,6 +4,7 @@
 #include <bit>
 #include <future>
 #include <thread>
+#include <utility>
 
 #include <pelwave/parallel.hpp>
 
@@ -26,18 +27,18 @@ void throw_if_stopped(const std::stop_token& stop) {
 class Engine {
 public:
     /// `stop` hears the caller's request, and is also how the engine ends its own waits for pipes.
-    Engine(const RunNames& names, const Destination& destination, const FileOptions& options,
-           const Conversion& conversion, std::stop_source stop)
-        : destination_(destination),
+    Engine(const RunNames& names, Destination destination, const FileOptions& options, const Conversion& conversion,
+           std::stop_source stop)
+        : destination_(std::move(destination)),
           options_(options),
           conversion_(conversion),
           jobs_(job_count(options)),
           stop_(std::move(stop)),
           statistics_(options, callbacks_),
-          source_(inputs_of(names, conversion.formats), conversion.formats, destination, options, statistics_,
-                  stop_.get_token()),
+          source_(inputs_of(names, conversion.formats, options.recursive), conversion.formats, destination_, options,
+                  statistics_, stop_.get_token()),
           contexts_(options, conversion.codec, jobs_),
-          writer_(destination, stop_.get_token()) {}
+          writer_(destination_, stop_.get_token()) {}
 
     FileReport run() {
         // Their destructors wait for the workers, also after an exception.
@@ -53,7 +54,6 @@ public:
         } catch (...) {
             stop_.request_stop();
             writer_.abandon();
-            if (options_.stop.stop_requested() && options_.on_cancel) options_.on_cancel();
             throw;
         }
         for (std::future<void>& thread : threads) thread.get();
@@ -133,9 +133,13 @@ private:
         for (std::uint64_t bytes = 0; frames.size() < wanted && bytes < most_bytes;) {
             std::optional<WorkItem> item = has_failed_ || stop_.stop_requested() ? std::nullopt : source_.next(buffer);
             if (!item) return;
+            // The frame holds its file open, and so must not last as long as the item.
+            std::optional<ClipFrame> read = std::exchange(item->frame, std::nullopt);
             PendingFrame& frame = frames.emplace_back(writer_, std::move(*item));
-            blaming_input(frame.item,
-                          [&] { frame.result = conversion_.convert(source_.frame_of(frame.item, buffer), worker); });
+            blaming_input(frame.item, [&] {
+                if (!read) read = source_.open(frame.item, buffer);
+                if (read) frame.result = conversion_.convert(*read, worker);
+            });
             if (frame.result) bytes += frame.result->stream ? most_bytes : frame.result->work_bytes;
         }
     }
@@ -152,7 +156,7 @@ private:
             if (ends_run(error)) throw;
             const bool may_fit_alone = error.kind() == ErrorKind::memory && source_.is_sequence() && jobs_ > 1;
             const char* const advice = may_fit_alone ? "; jobs=1 needs the least" : "";
-            record_failure(item, {error.kind(), item.name + ": " + error.what() + advice});
+            record_failure(item, {error.kind(), item.name + ": " + error.what() + advice, error.cause()});
         } catch (const std::bad_alloc&) {
             record_failure(item, {ErrorKind::memory, item.name + ": the host is out of memory"});
         }
@@ -168,7 +172,7 @@ private:
             if (!blaming_input(item, [&] { frame.throw_if_failed(); })) return;
             const std::vector<std::string> outputs = frame.finish(worker);
             statistics_.finish(
-                {item.turn, outputs, result.picture, result.coded_bytes, worker.context().name, result.psnr});
+                {item.index, outputs, result.picture, result.coded_bytes, worker.context().name, result.psnr});
         } catch (const Error& error) {
             if (ends_run(error)) throw;
             if (error.kind() == ErrorKind::file && destination_.joins_frames()) throw;
@@ -176,7 +180,8 @@ private:
             // A full disk would fail every frame of a film.
             if (error.kind() != ErrorKind::file || ++failed_writes_ < most_failed_writes) return;
             throw Error(ErrorKind::file,
-                        "stopped, since " + std::to_string(most_failed_writes) + " files could not be written");
+                        "stopped, since " + std::to_string(most_failed_writes) + " files could not be written",
+                        error.cause());
         }
         for (const std::string& warning : result.input_warnings) statistics_.warn(item.name, warning);
         for (const std::string& warning : result.output_warnings) statistics_.warn(item.output, warning);
@@ -186,7 +191,7 @@ private:
         statistics_.fail({item.input, item.output, error});
     }
 
-    const Destination& destination_;
+    Destination destination_;
     const FileOptions& options_;
     const Conversion& conversion_;
     int jobs_;

@@ -61,7 +61,7 @@ void PendingFrame::commit() {
 
 void PendingFrame::take(const DecodeResult& decoded) {
     error_ = decoded.thrown;
-    std::ranges::copy(decoded.warnings, std::back_inserter(result->input_warnings));
+    append(result->input_warnings, decoded.warnings);
 }
 
 void PendingFrame::take(const EncodeResult& encoded) {
@@ -73,7 +73,7 @@ void PendingFrame::take(const EncodeResult& encoded) {
 
 void PendingFrame::take(const RequestResult& transcoded) {
     error_ = transcoded.thrown;
-    result->input_warnings = transcoded.warnings;
+    append(result->input_warnings, transcoded.warnings);
     result->coded_bytes = written_bytes_;
 }
 

@@ -48,9 +48,13 @@ struct TextSink final : Sink {
     std::string& text;
 };
 
+inline void append(std::vector<std::string>& warnings, const std::vector<std::string>& more) {
+    warnings.insert(warnings.end(), more.begin(), more.end());
+}
+
 inline void add_report(FrameResult& result, const EncodeReport& report) {
     result.coded_bytes = report.bytes;
-    result.output_warnings = report.warnings;
+    append(result.output_warnings, report.warnings);
     result.psnr = report.psnr;
 }
 

@@ -1,7 +1,5 @@
 #include "files/frame_source.hpp"
 
-#include <unordered_map>
-
 #include <fmt/core.h>
 
 #include <pelwave/parallel.hpp>
@@ -34,7 +32,7 @@ std::string claim_key(const std::string& output) {
 
 }  // namespace
 
-FrameSource::FrameSource(InputList inputs, const InputFormats& formats, const Destination& destination,
+FrameSource::FrameSource(InputList inputs, const InputFormats& formats, Destination& destination,
                          const FileOptions& options, RunStatistics& statistics, const std::stop_token& stop)
     : inputs_(std::move(inputs)),
       formats_(formats),
@@ -44,38 +42,35 @@ FrameSource::FrameSource(InputList inputs, const InputFormats& formats, const De
     const bool is_listed = destination.kind() == Destination::Kind::listed;
     if (is_listed && options.start_number) throw UsageError("start_number does not apply to a list of pairs");
     if (inputs_.kind != InputList::Kind::single) find_rivals();
-    if (destination.kind() == Destination::Kind::folder || destination.kind() == Destination::Kind::numbered)
-        has_empty_folder_ = has_no_entry(fs::path(output_of(inputs_.files[0])).parent_path());
+    if (destination.kind() == Destination::Kind::folder) has_empty_folder_ = has_no_entry(destination.name());
+    if (destination.kind() == Destination::Kind::numbered)
+        has_empty_folder_ = has_no_entry(fs::path(destination.name()).parent_path());
     if (!is_listed && replaces_input(destination.name()))
         throw UsageError(destination.name() + ": the output would replace the input");
     if (options.skip_existing && destination.kind() == Destination::Kind::pipe) {
         throw UsageError("the option skip_existing needs files as its output, not a pipe");
     }
-    if (inputs_.kind == InputList::Kind::single)
-        about(shown_name(inputs_.name), [&] { clip_.emplace(inputs_.name, formats, stop); });
+    expected_frames_ = inputs_.files.size();
+    if (inputs_.kind == InputList::Kind::single) {
+        about(shown_name(inputs_.name), [&] { clips_.push_back({next_file_++, ClipReader(inputs_.name, formats, stop)}); });
+        is_sequence_ = clips_[0].reader.has_several();
+        if (is_sequence_) expected_frames_ = clips_[0].reader.expected_frames();
+        if (!is_sequence_) destination.prefer_plain_name();
+    }
     if (destination.kind() == Destination::Kind::file && is_sequence()) {
         throw UsageError(shown_name(inputs_.name) + ": " + several_frames_advice(destination.name()));
     }
-    if (inputs_.missing() > 0) {
-        statistics_.warn(inputs_.name, fmt::format("{} of the numbers from {} to {} have no file", inputs_.missing(),
-                                                   inputs_.files.front().number, inputs_.files.back().number));
-    }
-}
-
-std::optional<std::uint64_t> FrameSource::expected_frames() const {
-    if (!is_sequence()) return 1;
-    return clip_ ? clip_->expected_frames() : inputs_.files.size();
+    for (const std::string& warning : inputs_.warnings) statistics_.warn(inputs_.name, warning);
 }
 
 void FrameSource::find_rivals() {
     const Destination::Kind kind = destination_.kind();
-    std::unordered_map<std::string, std::size_t> claims;
     for (const InputFile& file : inputs_.files) {
         const std::size_t index = outputs_.size();
         const std::string& output = outputs_.emplace_back(output_of(file));
         if (kind != Destination::Kind::listed && kind != Destination::Kind::folder) continue;
         const std::size_t first =
-            claims.try_emplace(kind == Destination::Kind::listed ? claim_key(output) : output, index).first->second;
+            claims_.try_emplace(kind == Destination::Kind::listed ? claim_key(output) : output, index).first->second;
         if (inputs_.files[first].path == file.path) continue;
         rivals_.emplace(first, index);
         rivals_.emplace(index, first);
@@ -83,80 +78,108 @@ void FrameSource::find_rivals() {
 }
 
 std::optional<WorkItem> FrameSource::next(const BufferProvider& buffer) {
-    for (std::unique_lock lock(mutex_); !ended_;) {
-        if (clip_) {
-            std::optional<WorkItem> item = next_of_clip(*clip_, buffer);
-            if (!item) continue;
-            item->turn = turns_++;
-            return item;
+    for (std::unique_lock lock(mutex_); !clips_.empty() || next_file_ < inputs_.files.size();) {
+        if (!clips_.empty()) {
+            if (std::optional<WorkItem> item = next_of_clip(buffer)) return item;
+            continue;
         }
-        const std::size_t file = frames_seen_++;
-        ended_ = frames_seen_ == inputs_.files.size();
-        // Separate files are looked at side by side. Joined frames need turns without gaps.
-        const bool is_joined = destination_.joins_frames();
-        if (!is_joined) lock.unlock();
+        const std::size_t file = next_file_++;
+        // Joined frames need turns without gaps, and so each file's count of them.
+        if (destination_.joins_frames()) {
+            begin_clip(file);
+            continue;
+        }
+        // Separate files are looked at side by side.
+        lock.unlock();
         const std::string& path = inputs_.files[file].path;
-        if (WorkItem item{file, path, path, outputs_[file], std::nullopt}; has_no_rival(file) && is_wanted(item)) {
-            if (is_joined) item.turn = turns_++;
-            return item;
-        }
-        if (!is_joined) lock.lock();
+        WorkItem item{{file}, 0, path, path, outputs_[file], std::nullopt};
+        if (has_no_rival(file) && is_wanted(item)) return item;
+        lock.lock();
     }
     return std::nullopt;
 }
 
-bool FrameSource::has_no_rival(std::size_t file) const {
+ClipReader FrameSource::open_listed(std::size_t file) const {
     const std::string& path = inputs_.files[file].path;
-    const auto rival = rivals_.find(file);
-    if (rival == rivals_.end()) return true;
-    const std::string message = fmt::format("{}: left out, since {} would become {} too", path,
-                                            inputs_.files[rival->second].path, outputs_[file]);
-    statistics_.fail({path, outputs_[file], {ErrorKind::argument, message}});
-    return false;
+    // Nobody may ever write to a pipe that lies in a folder.
+    if (std::error_code ignored; fs::is_fifo(path, ignored)) throw Error(ErrorKind::file, "is not a regular file");
+    return {path, formats_};
 }
 
-std::optional<WorkItem> FrameSource::next_of_clip(ClipReader& clip, const BufferProvider& buffer) {
-    const std::string name = shown_name(inputs_.name);
-    // After a fault there is no telling where the next frame starts.
-    ended_ = true;
+void FrameSource::begin_clip(std::size_t file) {
     try {
-        if (frames_seen_ > 0 && !clip.advance()) return std::nullopt;
-        const std::uint64_t number = options_.start_number.value_or(0) + frames_seen_++;
-        WorkItem item{0, inputs_.name, clip.has_several() ? fmt::format("{}, frame {}", name, clip.index()) : name,
-                      destination_.name_for(inputs_.name, number, clip.has_several()), std::nullopt};
-        if (is_wanted(item)) {
-            item.frame = clip.take(buffer);
-        } else {
-            clip.skip();
-        }
-        ended_ = false;
-        return item.frame ? std::optional(item) : std::nullopt;
+        clips_.push_back({file, open_listed(file)});
     } catch (const Error& error) {
-        if (ends_run(error)) throw;
-        statistics_.fail({inputs_.name, "", prefixed(name, error)});
-        return std::nullopt;
+        const std::string& path = inputs_.files[file].path;
+        statistics_.fail({path, outputs_[file], prefixed(path, error)});
     }
 }
 
-ClipFrame FrameSource::frame_of(const WorkItem& item, const BufferProvider& buffer) const {
-    if (item.frame) return *item.frame;
-    // Nobody may ever write to a pipe that lies in a folder.
-    if (std::error_code ignored; fs::is_fifo(item.input, ignored))
-        throw Error(ErrorKind::file, "is not a regular file");
-    ClipReader clip(item.input, formats_);
-    if (clip.has_several()) {
+std::optional<ClipFrame> FrameSource::open(const WorkItem& item, const BufferProvider& buffer) {
+    ClipReader clip = open_listed(item.index.file);
+    if (!clip.has_several()) return clip.take(buffer);
+    if (destination_.kind() != Destination::Kind::folder) {
         const std::string advice =
             several_frames_advice(fs::path(item.input).stem().string() + destination_.extension());
-        throw Error(ErrorKind::unsupported, "this clip needs a run of its own: " + advice);
+        throw Error(ErrorKind::unsupported, "this clip needs a run of its own, or a folder as the output: " + advice);
     }
-    return clip.take(buffer);
+    const std::lock_guard lock(mutex_);
+    clips_.push_back({item.index.file, std::move(clip)});
+    return std::nullopt;
+}
+
+bool FrameSource::has_no_rival(std::size_t file) const {
+    const auto rival = rivals_.find(file);
+    if (rival != rivals_.end()) refuse_rival(inputs_.files[file].path, outputs_[file], rival->second);
+    return rival == rivals_.end();
+}
+
+void FrameSource::refuse_rival(const std::string& input, const std::string& output, std::size_t rival) const {
+    const std::string message =
+        fmt::format("{}: left out, since {} would become {} too", input, inputs_.files[rival].path, output);
+    statistics_.fail({input, output, {ErrorKind::argument, message}});
+}
+
+std::optional<WorkItem> FrameSource::next_of_clip(const BufferProvider& buffer) {
+    auto& [file, clip, frames_seen] = clips_.front();
+    const std::string& path = inputs_.files[file].path;
+    const std::string name = shown_name(path);
+    try {
+        if (frames_seen == 0 || clip.advance()) {
+            const std::uint64_t frame = frames_seen++;
+            clip_frames_ = frames_seen;
+            WorkItem item{{file, frame}, turns_, path,
+                          clip.has_several() ? fmt::format("{}, frame {}", name, clip.index()) : name,
+                          destination_.name_for(path, options_.start_number.value_or(0) + frame, clip.has_several()),
+                          std::nullopt};
+            const auto rival = claims_.find(item.output);
+            if (rival != claims_.end()) refuse_rival(item.name, item.output, rival->second);
+            if (rival != claims_.end() || !is_wanted(item)) {
+                clip.skip();
+                return std::nullopt;
+            }
+            item.frame = clip.take(buffer);
+            ++turns_;
+            return item;
+        }
+    } catch (const Error& error) {
+        // After a fault there is no telling where the next frame starts.
+        if (ends_run(error)) {
+            clips_.clear();
+            throw;
+        }
+        statistics_.fail({path, "", prefixed(name, error)});
+    }
+    clips_.pop_front();
+    return std::nullopt;
 }
 
 std::optional<std::string> FrameSource::stale_output() const {
-    if (!is_sequence() || (destination_.kind() != Destination::Kind::numbered && !clip_)) return std::nullopt;
+    const bool is_clip = inputs_.kind == InputList::Kind::single;
+    if (!is_sequence() || (destination_.kind() != Destination::Kind::numbered && !is_clip)) return std::nullopt;
     const std::string next =
-        clip_ ? destination_.name_for(inputs_.name, options_.start_number.value_or(0) + frames_seen_, true)
-              : output_of({"", inputs_.files.back().number + 1});
+        is_clip ? destination_.name_for(inputs_.name, options_.start_number.value_or(0) + clip_frames_, true)
+                : output_of({"", inputs_.files.back().number + 1});
     return !destination_.joins_frames() && is_written(next) ? std::optional(next) : std::nullopt;
 }
 

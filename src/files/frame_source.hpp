@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <mutex>
 #include <set>
+#include <unordered_map>
 
 #include "files/destination.hpp"
 #include "files/run_statistics.hpp"
@@ -11,7 +13,8 @@ namespace pelwave::detail::files {
 
 /// A frame to convert.
 struct WorkItem {
-    /// Counts the items from 0.
+    FrameIndex index;
+    /// Where the frames are joined, this counts the items from 0.
     std::uint64_t turn = 0;
     std::string input;
     /// For messages.
@@ -27,25 +30,35 @@ struct WorkItem {
 class FrameSource {
 public:
     /// Throws if the input and the output do not suit each other, or if a single input is bad from its start.
-    FrameSource(InputList inputs, const InputFormats& formats, const Destination& destination,
+    FrameSource(InputList inputs, const InputFormats& formats, Destination& destination,
                 const FileOptions& options, RunStatistics& statistics, const std::stop_token& stop);
 
     [[nodiscard]] const InputList& inputs() const { return inputs_; }
-    [[nodiscard]] bool is_sequence() const { return !clip_ || clip_->has_several(); }
-    [[nodiscard]] std::optional<std::uint64_t> expected_frames() const;
+    [[nodiscard]] bool is_sequence() const { return is_sequence_; }
+    [[nodiscard]] std::optional<std::uint64_t> expected_frames() const { return expected_frames_; }
 
     std::optional<WorkItem> next(const BufferProvider& buffer);
 
-    /// The item's frame. Opens its file if need be, and may run beside `next`.
-    [[nodiscard]] ClipFrame frame_of(const WorkItem& item, const BufferProvider& buffer) const;
+    /// Opens the file of an item without a frame, and may run beside `next`. Gives nothing for a clip, whose frames come
+    /// as items of their own.
+    std::optional<ClipFrame> open(const WorkItem& item, const BufferProvider& buffer);
 
     /// The file that would follow the last frame, if an earlier and longer run left one.
     [[nodiscard]] std::optional<std::string> stale_output() const;
 
 private:
+    struct OpenClip {
+        std::size_t file;
+        ClipReader reader;
+        std::uint64_t frames_seen = 0;
+    };
+
+    [[nodiscard]] ClipReader open_listed(std::size_t file) const;
+    void begin_clip(std::size_t file);
     void find_rivals();
     [[nodiscard]] bool has_no_rival(std::size_t file) const;
-    std::optional<WorkItem> next_of_clip(ClipReader& clip, const BufferProvider& buffer);
+    void refuse_rival(const std::string& input, const std::string& output, std::size_t rival) const;
+    std::optional<WorkItem> next_of_clip(const BufferProvider& buffer);
     [[nodiscard]] std::string output_of(const InputFile& file) const;
     [[nodiscard]] bool replaces_input(const std::string& output) const;
     /// Also finds out whether its output is new.
@@ -56,7 +69,8 @@ private:
     const Destination& destination_;
     const FileOptions& options_;
     RunStatistics& statistics_;
-    std::optional<ClipReader> clip_;
+    bool is_sequence_ = true;
+    std::optional<std::uint64_t> expected_frames_;
     /// Found only once an output turns out to exist.
     mutable std::once_flag has_real_inputs_;
     mutable std::set<std::string> real_inputs_;
@@ -64,13 +78,17 @@ private:
     bool has_empty_folder_ = false;
     /// By input file.
     std::vector<std::string> outputs_;
+    /// The first input that wants each output.
+    std::unordered_map<std::string, std::size_t> claims_;
     /// The inputs that want the same output as another, with that other.
     std::map<std::size_t, std::size_t> rivals_;
 
     std::mutex mutex_;
-    std::uint64_t frames_seen_ = 0;
+    /// Their frames come before the next file.
+    std::deque<OpenClip> clips_;
+    std::size_t next_file_ = 0;
+    std::uint64_t clip_frames_ = 0;
     std::uint64_t turns_ = 0;
-    bool ended_ = false;
 };
 
 }  // namespace pelwave::detail::files

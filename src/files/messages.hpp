@@ -14,7 +14,7 @@ inline std::string shown_name(const std::string& input) {
 }
 
 inline Error prefixed(const std::string& file, const Error& error) {
-    return {error.kind(), file + ": " + error.what()};
+    return {error.kind(), file + ": " + error.what(), error.cause()};
 }
 
 /// Runs `work`, and puts the file's name before the message of any error that is the file's.

@@ -1,7 +1,9 @@
 #include "files/names.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -9,6 +11,7 @@
 #include <pelwave/picture_file.hpp>
 
 #include "files/messages.hpp"
+#include "support/fail.hpp"
 
 namespace pelwave::detail::files {
 
@@ -51,40 +54,87 @@ std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
          !problem && entry != fs::directory_iterator(); entry.increment(problem)) {
         entries.push_back(*entry);
     }
-    if (problem) throw Error(ErrorKind::file, "cannot list the folder: " + problem.message());
+    if (problem) fail_for_file("list the folder", problem);
     return entries;
 }
 
-void list_folder(InputList& inputs, const Extensions& extensions) {
-    inputs.kind = InputList::Kind::folder;
-    std::vector<std::pair<std::string, std::string>> by_key;
-    for (const fs::directory_entry& entry : entries_of(inputs.name)) {
-        std::error_code ignored;
-        const fs::path name = entry.path().filename();
-        if (name.native().starts_with('.')) continue;
-        if (has_extension(name, extensions) && !entry.is_directory(ignored)) {
-            by_key.emplace_back(natural_key(name), entry.path());
-        } else {
-            ++inputs.other_entries;
+class FolderWalk {
+public:
+    FolderWalk(InputList& inputs, Extensions extensions, const FolderOptions& options)
+        : inputs_(inputs), extensions_(std::move(extensions)), options_(options) {}
+
+    void list() {
+        inputs_.kind = InputList::Kind::folder;
+        add(inputs_.name);
+        const char* const advice = "; the option recursive takes them";
+        if (inputs_.files.empty()) {
+            throw Error(ErrorKind::file,
+                        fmt::format("the folder {}has no file that ends in {}{}", options_.recursive ? "" : "itself ",
+                                    fmt::join(extensions_, " "),
+                                    passed_folders_ > 0 ? std::string(", but it has subfolders") + advice : ""));
         }
+        if (passed_folders_ > 0)
+            inputs_.warnings.push_back(fmt::format("its subfolders ({}) are passed over{}", passed_folders_, advice));
     }
-    if (by_key.empty()) {
-        throw Error(ErrorKind::file,
-                    fmt::format("the folder itself has no file that ends in {}", fmt::join(extensions, " ")));
+
+private:
+    /// Its files, and then those of its subfolders.
+    void add(const fs::path& folder) {
+        std::vector<std::pair<std::string, std::string>> files;
+        std::vector<std::pair<std::string, std::string>> folders;
+        for (const fs::directory_entry& entry : entries_of(folder)) {
+            std::error_code ignored;
+            const fs::path name = entry.path().filename();
+            if (name.native().starts_with('.')) continue;
+            const bool is_folder = entry.is_directory(ignored);
+            const bool may_hold_inputs =
+                is_folder && !entry.is_symlink(ignored) && !fs::equivalent(entry, options_.excluded, ignored);
+            if (may_hold_inputs && options_.recursive) {
+                folders.emplace_back(natural_key(name), entry.path());
+            } else if (!is_folder && has_extension(name, extensions_)) {
+                files.emplace_back(natural_key(name), entry.path());
+            } else {
+                ++inputs_.other_entries;
+                passed_folders_ += may_hold_inputs ? 1 : 0;
+            }
+        }
+        std::ranges::sort(files);
+        std::ranges::sort(folders);
+        for (const auto& [key, path] : files) inputs_.files.push_back({path, inputs_.files.size()});
+        for (const auto& [key, path] : folders) about(path, [&, &subfolder = path] { add(subfolder); });
     }
-    std::sort(by_key.begin(), by_key.end());
-    for (const auto& [key, path] : by_key) inputs.files.push_back({path, inputs.files.size()});
-}
+
+    InputList& inputs_;
+    Extensions extensions_;
+    const FolderOptions& options_;
+    std::size_t passed_folders_ = 0;
+};
 
 void list_numbered(InputList& inputs, const NumberedName& pattern) {
     inputs.kind = InputList::Kind::numbered;
+    std::vector<InputFile> all;
     for (const fs::directory_entry& found : entries_of(pattern.folder())) {
         const fs::path entry = pattern.folder() / found.path().filename();
-        if (const auto number = pattern.number_of(entry)) inputs.files.push_back({entry, *number});
+        if (const auto number = pattern.number_of(entry)) all.push_back({entry, *number});
     }
-    if (inputs.files.empty()) throw Error(ErrorKind::file, "no file has such a name, as " + pattern.with(1) + " would");
-    std::sort(inputs.files.begin(), inputs.files.end(),
-              [](const auto& a, const auto& b) { return a.number < b.number; });
+    std::ranges::sort(all, {}, [](const InputFile& file) { return std::tie(file.number, file.path); });
+    const bool takes_all = !pattern.has_width() && std::ranges::adjacent_find(all, {}, &InputFile::number) == all.end();
+    std::vector<InputFile> others;
+    for (InputFile& file : all)
+        (takes_all || file.path == pattern.with(file.number) ? inputs.files : others).push_back(std::move(file));
+    const std::string left_out =
+        others.empty() ? "" : fmt::format("{} with another count of digits, such as {}", others.size(), others[0].path);
+    if (inputs.files.empty()) {
+        throw Error(ErrorKind::file,
+                    fmt::format("no file has such a name, as {} would{}", pattern.with(1),
+                                others.empty() ? "" : "; there are " + left_out),
+                    make_error_code(std::errc::no_such_file_or_directory));
+    }
+    if (!others.empty()) inputs.warnings.push_back("files are left out: " + left_out);
+    if (inputs.missing() > 0) {
+        inputs.warnings.push_back(fmt::format("{} of the numbers from {} to {} have no file", inputs.missing(),
+                                              inputs.files.front().number, inputs.files.back().number));
+    }
 }
 
 }  // namespace
@@ -117,18 +167,26 @@ std::string NumberedName::with(std::uint64_t number) const {
 
 std::optional<std::uint64_t> NumberedName::number_of(const fs::path& file) const {
     const std::string name = file.filename();
-    if (name.size() <= before_.size() + after_.size()) return std::nullopt;
+    if (name.size() <= before_.size() + after_.size() || !name.starts_with(before_) || !name.ends_with(after_))
+        return std::nullopt;
     std::uint64_t number = 0;
-    std::from_chars(name.data() + before_.size(), name.data() + name.size() - after_.size(), number);
-    return file == with(number) ? std::optional(number) : std::nullopt;
+    const char* const end = name.data() + name.size() - after_.size();
+    const std::from_chars_result read = std::from_chars(name.data() + before_.size(), end, number);
+    return read.ec == std::errc() && read.ptr == end ? std::optional(number) : std::nullopt;
+}
+
+bool NumberedName::could_be_plain() const {
+    // The bytes from 128 on are letters of other languages.
+    const auto next = static_cast<unsigned char>(after_[0]);
+    return !has_width() && (std::isalpha(next) != 0 || next >= 128);
 }
 
 bool has_extension(const fs::path& path, const Extensions& extensions) {
     return std::count(extensions.begin(), extensions.end(), lower_case_extension(path)) > 0;
 }
 
-InputList inputs_of(const RunNames& names, const InputFormats& formats) {
-    if (names.pairs.empty()) return list_inputs(names.input, formats);
+InputList inputs_of(const RunNames& names, const InputFormats& formats, bool recursive) {
+    if (names.pairs.empty()) return list_inputs(names.input, formats, {recursive, names.output});
     InputList inputs{"", InputList::Kind::listed};
     for (const FilePair& pair : names.pairs) inputs.files.push_back({pair.input, inputs.files.size()});
     return inputs;
@@ -138,13 +196,14 @@ InputList inputs_of(const RunNames& names, const InputFormats& formats) {
 
 namespace pelwave {
 
-InputList list_inputs(const std::string& name, const InputFormats& formats) {
+InputList list_inputs(const std::string& name, const InputFormats& formats, const FolderOptions& folder) {
     using namespace detail::files;
     InputList inputs{name};
     std::error_code ignored;
     const auto pattern = fs::exists(name, ignored) ? std::nullopt : NumberedName::parse(name);
     about(name, [&] {
-        if (name != "-" && fs::is_directory(name, ignored)) return list_folder(inputs, extensions_of(formats));
+        if (name != "-" && fs::is_directory(name, ignored))
+            return FolderWalk(inputs, extensions_of(formats), folder).list();
         if (pattern) return list_numbered(inputs, *pattern);
         inputs.files.push_back({name});
     });

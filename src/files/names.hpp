@@ -19,7 +19,11 @@ public:
 
     [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
     [[nodiscard]] std::string with(std::uint64_t number) const;
+    /// With any count of digits.
     [[nodiscard]] std::optional<std::uint64_t> number_of(const std::filesystem::path& file) const;
+    [[nodiscard]] bool has_width() const { return digits_ > 0; }
+    /// Whether its %d could be the start of a word, as in 50%discount.jph.
+    [[nodiscard]] bool could_be_plain() const;
 
 private:
     std::filesystem::path folder_;
@@ -35,7 +39,7 @@ struct RunNames {
     std::span<const FilePair> pairs{};
 };
 
-InputList inputs_of(const RunNames& names, const InputFormats& formats);
+InputList inputs_of(const RunNames& names, const InputFormats& formats, bool recursive);
 
 using Extensions = std::vector<std::string>;
 

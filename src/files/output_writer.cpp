@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "files/messages.hpp"
+#include "support/fail.hpp"
 
 namespace pelwave::detail::files {
 
@@ -19,7 +20,7 @@ void about_output(const std::string& name, Work&& work) {
     try {
         work();
     } catch (const Error& error) {
-        throw OutputError(error.kind(), name + ": " + error.what());
+        throw OutputError(error.kind(), name + ": " + error.what(), error.cause());
     }
 }
 
@@ -62,15 +63,17 @@ TemporaryFileGuard::~TemporaryFileGuard() {
     if (--writer_.guards_ == 0) writer_.guard_ended_.notify_all();
 }
 
-FrameFiles::FrameFiles(OutputWriter& writer, const WorkItem& item, const FrameResult& result, bool stay_open)
+FrameFiles::FrameFiles(OutputWriter& writer, const WorkItem& item, FrameResult& result, bool stay_open)
     : guard_(writer) {
-    if (writer.destination_.kind() != Destination::Kind::file) writer.make_folder(fs::path(item.output).parent_path());
+    if (writer.destination_.kind() != Destination::Kind::file)
+        about_output(item.output, [&] { writer.make_folder(fs::path(item.output).parent_path()); });
     for (const FrameResult::File& file : result.files) {
         const std::string& name = names_.emplace_back(component_name(item.output, names_.size()));
         about_output(name, [&] {
             put(files_.emplace_back(name, item.is_output_new && names_.size() == 1), result.clip_header, file);
             if (!stay_open) files_.back().close();
         });
+        append(result.output_warnings, files_.back().warnings());
         sinks_.emplace_back(files_.back(), name, writer.closed_);
     }
 }
@@ -78,28 +81,28 @@ FrameFiles::FrameFiles(OutputWriter& writer, const WorkItem& item, const FrameRe
 std::vector<std::string> FrameFiles::commit() {
     auto name = names_.begin();
     for (FileSink& file : files_) about_output(*name++, [&] { file.close(); });
-    name = names_.begin();
-    for (FileSink& file : files_) about_output(*name++, [&] { file.commit(); });
+    // The first comes last, since a resumed run takes it for the whole frame.
+    for (auto file = files_.rbegin(); file != files_.rend(); ++file) about_output(*--name, [&] { file->commit(); });
     return names_;
 }
 
 void OutputWriter::make_folder(const fs::path& folder) {
     const std::lock_guard lock(folder_mutex_);
     if (folder.native() == last_folder_) return;
-    // If this fails, so does making the file, with the reason.
     std::error_code problem;
-    fs::create_directories(folder, problem);
-    if (!problem) last_folder_ = folder.native();
+    if (!folder.empty()) fs::create_directories(folder, problem);
+    if (problem) fail_for_file("make its folder", problem);
+    last_folder_ = folder.native();
 }
 
 std::vector<std::string> OutputWriter::write(const WorkItem& item, FrameResult& result) {
-    if (destination_.joins_frames()) return append(item, result);
+    if (destination_.joins_frames()) return join(item, result);
     FrameFiles files(*this, item, result, result.stream != nullptr);
     run_stream(item, result, files.sinks());
     return files.commit();
 }
 
-std::vector<std::string> OutputWriter::append(const WorkItem& item, FrameResult& result) {
+std::vector<std::string> OutputWriter::join(const WorkItem& item, FrameResult& result) {
     wait_for_turn(item);
     const bool is_first = first_picture_.empty();
     if (is_first) first_picture_ = result.picture;
@@ -115,7 +118,8 @@ std::vector<std::string> OutputWriter::append(const WorkItem& item, FrameResult&
     const std::string name = is_pipe ? "standard output" : item.output;
     try {
         if (is_first && is_pipe) pipe_.emplace(stop_);
-        if (is_first && !is_pipe) about(name, [&] { clip_file_.emplace(item.output); });
+        if (is_first && !is_pipe)
+            about(name, [&] { append(result.output_warnings, clip_file_.emplace(item.output).warnings()); });
         std::list<NamedSink> sink;
         sink.emplace_back(is_pipe ? static_cast<Sink&>(pipe_.value()) : clip_file_.value(), name, closed_);
         put(sink.back(), is_first ? result.clip_header : "", result.files.at(0));
@@ -123,7 +127,7 @@ std::vector<std::string> OutputWriter::append(const WorkItem& item, FrameResult&
     } catch (const Error& error) {
         // Nothing can follow a part of a frame.
         closed_ = true;
-        throw Error(ErrorKind::file, error.what());
+        throw Error(ErrorKind::file, error.what(), error.cause());
     }
     return is_first ? std::vector{item.output} : std::vector<std::string>();
 }

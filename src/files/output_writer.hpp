@@ -51,7 +51,7 @@ private:
 class FrameFiles {
 public:
     /// Makes them, with what the result has of them so far. They stay open if more is to come.
-    FrameFiles(OutputWriter& writer, const WorkItem& item, const FrameResult& result, bool stay_open);
+    FrameFiles(OutputWriter& writer, const WorkItem& item, FrameResult& result, bool stay_open);
 
     std::list<NamedSink>& sinks() { return sinks_; }
 
@@ -90,7 +90,7 @@ private:
     friend TemporaryFileGuard;
     friend FrameFiles;
 
-    std::vector<std::string> append(const WorkItem& item, FrameResult& result);
+    std::vector<std::string> join(const WorkItem& item, FrameResult& result);
     void make_folder(const std::filesystem::path& folder);
     void wait_for_turn(const WorkItem& item);
 

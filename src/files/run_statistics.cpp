@@ -20,7 +20,7 @@ void RunStatistics::finish(const FinishedFrame& frame) {
     totals_.coded_bytes += frame.coded_bytes;
     if (frame.psnr) totals_.least_psnr = std::min(*frame.psnr, totals_.least_psnr.value_or(*frame.psnr));
     ++totals_.frames_by_device[frame.device];
-    if (is_first || options_.list_outputs) outputs_by_turn_[frame.turn] = frame.outputs;
+    if (is_first || options_.list_outputs) outputs_[frame.index] = frame.outputs;
 }
 
 void RunStatistics::skip() {
@@ -51,7 +51,7 @@ FileProgress RunStatistics::progress() const {
 FileReport RunStatistics::report() const {
     const std::lock_guard lock(mutex_);
     FileReport report = totals_;
-    for (const auto& [turn, names] : outputs_by_turn_)
+    for (const auto& [index, names] : outputs_)
         report.outputs.insert(report.outputs.end(), names.begin(), names.end());
     report.seconds = seconds_since(start_);
     return report;

@@ -8,8 +8,16 @@
 
 namespace pelwave::detail::files {
 
+/// Which frame of which input file, both from 0.
+struct FrameIndex {
+    std::size_t file = 0;
+    std::uint64_t frame = 0;
+
+    auto operator<=>(const FrameIndex&) const = default;
+};
+
 struct FinishedFrame {
-    std::uint64_t turn = 0;
+    FrameIndex index;
     std::vector<std::string> outputs;
     std::string picture;
     std::uint64_t coded_bytes = 0;
@@ -39,7 +47,7 @@ private:
     CallbackQueue& callbacks_;
     mutable std::mutex mutex_;
     FileReport totals_;
-    std::map<std::uint64_t, std::vector<std::string>> outputs_by_turn_;
+    std::map<FrameIndex, std::vector<std::string>> outputs_;
     Clock::time_point start_ = Clock::now();
     /// The rate counts from here, so that start-up does not spoil it.
     Clock::time_point first_frame_;

@@ -18,8 +18,8 @@ struct CountingSink final : Sink {
     std::uint64_t& bytes;
 };
 
-FrameResult transcode_frame(const TranscodeOptions& options, const ClipFrame& frame, Worker& worker) {
-    const Reader reader(worker.preloaded(frame.bytes), {.limits = options.limits});
+FrameResult transcode_frame(const TranscodeOptions& options, bool partial, const ClipFrame& frame, Worker& worker) {
+    const Reader reader(worker.preloaded(frame.bytes), {partial, options.limits});
     const FileInfo file = reader.info({.colours = Colours::components});
     FrameResult result{.files = {{}},
                        .picture = fmt::format("{}x{}, {} to {}", file.extent.width, file.extent.height,
@@ -35,7 +35,7 @@ FrameResult transcode_frame(const TranscodeOptions& options, const ClipFrame& fr
         CountingSink sink(*sinks[0], made.coded_bytes);
         const RequestResult outcome = worker.context().transcoder.run({reader, &sink, {worker.stop()}});
         outcome.throw_if_failed();
-        made.input_warnings = outcome.warnings;
+        append(made.input_warnings, outcome.warnings);
     };
     return result;
 }
@@ -46,10 +46,11 @@ FileReport transcode_all(const RunNames& names, TranscodeOptions transcoding, co
     transcoding.in_boxes = output.format.in_boxes;
     if (options.rate.is_known() || options.raw || options.interleaved || options.byte_order)
         throw UsageError("the options rate, raw, interleaved and byte_order do not apply to transcoding");
-    const Conversion conversion{
-        .formats = {.jpeg2000 = true},
-        .codec = {.transcoding = transcoding},
-        .convert = [&](const ClipFrame& frame, Worker& worker) { return transcode_frame(transcoding, frame, worker); }};
+    const Conversion conversion{.formats = {.jpeg2000 = true},
+                                .codec = {.transcoding = transcoding},
+                                .convert = [&](const ClipFrame& frame, Worker& worker) {
+                                    return transcode_frame(transcoding, options.partial, frame, worker);
+                                }};
     return run_engine(names, output.destination, options, conversion);
 }
 

@@ -7,6 +7,7 @@
 
 #include "image/shape.hpp"
 #include "support/fail.hpp"
+#include "support/huge_pages.hpp"
 
 namespace pelwave {
 
@@ -74,6 +75,7 @@ HostImage::HostImage(const Shape& shape) : shape_(shape) {
     if (!memory_) {
         fail(ErrorKind::memory, "the host has no {} bytes for a picture of {}", shape.packed_bytes(), to_string(shape));
     }
+    detail::prefer_huge_pages(memory_.get(), shape.packed_bytes());
 }
 
 HostImage::HostImage(const Device& device, const Shape& shape) : shape_(shape) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include <fmt/core.h>
 
 #include <pelwave/error.hpp>
@@ -9,6 +11,10 @@ namespace pelwave::detail {
 template <typename... Arguments>
 [[noreturn]] void fail(ErrorKind kind, fmt::format_string<Arguments...> message, Arguments&&... arguments) {
     throw Error(kind, fmt::format(message, std::forward<Arguments>(arguments)...));
+}
+
+[[noreturn]] inline void fail_for_file(std::string_view action, std::error_code cause) {
+    throw Error(ErrorKind::file, fmt::format("cannot {}: {}", action, cause.message()), cause);
 }
 
 }  // namespace pelwave::detail

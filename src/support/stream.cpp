@@ -1,84 +1,33 @@
 #include <pelwave/stream.hpp>
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <random>
 #include <system_error>
 #include <utility>
 
-#include "support/fail.hpp"
+#include "support/descriptors.hpp"
 
 namespace pelwave {
 
 namespace fs = std::filesystem;
-using detail::fail;
+using namespace detail;
 
 namespace {
 
-[[noreturn]] void fail_with_errno(const char* action) {
-    const int cause = errno;
-    fail(ErrorKind::file, "cannot {}: {}", action, std::generic_category().message(cause));
-}
-
 std::uint64_t regular_file_size(const fs::path& path) {
     struct stat status {};
-    if (::stat(path.c_str(), &status) != 0) fail_with_errno("open");
-    if (S_ISDIR(status.st_mode)) fail(ErrorKind::file, "is a folder, not a file");
+    if (::stat(path.c_str(), &status) != 0) {
+        if (path.native().find("://") == std::string::npos) fail_with_errno("open");
+        fail(ErrorKind::unsupported, "URLs are not read; download the file, or pipe it in");
+    }
+    if (S_ISDIR(status.st_mode))
+        throw Error(ErrorKind::file, "is a folder, not a file", make_error_code(std::errc::is_a_directory));
     if (!S_ISREG(status.st_mode)) fail(ErrorKind::file, "is not a regular file");
     return static_cast<std::uint64_t>(status.st_size);
-}
-
-/// A link is followed, so that its target is replaced and not the link itself.
-fs::path replaceable_target(const fs::path& path) {
-    std::error_code problem;
-    const fs::file_status status = fs::status(path, problem);
-    if (!fs::exists(status)) return path;
-    if (!fs::is_regular_file(status)) fail(ErrorKind::file, "exists and is not a regular file");
-    fs::path target = fs::canonical(path, problem);
-    if (problem) fail(ErrorKind::file, "cannot resolve: {}", problem.message());
-    return target;
-}
-
-fs::path temporary_beside(const fs::path& path) {
-    // Opening a random device costs more than writing a small file. The process's id tells forked children apart.
-    thread_local std::mt19937_64 random(std::uint64_t{std::random_device()()} << 32 | std::random_device()());
-    return path.parent_path() / fmt::format(".pelwave-{:016x}.tmp", random() ^ static_cast<std::uint64_t>(::getpid()));
-}
-
-/// Returns once a read or a write has something to do or to say.
-void wait_for_pipe(int descriptor, short event, const std::stop_token& stop) {
-    constexpr int milliseconds = 50;
-    for (pollfd pipe{descriptor, event, 0};;) {
-        if (stop.stop_requested()) fail(ErrorKind::cancelled, "cancelled while waiting for the pipe");
-        const int ready = ::poll(&pipe, 1, milliseconds);
-        if (ready > 0) return;
-        if (ready < 0 && errno != EINTR) fail_with_errno("wait for the pipe");
-    }
-}
-
-void write_all(int descriptor, ByteSpan bytes, const std::stop_token& stop = {}) {
-    while (!bytes.empty()) {
-        const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
-        if (count < 0 && errno == EINTR) continue;
-        if (count < 0 && errno == EAGAIN) {
-            wait_for_pipe(descriptor, POLLOUT, stop);
-            continue;
-        }
-        if (count < 0) fail_with_errno("write");
-        bytes = bytes.subspan(static_cast<std::size_t>(count));
-    }
-}
-
-/// A frame takes far fewer turns through a pipe of 1 MiB than through the usual 64 KiB. Other files ignore this.
-void widen_pipe([[maybe_unused]] int descriptor) {
-#ifdef F_SETPIPE_SZ
-    ::fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
-#endif
 }
 
 }  // namespace
@@ -209,43 +158,6 @@ StandardOutput::StandardOutput(std::stop_token stop) : stop_(std::move(stop)) {
 
 void StandardOutput::write(ByteSpan bytes) {
     write_all(pipe_ ? *pipe_ : STDOUT_FILENO, bytes, stop_);
-}
-
-FileSink::FileSink(const fs::path& path) : FileSink(path, false) {}
-
-FileSink::FileSink(const fs::path& path, bool is_new)
-    : path_(is_new ? path : replaceable_target(path)),
-      temporary_(temporary_beside(path_)),
-      descriptor_(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
-    if (descriptor_ < 0) fail_with_errno("create");
-    // A private file must not become readable by being replaced.
-    struct stat earlier {};
-    if (!is_new && ::stat(path_.c_str(), &earlier) == 0) ::fchmod(descriptor_, earlier.st_mode & 0777);
-}
-
-FileSink::~FileSink() {
-    if (descriptor_ >= 0) ::close(descriptor_);
-    if (!temporary_.empty()) ::unlink(temporary_.c_str());
-}
-
-void FileSink::write(ByteSpan bytes) {
-    write_all(descriptor_, bytes);
-}
-
-void FileSink::overwrite(std::uint64_t offset, ByteSpan bytes) {
-    if (::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail_with_errno("write");
-    write_all(descriptor_, bytes);
-    if (::lseek(descriptor_, 0, SEEK_END) < 0) fail_with_errno("write");
-}
-
-void FileSink::close() {
-    if (descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) != 0) fail_with_errno("write");
-}
-
-void FileSink::commit() {
-    close();
-    if (::rename(temporary_.c_str(), path_.c_str()) != 0) fail_with_errno("replace");
-    temporary_.clear();
 }
 
 }  // namespace pelwave

@@ -151,16 +151,13 @@ TEST_F(FileRuns, AStopRequestEndsAWaitForAPipeAndLeavesNoTemporaryFile) {
     const auto pipe = open_pipe("pipe", get("0.jph") + get("1.jph"));
     fs::create_directory(at("out"));
     std::stop_source stop;
-    std::string when_cancelled = "not heard";
     FileOptions options = on_test_device({.stop = stop.get_token()});
     options.on_progress = [&](const FileProgress& progress) {
         if (progress.frames == 0) return;
         EXPECT_TRUE(listing("out").ends_with(".tmp"));
         stop.request_stop();
     };
-    options.on_cancel = [&] { when_cancelled = listing("out"); };
     EXPECT_TRUE(fails(ErrorKind::cancelled, "", [&] { decode_files(at("pipe"), at("out/a.y4m"), {}, options); }));
-    EXPECT_EQ(when_cancelled, "");
     EXPECT_EQ(listing("out"), "");
 }
 

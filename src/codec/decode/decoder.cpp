@@ -59,9 +59,11 @@ struct Decoder::State final : Engine {
         if (context.options.on_warning) std::ranges::for_each(warnings, std::cref(context.options.on_warning));
     }
 
-    DecodeResult decode(const Source& source, DecodeTarget target, const StripConsumer* strips = nullptr) {
+    DecodeResult decode(const Source& source, DecodeTarget target, const StripConsumer* strips = nullptr,
+                        const Control& control = {}) {
         DecodeTask task(context, source, std::move(target));
         task.strips = strips;
+        task.control = control;
         scheduler.run(task);
         return reported(task);
     }
@@ -189,7 +191,11 @@ std::vector<Image> Decoder::decode_components(const Source& source) {
 }
 
 void Decoder::decode_strips(const Source& source, const StripConsumer& consume) {
-    state_->decode(source, NewImage(), &consume);
+    decode_strips(source, consume, {});
+}
+
+void Decoder::decode_strips(const Source& source, const StripConsumer& consume, const Control& control) {
+    state_->decode(source, NewImage(), &consume, control);
 }
 
 std::vector<Image> Decoder::decode_batch(std::span<const ByteSpan> files) {

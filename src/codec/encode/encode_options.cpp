@@ -42,6 +42,10 @@ void check_rate(const EncodeOptions& options) {
         if (!(bpp > before)) fail(ErrorKind::argument, "bits a pixel must rise from 0, but {} follows {}", bpp, before);
         before = bpp;
     }
+    if (options.reversible &&
+        (options.quality || options.step || (options.coder == BlockCoder::ht && !is_lossless(options)))) {
+        fail(ErrorKind::argument, "only Part 1 cuts reversible coding, and only to bytes, bits a pixel or a PSNR");
+    }
     if (options.fps && !(*options.fps > 0)) fail(ErrorKind::argument, "the frame rate must be above 0");
 }
 

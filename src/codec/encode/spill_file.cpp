@@ -27,9 +27,11 @@ SpillFile::~SpillFile() {
 }
 
 void SpillFile::fail_to(const char* action) const {
-    const int cause = errno;
-    fail(ErrorKind::file, "cannot {} the file in {} where coded blocks wait: {}; TMPDIR names another folder", action,
-         folder_, std::generic_category().message(cause));
+    const std::error_code cause(errno, std::generic_category());
+    throw Error(ErrorKind::file,
+                fmt::format("cannot {} the file in {} where coded blocks wait: {}; TMPDIR names another folder", action,
+                            folder_, cause.message()),
+                cause);
 }
 
 void SpillFile::append(ByteSpan bytes) {

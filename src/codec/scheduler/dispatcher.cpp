@@ -12,6 +12,8 @@ constexpr double least_large_weight = 0.33;
 
 /// A slot that has been idle for so many groups is freed.
 constexpr std::uint64_t most_idle_groups = 256;
+/// A group of other pictures than the last counts for so many, since an idle slot's plans and memory do not suit it.
+constexpr std::uint64_t groups_per_change = 16;
 
 bool is_current_error(ErrorKind kind) {
     try {
@@ -145,6 +147,8 @@ void Dispatcher::lead(std::unique_lock<std::mutex>& lock) {
     }
     admitted_tickets_ += tickets.size();
     ++running_groups_;
+    const double picture_weight = tickets[0]->tasks[0]->demand.weight;
+    if (picture_weight != std::exchange(last_picture_weight_, picture_weight)) finished_groups_ += groups_per_change;
     is_exclusive_running_ = tickets[0]->is_exclusive;
     is_small_group_launching_ |= weight < least_large_weight;
     std::deque<IdleSlot> freed;

@@ -66,7 +66,9 @@ private:
     std::mutex mutex_;
     std::deque<Ticket*> waiting_;
     std::deque<IdleSlot> idle_;
+    /// The clock by which idle slots age.
     std::uint64_t finished_groups_ = 0;
+    double last_picture_weight_ = 0;
     std::size_t running_groups_ = 0;
     /// The tickets between the start of their group and the end of their delivery, and their estimates.
     std::size_t admitted_tickets_ = 0;
