@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <pelwave/georeferencing.hpp>
+
 #include "io/format_table.hpp"
 #include "io/formats.hpp"
 #include "io/jpeg_segments.hpp"
@@ -138,6 +140,7 @@ private:
     }
 
     void fit_attachments() {
+        if (is(tiff)) std::ranges::move(gml_to_geotiff(left_), std::back_inserter(warnings));
         const auto fits_segment = [&](std::string_view label, std::size_t bytes) {
             return is(jpeg) && label.size() + bytes <= largest_jpeg_segment;
         };

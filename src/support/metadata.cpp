@@ -2,16 +2,6 @@
 
 namespace pelwave {
 
-namespace {
-
-/// sRGB and sYCC, which a picture without a description is taken for.
-bool is_common(const ColourDescription& colour) {
-    return colour.primaries == ColourPrimaries::bt709 && colour.transfer == TransferCurve::srgb && colour.full_range &&
-           (colour.matrix == MatrixCoefficients::identity || colour.matrix == MatrixCoefficients::bt601);
-}
-
-}  // namespace
-
 std::string to_string(const Metadata& metadata) {
     // A new field stops this from compiling until it has a name here.
     const auto& [space, icc_profile, alpha, resolution, xmp, exif, geotiff, colour, gml, unread] = metadata;
@@ -20,7 +10,7 @@ std::string to_string(const Metadata& metadata) {
     if (!icc_profile.empty()) add("the ICC profile");
     if (space == ColourSpace::cmyk) add("the mark of CMYK");
     if (space == ColourSpace::lab) add("the mark of CIELab");
-    if (colour && !is_common(*colour)) add("the colour description");
+    if (colour && !looks_like_srgb(*colour)) add("the colour description (" + to_string(*colour) + ")");
     if (alpha != Alpha::none) add("the mark of alpha");
     if (resolution) add("the resolution");
     if (!xmp.empty()) add("XMP");

@@ -176,8 +176,10 @@ TEST(Boxes, LongLengthsAndBoxesAfterTheCodestreamAreRead) {
                             long_box("asoc", box("lbl ", bytes_of("gml")) + box("xml ", bytes_of("<a/>"))) +
                             box("uuid", from_hex("be7acfcb97a942e89c71999491e3afac") + bytes_of("<x/>"));
     const FileInfo info = inspect(MemorySource(file));
-    EXPECT_EQ(info.metadata,
-              (Metadata{.colour_space = ColourSpace::grey, .resolution = Resolution{0.05, 300}, .xmp = "<x/>"}));
+    EXPECT_EQ(info.metadata, (Metadata{.colour_space = ColourSpace::grey,
+                                       .resolution = Resolution{0.05, 300},
+                                       .xmp = "<x/>",
+                                       .unread = {"the label box", "the XML box", "the association box"}}));
     ASSERT_EQ(info.boxes.size(), 11U);
     EXPECT_EQ(info.boxes[9].text, "<a/>");
     EXPECT_EQ(info.boxes[9].depth, 1);

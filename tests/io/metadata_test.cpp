@@ -113,10 +113,9 @@ TEST_F(PictureMetadata, WhatAFileLosesIsNamed) {
 TEST_F(PictureMetadata, ConvertKeepsWhatStaysTrue) {
     write_file(folder_ / "a.tif", written(rgba_.view(), PictureForm::tiff, full_));
     ASSERT_TRUE(works("pelwave convert a.tif same.TIFF && cmp a.tif same.TIFF"));
-    ASSERT_TRUE(
-        ends(0, "GeoTIFF tags are dropped", "pelwave convert a.tif b.tif --crop 0,0,6,2 --resize 3x4 --filter area"));
+    ASSERT_TRUE(works("pelwave convert a.tif b.tif --crop 0,0,6,2 --resize 3x4 --filter area"));
     const Metadata resized = metadata_in("b.tif");
-    EXPECT_TRUE(resized.icc_profile == full_.icc_profile && resized.xmp == full_.xmp && resized.geotiff.empty());
+    EXPECT_TRUE(resized.icc_profile == full_.icc_profile && resized.xmp == full_.xmp && !resized.geotiff.empty());
     EXPECT_NEAR(resized.resolution.value_or(Resolution()).x * 0.0254, 150, 1e-9);
     EXPECT_NEAR(resized.resolution.value_or(Resolution()).y * 0.0254, 1200, 1e-9);
     const HostImage rgb = noise_picture({{3, 2}, Format(SampleType::u8, 3)}, random_);
