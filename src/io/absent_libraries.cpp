@@ -45,7 +45,7 @@ std::unique_ptr<PictureWriter> create_jpeg(const Shape&, Sink&, const Metadata&,
 std::vector<TiffPage> tiff_pages(const Source&) {
     refuse_tiff();
 }
-std::unique_ptr<PictureReader> open_tiff(const Source&, const TiffPage&) {
+std::unique_ptr<PictureReader> open_tiff(const Source&, const TiffPage&, const PictureReadOptions&) {
     refuse_tiff();
 }
 std::optional<StoredFrame> find_tiff_frame(const Source&, const TiffPage&) {
@@ -69,7 +69,7 @@ bool is_sound_geotiff(ByteSpan) {
 std::size_t exr_parts(const Source&) {
     refuse_exr();
 }
-std::unique_ptr<PictureReader> open_exr(const Source&, std::size_t) {
+std::unique_ptr<PictureReader> open_exr(const Source&, std::size_t, const PictureReadOptions&) {
     refuse_exr();
 }
 std::unique_ptr<PictureWriter> create_exr(const Shape&, Sink&, const Metadata&) {

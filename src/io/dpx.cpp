@@ -2,6 +2,8 @@
 #include <array>
 #include <bit>
 
+#include "io/damage.hpp"
+#include "io/dpx_header.hpp"
 #include "io/formats.hpp"
 #include "io/rows.hpp"
 #include "support/arithmetic.hpp"
@@ -10,51 +12,17 @@
 // SMPTE ST 268.
 namespace pelwave {
 
-using namespace detail;
-
+namespace detail::dpx {
 namespace {
-
-struct Field {
-    std::size_t offset;
-    std::size_t bytes;
-};
-
-namespace field {
-constexpr Field magic{0, 4}, data_offset{4, 4}, file_size{16, 4}, is_new_frame{20, 4}, generic_size{24, 4},
-    industry_size{28, 4}, encryption_key{660, 4}, orientation{768, 2}, elements{770, 2}, width{772, 4}, height{776, 4},
-    is_signed{780, 4}, highest_code{792, 4}, descriptor{800, 1}, bits{803, 1}, packing{804, 2}, encoding{806, 2},
-    element_offset{808, 4}, row_padding{812, 4}, film_rate{1724, 4}, television_rate{1940, 4};
-}
 
 /// The runs of numbers that a written header leaves undefined, which is all ones.
 constexpr std::array<Field, 7> unset_numbers{
     {field::encryption_key, {788, 4}, {796, 4}, {1408, 24}, {1620, 24}, {1712, 20}, {1920, 52}}};
 
 constexpr std::uint32_t magic_number = 0x53445058;
-constexpr std::uint32_t undefined = UINT32_MAX;
-constexpr std::size_t generic_bytes = 1664;
-constexpr std::size_t header_bytes = 2048;
 constexpr std::uint32_t luma = 6, rgb = 50, rgba = 51;
 constexpr std::uint32_t top_down = 0, bottom_up = 2;
 constexpr std::uint32_t packed = 0, filled_a = 1, filled_b = 2;
-
-struct Header {
-    std::array<std::uint8_t, header_bytes> bytes{};
-    bool big_endian = true;
-
-    [[nodiscard]] std::size_t place(Field field, std::size_t significance) const {
-        return field.offset + (big_endian ? field.bytes - 1 - significance : significance);
-    }
-    [[nodiscard]] std::uint32_t operator[](Field field) const {
-        std::uint32_t value = 0;
-        for (std::size_t i = 0; i < field.bytes; ++i) value |= std::uint32_t{bytes[place(field, i)]} << 8 * i;
-        return value;
-    }
-    void set(Field field, std::uint64_t value) {
-        for (std::size_t i = 0; i < field.bytes; ++i)
-            bytes[place(field, i)] = static_cast<std::uint8_t>(value >> 8 * i);
-    }
-};
 
 bool is_dpx_depth(int bits) {
     return bits == 8 || bits == 10 || bits == 12 || bits == 16;
@@ -89,36 +57,7 @@ void check_supported(const Header& header) {
     }
 }
 
-class DpxReader final : public PictureReader {
-public:
-    explicit DpxReader(const Source& source) : source_(source), frame_(find_dpx_frame(source)) {
-        const FrameLayout& layout = frame_.layout;
-        shape_ = {layout.extent, Format::integer(layout.bits, false, layout.components)};
-        metadata_ = usual_meaning(layout.components);
-        warnings_ = frame_.warnings;
-    }
-
-private:
-    void read_row(std::size_t y, WritableBytes row) override {
-        FrameLayout one_row = frame_.layout;
-        one_row.extent.height = 1;
-        stored_.resize(one_row.bytes());
-        source_.read(frame_.offset + (one_row.bottom_up ? shape_.extent.height - 1 - y : y) * stored_.size(), stored_);
-        unpack(one_row, stored_, row);
-    }
-
-    const Source& source_;
-    StoredFrame frame_;
-    std::vector<std::uint8_t> stored_;
-};
-
-}  // namespace
-
-std::unique_ptr<PictureReader> detail::open_dpx(const Source& source) {
-    return std::make_unique<DpxReader>(source);
-}
-
-StoredFrame detail::find_dpx_frame(const Source& source) {
+StoredFrame find_frame(const Source& source, const PictureReadOptions& options) {
     if (source.size() < generic_bytes) fail(ErrorKind::cut_short, "cut short: the DPX file ends in its header");
     Header header;
     source.read(0, std::span(header.bytes).first(generic_bytes));
@@ -150,14 +89,58 @@ StoredFrame detail::find_dpx_frame(const Source& source) {
         validate(layout);
     }
     if (held < layout.bytes()) {
-        fail(ErrorKind::cut_short, "cut short: {} bytes are too few for a picture of {}", held, to_string(layout));
+        Damage(options, frame.warnings)
+            .note(ErrorKind::cut_short,
+                  fmt::format("cut short: {} bytes are too few for a picture of {}", held, to_string(layout)));
     }
     // Files are often filled up to whole blocks of this size.
-    if (held - layout.bytes() >= 8192) frame.warnings.emplace_back("data after the picture is ignored");
+    if (held >= layout.bytes() + 8192) frame.warnings.emplace_back("data after the picture is ignored");
+    // The fields for film and television are optional.
+    if (frame.offset >= header_bytes)
+        read_or_zeros(source, generic_bytes, std::span(header.bytes).subspan(generic_bytes));
+    read_metadata(header, frame);
     return frame;
 }
 
+class DpxReader final : public PictureReader {
+public:
+    DpxReader(const Source& source, const PictureReadOptions& options)
+        : source_(source), frame_(find_frame(source, options)) {
+        const FrameLayout& layout = frame_.layout;
+        shape_ = {layout.extent, Format::integer(layout.bits, false, layout.components)};
+        metadata_ = frame_.metadata;
+        warnings_ = frame_.warnings;
+    }
+
+private:
+    void read_row(std::size_t y, WritableBytes row) override {
+        FrameLayout one_row = frame_.layout;
+        one_row.extent.height = 1;
+        stored_.resize(one_row.bytes());
+        read_or_zeros(source_, frame_.offset + (one_row.bottom_up ? shape_.extent.height - 1 - y : y) * stored_.size(),
+                      stored_);
+        unpack(one_row, stored_, row);
+    }
+
+    const Source& source_;
+    StoredFrame frame_;
+    std::vector<std::uint8_t> stored_;
+};
+
+}  // namespace
+}  // namespace detail::dpx
+
+std::unique_ptr<PictureReader> detail::open_dpx(const Source& source, const PictureReadOptions& options) {
+    return std::make_unique<dpx::DpxReader>(source, options);
+}
+
+StoredFrame detail::find_dpx_frame(const Source& source) {
+    return dpx::find_frame(source, {});
+}
+
 FrameFile dpx_file(const FrameLayout& frame, bool big_endian, Ratio rate, const Metadata& metadata) {
+    using namespace detail;
+    using namespace detail::dpx;
     if (frame.is_ycbcr || frame.is_signed || !is_dpx_depth(frame.bits) || frame.components == 2 ||
         frame.components > 4) {
         fail(ErrorKind::unsupported,
@@ -188,13 +171,12 @@ FrameFile dpx_file(const FrameLayout& frame, bool big_endian, Ratio rate, const 
     header.set(field::descriptor, frame.components == 1 ? luma : frame.components == 3 ? rgb : rgba);
     header.set(field::bits, frame.bits);
     header.set(field::packing, frame.bits % 8 == 0 ? packed : filled_a);
+    header.set(field::row_padding, layout.row_padding);
     for (const Field place : {field::film_rate, field::television_rate}) {
         if (rate.is_known()) header.set(place, std::bit_cast<std::uint32_t>(static_cast<float>(rate.value())));
     }
-    FrameFile file{{header.bytes.begin(), header.bytes.end()}, layout};
-    if (const std::string lost = to_string(metadata); !lost.empty())
-        file.warnings.push_back("the DPX file does not carry " + lost);
-    return file;
+    std::vector<std::string> warnings = write_metadata(header, layout, metadata);
+    return {{header.bytes.begin(), header.bytes.end()}, layout, std::move(warnings)};
 }
 
 }  // namespace pelwave

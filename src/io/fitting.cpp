@@ -5,9 +5,11 @@
 
 #include <pelwave/georeferencing.hpp>
 
+#include "io/colour_tags.hpp"
 #include "io/format_table.hpp"
 #include "io/formats.hpp"
 #include "io/jpeg_segments.hpp"
+#include "io/primaries.hpp"
 #include "io/rows.hpp"
 #include "support/fail.hpp"
 
@@ -29,6 +31,7 @@ public:
         fit_colour_space();
         fit_alpha();
         fit_attachments();
+        fit_description();
         if (const std::string lost = to_string(left_); !lost.empty())
             warnings.push_back(fmt::format("the {} file does not carry {}", format_.name, lost));
     }
@@ -140,7 +143,9 @@ private:
     }
 
     void fit_attachments() {
-        if (is(tiff)) std::ranges::move(gml_to_geotiff(left_), std::back_inserter(warnings));
+        if (is(tiff)) {
+            for (std::string& warning : gml_to_geotiff(left_)) warnings.push_back(std::move(warning));
+        }
         const auto fits_segment = [&](std::string_view label, std::size_t bytes) {
             return is(jpeg) && label.size() + bytes <= largest_jpeg_segment;
         };
@@ -152,6 +157,28 @@ private:
         });
         carry_if(&Metadata::exif, [&](ByteSpan exif) { return is(png) || fits_segment(jpeg_exif_label, exif.size()); });
         carry_if(&Metadata::geotiff, [&](ByteSpan geotiff) { return is(tiff) && is_sound_geotiff(geotiff); });
+    }
+
+    /// Forms without code points get a profile that holds them.
+    void fit_description() {
+        if (!left_.colour || is_mislabelled_) return;
+        const bool is_grey = carried.colour_space == ColourSpace::grey;
+        ColourDescription colour = *left_.colour;
+        if (is_grey) colour.matrix = MatrixCoefficients::identity;
+        if (colour.matrix != MatrixCoefficients::identity || (!is_grey && carried.colour_space != ColourSpace::rgb))
+            return;
+        const bool has_no_primaries = colour.primaries == ColourPrimaries::unspecified;
+        const bool is_light = colour.full_range && (colour.transfer == TransferCurve::linear ||
+                                                    colour.transfer == TransferCurve::unspecified);
+        bool is_stated = is(png) ||
+                         (is(exr) && is_light && (has_no_primaries || chromaticities_of(colour.primaries))) ||
+                         (is(pfm) && is_light && (has_no_primaries || colour.primaries == ColourPrimaries::bt709));
+        if ((is(tiff) || is(jpeg)) && carried.icc_profile.empty() && colour != srgb_description) {
+            carried.icc_profile = icc_profile_for(colour, is_grey);
+            is_stated = !carried.icc_profile.empty();
+        }
+        if (is_stated) carried.colour = colour;
+        if (is_stated || (colour == srgb_description && !is(exr))) left_.colour.reset();
     }
 
     const PictureFormat& format_;

@@ -11,7 +11,7 @@ enum class PictureKind { none, png, jpeg, tiff, exr, dpx, raster };
 
 PictureKind picture_kind(const Source& source);
 
-std::unique_ptr<PictureReader> open_png(const Source& source);
+std::unique_ptr<PictureReader> open_png(const Source& source, const PictureReadOptions& options);
 std::unique_ptr<PictureWriter> create_png(const Shape& shape, Sink& sink, const Metadata& metadata);
 /// The depth of the PNG that holds such a picture.
 int png_depth(const Shape& shape);
@@ -20,23 +20,29 @@ bool png_takes_profile(const Shape& shape, ByteSpan profile);
 std::unique_ptr<PictureReader> open_jpeg(const Source& source, const PictureReadOptions& options);
 std::unique_ptr<PictureWriter> create_jpeg(const Shape& shape, Sink& sink, const Metadata& metadata, int quality);
 
-std::unique_ptr<PictureReader> open_raster(const Source& source);
+std::unique_ptr<PictureReader> open_raster(const Source& source, const PictureReadOptions& options);
 std::unique_ptr<PictureWriter> create_raster(const Shape& shape, PictureForm form, Sink& sink,
                                              const Metadata& metadata);
 /// Only for a binary PGM or PPM that needs no word said about it.
 std::optional<StoredFrame> find_pnm_frame(const Source& source);
 
-std::unique_ptr<PictureReader> open_dpx(const Source& source);
+std::unique_ptr<PictureReader> open_dpx(const Source& source, const PictureReadOptions& options);
 StoredFrame find_dpx_frame(const Source& source);
 
 struct TiffPage {
     std::uint64_t directory = 0;
     /// Whether a directory with its transparency follows.
     bool has_mask = false;
+    /// The slices of a stack share one directory. This is how far the page's samples lie after the first slice's.
+    std::uint64_t shift = 0;
+    std::uint64_t stated_slices = 0;
+    /// How many of them are pages, or 0 if the file is no stack.
+    std::uint64_t slices = 0;
+    bool ends_truncated_stack = false;
 };
 
 std::vector<TiffPage> tiff_pages(const Source& source);
-std::unique_ptr<PictureReader> open_tiff(const Source& source, const TiffPage& page);
+std::unique_ptr<PictureReader> open_tiff(const Source& source, const TiffPage& page, const PictureReadOptions& options);
 std::optional<StoredFrame> find_tiff_frame(const Source& source, const TiffPage& page);
 /// All of a file but its rows, which follow without gaps.
 std::string tiff_header(const Shape& shape, const Metadata& metadata);
@@ -50,7 +56,7 @@ inline bool tiff_holds_lab(const Format& format) {
 bool is_sound_geotiff(ByteSpan geotiff);
 
 std::size_t exr_parts(const Source& source);
-std::unique_ptr<PictureReader> open_exr(const Source& source, std::size_t part);
+std::unique_ptr<PictureReader> open_exr(const Source& source, std::size_t part, const PictureReadOptions& options);
 std::unique_ptr<PictureWriter> create_exr(const Shape& shape, Sink& sink, const Metadata& metadata);
 
 /// Throws if the form's library was missing from the build.

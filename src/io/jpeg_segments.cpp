@@ -4,6 +4,7 @@
 #include <cctype>
 #include <map>
 
+#include "io/colour_tags.hpp"
 #include "io/lost_names.hpp"
 #include "io/tiff_directory.hpp"
 #include "support/fail.hpp"
@@ -144,6 +145,7 @@ Metadata read_jpeg_segments(const Source& source, std::vector<std::string>& warn
     if (rest.size() > longest_filling || rest.find_first_not_of(std::string_view("\0\xFF\r\n", 4)) != rest.npos)
         segments.lost.add(fmt::format("the {} bytes after the picture", source.size() - end));
     Metadata metadata = segments.finish();
+    unwrap_description(metadata);
     segments.lost.warn(warnings);
     if (const auto warning = exif_orientation_warning(metadata.exif)) warnings.push_back(*warning);
     return metadata;

@@ -20,6 +20,8 @@ constexpr std::size_t largest_jpeg_side = 65500;
 
 /// Some writers pad a scan. More bytes than this are left over only if the decoder has lost its way.
 constexpr int most_jpeg_padding = 16;
+constexpr const char* jpeg_padding_warning =
+    "the JPEG data has a few stray bytes, which are padding or a sign of damage";
 
 /// Up to `count` bytes from `offset` on.
 using PeekBytes = std::function<std::string(std::size_t count, std::uint64_t offset)>;

@@ -68,14 +68,14 @@ std::shared_ptr<const Source> with_page_index(std::shared_ptr<const Source> sour
 
 std::unique_ptr<PictureReader> open_picture(const Source& source, std::size_t page, const PictureReadOptions& options) {
     if (source.size() == 0) fail(ErrorKind::cut_short, "the file is empty");
-    if (const auto tiff_page = find_tiff_page(source, page)) return open_tiff(source, *tiff_page);
+    if (const auto tiff_page = find_tiff_page(source, page)) return open_tiff(source, *tiff_page, options);
     const PictureKind kind = picture_kind(source);
     if (page > 0) check_page(page, page_count(source));
-    if (kind == PictureKind::png) return open_png(source);
+    if (kind == PictureKind::png) return open_png(source, options);
     if (kind == PictureKind::jpeg) return open_jpeg(source, options);
-    if (kind == PictureKind::exr) return open_exr(source, page);
-    if (kind == PictureKind::dpx) return open_dpx(source);
-    if (kind == PictureKind::raster) return open_raster(source);
+    if (kind == PictureKind::exr) return open_exr(source, page, options);
+    if (kind == PictureKind::dpx) return open_dpx(source, options);
+    if (kind == PictureKind::raster) return open_raster(source, options);
     refuse_unknown(source);
 }
 

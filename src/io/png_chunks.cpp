@@ -1,10 +1,11 @@
 #include "io/png_chunks.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <map>
 
+#include "io/deflate.hpp"
+#include "io/png_colour.hpp"
 #include "io/png_session.hpp"
 #include "io/rows.hpp"
 #include "support/fail.hpp"
@@ -23,7 +24,13 @@ public:
         if (text(png_signature.size()) != png_signature)
             fail(ErrorKind::corrupt, "corrupt PNG: the signature is damaged, as by a transfer in text mode");
         chunks_.used = {{0, in_.position()}};
-        while (!chunks_.types.contains("IEND")) take_chunk();
+        try {
+            while (!chunks_.types.contains("IEND")) take_chunk();
+            if (in_.left() > 0) lost_.add(fmt::format("the {} bytes after the picture", in_.left()));
+        } catch (const Error& error) {
+            if (!chunks_.types.contains("IDAT") || error.kind() == ErrorKind::file) throw;
+            chunks_.break_off = error;
+        }
         chunks_.used.insert(chunks_.used.end(), chunks_.from_pixels_on.begin(), chunks_.from_pixels_on.end());
         name_losses();
         return std::move(chunks_);
@@ -42,6 +49,12 @@ private:
         std::string type = text(4);
         if (!std::ranges::all_of(type, [](unsigned char letter) { return std::isalpha(letter) != 0; }))
             fail(ErrorKind::corrupt, "corrupt PNG: no chunk starts at byte {}", start);
+        if (type == "IDAT" && length + 4 > in_.left()) {
+            chunks_.breaks_off_in_pixels = true;
+            chunks_.types.insert(type);
+            chunks_.pixel_bytes += in_.left();
+            chunks_.from_pixels_on.push_back({start, in_.position() + in_.left()});
+        }
         const ByteRange content = in_.take(length + 4);
         in_.seek(content.begin);
         if (type == "tEXt" || type == "zTXt" || type == "iTXt") type = note_text(length);
@@ -53,7 +66,7 @@ private:
         if (!is_critical && !is_metadata && type != "tRNS") return note_other(type);
         if (type == "IDAT") chunks_.pixel_bytes += length;
         const bool is_first = chunks_.types.insert(type).second;
-        if (is_metadata && !is_first) return;
+        if (is_metadata && !is_first) return lost_.add("a second " + type + " chunk");
         // A profile must come before the palette, and the other metadata before the pixels.
         std::vector<ByteRange>& ranges =
             chunks_.types.contains("IDAT") && !is_metadata ? chunks_.from_pixels_on : chunks_.used;
@@ -78,35 +91,42 @@ private:
     }
 
     void note_colours(const std::string& type, std::uint64_t length) {
-        const auto differs = [&](std::int64_t usual) { return std::abs(std::int64_t{in_.u32()} - usual) > 500; };
-        constexpr std::array srgb_chromaticities{31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000};
         if (type == "IHDR" && length == 13) {
             in_.take(8);
             const int depth = in_.byte();
             depth_ = in_.byte() == PNG_COLOR_TYPE_PALETTE ? 8 : depth;
         }
-        if (type == "sRGB") is_srgb_ = true;
-        if (type == "gAMA" && length == 4 && differs(45455)) overridden_.insert("the gamma");
-        if (type == "cHRM" && length == 32 && std::ranges::any_of(srgb_chromaticities, differs))
-            overridden_.insert("the chromaticities");
-        if (type == "sBIT" && length > 0 && in_.byte() < depth_) lost_.insert("the count of significant bits");
+        if (type == "sBIT" && length > 0 && in_.byte() < depth_) lost_.add("the count of significant bits");
+        if (!states_colour(type)) return;
+        constexpr std::uint64_t longest = 32;
+        const std::string content = text(std::min(length, longest));
+        if (in_.u32() != crc32_after(0, as_byte_span(type + content)))
+            return lost_.add("the chunk " + type + " (damaged)");
+        colour_chunks_.try_emplace(type, content.begin(), content.end());
+    }
+
+    static bool states_colour(const std::string& type) {
+        return type == "cICP" || type == "sRGB" || type == "gAMA" || type == "cHRM";
     }
 
     void note_other(const std::string& type) {
+        // Hints to viewers, the time of writing, Apple's index, and what is named elsewhere.
+        static const std::set<std::string> no_loss{"bKGD", "hIST", "sPLT", "tIME", "iDOT",
+                                                   "sBIT", "text", "acTL", "fcTL", "fdAT"};
         static const std::map<std::string, std::string> names{
-            {"cICP", "the colour code points"}, {"mDCV", "the mastering display"}, {"cLLI", "the light levels"},
-            {"oFFs", "the position"},           {"pCAL", "the calibration"},       {"sCAL", "the physical scale"},
-            {"caBX", "the content credentials"}};
-        if (const auto found = names.find(type); found != names.end()) lost_.insert(found->second);
+            {"mDCV", "the mastering display"}, {"cLLI", "the light levels"},   {"oFFs", "the position"},
+            {"pCAL", "the calibration"},       {"sCAL", "the physical scale"}, {"caBX", "the content credentials"}};
         if (type == "acTL") is_animated_ = true;
+        if (no_loss.contains(type) || states_colour(type)) return;
+        const auto found = names.find(type);
+        lost_.add(found != names.end() ? found->second : "the chunk " + type);
     }
 
     void name_losses() {
         if (is_animated_) chunks_.warnings.emplace_back("the PNG is animated, and only its still picture is read");
-        if (!is_srgb_ && !chunks_.types.contains("iCCP")) lost_.merge(overridden_);
-        std::vector<std::string> lost(lost_.begin(), lost_.end());
-        if (!keywords_.empty()) lost.push_back("the text (" + listed(keywords_) + ")");
-        if (!lost.empty()) chunks_.warnings.push_back("not carried over: " + listed(lost));
+        chunks_.colour = read_png_colour(colour_chunks_, chunks_.types.contains("iCCP"), lost_);
+        if (!keywords_.empty()) lost_.add("the text (" + listed(keywords_) + ")");
+        lost_.warn(chunks_.warnings);
     }
 
     ByteReader in_;
@@ -114,12 +134,10 @@ private:
     /// Counts ranges.
     std::ptrdiff_t header_end_ = 0;
     int depth_ = 0;
-    bool is_srgb_ = false;
     bool is_animated_ = false;
     std::vector<std::string> keywords_;
-    std::set<std::string> lost_;
-    /// What is no loss if the file has a profile or says that it is sRGB.
-    std::set<std::string> overridden_;
+    LostNames lost_;
+    PngColourChunks colour_chunks_;
 };
 
 }  // namespace

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
+
+#include <pelwave/colour_description.hpp>
+#include <pelwave/error.hpp>
 
 #include "support/byte_reader.hpp"
 
@@ -17,6 +21,10 @@ struct PngChunks {
     /// The types of those. That of XMP is "XMP".
     std::set<std::string> types;
     std::uint64_t pixel_bytes = 0;
+    std::optional<ColourDescription> colour;
+    /// Why the walk ended after an IDAT chunk and before IEND, if it did.
+    std::optional<Error> break_off;
+    bool breaks_off_in_pixels = false;
     /// About the other chunks.
     std::vector<std::string> warnings;
 };

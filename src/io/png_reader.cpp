@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <cstring>
 
+#include "io/colour_tags.hpp"
+#include "io/damage.hpp"
 #include "io/formats.hpp"
 #include "io/png_chunks.hpp"
 #include "io/png_fast_rows.hpp"
 #include "io/png_session.hpp"
 #include "io/rows.hpp"
+#include "io/tiff_directory.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -14,8 +17,11 @@ namespace {
 
 class PngReader final : public PictureReader {
 public:
-    explicit PngReader(const Source& source) : source_(source), chunks_(walk_png_chunks(source)) {
+    PngReader(const Source& source, const PictureReadOptions& options)
+        : source_(source), damage_(options, warnings_), chunks_(walk_png_chunks(source)) {
         warnings_ = chunks_.warnings;
+        if (chunks_.break_off && chunks_.breaks_off_in_pixels)
+            damage_.note(ErrorKind::cut_short, chunks_.break_off->what());
         session_.guard([&](png_structp png, png_infop info) {
             png_set_read_fn(png, this, on_read);
             png_set_chunk_malloc_max(png, largest_metadata);
@@ -23,6 +29,9 @@ public:
             read_shape(png, info);
             read_metadata(png, info);
         });
+        metadata_.colour = chunks_.colour;
+        unwrap_description(metadata_);
+        if (const auto warning = exif_orientation_warning(metadata_.exif)) warnings_.push_back(*warning);
     }
 
 private:
@@ -33,16 +42,16 @@ private:
     }
 
     void give(WritableBytes target) {
-        if (!read_from_ranges(source_, chunks_.used, next_range_, target))
-            fail(ErrorKind::corrupt, "corrupt PNG: it ends too early");
+        if (read_from_ranges(source_, chunks_.used, next_range_, target)) return;
+        throw chunks_.break_off.value_or(Error(ErrorKind::corrupt, "corrupt PNG: it ends too early"));
     }
 
     void read_shape(png_structp png, png_infop info) {
         const Extent extent{png_get_image_width(png, info), png_get_image_height(png, info)};
         // Deflate shrinks by 1032 at most, so a small file cannot ask for much memory.
         if (png_get_rowbytes(png, info) > chunks_.pixel_bytes * 1032 / extent.height) {
-            fail(ErrorKind::cut_short, "cut short: {} bytes are too few for a PNG of {}x{}", source_.size(),
-                 extent.width, extent.height);
+            damage_.note(ErrorKind::cut_short, fmt::format("cut short: {} bytes are too few for a PNG of {}x{}",
+                                                           source_.size(), extent.width, extent.height));
         }
         const bool has_palette = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
         const bool has_transparency = png_get_valid(png, info, PNG_INFO_tRNS) != 0;
@@ -98,33 +107,45 @@ private:
             fast_rows_ = std::move(fast);
             return;
         }
-        // libpng starts at the first row, whichever is wanted.
-        for (; libpng_row_ <= y; ++libpng_row_) read_by_libpng(libpng_row_, row);
+        is_broken_ = is_broken_ || !damage_.attempt([&] { read_by_libpng(y, row); });
+        if (whole_) {
+            std::memcpy(row.data(), held_row(y), row.size());
+        } else if (libpng_row_ <= y) {
+            std::ranges::fill(row, 0);
+        }
+        if (chunks_.break_off && !is_broken_ && y + 1 == shape_.extent.height)
+            warnings_.push_back(
+                fmt::format("the PNG has all its samples, but no proper end ({})", chunks_.break_off->what()));
     }
 
+    [[nodiscard]] png_bytep held_row(std::size_t y) const {
+        return reinterpret_cast<png_bytep>(whole_->bytes().data()) + y * shape_.row_bytes();
+    }
+
+    /// libpng starts at the first row, whichever is wanted.
     void read_by_libpng(std::size_t y, WritableBytes row) {
         const std::size_t height = shape_.extent.height;
         // Every pass of an interlaced picture adds to rows all over it.
-        if (y == 0 && passes_ > 1) whole_.emplace(shape_);
-        const auto held_row = [&](std::size_t index) {
-            return reinterpret_cast<png_bytep>(whole_->bytes().data()) + index * row.size();
-        };
+        if (y == 0 && passes_ > 1) {
+            whole_.emplace(shape_);
+            if (damage_.is_tolerated()) std::ranges::fill(whole_->bytes(), std::byte{0});
+        }
         session_.guard([&](png_structp png, png_infop info) {
-            if (y == 0) png_read_update_info(png, info);
-            if (!whole_) png_read_row(png, row.data(), nullptr);
-            for (std::size_t i = 0; whole_ && y == 0 && i < height * passes_; ++i)
-                png_read_row(png, held_row(i % height), nullptr);
-            if (y + 1 == height) png_read_end(png, nullptr);
+            if (libpng_row_ == 0) png_read_update_info(png, info);
+            for (; libpng_row_ < (whole_ ? height * passes_ : y + 1); ++libpng_row_)
+                png_read_row(png, whole_ ? held_row(libpng_row_ % height) : row.data(), nullptr);
+            if (y + 1 == height && !chunks_.break_off) png_read_end(png, nullptr);
         });
-        if (whole_) std::memcpy(row.data(), held_row(y), row.size());
     }
 
     const Source& source_;
+    Damage damage_;
     PngChunks chunks_;
     std::size_t next_range_ = 0;
     PngSession session_{PngSession::Work::reading};
     int passes_ = 1;
     bool is_plain_ = false;
+    bool is_broken_ = false;
     std::unique_ptr<PngFastRows> fast_rows_;
     std::size_t libpng_row_ = 0;
     std::optional<HostImage> whole_;
@@ -132,8 +153,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<PictureReader> open_png(const Source& source) {
-    return std::make_unique<PngReader>(source);
+std::unique_ptr<PictureReader> open_png(const Source& source, const PictureReadOptions& options) {
+    return std::make_unique<PngReader>(source, options);
 }
 
 }  // namespace pelwave::detail

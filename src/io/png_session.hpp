@@ -20,8 +20,8 @@ public:
 
     explicit PngSession(Work work)
         : work_(work),
-          png_((work == Work::reading ? png_create_read_struct : png_create_write_struct)(
-              PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {})),
+          png_((work == Work::reading ? png_create_read_struct : png_create_write_struct)(PNG_LIBPNG_VER_STRING, this,
+                                                                                          on_error, on_warning)),
           info_(png_create_info_struct(png_)) {
         if (info_ == nullptr) {
             release();
@@ -63,6 +63,14 @@ private:
                                             : Error(ErrorKind::file, std::string("cannot write the PNG: ") + message));
         }
         png_longjmp(png, 1);
+    }
+
+    /// libpng only warns of a wrong checksum that comes after the last row.
+    static void on_warning(png_structp png, png_const_charp message) {
+        const std::string_view text = message;
+        const auto says = [&](const char* words) { return text.find(words) != text.npos; };
+        const bool is_surplus = says("Extra") || says("Too m") || says("too large");
+        if (text.starts_with("IDAT: ") && !is_surplus) on_error(png, message);
     }
 
     void release() {

@@ -4,6 +4,7 @@
 #include "io/buffered_output.hpp"
 #include "io/formats.hpp"
 #include "io/png_bands.hpp"
+#include "io/png_colour.hpp"
 #include "io/png_session.hpp"
 #include "io/rows.hpp"
 
@@ -46,11 +47,15 @@ class PngWriter final : public PictureWriter {
 public:
     PngWriter(const Shape& shape, Sink& sink, const Metadata& metadata)
         : PictureWriter(shape), output_(sink, false), bands_(shape, output_) {
+        const PngColourChunks colour_chunks =
+            metadata.colour ? png_colour_chunks(*metadata.colour, !metadata.icc_profile.empty()) : PngColourChunks();
         session_.guard([&](png_structp png, png_infop info) {
             png_set_write_fn(png, &output_, on_write, [](png_structp) {});
             set_png_header(png, info, shape, metadata.icc_profile);
             set_png_metadata(png, info, metadata);
             png_write_info(png, info);
+            for (const auto& [type, content] : colour_chunks)
+                png_write_chunk(png, as_byte_span(type).data(), content.data(), content.size());
         });
     }
 

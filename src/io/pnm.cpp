@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "io/bit_packing.hpp"
+#include "io/damage.hpp"
 #include "io/formats.hpp"
 #include "io/raster_header.hpp"
 #include "io/rows.hpp"
@@ -14,22 +15,26 @@ namespace {
 
 class RasterReader final : public PictureReader {
 public:
-    explicit RasterReader(const Source& source)
+    RasterReader(const Source& source, const PictureReadOptions& options)
         : source_(source),
           header_(read_raster_header(source)),
           in_(source, {header_.end, source.size()}, "the picture"),
           text_(in_, header_.form) {
         const Extent& extent = header_.extent;
-        if (in_.left() / header_.stored_row_bytes() < extent.height) {
-            fail(ErrorKind::cut_short, "cut short: {} bytes are too few for a picture of {}x{}, {} of {}", in_.left(),
-                 extent.width, extent.height,
-                 header_.components == 1 ? "1 channel" : fmt::format("{} channels", header_.components),
-                 to_string(header_.sample));
+        warnings_ = header_.warnings;
+        const bool is_truncated = in_.left() / header_.stored_row_bytes() < extent.height;
+        if (is_truncated) {
+            const std::string cause = fmt::format(
+                "cut short: {} bytes are too few for a picture of {}x{}, {} of {}", in_.left(), extent.width,
+                extent.height, header_.components == 1 ? "1 channel" : fmt::format("{} channels", header_.components),
+                to_string(header_.sample));
+            if (header_.is_text) throw Error(ErrorKind::cut_short, cause);
+            Damage(options, warnings_).note(ErrorKind::cut_short, cause);
         }
         shape_ = picture_shape(extent, header_.sample, header_.components);
         metadata_ = header_.metadata;
-        warnings_ = header_.warnings;
-        if (header_.is_text) return;
+        first_row_ = header_.end;
+        if (header_.is_text || is_truncated) return;
         const std::uint64_t raster_bytes = header_.stored_row_bytes() * extent.height;
         skip_line_end(raster_bytes);
         first_row_ = in_.take(raster_bytes).begin;
@@ -88,11 +93,11 @@ private:
             first_row_ + (header_.bottom_up ? shape_.extent.height - 1 - y : y) * header_.stored_row_bytes();
         if (header_.is_bitmap) {
             packed_.resize(header_.stored_row_bytes());
-            source_.read(place, packed_);
+            read_or_zeros(source_, place, packed_);
             return unpack_bits(packed_.data(), 1, false, row);
         }
         const Format& format = header_.sample;
-        source_.read(place, row);
+        read_or_zeros(source_, place, row);
         if (header_.big_endian) swap_bytes(row, format.pixel_bytes());
         if (format.is_float() || header_.maximum == Format(format.type()).maximum()) return;
         visit_sample_type(format.type(), [&](auto sample) {
@@ -124,8 +129,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<PictureReader> open_raster(const Source& source) {
-    return std::make_unique<RasterReader>(source);
+std::unique_ptr<PictureReader> open_raster(const Source& source, const PictureReadOptions& options) {
+    return std::make_unique<RasterReader>(source, options);
 }
 
 std::optional<StoredFrame> find_pnm_frame(const Source& source) {

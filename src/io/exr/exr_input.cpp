@@ -7,6 +7,22 @@
 
 namespace pelwave::detail {
 
+namespace {
+
+void check_exr_compression(int method) {
+    constexpr int htj2k_256 = 10, htj2k_32 = 11, lossy_j2k = 12;
+    const bool is_jpeg2000 = method == htj2k_256 || method == htj2k_32 || method == lossy_j2k;
+    if (!is_jpeg2000 && method < Imf::NUM_COMPRESSION_METHODS) return;
+    fail(ErrorKind::unsupported,
+         "OpenEXR compressed with {} ({}) is not supported (a recent exrmetrics -z zip or oiiotool converts it)",
+         !is_jpeg2000          ? "an unknown method"
+         : method == lossy_j2k ? "LJ2K, a lossy JPEG 2000"
+                               : "HTJ2K",
+         method);
+}
+
+}  // namespace
+
 ExrInput::ExrInput(const Source& source) : Imf::IStream(""), source_(source) {
     errors.guard([&] {
         check_attribute_sizes();
@@ -41,6 +57,10 @@ void ExrInput::check_attribute_sizes() {
             if (size > std::min<std::uint64_t>(source_.size() - position_, INT32_MAX))
                 fail(ErrorKind::cut_short, "cut short: an attribute claims {} bytes of an OpenEXR file of {}", size,
                      source_.size());
+            if (std::uint8_t method = 0; type == "compression" && size > 0) {
+                source_.read(position_, {&method, 1});
+                check_exr_compression(method);
+            }
             if (Imf::Attribute::knownType(type.c_str())) {
                 const std::unique_ptr<Imf::Attribute> attribute(Imf::Attribute::newAttribute(type.c_str()));
                 attribute->readValueFrom(stream, static_cast<int>(size), version);

@@ -8,8 +8,10 @@
 #include <cstring>
 #include <set>
 
+#include "io/damage.hpp"
 #include "io/exr/exr_input.hpp"
 #include "io/formats.hpp"
+#include "io/primaries.hpp"
 
 namespace pelwave::detail {
 
@@ -32,12 +34,13 @@ double greatest_exr_ratio(Imf::Compression compression) {
 
 class ExrReader final : public PictureReader {
 public:
-    ExrReader(const Source& source, int part) : input_(source), index_(part) {
+    ExrReader(const Source& source, int part, const PictureReadOptions& options)
+        : input_(source), damage_(options, warnings_), index_(part) {
         const Imf::Header& header = input_.file->header(part);
         if (header.hasType() && Imf::isDeepData(header.type()))
-            fail(ErrorKind::unsupported, "deep OpenEXR is not supported");
+            fail(ErrorKind::unsupported, "deep OpenEXR is not supported (oiiotool --flatten makes a picture of it)");
         if (!input_.file->partComplete(part))
-            fail(ErrorKind::cut_short, "cut short: the OpenEXR file was never finished");
+            damage_.note(ErrorKind::cut_short, "cut short: the OpenEXR file was never finished");
         window_ = header.dataWindow();
         order_channels(header.channels());
         const Extent extent{static_cast<std::size_t>(window_.size().x) + 1,
@@ -54,7 +57,8 @@ private:
         for (auto channel = list.begin(); channel != list.end(); ++channel) {
             if (channel.channel().xSampling != 1 || channel.channel().ySampling != 1)
                 fail(ErrorKind::unsupported,
-                     "OpenEXR with subsampled channels, such as luminance and chroma, is not supported");
+                     "OpenEXR with subsampled channels, such as luminance and chroma, is not supported (oiiotool makes "
+                     "RGB of it)");
             others.insert(channel.name());
         }
         if (others.empty()) fail(ErrorKind::corrupt, "corrupt OpenEXR: it has no channels");
@@ -85,19 +89,21 @@ private:
         std::set<Imf::PixelType> types;
         for (const std::string& name : channels_) types.insert(list[name].type);
         if (types.size() > 1 && types.contains(Imf::UINT))
-            fail(ErrorKind::unsupported, "OpenEXR with channels of both integers and floats is not supported");
+            fail(ErrorKind::unsupported,
+                 "OpenEXR with channels of both integers and floats is not supported (oiiotool --ch picks channels)");
         if (types.size() > 1) warnings_.emplace_back("the half channels are widened to the 32 bits of the others");
         return Format(types.contains(Imf::UINT)    ? SampleType::u32
                       : types.contains(Imf::FLOAT) ? SampleType::f32
                                                    : SampleType::f16);
     }
 
-    void check_size(const Imf::Header& header, std::uint64_t file_bytes) const {
+    void check_size(const Imf::Header& header, std::uint64_t file_bytes) {
         const Imf::Compression compression = header.compression();
         const std::size_t chunk_rows = compression == Imf::DWAB_COMPRESSION ? 256 : 32;
         double band_bytes = static_cast<double>(interleaved_row_bytes(shape_));
         if (header.hasTileDescription()) {
             const Imf::TileDescription& tile = header.tileDescription();
+            tile_rows_ = tile.ySize;
             band_bytes *= std::max(1.0, tile.xSize / static_cast<double>(shape_.extent.width)) * tile.ySize;
         } else {
             band_bytes *= static_cast<double>(chunk_rows);
@@ -108,8 +114,17 @@ private:
             stored_bytes +=
                 static_cast<double>(shape_.extent.pixels()) * (header.channels()[name].type == Imf::HALF ? 2 : 4);
         if (stored_bytes > greatest_exr_ratio(compression) * static_cast<double>(file_bytes))
-            fail(ErrorKind::cut_short, "cut short: {} bytes are too few for a picture of {}", file_bytes,
-                 to_string(shape_));
+            damage_.note(ErrorKind::cut_short, fmt::format("cut short: {} bytes are too few for a picture of {}",
+                                                           file_bytes, to_string(shape_)));
+    }
+
+    /// The format's samples are linear light.
+    bool describe_colour(const Imf::Chromaticities& stated) {
+        const auto& [red, green, blue, white] = stated;
+        const auto primaries = primaries_at({white.x, white.y, red.x, red.y, green.x, green.y, blue.x, blue.y});
+        if (!primaries || metadata_.colour_space == ColourSpace::other) return primaries == ColourPrimaries::bt709;
+        metadata_.colour = ColourDescription{*primaries, TransferCurve::linear};
+        return true;
     }
 
     void read_attributes(const Imf::Header& header) {
@@ -133,7 +148,7 @@ private:
             no_loss.insert("xDensity");
         }
         if (aspect == 1 || metadata_.resolution) no_loss.insert("pixelAspectRatio");
-        if (Imf::hasChromaticities(header) && Imf::chromaticities(header) == Imf::Chromaticities())
+        if (Imf::hasChromaticities(header) && describe_colour(Imf::chromaticities(header)))
             no_loss.insert("chromaticities");
         std::vector<std::string> lost;
         if (window_ != header.displayWindow() || window_.min != Imath::V2i(0, 0))
@@ -145,23 +160,30 @@ private:
     }
 
     void read_row(std::size_t y, WritableBytes row) override {
-        input_.errors.guard([&] {
+        const auto decode = [&] {
             if (!part_) {
                 row_.resize(row.size());
                 part_.emplace(*input_.file, index_)
                     .setFrameBuffer(one_row_buffer(channels_, shape_.format, window_.min.x, row_.data()));
             }
             part_->readPixels(window_.min.y + static_cast<int>(y));
-        });
+        };
+        if (y >= damage_end_ && !damage_.attempt([&] { input_.errors.guard(decode); }))
+            damage_end_ = (y / tile_rows_ + 1) * tile_rows_;
+        if (y < damage_end_) return void(std::ranges::fill(row, 0));
         std::memcpy(row.data(), row_.data(), row.size());
     }
 
     ExrInput input_;
+    Damage damage_;
     int index_;
     Imath::Box2i window_;
     std::vector<std::string> channels_;
     std::optional<Imf::InputPart> part_;
     std::vector<std::uint8_t> row_;
+    std::size_t tile_rows_ = 1;
+    /// The row after the last damaged chunk.
+    std::size_t damage_end_ = 0;
 };
 
 }  // namespace
@@ -170,8 +192,8 @@ std::size_t exr_parts(const Source& source) {
     return ExrInput(source).file->parts();
 }
 
-std::unique_ptr<PictureReader> open_exr(const Source& source, std::size_t part) {
-    return std::make_unique<ExrReader>(source, static_cast<int>(part));
+std::unique_ptr<PictureReader> open_exr(const Source& source, std::size_t part, const PictureReadOptions& options) {
+    return std::make_unique<ExrReader>(source, static_cast<int>(part), options);
 }
 
 }  // namespace pelwave::detail

@@ -8,6 +8,7 @@
 #include "io/buffered_output.hpp"
 #include "io/exr/exr_rows.hpp"
 #include "io/formats.hpp"
+#include "io/primaries.hpp"
 
 namespace pelwave::detail {
 
@@ -34,6 +35,12 @@ public:
             if (const auto& resolution = metadata.resolution) {
                 Imf::addXDensity(header, static_cast<float>(resolution->x * metres_per_inch));
                 header.pixelAspectRatio() = static_cast<float>(resolution->y / resolution->x);
+            }
+            if (const auto xy = metadata.colour ? chromaticities_of(metadata.colour->primaries) : std::nullopt) {
+                const auto point = [&](std::size_t index) {
+                    return Imath::V2f(Imath::V2d((*xy)[index], (*xy)[index + 1]));
+                };
+                Imf::addChromaticities(header, {point(2), point(4), point(6), point(0)});
             }
             const std::vector<std::string> names = exr_channel_names(shape.components(), metadata);
             for (const std::string& name : names) header.channels().insert(name, Imf::Channel(exr_type(shape.format)));

@@ -96,7 +96,7 @@ private:
             return warn_once("the JPEG names an unknown colour transform, so YCbCr is assumed");
         if (code == JWRN_EXTRANEOUS_DATA && !has_started_) return warn_once("the JPEG has stray bytes in its header");
         if (code == JWRN_EXTRANEOUS_DATA && !has_run_out_ && errors_.msg_parm.i[0] <= most_jpeg_padding)
-            return warn_once("the JPEG has a few stray bytes after a scan, which are padding or a sign of damage");
+            return warn_once(jpeg_padding_warning);
         if (complaint_.empty()) complaint_ = message;
     }
 

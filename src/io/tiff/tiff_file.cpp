@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdio>
 
-#include "io/formats.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -18,6 +17,17 @@ std::string message_of(const char* format, va_list arguments) {
     std::ranges::replace(message, '\n', ' ');
     // Some start with the file's name, which is empty here.
     return message.erase(0, message.find_first_not_of(": "));
+}
+
+/// Such as JPEG of 12 bits, or lossless JPEG, in most builds of libtiff.
+bool tells_of_missing_feature(const std::string& error) {
+    constexpr std::array words{"Unsupported JPEG data precision",
+                               "Unsupported JPEG process",
+                               "not implemented",
+                               "not supported",
+                               "not configured",
+                               "omitted at compile time"};
+    return std::ranges::any_of(words, [&](const char* word) { return error.find(word) != error.npos; });
 }
 
 }  // namespace
@@ -55,6 +65,8 @@ void TiffFile::check(bool succeeded) {
     const std::string cause = !error.empty() ? error : !warnings_.empty() ? warnings_.back() : "libtiff names no cause";
     if (output_) fail(ErrorKind::file, "cannot write the TIFF: {}", cause);
     if (ran_out) fail(ErrorKind::cut_short, "cut short: the TIFF ends at byte {}", size());
+    if (tells_of_missing_feature(cause))
+        fail(ErrorKind::unsupported, "this libtiff cannot read the TIFF: {} ({})", cause, tiff_way_out);
     fail(ErrorKind::corrupt, "corrupt TIFF: {}", cause);
 }
 
@@ -113,20 +125,6 @@ int TiffFile::on_warning(TIFF* /*tiff*/, void* handle, const char* /*module*/, c
     auto& self = *static_cast<TiffFile*>(handle);
     if (self.warnings_.size() < 1000) self.warnings_.push_back(message_of(format, arguments));
     return 1;
-}
-
-std::vector<TiffPage> tiff_pages(const Source& source) {
-    TiffFile file(source);
-    const TiffPage first{TIFFCurrentDirOffset(file.get())};
-    std::vector<TiffPage> pages;
-    while (true) {
-        const auto type = file.field<std::uint32_t>(TIFFTAG_SUBFILETYPE);
-        if ((type & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) pages.push_back({TIFFCurrentDirOffset(file.get())});
-        if ((type & FILETYPE_MASK) != 0 && !pages.empty()) pages.back().has_mask = true;
-        if (TIFFLastDirectory(file.get()) != 0) return pages.empty() ? std::vector{first} : pages;
-        file.take_warnings();
-        file.check(TIFFReadDirectory(file.get()) == 1);
-    }
 }
 
 }  // namespace pelwave::detail

@@ -11,6 +11,8 @@
 
 namespace pelwave::detail {
 
+constexpr const char* tiff_way_out = "GDAL, libvips or tifffile can save it with deflate";
+
 /// libtiff at work on a source or a sink. Its messages are kept, and never printed.
 class TiffFile {
 public:

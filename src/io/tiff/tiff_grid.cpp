@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "io/rows.hpp"
-#include "io/tiff/tiff_metadata.hpp"
+#include "io/tiff/tiff_colour.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
 
@@ -24,11 +23,17 @@ Format stored_sample_format(const TiffFile& file) {
     const int bits = file.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1);
     const int kind = file.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
     const bool is_float = kind == SAMPLEFORMAT_IEEEFP;
-    if (kind >= SAMPLEFORMAT_COMPLEXINT) fail(ErrorKind::unsupported, "TIFF of complex samples is not supported");
+    if (kind >= SAMPLEFORMAT_COMPLEXINT)
+        fail(ErrorKind::unsupported,
+             "TIFF of complex samples is not supported (store the real and imaginary parts as bands)");
     if (bits < 1 || bits > 32 || (is_float && bits != 16 && bits != 32)) {
         fail(ErrorKind::unsupported,
-             "TIFF of {}-bit {} is not supported, only of integers up to 32 bits and floats of 16 or 32", bits,
-             is_float ? "floats" : "integers");
+             "TIFF of {}-bit {} is not supported, only of integers up to 32 bits and floats of 16 or 32 "
+             "(gdal_translate -ot {} converts it)",
+             bits, is_float ? "floats" : "integers",
+             is_float                   ? "Float32"
+             : kind == SAMPLEFORMAT_INT ? "Int32"
+                                        : "UInt32");
     }
     if (is_float) return Format(bits == 16 ? SampleType::f16 : SampleType::f32);
     return Format::integer(bits, kind == SAMPLEFORMAT_INT);
@@ -48,6 +53,22 @@ double greatest_ratio(int compression) {
     }
 }
 
+std::string compression_name(int compression) {
+    switch (compression) {
+        case 33003:
+        case 33004:
+        case 33005:
+        case COMPRESSION_JP2000: return "JPEG 2000";
+        case 22610:
+        case 34934: return "JPEG XR";
+        case 50002:
+        case 52546: return "JPEG XL";
+        default: break;
+    }
+    const TIFFCodec* codec = TIFFFindCODEC(compression);
+    return codec != nullptr ? codec->name : "an unknown scheme";
+}
+
 }  // namespace
 
 void ask_for_plain_samples(TiffFile& file) {
@@ -57,13 +78,16 @@ void ask_for_plain_samples(TiffFile& file) {
         file.set(TIFFTAG_SGILOGDATAFMT, SGILOGDATAFMT_FLOAT);
 }
 
-TiffGrid::TiffGrid(TiffFile& file, std::uint64_t file_bytes)
+TiffGrid::TiffGrid(TiffFile& file, std::uint64_t file_bytes, const TiffPage& page, Damage& damage)
     : is_tiled(TIFFIsTiled(file.get()) != 0),
-      compression(file.field<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE)) {
+      compression(file.field<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE)),
+      has_reversed_bits(file.field<std::uint16_t>(TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB),
+      tiff_(file.get()),
+      file_bytes_(file_bytes),
+      shift_(page.shift) {
     if (TIFFIsCODECConfigured(compression) == 0) {
-        const TIFFCodec* codec = TIFFFindCODEC(compression);
-        fail(ErrorKind::unsupported, "the TIFF's compression ({}) is not one that libtiff reads",
-             codec != nullptr ? codec->name : std::to_string(compression));
+        fail(ErrorKind::unsupported, "TIFF compressed with {} ({}) is not supported ({})",
+             compression_name(compression), compression, tiff_way_out);
     }
     if (const auto slices = file.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1); slices != 1)
         fail(ErrorKind::unsupported, "TIFF of {} slices in one page is not supported", slices);
@@ -77,7 +101,14 @@ TiffGrid::TiffGrid(TiffFile& file, std::uint64_t file_bytes)
         fail(ErrorKind::corrupt, "corrupt TIFF: the size is {}x{}", extent.width, extent.height);
     if (is_planar(file)) planes = shape.components();
     needs_rgba_reader = photometric_of(file) == PHOTOMETRIC_YCBCR && !is_jpeg_ycbcr(file);
-    check_blocks(file, file_bytes);
+    if (compression == COMPRESSION_DEFLATE || compression == COMPRESSION_ADOBE_DEFLATE)
+        predictor = file.field<std::uint16_t>(TIFFTAG_PREDICTOR, PREDICTOR_NONE);
+    if (page.ends_truncated_stack) {
+        damage.note(ErrorKind::cut_short, fmt::format("cut short: the TIFF holds only {} of its stack's {} slices",
+                                                      page.slices - 1, page.stated_slices));
+    }
+    // Old JPEG keeps its data in places of its own.
+    if (compression != COMPRESSION_OJPEG) check_blocks(damage);
 }
 
 std::size_t TiffGrid::block_row_bytes() const {
@@ -93,35 +124,65 @@ std::uint32_t TiffGrid::block_index(std::size_t column, std::size_t y, std::size
     return static_cast<std::uint32_t>((plane * blocks_down + y / block.height) * blocks_across() + column);
 }
 
-void TiffGrid::check_blocks(const TiffFile& file, std::uint64_t file_bytes) const {
-    const char* const name = is_tiled ? "tile" : "strip";
-    const std::size_t blocks_down = divide_up(shape.extent.height, block.height);
-    const double ratio = greatest_ratio(compression);
-    const bool reads_in_place = compression == COMPRESSION_NONE && !needs_rgba_reader;
-    for (std::uint32_t index = 0, count = is_tiled ? TIFFNumberOfTiles(file.get()) : TIFFNumberOfStrips(file.get());
-         index < count; ++index) {
-        // Old JPEG keeps its data in places of its own.
-        if (compression == COMPRESSION_OJPEG) return;
+std::uint32_t TiffGrid::block_count() const {
+    return is_tiled ? TIFFNumberOfTiles(tiff_) : TIFFNumberOfStrips(tiff_);
+}
+
+std::uint64_t TiffGrid::block_offset(std::uint32_t index) const {
+    return TIFFGetStrileOffset(tiff_, index) + shift_;
+}
+
+ByteRange TiffGrid::held_bytes(std::uint32_t index) const {
+    const std::uint64_t start = std::min(block_offset(index), file_bytes_);
+    return {start, start == 0 ? 0 : start + std::min(TIFFGetStrileByteCount(tiff_, index), file_bytes_ - start)};
+}
+
+void TiffGrid::to_host_order(WritableBytes rows) const {
+    if (const int bits = shape.format.bits(); bits % 8 == 0 && TIFFIsByteSwapped(tiff_) != 0)
+        swap_bytes(rows, bits / 8);
+}
+
+void TiffGrid::check_blocks(Damage& damage) {
+    const std::uint32_t count = block_count();
+    for (std::uint32_t index = 0; index < count; ++index) {
         int is_unlisted = 0;
-        const std::uint64_t start = TIFFGetStrileOffsetWithErr(file.get(), index, &is_unlisted);
-        const std::uint64_t stated = TIFFGetStrileByteCount(file.get(), index);
+        const std::uint64_t start = TIFFGetStrileOffsetWithErr(tiff_, index, &is_unlisted);
         if (is_unlisted != 0)
-            fail(ErrorKind::cut_short, "cut short: the TIFF lists only {} of its {} {}s", index, count, name);
-        if (start == 0 || stated == 0)
-            fail(ErrorKind::unsupported, "the TIFF is sparse or unfinished: it has no data for {} {}", name, index);
-        const std::size_t rows =
-            is_tiled ? block.height : std::min(block.height, shape.extent.height - index % blocks_down * block.height);
-        // Subsampled YCbCr takes a third of the bytes at least.
-        const double needed =
-            static_cast<double>(rows) * static_cast<double>(block_row_bytes()) / (needs_rgba_reader ? 3 : 1);
-        const std::uint64_t held = file_bytes - std::min(file_bytes, start);
-        if (reads_in_place ? needed > static_cast<double>(held) : stated > held)
-            fail(ErrorKind::cut_short, "cut short: the TIFF ends at byte {}, before the end of {} {}", file_bytes, name,
-                 index);
-        if (ratio > 0 && needed > ratio * static_cast<double>(stated)) {
-            fail(ErrorKind::corrupt, "corrupt TIFF: {} {} has {} bytes, too few for its part of a picture of {}", name,
-                 index, stated, to_string(shape));
+            fail(ErrorKind::cut_short, "cut short: the TIFF lists only {} of its {} {}s", index, count, block_name());
+        if (start == 0 && TIFFGetStrileByteCount(tiff_, index) == 0 && !needs_rgba_reader) {
+            ++absent_blocks;
+        } else if (is_whole) {
+            is_whole = damage.attempt([&] { check_block(index); });
         }
+    }
+    if (absent_blocks > 0) is_whole = false;
+    // Else a few bytes could ask for any amount of work.
+    if (absent_blocks > 0.99 * count && static_cast<double>(shape.extent.pixels()) * shape.components() > 0x1p30) {
+        damage.note(ErrorKind::cut_short,
+                    fmt::format("the sparse TIFF lacks over 99% of a picture of {}", to_string(shape)));
+    }
+}
+
+void TiffGrid::check_block(std::uint32_t index) const {
+    const char* const name = block_name();
+    const std::uint64_t start = block_offset(index);
+    const std::uint64_t stated = TIFFGetStrileByteCount(tiff_, index);
+    if (start == 0 || stated == 0)
+        fail(ErrorKind::cut_short, "cut short: the TIFF is unfinished, and has no data for {} {}", name, index);
+    const std::size_t blocks_down = divide_up(shape.extent.height, block.height);
+    const std::size_t rows =
+        is_tiled ? block.height : std::min(block.height, shape.extent.height - index % blocks_down * block.height);
+    // Subsampled YCbCr takes a third of the bytes at least.
+    const double needed =
+        static_cast<double>(rows) * static_cast<double>(block_row_bytes()) / (needs_rgba_reader ? 3 : 1);
+    const std::uint64_t held = file_bytes_ - std::min(file_bytes_, start);
+    const bool reads_in_place = compression == COMPRESSION_NONE && !needs_rgba_reader;
+    if (reads_in_place ? needed > static_cast<double>(held) : stated > held)
+        fail(ErrorKind::cut_short, "cut short: the TIFF ends at byte {}, before the end of {} {}", file_bytes_, name,
+             index);
+    if (const double ratio = greatest_ratio(compression); ratio > 0 && needed > ratio * static_cast<double>(stated)) {
+        fail(ErrorKind::corrupt, "corrupt TIFF: {} {} has {} bytes, too few for its part of a picture of {}", name,
+             index, stated, to_string(shape));
     }
 }
 

@@ -8,43 +8,17 @@
 
 #include <fmt/core.h>
 
+#include "io/colour_tags.hpp"
 #include "io/rows.hpp"
 #include "io/tiff/geo_tags.hpp"
+#include "io/tiff/tiff_colour.hpp"
+#include "io/tiff/tiff_pages.hpp"
 
 namespace pelwave::detail {
 
 namespace {
 
 using Names = std::vector<std::string>;
-
-ColourSpace read_colour_space(const TiffFile& file, Names& warnings) {
-    static const std::map<int, const char*> names{{PHOTOMETRIC_SEPARATED, "inks other than CMYK"},
-                                                  {PHOTOMETRIC_CIELAB, "CIELab"},
-                                                  {PHOTOMETRIC_ICCLAB, "CIELab"},
-                                                  {PHOTOMETRIC_ITULAB, "CIELab"},
-                                                  {PHOTOMETRIC_CFA, "a colour filter mosaic"},
-                                                  {PHOTOMETRIC_LOGLUV, "CIE XYZ"}};
-    const int photometric = photometric_of(file);
-    const int samples = file.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1);
-    if (photometric <= PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_MASK || photometric == PHOTOMETRIC_LOGL)
-        return ColourSpace::grey;
-    if (photometric == PHOTOMETRIC_PALETTE) return ColourSpace::rgb;
-    if ((photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR) && samples >= 3) return ColourSpace::rgb;
-    const int bits = file.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
-    if ((photometric == PHOTOMETRIC_CIELAB || photometric == PHOTOMETRIC_ICCLAB) && samples >= 3 &&
-        (bits == 8 || bits == 16) &&
-        file.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT) == SAMPLEFORMAT_UINT) {
-        return ColourSpace::lab;
-    }
-    if (photometric == PHOTOMETRIC_SEPARATED && samples >= 4 &&
-        file.field<std::uint16_t>(TIFFTAG_INKSET, INKSET_CMYK) == INKSET_CMYK) {
-        return ColourSpace::cmyk;
-    }
-    const auto name = names.find(photometric);
-    warnings.push_back(fmt::format("the samples are kept as they are, but not that they stand for {}",
-                                   name != names.end() ? name->second : fmt::format("colour space {}", photometric)));
-    return ColourSpace::other;
-}
 
 void read_alpha(const TiffFile& file, Metadata& metadata, Names& warnings) {
     std::uint16_t count = 0;
@@ -67,7 +41,7 @@ void read_alpha(const TiffFile& file, Metadata& metadata, Names& warnings) {
     }
 }
 
-std::optional<Resolution> read_resolution(const TiffFile& file, Names& lost) {
+std::optional<Resolution> read_resolution(const TiffFile& file, LostNames& lost) {
     const double x = file.field<float>(TIFFTAG_XRESOLUTION);
     const double stated_y = file.field<float>(TIFFTAG_YRESOLUTION);
     const double y = stated_y > 0 ? stated_y : x;
@@ -75,41 +49,100 @@ std::optional<Resolution> read_resolution(const TiffFile& file, Names& lost) {
     const int unit = file.field<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
     if (unit == RESUNIT_INCH) return Resolution{x / metres_per_inch, y / metres_per_inch};
     if (unit == RESUNIT_CENTIMETER) return Resolution{x * 100, y * 100};
-    if (x != y) lost.emplace_back("the pixels' aspect ratio");
+    if (x != y) lost.add("the pixels' aspect ratio");
     return std::nullopt;
 }
 
-/// Every tag beyond those that say how the samples are stored is either carried, or no loss, or named.
-void name_lost_tags(TiffFile& file, const Metadata& metadata, Names& lost) {
+/// The tags that say how the samples are stored or sum them up, that are read elsewhere, or that name only the writer.
+constexpr auto tags_of_no_loss = std::to_array<std::uint32_t>({TIFFTAG_SUBFILETYPE,
+                                                               TIFFTAG_OSUBFILETYPE,
+                                                               TIFFTAG_IMAGEWIDTH,
+                                                               TIFFTAG_IMAGELENGTH,
+                                                               TIFFTAG_BITSPERSAMPLE,
+                                                               TIFFTAG_COMPRESSION,
+                                                               TIFFTAG_PHOTOMETRIC,
+                                                               TIFFTAG_THRESHHOLDING,
+                                                               TIFFTAG_FILLORDER,
+                                                               TIFFTAG_STRIPOFFSETS,
+                                                               TIFFTAG_ORIENTATION,
+                                                               TIFFTAG_SAMPLESPERPIXEL,
+                                                               TIFFTAG_ROWSPERSTRIP,
+                                                               TIFFTAG_STRIPBYTECOUNTS,
+                                                               TIFFTAG_MINSAMPLEVALUE,
+                                                               TIFFTAG_MAXSAMPLEVALUE,
+                                                               TIFFTAG_XRESOLUTION,
+                                                               TIFFTAG_YRESOLUTION,
+                                                               TIFFTAG_PLANARCONFIG,
+                                                               TIFFTAG_XPOSITION,
+                                                               TIFFTAG_YPOSITION,
+                                                               TIFFTAG_GROUP3OPTIONS,
+                                                               TIFFTAG_GROUP4OPTIONS,
+                                                               TIFFTAG_RESOLUTIONUNIT,
+                                                               TIFFTAG_PAGENUMBER,
+                                                               TIFFTAG_TRANSFERFUNCTION,
+                                                               TIFFTAG_SOFTWARE,
+                                                               TIFFTAG_PREDICTOR,
+                                                               TIFFTAG_WHITEPOINT,
+                                                               TIFFTAG_PRIMARYCHROMATICITIES,
+                                                               TIFFTAG_TILEWIDTH,
+                                                               TIFFTAG_TILELENGTH,
+                                                               TIFFTAG_TILEOFFSETS,
+                                                               TIFFTAG_TILEBYTECOUNTS,
+                                                               TIFFTAG_BADFAXLINES,
+                                                               TIFFTAG_CLEANFAXDATA,
+                                                               TIFFTAG_CONSECUTIVEBADFAXLINES,
+                                                               TIFFTAG_INKSET,
+                                                               TIFFTAG_NUMBEROFINKS,
+                                                               TIFFTAG_EXTRASAMPLES,
+                                                               TIFFTAG_SAMPLEFORMAT,
+                                                               TIFFTAG_SMINSAMPLEVALUE,
+                                                               TIFFTAG_SMAXSAMPLEVALUE,
+                                                               TIFFTAG_JPEGTABLES,
+                                                               TIFFTAG_YCBCRCOEFFICIENTS,
+                                                               TIFFTAG_YCBCRSUBSAMPLING,
+                                                               TIFFTAG_YCBCRPOSITIONING,
+                                                               TIFFTAG_REFERENCEBLACKWHITE,
+                                                               TIFFTAG_XMLPACKET,
+                                                               TIFFTAG_MATTEING,
+                                                               TIFFTAG_DATATYPE,
+                                                               TIFFTAG_IMAGEDEPTH,
+                                                               TIFFTAG_TILEDEPTH,
+                                                               TIFFTAG_ICCPROFILE,
+                                                               TIFFTAG_LERC_PARAMETERS});
+
+std::string tag_name(const TiffFile& file, std::uint32_t tag) {
     static const std::map<std::uint32_t, const char*> names{{TIFFTAG_EXIFIFD, "Exif"},
                                                             {TIFFTAG_GPSIFD, "the GPS position"},
+                                                            {TIFFTAG_SUBIFD, "the pictures in SubIFDs"},
                                                             {TIFFTAG_RICHTIFFIPTC, "IPTC"},
                                                             {TIFFTAG_PHOTOSHOP, "Photoshop's resources"},
                                                             {TIFFTAG_IMAGESOURCEDATA, "Photoshop's layers"},
                                                             {TIFFTAG_GDAL_METADATA, "GDAL's metadata"},
                                                             {TIFFTAG_GDAL_NODATA, "the no-data value"}};
-    std::set<std::uint32_t> no_loss{TIFFTAG_ICCPROFILE, TIFFTAG_XMLPACKET,         TIFFTAG_SOFTWARE,
-                                    TIFFTAG_INKSET,     TIFFTAG_YCBCRCOEFFICIENTS, TIFFTAG_PREDICTOR,
-                                    TIFFTAG_JPEGTABLES, TIFFTAG_LERC_PARAMETERS};
+    if (const auto name = names.find(tag); name != names.end()) return name->second;
+    const TIFFField* field = TIFFFindField(file.get(), tag, TIFF_ANY);
+    return field != nullptr ? TIFFFieldName(field) : fmt::format("Tag {}", tag);
+}
+
+/// Goes by the stored directory, since libtiff lists only some of the tags that it reads.
+void name_lost_tags(TiffFile& file, const TiffDirectory& directory, LostNames& lost) {
+    std::set<std::uint32_t> no_loss(tags_of_no_loss.begin(), tags_of_no_loss.end());
     for (const std::uint32_t tag : geo_tags_of(file)) no_loss.insert(tag);
-    if (!metadata.icc_profile.empty()) no_loss.insert({TIFFTAG_WHITEPOINT, TIFFTAG_PRIMARYCHROMATICITIES});
-    for (int index = 0; index < TIFFGetTagListCount(file.get()); ++index) {
-        const std::uint32_t tag = TIFFGetTagListEntry(file.get(), index);
-        const auto name = names.find(tag);
-        if (!no_loss.contains(tag))
-            lost.emplace_back(name != names.end() ? name->second : TIFFFieldName(TIFFFieldWithTag(file.get(), tag)));
+    if (photometric_of(file) == PHOTOMETRIC_PALETTE) no_loss.insert(TIFFTAG_COLORMAP);
+    for (const TiffDirectory::Entry& entry : directory.entries()) {
+        const bool is_old_jpeg = entry.tag >= TIFFTAG_JPEGPROC && entry.tag <= TIFFTAG_JPEGACTABLES;
+        const bool is_empty = entry.count == 0 || (entry.type == TIFF_ASCII && entry.count == 1);
+        if (is_old_jpeg || is_empty || no_loss.contains(entry.tag)) continue;
+        entry.tag == TIFFTAG_IMAGEDESCRIPTION ? name_lost_description(directory.text(entry.tag), lost)
+                                              : lost.add(tag_name(file, entry.tag));
     }
     if (file.field<float>(TIFFTAG_XPOSITION) != 0 || file.field<float>(TIFFTAG_YPOSITION) != 0)
-        lost.emplace_back("the position");
-    if (std::array<const std::uint16_t*, 3> curves{};
-        TIFFGetField(file.get(), TIFFTAG_TRANSFERFUNCTION, &curves[0], &curves[1], &curves[2]) == 1) {
-        lost.emplace_back("the transfer function");
-    }
+        lost.add("the position");
     // libtiff tells of a tag that it cannot read only in words, with the name in quotes.
     for (const std::string& warning : file.take_warnings()) {
         const std::size_t first = warning.find('"') + 1;
         if (first > 0 && warning.ends_with("tag ignored"))
-            lost.push_back(fmt::format("{} (damaged)", warning.substr(first, warning.find('"', first) - first)));
+            lost.add(fmt::format("{} (damaged)", warning.substr(first, warning.find('"', first) - first)));
     }
 }
 
@@ -127,15 +160,8 @@ void write_resolution(TiffFile& file, const Resolution& resolution) {
 
 }  // namespace
 
-std::uint16_t photometric_of(const TiffFile& file) {
-    const bool is_grey = file.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1) < 3;
-    const auto stated =
-        file.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, is_grey ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
-    return stated == PHOTOMETRIC_YCBCR && is_grey ? PHOTOMETRIC_MINISBLACK : stated;
-}
-
-Metadata read_tiff_metadata(TiffFile& file, Names& warnings) {
-    Names lost;
+Metadata read_tiff_metadata(TiffFile& file, const TiffDirectory& directory, Names& warnings) {
+    LostNames lost;
     const ByteSpan profile = file.bytes(TIFFTAG_ICCPROFILE);
     const ByteSpan xmp = file.bytes(TIFFTAG_XMLPACKET);
     Metadata metadata{.colour_space = read_colour_space(file, warnings),
@@ -145,8 +171,10 @@ Metadata read_tiff_metadata(TiffFile& file, Names& warnings) {
                       .geotiff = geotiff_of(file)};
     metadata.xmp.erase(metadata.xmp.find_last_not_of('\0') + 1);
     read_alpha(file, metadata, warnings);
-    name_lost_tags(file, metadata, lost);
-    if (!lost.empty()) warnings.push_back("not carried over: " + listed(lost));
+    if (profile.empty()) metadata.colour = read_colour_description(file, metadata.colour_space, lost);
+    unwrap_description(metadata);
+    name_lost_tags(file, directory, lost);
+    lost.warn(warnings);
     if (const int orientation = file.field<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
         orientation != ORIENTATION_TOPLEFT) {
         warnings.push_back(
@@ -157,21 +185,9 @@ Metadata read_tiff_metadata(TiffFile& file, Names& warnings) {
     return metadata;
 }
 
-void flip_lab_signs(std::span<std::uint8_t> rows, const Shape& shape) {
-    const std::size_t sample_bytes = size_of(shape.format.type());
-    const std::size_t top_byte = shape.format.bits() / 8 - 1;
-    for (std::size_t pixel = 0; pixel < rows.size(); pixel += sample_bytes * shape.components()) {
-        for (const std::size_t c : {1, 2}) rows[pixel + c * sample_bytes + top_byte] ^= 0x80;
-    }
-}
-
 void write_tiff_metadata(TiffFile& file, int components, const Metadata& metadata) {
     const int colours = colour_count(metadata.colour_space);
-    file.set(TIFFTAG_PHOTOMETRIC, colours == 4                                ? PHOTOMETRIC_SEPARATED
-                                  : metadata.colour_space == ColourSpace::lab ? PHOTOMETRIC_CIELAB
-                                  : colours == 3                              ? PHOTOMETRIC_RGB
-                                                                              : PHOTOMETRIC_MINISBLACK);
-    if (colours == 4) file.set(TIFFTAG_INKSET, INKSET_CMYK);
+    write_colour_tags(file, metadata);
     std::vector<std::uint16_t> extras(components - std::max(colours, 1), EXTRASAMPLE_UNSPECIFIED);
     if (metadata.alpha != Alpha::none) {
         (colours == 0 ? extras.back() : extras.front()) =

@@ -1,20 +1,14 @@
 #pragma once
 
 #include <pelwave/metadata.hpp>
-#include <pelwave/shape.hpp>
 
 #include "io/tiff/tiff_file.hpp"
+#include "io/tiff_directory.hpp"
 
 namespace pelwave::detail {
 
-/// With a guess where the file does not say.
-std::uint16_t photometric_of(const TiffFile& file);
-
-/// For a directory that was just read. Palettes and YCbCr count as the RGB that they become.
-Metadata read_tiff_metadata(TiffFile& file, std::vector<std::string>& warnings);
-
-/// Between the signed a* and b* of TIFF's CIELab and the unsigned ones of `ColourSpace::lab`, either way.
-void flip_lab_signs(std::span<std::uint8_t> rows, const Shape& shape);
+/// For a directory that was just read. Every tag that is neither used nor carried is named.
+Metadata read_tiff_metadata(TiffFile& file, const TiffDirectory& directory, std::vector<std::string>& warnings);
 
 void write_tiff_metadata(TiffFile& file, int components, const Metadata& metadata);
 

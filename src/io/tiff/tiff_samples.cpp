@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <cstring>
 
 #include "io/bit_packing.hpp"
@@ -14,24 +16,15 @@ namespace {
 
 constexpr std::size_t rgba_bytes = 4;
 
-/// Whether libtiff's warning is only about an unusual way to store sound data.
-bool is_harmless(const std::string& warning) {
-    constexpr std::array words{"ld-style", "progressive", "exceeds expected dimensions", "OJPEG", "ubsampling"};
-    return std::ranges::any_of(words, [&](const char* word) { return warning.find(word) != warning.npos; });
-}
-
-bool fills_its_type(const Format& format) {
-    return format.bits() == static_cast<int>(8 * size_of(format.type()));
-}
-
-bool has_reversed_bits(const TiffFile& file) {
-    return file.field<std::uint16_t>(TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB;
-}
-
 }  // namespace
 
-TiffSamples::TiffSamples(const Source& source, TiffFile& file, const TiffGrid& grid)
-    : source_(source), file_(file), grid_(grid), method_(grid.needs_rgba_reader ? Method::rgba : Method::bands) {
+TiffSamples::TiffSamples(const Source& source, TiffFile& file, const TiffGrid& grid, Damage& damage,
+                         std::vector<std::string>& warnings)
+    : source_(source),
+      file_(file),
+      grid_(grid),
+      method_(grid.needs_rgba_reader ? Method::rgba : Method::bands),
+      decoder_(source, file, grid, damage, warnings) {
     if (method_ == Method::rgba) {
         std::array<char, 1024> reason{};
         if (grid.shape.format != Format(SampleType::u8, 3) || TIFFRGBAImageOK(file.get(), reason.data()) == 0)
@@ -52,6 +45,22 @@ TiffSamples::TiffSamples(const Source& source, TiffFile& file, const TiffGrid& g
         fail(ErrorKind::corrupt, "corrupt TIFF: its rows are not as long as its size and samples make them");
 }
 
+double TiffSamples::fill_absent_with(const std::string& no_data) {
+    const Format& format = grid_.shape.format;
+    double value = 0;
+    std::from_chars(no_data.data(), no_data.data() + no_data.size(), value);
+    if (!format.is_float()) {
+        value = std::isnan(value) ? 0
+                                  : std::clamp(std::round(value), static_cast<double>(format.minimum()),
+                                               static_cast<double>(format.maximum()));
+    }
+    visit_sample_type(format.type(), [&](auto zero) {
+        const auto sample = static_cast<decltype(zero)>(value);
+        std::memcpy(absent_sample_.data(), &sample, sizeof sample);
+    });
+    return value;
+}
+
 double TiffSamples::band_bytes() const {
     const std::size_t row_bytes =
         method_ == Method::rgba ? grid_.block.width * rgba_bytes : grid_.block_row_bytes() * grid_.planes;
@@ -63,7 +72,8 @@ void TiffSamples::read_row(std::size_t y, WritableBytes row) {
     const std::size_t width = grid_.shape.extent.width;
     if ((method_ == Method::bands || method_ == Method::rgba) && y % grid_.block.height == 0) {
         if (!band_) band_ = std::make_unique_for_overwrite<std::uint8_t[]>(static_cast<std::size_t>(band_bytes()));
-        method_ == Method::rgba ? load_rgba_band(y) : load_band(y);
+        method_ == Method::rgba ? decoder_.read_rgba_band(y, {band_.get(), static_cast<std::size_t>(band_bytes())})
+                                : load_band(y);
     }
     if (method_ == Method::rgba) {
         const std::uint8_t* pixels = &band_[y % grid_.block.height * width * rgba_bytes];
@@ -73,8 +83,13 @@ void TiffSamples::read_row(std::size_t y, WritableBytes row) {
     const std::size_t sample_bytes = size_of(grid_.shape.format.type());
     for (std::size_t plane = 0; plane < grid_.planes; ++plane) {
         for (std::size_t column = 0, x = 0; x < width; ++column, x += grid_.block.width) {
-            place(stored_row(column, y, plane), std::min(grid_.block.width, width - x) * grid_.block_components(),
-                  &row[(x * grid_.shape.components() + plane) * sample_bytes]);
+            const std::size_t count = std::min(grid_.block.width, width - x) * grid_.block_components();
+            std::uint8_t* const target = &row[(x * grid_.shape.components() + plane) * sample_bytes];
+            if (!grid_.is_whole && grid_.lacks(grid_.block_index(column, y, plane))) {
+                copy_samples(count, sample_bytes, absent_sample_.data(), 0, target, grid_.planes);
+            } else {
+                place(stored_row(column, y, plane), count, target);
+            }
         }
     }
 }
@@ -84,7 +99,7 @@ void TiffSamples::read_run(std::size_t y, WritableBytes rows) {
     constexpr std::size_t most_packed_bytes = 256 << 10;
     const std::size_t row_bytes = interleaved_row_bytes(grid_.shape);
     const std::size_t stored_bytes = grid_.block_row_bytes();
-    const bool is_packed = !fills_its_type(grid_.shape.format);
+    const bool is_packed = !grid_.fills_its_type();
     const std::size_t most_rows = is_packed ? divide_up(most_packed_bytes, stored_bytes) : SIZE_MAX;
     while (!rows.empty()) {
         const std::size_t count = contiguous_rows(y, 0, std::min(rows.size() / row_bytes, most_rows));
@@ -101,7 +116,7 @@ void TiffSamples::read_run(std::size_t y, WritableBytes rows) {
 std::optional<StoredFrame> TiffSamples::stored_frame() const {
     const Format& format = grid_.shape.format;
     if (method_ != Method::in_place || format.is_float() || (format.bits() != 8 && format.bits() != 16) ||
-        grid_.block_components() > 4 || has_reversed_bits(file_)) {
+        grid_.block_components() > 4 || grid_.has_reversed_bits || !grid_.is_whole) {
         return std::nullopt;
     }
     const std::size_t height = grid_.shape.extent.height;
@@ -121,29 +136,14 @@ std::optional<StoredFrame> TiffSamples::stored_frame() const {
 void TiffSamples::load_band(std::size_t y) {
     const std::size_t rows =
         grid_.is_tiled ? grid_.block.height : std::min(grid_.block.height, grid_.shape.extent.height - y);
-    const auto bytes = static_cast<tmsize_t>(rows * grid_.block_row_bytes());
-    const auto decode = grid_.is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
     std::uint8_t* target = band_.get();
     for (std::size_t plane = 0; plane < grid_.planes; ++plane) {
         for (std::size_t column = 0; column < grid_.blocks_across(); ++column) {
-            check(file_, decode(file_.get(), grid_.block_index(column, y, plane), target, bytes) == bytes);
+            if (const std::uint32_t index = grid_.block_index(column, y, plane); !grid_.lacks(index))
+                decoder_.read_block(index, {target, rows * grid_.block_row_bytes()});
             target += grid_.block.height * grid_.block_row_bytes();
         }
     }
-}
-
-void TiffSamples::load_rgba_band(std::size_t y) {
-    std::array<char, 1024> reason{};
-    TIFFRGBAImage image{};
-    if (TIFFRGBAImageBegin(&image, file_.get(), 1, reason.data()) == 0)
-        fail(ErrorKind::unsupported, "this kind of YCbCr in a TIFF is not supported ({})", reason.data());
-    image.req_orientation = image.orientation;
-    image.row_offset = static_cast<int>(y);
-    const Extent& extent = grid_.shape.extent;
-    const int done = TIFFRGBAImageGet(&image, reinterpret_cast<std::uint32_t*>(band_.get()), extent.width,
-                                      std::min(grid_.block.height, extent.height - y));
-    TIFFRGBAImageEnd(&image);
-    check(file_, done == 1);
 }
 
 const std::uint8_t* TiffSamples::stored_row(std::size_t column, std::size_t y, std::size_t plane) {
@@ -152,23 +152,12 @@ const std::uint8_t* TiffSamples::stored_row(std::size_t column, std::size_t y, s
     if (method_ == Method::bands)
         return &band_[((plane * grid_.blocks_across() + column) * grid_.block.height + row_in_block) * row_bytes];
     stored_.resize(row_bytes);
-    if (method_ == Method::scanlines) {
-        if (plane == plane_files_.size()) {
-            TiffFile& opened = plane_files_.emplace_back(source_, TIFFCurrentDirOffset(file_.get()));
-            ask_for_plain_samples(opened);
-            opened.take_warnings();
-        }
-        TiffFile& file = plane_files_[plane];
-        check(file, TIFFReadScanline(file.get(), stored_.data(), y, static_cast<std::uint16_t>(plane)) == 1);
-        return stored_.data();
-    }
-    read_stored(y, plane, stored_);
+    method_ == Method::scanlines ? decoder_.read_scanline(y, plane, stored_) : read_stored(y, plane, stored_);
     return stored_.data();
 }
 
 std::uint64_t TiffSamples::row_offset(std::size_t y, std::size_t plane) const {
-    return TIFFGetStrileOffset(file_.get(), grid_.block_index(0, y, plane)) +
-           y % grid_.block.height * grid_.block_row_bytes();
+    return grid_.block_offset(grid_.block_index(0, y, plane)) + y % grid_.block.height * grid_.block_row_bytes();
 }
 
 std::size_t TiffSamples::contiguous_rows(std::size_t y, std::size_t plane, std::size_t most) const {
@@ -180,16 +169,15 @@ std::size_t TiffSamples::contiguous_rows(std::size_t y, std::size_t plane, std::
 }
 
 void TiffSamples::read_stored(std::size_t y, std::size_t plane, WritableBytes rows) const {
-    source_.read(row_offset(y, plane), rows);
-    if (has_reversed_bits(file_)) TIFFReverseBits(rows.data(), static_cast<tmsize_t>(rows.size()));
-    if (const int bits = grid_.shape.format.bits(); bits % 8 == 0 && TIFFIsByteSwapped(file_.get()) != 0)
-        swap_bytes(rows, bits / 8);
+    read_or_zeros(source_, row_offset(y, plane), rows);
+    if (grid_.has_reversed_bits) TIFFReverseBits(rows.data(), std::ssize(rows));
+    grid_.to_host_order(rows);
 }
 
 void TiffSamples::place(const std::uint8_t* stored, std::size_t count, std::uint8_t* target) {
     const Format& format = grid_.shape.format;
     const std::size_t sample_bytes = size_of(format.type());
-    if (!fills_its_type(format)) {
+    if (!grid_.fills_its_type()) {
         // Of the depths between the types, only that of three whole bytes has a byte order.
         if (format.bits() == 24) {
             reordered_.assign(stored, stored + 3 * count);
@@ -203,13 +191,6 @@ void TiffSamples::place(const std::uint8_t* stored, std::size_t count, std::uint
         stored = unpacked_.data();
     }
     copy_samples(count, sample_bytes, stored, 1, target, grid_.planes);
-}
-
-void TiffSamples::check(TiffFile& file, bool succeeded) {
-    file.check_strictly(succeeded);
-    for (const std::string& warning : file.take_warnings()) {
-        if (complaint_.empty() && !is_harmless(warning)) complaint_ = warning;
-    }
 }
 
 }  // namespace pelwave::detail

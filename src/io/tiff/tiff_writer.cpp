@@ -1,8 +1,8 @@
 #include "io/bit_packing.hpp"
 #include "io/buffered_output.hpp"
 #include "io/formats.hpp"
+#include "io/tiff/tiff_colour.hpp"
 #include "io/tiff/tiff_header.hpp"
-#include "io/tiff/tiff_metadata.hpp"
 
 namespace pelwave::detail {
 
