@@ -9,12 +9,8 @@ namespace pelwave::detail {
 
 constexpr std::array<std::uint8_t, 12> box_signature{0, 0, 0, 12, 'j', 'P', ' ', ' ', '\r', '\n', 0x87, '\n'};
 
-namespace enumerated_space {
-constexpr std::uint32_t cmyk = 12, srgb = 16, grey = 17, sycc = 18;
-}
-
 namespace colour_method {
-constexpr int enumerated = 1, restricted_icc = 2, any_icc = 3, parameterised = 5;
+constexpr int enumerated = 1, restricted_icc = 2, any_icc = 3, vendor = 4, parameterised = 5;
 }
 
 namespace channel_type {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "codestream/byte_writer.hpp"
+#include "codestream/header_labels.hpp"
 #include "codestream/parameters.hpp"
 #include "support/byte_reader.hpp"
 
@@ -40,8 +41,7 @@ struct FileStructure {
     ByteRange codestream;
     std::string brand{};
     std::vector<BoxInfo> boxes{};
-    std::string colour_space{};
-    /// Its alpha is left to `channels_of`.
+    /// Its colours and alpha are left to `channels_of`.
     Metadata metadata{};
     std::vector<PaletteColumn> palette{};
     std::vector<ChannelSource> mapping{};
@@ -50,6 +50,8 @@ struct FileStructure {
     std::optional<Extent> declared_extent = std::nullopt;
     std::size_t declared_components = 0;
     std::vector<std::string> warnings{};
+    /// What the header box claims, which `channels_of` weighs.
+    HeaderLabels labels{};
 };
 
 /// Tells the form from the content and finds the codestream. Throws for an empty or foreign source.

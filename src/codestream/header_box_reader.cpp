@@ -1,78 +1,78 @@
 #include <cmath>
-#include <map>
+#include <numeric>
+#include <set>
 
-#include "codestream/box_types.hpp"
 #include "codestream/boxes.hpp"
+#include "codestream/colour_boxes.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
 
 namespace {
 
-std::pair<ColourSpace, std::string> enumerated_colours(std::uint32_t number) {
-    switch (number) {
-        case enumerated_space::srgb: return {ColourSpace::rgb, "sRGB"};
-        case enumerated_space::grey: return {ColourSpace::grey, "grey"};
-        case enumerated_space::sycc: return {ColourSpace::sycc, "sYCC"};
-        case enumerated_space::cmyk: return {ColourSpace::cmyk, "CMYK"};
-        default: break;
+/// More are of no use to any reader, and each request weighs them all.
+constexpr std::size_t most_colour_boxes = 16;
+
+/// The bytes of each column's entries. Where the box has room for exactly another width, the depths are wrong.
+std::vector<int> stored_widths(const std::vector<PaletteColumn>& columns, std::uint64_t entries, std::uint64_t bytes) {
+    std::vector<int> widths;
+    widths.reserve(columns.size());
+    for (const PaletteColumn& column : columns) widths.push_back(divide_up(column.bits, 8));
+    if (entries * std::accumulate(widths.begin(), widths.end(), 0U) == bytes) return widths;
+    for (const int width : {1, 2, 4}) {
+        if (entries * columns.size() * width == bytes) widths.assign(columns.size(), width);
     }
-    static const std::map<std::uint32_t, const char*> names{
-        {0, "bi-level"}, {1, "YCbCr(1)"},  {3, "YCbCr(2)"}, {4, "YCbCr(3)"},     {9, "PhotoYCC"},
-        {11, "CMY"},     {13, "YCCK"},     {14, "CIELab"},  {15, "bi-level(2)"}, {19, "CIEJab"},
-        {20, "e-sRGB"},  {21, "ROMM-RGB"}, {24, "e-sYCC"}};
-    const auto found = names.find(number);
-    return {ColourSpace::other, found != names.end() ? found->second : fmt::format("number {}", number)};
+    return widths;
 }
 
-ColourSpace profile_colours(const std::vector<std::uint8_t>& profile) {
-    constexpr std::ptrdiff_t header_bytes = 128;
-    if (std::ssize(profile) < header_bytes) return ColourSpace::other;
-    const std::string space(profile.begin() + 16, profile.begin() + 20);
-    if (space == "RGB ") return ColourSpace::rgb;
-    return space == "GRAY" ? ColourSpace::grey : space == "CMYK" ? ColourSpace::cmyk : ColourSpace::other;
+/// Whether a stored entry has bits above the column's depth that are not its sign.
+bool exceeds_depth(const PaletteColumn& column, std::uint64_t entry, int width) {
+    if (column.bits >= 8 * width) return false;
+    const std::uint64_t ones = (std::uint64_t{1} << (8 * width - column.bits)) - 1;
+    return entry >> column.bits != 0 && !(column.is_signed && entry >> column.bits == ones);
 }
 
-/// A JPX file may describe its colours in several ways. The first that pelwave can apply counts.
-void read_colours(ByteReader& in, FileStructure& file) {
-    Metadata& metadata = file.metadata;
-    if (colour_count(metadata.colour_space) > 0) return;
-    const int method = in.byte();
-    in.take(2);
-    std::pair<ColourSpace, std::string> found{ColourSpace::other, "a vendor's own"};
-    std::vector<std::uint8_t> profile;
-    if (method == colour_method::enumerated) {
-        found = enumerated_colours(in.u32());
-    } else if (method == colour_method::restricted_icc || method == colour_method::any_icc) {
-        in.append_rest_to(profile);
-        found = {profile_colours(profile), "ICC profile"};
-    } else if (method == colour_method::parameterised) {
-        const std::array codes{in.u16(), in.u16(), in.u16()};
-        found.second = fmt::format("H.273 primaries {}, transfer {}, matrix {}", codes[0], codes[1], codes[2]);
-    }
-    if (found.first == ColourSpace::other && !file.colour_space.empty()) return;
-    std::tie(metadata.colour_space, file.colour_space) = found;
-    metadata.icc_profile = std::move(profile);
-}
-
-std::vector<PaletteColumn> read_palette(ByteReader& in) {
-    const int entries = in.u16();
+std::vector<PaletteColumn> read_palette(ByteReader& in, std::vector<std::string>& warnings) {
+    const std::uint64_t declared = in.u16();
     std::vector<PaletteColumn> columns(in.byte());
-    if (entries == 0 || columns.empty()) fail(ErrorKind::corrupt, "corrupt: the palette is empty");
     for (PaletteColumn& column : columns) {
         const int depth = in.byte();
         column = {(depth & 0x7F) + 1, depth >= 0x80};
-        if (column.bits > 32)
-            fail(ErrorKind::unsupported, "a palette of {} bits is past the 32 that are supported", column.bits);
     }
-    for (int entry = 0; entry < entries; ++entry) {
-        for (PaletteColumn& column : columns) {
-            const int spare = 64 - column.bits;
-            const std::uint64_t high = in.number(divide_up(column.bits, 8)) << spare;
-            column.entries.push_back(static_cast<std::uint32_t>(
-                column.is_signed ? static_cast<std::uint64_t>(static_cast<std::int64_t>(high) >> spare)
-                                 : high >> spare));
+    if (declared == 0 || columns.empty()) fail(ErrorKind::corrupt, "corrupt: the palette is empty");
+    const std::vector<int> widths = stored_widths(columns, declared, in.left());
+    const std::uint64_t entries = std::min(declared, in.left() / std::accumulate(widths.begin(), widths.end(), 0U));
+    if (entries == 0) fail(ErrorKind::corrupt, "corrupt: the palette has no entries");
+    if (std::ranges::max(widths) > 4) {
+        const int bits = std::ranges::max(columns, {}, &PaletteColumn::bits).bits;
+        if (entries < declared) fail(ErrorKind::corrupt, "corrupt: the palette has no room for {} bits", bits);
+        fail(ErrorKind::unsupported, "a palette of {} bits is past the 32 that are supported", bits);
+    }
+    if (entries < declared) {
+        warnings.push_back(fmt::format("the palette has only {} of its {} entries, and the last stands for the rest",
+                                       entries, declared));
+    }
+
+    // Columns of one depth are misdeclared together.
+    std::set<int> wrong_depths;
+    for (std::uint64_t entry = 0; entry < entries; ++entry) {
+        for (std::size_t c = 0; c < columns.size(); ++c) {
+            const std::uint32_t stored = columns[c].entries.emplace_back(in.number(widths[c]));
+            if (widths[c] != divide_up(columns[c].bits, 8) || exceeds_depth(columns[c], stored, widths[c]))
+                wrong_depths.insert(columns[c].bits);
         }
+    }
+    if (!wrong_depths.empty()) {
+        warnings.push_back(
+            fmt::format("the palette's entries do not have the {} bits that it declares, and are read as stored",
+                        *wrong_depths.begin()));
+    }
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+        PaletteColumn& column = columns[c];
+        if (wrong_depths.contains(column.bits)) column.bits = 8 * widths[c];
+        if (!column.is_signed) continue;
+        const int spare = 32 - column.bits;
+        for (std::uint32_t& entry : column.entries) entry = static_cast<std::int32_t>(entry << spare) >> spare;
     }
     return columns;
 }
@@ -81,7 +81,7 @@ std::vector<ChannelSource> read_mapping(ByteReader& in) {
     std::vector<ChannelSource> mapping;
     while (in.left() > 0) {
         if (mapping.size() == max_components)
-            fail(ErrorKind::limit, "the boxes map more than {} channels", max_components);
+            fail(ErrorKind::corrupt, "corrupt: the boxes map more than {} channels", max_components);
         const int component = in.u16();
         const bool uses_palette = in.byte() != 0;
         const int column = in.byte();
@@ -90,10 +90,25 @@ std::vector<ChannelSource> read_mapping(ByteReader& in) {
     return mapping;
 }
 
-std::vector<ChannelDefinition> read_definitions(ByteReader& in) {
+std::vector<ChannelDefinition> read_definitions(ByteReader& in, std::vector<std::string>& warnings) {
+    const std::size_t declared = in.u16();
     std::vector<ChannelDefinition> definitions;
-    for (int count = in.u16(); count > 0; --count) definitions.push_back({in.u16(), in.u16(), in.u16()});
+    while (definitions.size() < declared && in.left() >= 6) definitions.push_back({in.u16(), in.u16(), in.u16()});
+    if (definitions.empty()) fail(ErrorKind::corrupt, "corrupt: the channel definition box is empty");
+    if (definitions.size() < declared) {
+        warnings.push_back(
+            fmt::format("the channel definition box has only {} of its {} entries", definitions.size(), declared));
+    }
     return definitions;
+}
+
+void read_image_header(ByteReader& in, FileStructure& file) {
+    const std::size_t height = in.u32();
+    const std::size_t width = in.u32();
+    file.declared_components = in.u16();
+    file.declared_extent = Extent{width, height};
+    constexpr int depths_differ = 255;
+    if (const int depth = in.byte(); depth != depths_differ) file.labels.depths = {depth};
 }
 
 std::optional<Resolution> read_resolution(ByteReader& in) {
@@ -107,15 +122,15 @@ std::optional<Resolution> read_resolution(ByteReader& in) {
 }  // namespace
 
 void read_header_box(std::string_view type, ByteReader& content, FileStructure& file) {
-    if (type == "ihdr") {
-        const std::size_t height = content.u32();
-        file.declared_extent = Extent{content.u32(), height};
-        file.declared_components = content.u16();
+    HeaderLabels& labels = file.labels;
+    if (type == "ihdr" && !file.declared_extent) read_image_header(content, file);
+    if (type == "bpcc" && labels.depths.empty()) {
+        while (content.left() > 0 && labels.depths.size() <= max_components) labels.depths.push_back(content.byte());
     }
-    if (type == "colr") read_colours(content, file);
-    if (type == "pclr" && file.palette.empty()) file.palette = read_palette(content);
+    if (type == "colr" && labels.colours.size() < most_colour_boxes) labels.colours.push_back(read_colour_box(content));
+    if (type == "pclr" && file.palette.empty()) file.palette = read_palette(content, file.warnings);
     if (type == "cmap" && file.mapping.empty()) file.mapping = read_mapping(content);
-    if (type == "cdef" && file.definitions.empty()) file.definitions = read_definitions(content);
+    if (type == "cdef" && file.definitions.empty()) file.definitions = read_definitions(content, file.warnings);
     // The resolution of the capture goes before that for display.
     if (type == "resc" || (type == "resd" && !file.metadata.resolution)) {
         if (const auto resolution = read_resolution(content)) file.metadata.resolution = resolution;

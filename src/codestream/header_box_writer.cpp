@@ -3,6 +3,7 @@
 
 #include "codestream/box_types.hpp"
 #include "codestream/boxes.hpp"
+#include "codestream/colour_boxes.hpp"
 #include "codestream/put_box.hpp"
 
 namespace pelwave::detail {
@@ -30,23 +31,6 @@ struct BoxedColours {
     bool is_guess = false;
 };
 
-/// JP2 allows only input and display profiles that are made of curves and a matrix.
-bool is_restricted(const std::vector<std::uint8_t>& profile) {
-    const MemorySource source(profile);
-    constexpr std::uint64_t table_start = 128;
-    if (source.size() < table_start + 4) return false;
-    ByteReader in(source, {12, source.size()}, "the ICC profile");
-    const std::string kind = in.text(4);
-    const std::string space = in.text(4);
-    if ((kind != "scnr" && kind != "mntr") || (space != "RGB " && space != "GRAY") || in.text(4) != "XYZ ")
-        return false;
-    in.seek(table_start);
-    for (std::uint32_t tags = in.u32(); tags > 0 && in.left() >= 12; --tags) {
-        if (in.text(12).starts_with("A2B")) return false;
-    }
-    return true;
-}
-
 bool has_one_depth(const ImageSize& size) {
     return std::ranges::all_of(size.components,
                                [&](const auto& c) { return c.depth_code() == size.components[0].depth_code(); });
@@ -65,24 +49,6 @@ void put_image_header(ByteVector& out, const ImageSize& size, bool is_guess) {
     if (has_one_depth(size)) return;
     put_box(out, "bpcc", [&] {
         for (const ComponentSize& component : size.components) put_number(out, component.depth_code(), 1);
-    });
-}
-
-void put_colours(ByteVector& out, ColourSpace space, const std::vector<std::uint8_t>& profile, Container container) {
-    // Readers of JP2 pass over the method for any profile, but take any profile under the restricted one.
-    const int icc =
-        container == Container::jph && !is_restricted(profile) ? colour_method::any_icc : colour_method::restricted_icc;
-    put_box(out, "colr", [&] {
-        put_number(out, profile.empty() ? colour_method::enumerated : icc, 1);
-        put_number(out, 0, 2);
-        if (!profile.empty()) return put_all(out, profile);
-        using namespace enumerated_space;
-        put_number(out,
-                   space == ColourSpace::rgb    ? srgb
-                   : space == ColourSpace::sycc ? sycc
-                   : space == ColourSpace::cmyk ? cmyk
-                                                : grey,
-                   4);
     });
 }
 
@@ -136,26 +102,22 @@ void put_resolution(ByteVector& out, const Resolution& resolution) {
 
 void put_header_box(ByteVector& out, const ImageSize& size, Container container, const Metadata& metadata) {
     const BoxedColours boxed(size, metadata);
+    const ColourBoxes colours(size, container, boxed.space, metadata);
     put_box(out, "jp2h", [&] {
-        put_image_header(out, size, boxed.is_guess);
-        put_colours(out, boxed.space, metadata.icc_profile, container);
+        put_image_header(out, size, boxed.is_guess || colours.is_unknown());
+        colours.put(out);
         put_definitions(out, static_cast<int>(size.components.size()), boxed);
         if (metadata.resolution) put_resolution(out, *metadata.resolution);
     });
 }
 
 std::vector<std::string> header_box_warnings(const ImageSize& size, Container container, const Metadata& metadata) {
-    std::vector<std::string> warnings;
-    const bool has_profile = !metadata.icc_profile.empty();
-    if (has_profile && container == Container::jp2 && !is_restricted(metadata.icc_profile)) {
-        warnings.emplace_back(
-            "the ICC profile is kept, but strict JP2 allows only those of curves and a matrix; .jph allows any");
-    } else if (!has_profile && BoxedColours(size, metadata).space == ColourSpace::cmyk) {
-        warnings.emplace_back("the file is marked as CMYK, which common readers know but strict JP2 and JPH do not");
-    } else if (!has_profile && metadata.colour_space == ColourSpace::other) {
+    const BoxedColours boxed(size, metadata);
+    std::vector<std::string> warnings = ColourBoxes(size, container, boxed.space, metadata).warnings();
+    if (metadata.icc_profile.empty() && metadata.colour_space == ColourSpace::other) {
         warnings.emplace_back("the colour space has no name in JP2 and JPH, and is marked as unknown");
     }
-    if (metadata.alpha != Alpha::none && BoxedColours(size, metadata).alpha == Alpha::none) {
+    if (metadata.alpha != Alpha::none && boxed.alpha == Alpha::none) {
         warnings.emplace_back(
             "the mark of alpha is dropped, since it does not follow the colours; its samples are kept");
     }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <pelwave/metadata.hpp>
+#include <pelwave/inspect.hpp>
 
 namespace pelwave::detail {
 
@@ -59,5 +59,11 @@ struct HeaderLabels {
     /// As `ComponentSize::depth_code` gives them: one for all components, or one for each.
     std::vector<int> depths{};
 };
+
+/// Only Y'CbCr is stored so.
+inline bool is_chroma_subsampled(const std::vector<ComponentInfo>& channels) {
+    if (channels.size() < 3 || channels[1].subsampling != channels[2].subsampling) return false;
+    return channels[1].subsampling.pixels() > channels[0].subsampling.pixels();
+}
 
 }  // namespace pelwave::detail

@@ -8,6 +8,7 @@
 #endif
 
 #include "support/fail.hpp"
+#include "support/recent.hpp"
 
 namespace pelwave::detail {
 
@@ -31,14 +32,21 @@ ColourTable sampled_curves(int colours, const ToLight& to_light) {
     return table;
 }
 
-/// SMPTE 428-1, with the screen's 48 cd/m² as white.
-void cinema_to_light(std::vector<Colour>& colours) {
-    for (Colour& colour : colours) {
-        for (float& value : colour) value = std::pow(value, 2.6F) * 52.37F / 48;
-        const auto [x, y, z, unused] = colour;
-        colour = {3.2406F * x - 1.5372F * y - 0.4986F * z, -0.9689F * x + 1.8758F * y + 0.0415F * z,
-                  0.0557F * x - 0.2040F * y + 1.0570F * z, 0};
-    }
+ColourTable sampled_space(int colours, const Curve& curve, const Gamut& gamut) {
+    const Matrix3 to_srgb = to_linear_srgb(gamut);
+    return sampled_curves(colours, [&](std::vector<Colour>& all) {
+        for (Colour& colour : all) {
+            const Vector3 own{curve(colour[0]), curve(colour[1]), curve(colour[2])};
+            const Vector3 light = colours == 1 ? Vector3{own[0], own[0], own[0]} : product(to_srgb, own);
+            std::ranges::transform(light, colour.begin(), [](double value) { return static_cast<float>(value); });
+        }
+    });
+}
+
+/// CIE 15: from a cube root to the share of white's X, Y or Z.
+double lab_light(double signal) {
+    const double root = least_lab_root + signal * lab_root_span;
+    return root > 6 / 29.0 ? root * root * root : (root - 4 / 29.0) * 108 / 841;
 }
 
 #ifdef PELWAVE_HAS_LCMS
@@ -69,15 +77,30 @@ ColourTable sampled_grid(int colours, const ToLight& to_light) {
     return table;
 }
 
-ColourTable sampled_profile(const SrgbRecipe& recipe) {
-    const Profile own(cmsOpenProfileFromMem(recipe.icc_profile.data(), recipe.icc_profile.size()), cmsCloseProfile);
-    const cmsUInt32Number from = recipe.space == ColourSpace::cmyk  ? TYPE_CMYK_FLT
-                                 : recipe.space == ColourSpace::rgb ? TYPE_RGBA_FLT
-                                                                    : TYPE_GRAY_FLT | EXTRA_SH(3);
-    const std::unique_ptr<void, decltype(&cmsDeleteTransform)> transform(
+using Transform = std::unique_ptr<void, decltype(&cmsDeleteTransform)>;
+
+Profile opened(const std::vector<std::uint8_t>& profile) {
+    return {cmsOpenProfileFromMem(profile.data(), profile.size()), cmsCloseProfile};
+}
+
+Transform transform_to_light(const Profile& own, ColourSpace space) {
+    const cmsUInt32Number from = space == ColourSpace::cmyk  ? TYPE_CMYK_FLT
+                                 : space == ColourSpace::rgb ? TYPE_RGBA_FLT
+                                                             : TYPE_GRAY_FLT | EXTRA_SH(3);
+    return {
         own ? cmsCreateTransform(own.get(), from, linear_srgb().get(), TYPE_RGBA_FLT, INTENT_PERCEPTUAL, 0) : nullptr,
-        cmsDeleteTransform);
-    if (!transform) fail(ErrorKind::corrupt, "corrupt: the ICC profile cannot be applied; decode without colours=srgb");
+        cmsDeleteTransform};
+}
+
+bool makes_a_transform(const std::vector<std::uint8_t>& profile, ColourSpace space) {
+    return transform_to_light(opened(profile), space) != nullptr;
+}
+
+ColourTable sampled_profile(const SrgbRecipe& recipe) {
+    const Profile own = opened(recipe.icc_profile);
+    const Transform transform = transform_to_light(own, recipe.space);
+    // It has made one of this profile before.
+    if (!transform) throw std::bad_alloc();
     const auto to_light = [&](std::vector<Colour>& colours) {
         // Little CMS counts ink in per cent.
         for (Colour& colour : colours) {
@@ -93,8 +116,16 @@ ColourTable sampled_profile(const SrgbRecipe& recipe) {
 
 #else
 
-ColourTable sampled_profile(const SrgbRecipe&) {
+[[noreturn]] void fail_without_little_cms() {
     fail(ErrorKind::unsupported, "applying an ICC profile needs Little CMS, which was missing when pelwave was built");
+}
+
+bool makes_a_transform(const std::vector<std::uint8_t>&, ColourSpace) {
+    fail_without_little_cms();
+}
+
+ColourTable sampled_profile(const SrgbRecipe&) {
+    fail_without_little_cms();
 }
 
 #endif
@@ -102,7 +133,26 @@ ColourTable sampled_profile(const SrgbRecipe&) {
 }  // namespace
 
 ColourTable colour_table(const SrgbRecipe& recipe) {
-    return recipe.is_xyz ? sampled_curves(3, cinema_to_light) : sampled_profile(recipe);
+    if (recipe.lab_white) return sampled_space(3, lab_light, {diagonal(*recipe.lab_white), *recipe.lab_white});
+    if (!recipe.colour) return sampled_profile(recipe);
+    return sampled_space(colour_count(recipe.space), display_curve(*recipe.colour),
+                         gamut_of(recipe.colour->primaries).value_or(Gamut()));
+}
+
+bool can_apply(const std::vector<std::uint8_t>& icc_profile, ColourSpace space) {
+    struct Verdict {
+        std::vector<std::uint8_t> profile;
+        bool can_apply;
+    };
+    // The frames of a film share a profile, and trying it takes longer than decoding a small one.
+    // It is never freed, since threads may still decode while the process exits.
+    static auto& verdicts = *new Recent<const Verdict>(4);
+    return verdicts
+        .find_or_make([&](const Verdict& verdict) { return verdict.profile == icc_profile; },
+                      [&] {
+                          return std::make_shared<Verdict>(Verdict{icc_profile, makes_a_transform(icc_profile, space)});
+                      })
+        ->can_apply;
 }
 
 }  // namespace pelwave::detail

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "codec/decode/resolved_selection.hpp"
+#include "codec/decode/srgb_recipe.hpp"
 
 namespace pelwave::detail {
 
@@ -16,7 +16,10 @@ struct ColourTable {
     std::vector<std::array<float, 4>> light;
 };
 
-/// For a recipe with an ICC profile, or of X'Y'Z'.
+/// For a recipe that `needs_table`.
 ColourTable colour_table(const SrgbRecipe& recipe);
+
+/// Whether Little CMS takes the profile for such colours. Throws if it was left out of the build.
+bool can_apply(const std::vector<std::uint8_t>& icc_profile, ColourSpace space);
 
 }  // namespace pelwave::detail

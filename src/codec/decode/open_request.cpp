@@ -35,7 +35,7 @@ Selection checked(const Selection& selection) {
 }  // namespace
 
 OpenRequest::OpenRequest(OpenFile& from, const Selection& wanted)
-    : file(from), selection(file.structure, size(), checked(wanted)), window_(window_for(selection.area)) {
+    : file(from), selection(file.structure, file.main, checked(wanted)), window_(window_for(selection.area)) {
     const ParseLimits& limits = file.options.limits;
     // The components of a colour transform lie on one grid, so it adds no tile.
     const std::vector<std::size_t> tiles = window_.tiles(size());

@@ -100,10 +100,10 @@ __kernel void finish_as_srgb(__global const struct SrgbJob* restrict jobs, uint 
         values[job->colours] = 0;
         float4 colour = vload4(0, values);
 
-        if (job->way == from_ycc) {
-            const float blue = colour.y - job->inputs[1].middle * job->inputs[1].scale;
-            const float red = colour.z - job->inputs[2].middle * job->inputs[2].scale;
-            colour = colour.x + (float4)(1.402f * red, -0.344136f * blue - 0.714136f * red, 1.772f * blue, 0);
+        if (job->has_matrix) {
+            const float4 coded = (float4)(colour.xyz, 1);
+            colour.xyz = (float3)(dot(vload4(0, job->matrix), coded), dot(vload4(1, job->matrix), coded),
+                                  dot(vload4(2, job->matrix), coded));
         }
         if (job->is_premultiplied && alpha > 0) colour /= alpha;
         if (job->way == through_curves) {
@@ -113,7 +113,7 @@ __kernel void finish_as_srgb(__global const struct SrgbJob* restrict jobs, uint 
         } else if (job->colours == 1) {
             colour = colour.xxxx;
         }
-        if (job->way == from_inks) colour = (1 - colour) * (1 - colour.w);
+        if (job->way == from_inks) colour = within_unit(1 - colour) * (1 - colour.w);
         if (job->way >= from_linear) colour = with_srgb_curve(colour);
 
         colour.w = alpha;

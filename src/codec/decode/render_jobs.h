@@ -43,7 +43,7 @@ struct SrgbInput {
 };
 
 // From `from_linear` on, they give linear light.
-enum ColourWay { as_they_are, from_ycc, from_inks, from_linear, through_curves, through_grid };
+enum ColourWay { as_they_are, from_inks, from_linear, through_curves, through_grid };
 
 struct SrgbJob {
     struct SrgbInput inputs[5];  // The colours, then alpha.
@@ -52,7 +52,9 @@ struct SrgbJob {
     uint32_t colours, has_alpha, is_premultiplied;
     uint32_t picture_number;
     uint32_t way;
-    uint32_t nodes;  // Along each colour of the table.
+    uint32_t has_matrix;
+    float matrix[12];  // It comes first: three rows of weights for the first three colours, each with an offset.
+    uint32_t nodes;    // Along each colour of the table.
 };
 
 #ifdef __cplusplus

@@ -49,10 +49,9 @@ SrgbJob srgb_job(const WindowJob& job, const OutputJob& output, const SrgbRecipe
     made.colours = colour_count(srgb.space);
     made.has_alpha = srgb.alpha != Alpha::none ? 1 : 0;
     made.is_premultiplied = srgb.alpha == Alpha::premultiplied ? 1 : 0;
-    // Floats are linear light, as in OpenEXR.
-    made.way = made.inputs[0].kind >= half_value ? from_linear : as_they_are;
-    if (srgb.space == ColourSpace::sycc) made.way = from_ycc;
-    if (srgb.space == ColourSpace::cmyk) made.way = from_inks;
+    made.way = srgb.is_linear ? from_linear : srgb.space == ColourSpace::cmyk ? from_inks : as_they_are;
+    made.has_matrix = srgb.matrix ? 1 : 0;
+    if (srgb.matrix) std::ranges::copy(*srgb.matrix, std::begin(made.matrix));
     return made;
 }
 
@@ -71,7 +70,7 @@ Renderer::Renderer(DeviceState& device, std::span<const Item> items, RecentTable
         const OutputJob& output = item.output;
         const std::vector<ChannelInput> inputs = add_inputs(item);
         if (const auto& srgb = item.job.recipe.srgb) {
-            const bool needs_table = srgb->is_xyz || !srgb->icc_profile.empty();
+            const bool needs_table = srgb->needs_table();
             if (needs_table && recent.recipe != srgb) {
                 const ColourTable table = colour_table(*srgb);
                 recent = {};

@@ -44,25 +44,36 @@ Rect samples_under(const Rect& fine, Extent fine_spacing, const ComponentSize& c
 
 }  // namespace
 
-ResolvedSelection::ResolvedSelection(const FileStructure& file, const ImageSize& size, const Selection& options)
+ResolvedSelection::ResolvedSelection(const FileStructure& file, const Headers& main, const Selection& options)
     : reduce(options.reduce),
       layers(options.layers.value_or(DecodeWindow().layers)),
       metadata(file.metadata),
       warnings(file.warnings) {
-    const bool applies_boxes = options.colours != Colours::components;
-    Channels channels = channels_of(applies_boxes ? file : FileStructure(), size);
+    const ImageSize& size = main.parameters.size;
+    // What the boxes say of colours is true of the components only if those are the channels.
+    const bool passes_over_boxes = options.colours == Colours::components &&
+                                   (!file.palette.empty() || !file.mapping.empty() || !file.definitions.empty());
+    const Channels channels = passes_over_boxes ? channels_of({}, main) : channels_of(file, main);
     warnings.insert(warnings.end(), channels.warnings.begin(), channels.warnings.end());
-    recipe = {std::move(channels.sources), applies_boxes ? file.palette : std::vector<PaletteColumn>(), std::nullopt};
-    outputs = std::move(channels.infos);
-    metadata.alpha = channels.alpha;
-    if (!applies_boxes && (!file.mapping.empty() || !file.definitions.empty())) {
-        metadata.colour_space = ColourSpace::unknown;
-        metadata.icc_profile.clear();
-    }
+    recipe.sources = channels.sources;
+    if (channels.palette_entries > 0) recipe.palette = file.palette;
+    outputs = channels.infos;
     if (reduce > 0 && !recipe.palette.empty())
         warnings.emplace_back("a reduction blends the palette's indices, which gives false colours");
-    if (options.colours == Colours::srgb) finish_as_srgb(file, size);
+    if (options.colours == Colours::srgb) {
+        finish_as_srgb(channels, size);
+    } else if (!passes_over_boxes) {
+        channels.describe(metadata);
+    }
+    const bool has_guessed_alpha = metadata.alpha != Alpha::none && channels.alpha == Alpha::none;
     if (!options.components.empty()) keep_only(options.components);
+    if (has_guessed_alpha && !options.components.empty() && std::ranges::count(options.components, 3) == 0)
+        warnings.emplace_back("the last component is taken for alpha, and is left out");
+    if (metadata.colour_space == ColourSpace::lab && !is_coded_as_icc_lab(channels)) {
+        warnings.emplace_back(
+            "the CIELab samples stay as they are, but other formats give them other ranges, so that "
+            "the picture's colours are off there; colours=srgb converts it");
+    }
 
     area = (options.region ? region_on_grid(size.area, *options.region, warnings) : size.area).band(reduce);
     for (const ChannelSource& source : recipe.sources) {
@@ -73,29 +84,12 @@ ResolvedSelection::ResolvedSelection(const FileStructure& file, const ImageSize&
         if (output_area(area, output).empty()) fail_for_no_samples(static_cast<int>(output));
         outputs[output].extent = output_area(area, output).extent();
     }
-    select_metadata(metadata, options, size.area, area, warnings);
+    select_metadata(*this, size, options);
 }
 
-void ResolvedSelection::finish_as_srgb(const FileStructure& file, const ImageSize& size) {
-    SrgbRecipe& srgb =
-        recipe.srgb.emplace(SrgbRecipe{metadata.colour_space, metadata.alpha, std::move(metadata.icc_profile)});
-    if (srgb.space == ColourSpace::other) {
-        fail(ErrorKind::unsupported, "the colour space ({}) cannot be turned into sRGB", file.colour_space);
-    }
-    if (srgb.space == ColourSpace::unknown) {
-        srgb.space = outputs.size() < 3 ? ColourSpace::grey : ColourSpace::rgb;
-        srgb.is_xyz = srgb.space == ColourSpace::rgb && is_cinema_profile(size.rsiz);
-        if (srgb.space == ColourSpace::rgb && outputs[1].subsampling != outputs[0].subsampling) {
-            srgb.space = ColourSpace::sycc;
-            warnings.emplace_back(
-                "the file names no colour space, and is taken for sYCC since its chroma is subsampled");
-        }
-    }
+void ResolvedSelection::finish_as_srgb(const Channels& channels, const ImageSize& size) {
+    SrgbRecipe& srgb = recipe.srgb.emplace(srgb_recipe(channels, is_cinema_profile(size.rsiz), warnings));
     const std::size_t used = colour_count(srgb.space) + (srgb.alpha == Alpha::none ? 0 : 1);
-    if (used > outputs.size()) {
-        fail(ErrorKind::corrupt, "corrupt: the colour space ({}) needs {} channels, and the file has {}",
-             file.colour_space, used, outputs.size());
-    }
     if (used < outputs.size()) {
         warnings.push_back(
             fmt::format("of {} channels, only the {} that are colour or alpha are used", outputs.size(), used));
@@ -110,7 +104,6 @@ void ResolvedSelection::finish_as_srgb(const FileStructure& file, const ImageSiz
     srgb.picks.resize(outputs.size());
     std::iota(srgb.picks.begin(), srgb.picks.end(), 0);
     metadata.colour_space = ColourSpace::rgb;
-    metadata.icc_profile.clear();
     if (srgb.alpha != Alpha::none) metadata.alpha = Alpha::straight;
 }
 
@@ -135,10 +128,12 @@ void ResolvedSelection::keep_only(const std::vector<int>& kept) {
     }
     const int colours = colour_count(metadata.colour_space);
     if (in_place <= colours) metadata.alpha = Alpha::none;
-    if (in_place < colours || colours == 0) {
-        metadata.colour_space = ColourSpace::unknown;
-        metadata.icc_profile.clear();
-    }
+    if (in_place >= colours && colours > 0) return;
+    // Luma alone is grey of the same range.
+    const bool is_luma = metadata.colour && metadata.colour_space == ColourSpace::sycc && kept == std::vector{0};
+    metadata.colour_space = is_luma ? ColourSpace::grey : ColourSpace::unknown;
+    metadata.colour = is_luma ? normalised(metadata.colour, false) : std::nullopt;
+    metadata.icc_profile.clear();
 }
 
 DecodeWindow ResolvedSelection::window_for(const ImageSize& size, const Rect& part, bool colour_transform) const {

@@ -2,23 +2,11 @@
 
 #include <pelwave/decoder.hpp>
 
+#include "codec/decode/srgb_recipe.hpp"
 #include "codestream/channels.hpp"
 #include "codestream/decode_window.hpp"
 
 namespace pelwave::detail {
-
-/// The way from the first channels to sRGB.
-struct SrgbRecipe {
-    ColourSpace space = ColourSpace::rgb;
-    Alpha alpha = Alpha::none;
-    std::vector<std::uint8_t> icc_profile{};
-    /// The X'Y'Z' of digital cinema.
-    bool is_xyz = false;
-    /// For each output, which of red, green, blue and alpha it is.
-    std::vector<int> picks{};
-
-    bool operator==(const SrgbRecipe&) const = default;
-};
 
 /// How the outputs are made of the codestream's components. Without `srgb`, each source is an output.
 struct Recipe {
@@ -32,9 +20,7 @@ struct Recipe {
 /// What a selection comes to in one file. Its area, and the parts of that, lie on the picture's grid after the
 /// reduction.
 struct ResolvedSelection {
-    ResolvedSelection(const FileStructure& file, const ImageSize& size, const Selection& options);
-    ResolvedSelection(const FileStructure& file, const Headers& main, const Selection& options)
-        : ResolvedSelection(file, main.parameters.size, options) {}
+    ResolvedSelection(const FileStructure& file, const Headers& main, const Selection& options);
 
     /// The samples that an output has in a part.
     [[nodiscard]] Rect output_area(const Rect& part, std::size_t output) const {
@@ -54,7 +40,7 @@ struct ResolvedSelection {
     std::vector<std::string> warnings;
 
 private:
-    void finish_as_srgb(const FileStructure& file, const ImageSize& size);
+    void finish_as_srgb(const Channels& channels, const ImageSize& size);
     void keep_only(const std::vector<int>& kept);
 };
 

@@ -13,23 +13,11 @@ void append_warnings(std::vector<std::string>& warnings, const std::vector<std::
     warnings.insert(warnings.end(), more.begin(), more.end());
 }
 
-/// Whether the channels are 8-bit sRGB or its grey already, so that finishing them as sRGB changes no value.
-bool is_finished_already(const FileStructure& file, const ImageSize& size) {
-    const Channels channels = channels_of(file, size);
-    const Metadata& stored = file.metadata;
-    const auto is_byte = [&](const ComponentInfo& channel) { return channel == ComponentInfo{size.area.extent(), 8}; };
-    return (stored.colour_space == ColourSpace::rgb || stored.colour_space == ColourSpace::grey) &&
-           stored.icc_profile.empty() && !stored.colour && channels.alpha != Alpha::premultiplied &&
-           std::ranges::all_of(channels.infos, is_byte);
-}
-
-void follow_bands(ResolvedSelection& resolved, const FileStructure& file, const ImageSize& size,
-                  const Selection& selection) {
+void follow_bands(ResolvedSelection& resolved, const Selection& selection) {
     Metadata& metadata = resolved.metadata;
-    if (selection.colours == Colours::srgb) {
-        if (!is_finished_already(file, size)) return append_warnings(resolved.warnings, drop_band_metadata(metadata));
-        std::vector<int> bands =
-            file.metadata.colour_space == ColourSpace::grey ? std::vector{0, 0, 0, 1} : std::vector{0, 1, 2, 3};
+    if (const auto& srgb = resolved.recipe.srgb) {
+        if (!srgb->keeps_values) return append_warnings(resolved.warnings, drop_band_metadata(metadata));
+        std::vector<int> bands = srgb->space == ColourSpace::grey ? std::vector{0, 0, 0, 1} : std::vector{0, 1, 2, 3};
         if (selection.components.empty()) bands.resize(resolved.outputs.size());
         append_warnings(resolved.warnings, select_bands(metadata, bands));
     }
@@ -54,26 +42,12 @@ void follow_pixels(ResolvedSelection& resolved, const Rect& picture) {
 
 }  // namespace
 
-void select_metadata(ResolvedSelection& resolved, const FileStructure& file, const ImageSize& size,
-                     const Selection& selection) {
+void select_metadata(ResolvedSelection& resolved, const ImageSize& size, const Selection& selection) {
     if (auto& resolution = resolved.metadata.resolution)
         *resolution = {std::ldexp(resolution->x, -resolved.reduce), std::ldexp(resolution->y, -resolved.reduce)};
     if (resolved.metadata.geotiff.empty() && resolved.metadata.gml.empty()) return;
-    follow_bands(resolved, file, size, selection);
+    follow_bands(resolved, selection);
     follow_pixels(resolved, size.area);
-}
-
-void select_metadata(Metadata& metadata, const Selection& selection, const Rect& picture, const Rect& area,
-                     std::vector<std::string>& warnings) {
-    const int reduce = selection.reduce;
-    if (auto& resolution = metadata.resolution)
-        *resolution = {std::ldexp(resolution->x, -reduce), std::ldexp(resolution->y, -reduce)};
-    if (area == picture) return;
-    const double step = std::ldexp(1, reduce);
-    append_warnings(
-        warnings, move_georeferencing(metadata, {static_cast<double>(area.x0) * step - static_cast<double>(picture.x0),
-                                                 static_cast<double>(area.y0) * step - static_cast<double>(picture.y0),
-                                                 step, step, area.extent()}));
 }
 
 }  // namespace pelwave::detail

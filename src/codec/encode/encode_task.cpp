@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "codec/encode/encode_colours.hpp"
 #include "codec/encode/spill_file.hpp"
 #include "codec/tile_transform.hpp"
 #include "codestream/boxes.hpp"
@@ -53,8 +54,10 @@ EncodeTask::EncodeTask(EncodeContext& context, SourceImage::Part rows, EncodeReq
 void EncodeTask::estimate() {
     std::vector<Shape> shapes;
     bool is_ycbcr = false;
+    int components = 0;
     if (rows_) {
         check_shape(shapes.emplace_back(rows_->shape));
+        components = rows_->shape.components();
         frame_.subsampling = {{1, 1}};
     } else if (stored_) {
         check_stored(*stored_);
@@ -63,10 +66,10 @@ void EncodeTask::estimate() {
             frame_.subsampling.push_back(stored_->layout.spacing_of(static_cast<int>(shapes.size())));
             shapes.push_back(plane.shape);
         }
+        components = stored_->layout.components;
         is_ycbcr = stored_->layout.is_ycbcr;
     } else {
         frame_.subsampling = checked_subsampling(frame_, context_.device);
-        int components = 0;
         for (const Input& plane : frame_.planes) {
             is_ycbcr |= components < 3 && frame_.subsampling[shapes.size()] != Extent{1, 1};
             components += shapes.emplace_back(plane.shape()).components();
@@ -74,8 +77,9 @@ void EncodeTask::estimate() {
         }
         is_ycbcr &= components >= 3;
     }
-    ColourSpace& space = writing_.metadata.colour_space;
-    if (is_ycbcr && space == ColourSpace::unknown) space = ColourSpace::sycc;
+    const bool is_subsampled = frame_.subsampling.size() > 1 && frame_.subsampling[1] != frame_.subsampling[0];
+    if (!setup_) settle_colours(writing_, context_.options, {components, is_ycbcr, is_subsampled});
+    const ColourSpace space = writing_.metadata.colour_space;
     setup_ = context_.setups.find_or_make(
         [&](const EncodeSetup& setup) {
             return setup.shapes == shapes && setup.subsampling == frame_.subsampling && setup.colour_space == space;
@@ -135,6 +139,8 @@ void EncodeTask::make_report(std::uint64_t bytes, std::optional<double> psnr) {
     const ImageSize& size = setup_->parameters.size;
     EncodeReport& report = file_.report = {bytes, psnr, box_warnings(size, options.container, writing_.metadata)};
     if (psnr && psnr < options.psnr) report.warnings.push_back(fmt::format("the PSNR reaches only {:.2f} dB", *psnr));
+    if (!is_lossless(options))
+        std::ranges::move(lossy_warnings(writing_.metadata), std::back_inserter(report.warnings));
     if (size.components[0].is_float() && options.coder == BlockCoder::mq) {
         report.warnings.emplace_back("floats need Part 2's NLT, which most readers of Part 1 ignore; prefer .jph");
     }

@@ -99,11 +99,10 @@ int levels_for(const EncodeOptions& options, const ImageSize& size) {
         need(options, levels <= most, "at most {} levels in a tile {} wide, not {}", most, width, levels);
         return levels;
     }
-    if (profile.lowest_side == 0) {
-        return options.levels.value_or(std::min(5, floor_log2(std::min(tile.width(), tile.height()))));
-    }
+    const int usual = std::min(profile.usual_levels, floor_log2(std::min(tile.width(), tile.height())));
+    if (profile.lowest_side == 0) return options.levels.value_or(usual);
     const int enough = bit_length((std::max(size.area.width(), size.area.height()) - 1) / profile.lowest_side);
-    const int levels = options.levels.value_or(enough);
+    const int levels = options.levels.value_or(std::max(usual, enough));
     need(options, levels >= enough || !profile.needs_lowest_side,
          "{} levels or more to bring this picture down to {} pixels, not {}", enough, profile.lowest_side, levels);
     return levels;

@@ -91,6 +91,7 @@ const std::vector<Profile>& all_profiles() {
                     .plt = true,
                     .profile = "iiif"},
          .fixes_coder = false,
+         .usual_levels = 3,
          .lowest_side = 128},
     };
     return rows;

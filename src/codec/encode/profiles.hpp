@@ -35,7 +35,9 @@ struct Profile {
     PictureRules picture{};
     int least_levels = 0;
     int most_levels = 32;
-    /// By default, the levels bring both sides of the picture down to this. In DICOM they must.
+    /// The default, where the tile has room for them.
+    int usual_levels = 5;
+    /// By default, further levels bring both sides of the picture down to this. In DICOM they must.
     std::int64_t lowest_side = 0;
     bool needs_lowest_side = false;
     /// Of square tiles from 1024 up, where a standard allows any.

@@ -15,13 +15,6 @@ bool is_index(const BoxInfo& box) {
     return box.type == "cidx" || box.type == "fidx" || box.type == "iptr";
 }
 
-/// A bare codestream does not say what its components are, so no fourth one becomes alpha.
-Metadata guessed_colours(const ImageSize& size) {
-    if (size.components.size() < 3) return {ColourSpace::grey};
-    const bool is_subsampled = size.component_area(size.area, 1) != size.component_area(size.area, 0);
-    return {is_subsampled ? ColourSpace::sycc : ColourSpace::rgb};
-}
-
 void write_box_header(std::string_view type, std::uint64_t content_bytes, Sink& sink) {
     const bool is_long = content_bytes + 8 > UINT32_MAX;
     ByteVector header;
@@ -39,7 +32,7 @@ std::vector<std::string> check_container(const OpenFile& file, Container contain
         if (std::ranges::none_of(structure.boxes, is_index)) return {};
         return {"the boxes that index the old codestream are dropped"};
     }
-    if (channels_of(structure, file.size()).sources != channels_of({}, file.size()).sources) {
+    if (channels_of(structure, file.main).sources != channels_of({}, file.main).sources) {
         fail(ErrorKind::unsupported,
              "the file's palette or order of channels needs its boxes; name the output .jph or .jp2");
     }
@@ -53,7 +46,7 @@ void write_in_boxes(const OpenFile& file, Container container, std::uint64_t cod
                     const std::function<void()>& write_codestream) {
     if (file.structure.container == Container::bare) {
         ByteVector boxes;
-        put_boxes(boxes, file.size(), container, guessed_colours(file.size()));
+        put_boxes(boxes, file.size(), container, colours_of_codestream(file.main));
         set_codestream_length(boxes, boxes.size(), codestream_bytes);
         sink.write(boxes);
         return write_codestream();
