@@ -5,9 +5,21 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <pelwave/text.hpp>
+
 namespace pelwave::cli {
 
 namespace {
+
+/// Controls, the separators of lines and paragraphs, and the marks that reorder text.
+bool acts_on_terminal(char32_t code) {
+    return code < 0x20 || (code >= 0x7F && code <= 0x9F) || code == 0x061C || code == 0x200E || code == 0x200F ||
+           (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+}
+
+std::string escaped(char32_t code) {
+    return fmt::format("\\u{:04x}", std::uint32_t{code});
+}
 
 LoadedPicture read_only_page(const Source& source, const std::string& name) {
     if (const std::size_t pages = page_count(source); pages > 1) {
@@ -38,9 +50,14 @@ void note_hidden_gpu(const Settings& settings, const Device& device) {
 
 std::string printable(std::string_view text) {
     std::string shown;
-    for (const char character : text) {
-        const auto code = static_cast<unsigned char>(character);
-        shown += code < 0x20 || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, character);
+    while (!text.empty()) {
+        const auto [code, bytes] = first_code_point(text);
+        if (bytes == 0 || (code < 0x80 && acts_on_terminal(code))) {
+            shown += fmt::format("\\x{:02x}", static_cast<std::uint8_t>(text[0]));
+        } else {
+            shown += acts_on_terminal(code) ? escaped(code) : text.substr(0, bytes);
+        }
+        text.remove_prefix(std::max<std::size_t>(bytes, 1));
     }
     return shown;
 }
@@ -58,22 +75,36 @@ void warn(const std::string& file, const std::string& warning) {
 }
 
 void print_json(const Json& report, std::FILE* stream) {
-    fmt::print(stream, "{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
+    const std::string json = report.dump(2, ' ', false, Json::error_handler_t::replace);
+    // JSON itself escapes only the controls below the space.
+    std::string shown;
+    for (std::string_view rest = json; !rest.empty();) {
+        const auto [code, bytes] = first_code_point(rest);
+        shown += code > ' ' && acts_on_terminal(code) ? escaped(code) : rest.substr(0, bytes);
+        rest.remove_prefix(std::max<std::size_t>(bytes, 1));
+    }
+    fmt::print(stream, "{}\n", shown);
 }
 
 HostImage load_picture(const std::string& file) {
     return about(file, [&] { return read_only_page(FileSource(file), file).pixels; });
 }
 
+DecodedFile decode_whole(const Settings& settings, std::optional<Device>& device, const Source& source,
+                         const std::string& file) {
+    const DecodeOptions options{.limits = settings.limits,
+                                .on_warning = [&](const std::string& warning) { warn(file, warning); }};
+    // A bad file is refused before the driver starts.
+    Metadata metadata = about(file, [&] { return decoded_info(source, options).metadata; });
+    if (!device) device = open_device(settings);
+    return {about(file, [&] { return Decoder(*device, options).decode(source); }), std::move(metadata)};
+}
+
 LoadedPicture load_or_decode(const Settings& settings, std::optional<Device>& device, const std::string& file) {
     const auto source = about(file, [&] { return std::make_unique<FileSource>(file); });
     if (!is_jpeg2000(*source)) return about(file, [&] { return read_only_page(*source, file); });
-    if (!device) device = open_device(settings);
-    Decoder decoder(
-        *device, {.limits = settings.limits, .on_warning = [&](const std::string& warning) { warn(file, warning); }});
-    return about(file, [&] {
-        return LoadedPicture{download(decoder.decode(*source)), {}, inspect(*source, settings.limits).metadata};
-    });
+    const DecodedFile decoded = decode_whole(settings, device, *source, file);
+    return {about(file, [&] { return download(decoded.image); }), {}, decoded.metadata};
 }
 
 }  // namespace pelwave::cli

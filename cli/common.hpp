@@ -22,7 +22,7 @@ Device open_device(const Settings& settings, const DeviceOptions& options);
 /// Says so if the work landed on the CPU only because OpenCL does not list the GPU.
 void note_hidden_gpu(const Settings& settings, const Device& device);
 
-/// Text from files or users, with control characters made visible, so that it stays on its line.
+/// Text from files or users, with controls, bidi marks and invalid bytes made visible, so that it stays text.
 std::string printable(std::string_view text);
 
 /// An input's name in messages.
@@ -59,7 +59,16 @@ auto as_usage(Check&& check) {
 /// Reads a picture file of one page, and passes on its warnings.
 HostImage load_picture(const std::string& file);
 
-/// The same with its metadata, or JPEG 2000, for which it opens the device if that is not open yet.
+struct DecodedFile {
+    Image image;
+    Metadata metadata;
+};
+
+/// Decodes JPEG 2000, and passes on its warnings. It opens the device if that is not open yet.
+DecodedFile decode_whole(const Settings& settings, std::optional<Device>& device, const Source& source,
+                         const std::string& file);
+
+/// Either of these on the host, with its metadata.
 LoadedPicture load_or_decode(const Settings& settings, std::optional<Device>& device, const std::string& file);
 
 class Stopwatch {

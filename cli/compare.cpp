@@ -16,10 +16,7 @@ using ComparedPicture = std::variant<HostImage, Image>;
 ComparedPicture load_to_compare(const Settings& settings, std::optional<Device>& device, const std::string& file) {
     const auto source = about(file, [&] { return std::make_unique<FileSource>(file); });
     if (!is_jpeg2000(*source)) return load_picture(file);
-    if (!device) device = open_device(settings);
-    Decoder decoder(
-        *device, {.limits = settings.limits, .on_warning = [&](const std::string& warning) { warn(file, warning); }});
-    return about(file, [&] { return decoder.decode(*source); });
+    return decode_whole(settings, device, *source, file).image;
 }
 
 Input as_input(const ComparedPicture& picture) {

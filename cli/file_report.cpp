@@ -33,6 +33,14 @@ const char* alpha_name(Alpha alpha) {
     return std::array{"none", "straight", "premultiplied"}.at(static_cast<std::size_t>(alpha));
 }
 
+/// By the code points of H.273.
+Json json_of_colour(const ColourDescription& colour) {
+    return {{"primaries", static_cast<int>(colour.primaries)},
+            {"transfer", static_cast<int>(colour.transfer)},
+            {"matrix", static_cast<int>(colour.matrix)},
+            {"full_range", colour.full_range}};
+}
+
 Json json_of_boxes(const std::vector<BoxInfo>& boxes) {
     Json all = Json::array();
     for (const BoxInfo& box : boxes) {
@@ -65,13 +73,14 @@ void print_boxes(const FileInfo& file) {
         print_row("resolution",
                   fmt::format("{:.6g}x{:.6g} dpi", resolution->x * metres_per_inch, resolution->y * metres_per_inch));
     }
-    const Metadata others{.xmp = file.metadata.xmp, .exif = file.metadata.exif, .geotiff = file.metadata.geotiff};
+    const Metadata& all = file.metadata;
+    const Metadata others{.xmp = all.xmp, .exif = all.exif, .geotiff = all.geotiff, .gml = all.gml};
     if (others != Metadata()) print_row("metadata", to_string(others));
     std::vector<std::string> types;
     for (const BoxInfo& box : file.boxes) {
         if (box.depth == 0) types.push_back(box.type.substr(0, box.type.find(' ')));
     }
-    if (!types.empty()) print_row("boxes", printable(fmt::format("{}", fmt::join(types, " "))));
+    if (!types.empty()) print_row("boxes", fmt::format("{}", fmt::join(types, " ")));
 }
 
 }  // namespace
@@ -99,7 +108,10 @@ Json json_of(const Metadata& metadata) {
             {"pixels_per_metre", resolution ? Json{{"x", resolution->x}, {"y", resolution->y}} : Json()},
             {"xmp", metadata.xmp.empty() ? Json() : Json(metadata.xmp)},
             {"exif_bytes", metadata.exif.size()},
-            {"geotiff_bytes", metadata.geotiff.size()}};
+            {"geotiff_bytes", metadata.geotiff.size()},
+            {"gml_bytes", metadata.gml.size()},
+            {"colour", metadata.colour ? json_of_colour(*metadata.colour) : Json()},
+            {"unread", metadata.unread}};
 }
 
 Json json_of(const FileInfo& file) {
@@ -107,6 +119,7 @@ Json json_of(const FileInfo& file) {
     for (const Extent& precinct : file.precincts) precincts.push_back(json_of(precinct));
     return {{"container", to_string(file.container)},
             {"bytes", file.bytes},
+            {"truncated", file.is_truncated},
             {"width", file.extent.width},
             {"height", file.extent.height},
             {"origin", {{"x", file.origin.x}, {"y", file.origin.y}}},
@@ -136,11 +149,12 @@ Json json_of(const FileInfo& file) {
 }
 
 void print_row(std::string_view name, const std::string& value) {
-    fmt::print("{:<13}{}\n", name, value);
+    fmt::print("{:<13}{}\n", name, printable(value));
 }
 
 void print_text(const FileInfo& file) {
-    print_row("container", fmt::format("{}, {} bytes", to_string(file.container), file.bytes));
+    print_row("container", fmt::format("{}, {} bytes{}", to_string(file.container), file.bytes,
+                                       file.is_truncated ? ", truncated" : ""));
     print_row("size", fmt::format("{} at ({}, {})", text_of(file.extent), file.origin.x, file.origin.y));
     print_components("components", file.components);
     print_boxes(file);
@@ -160,7 +174,7 @@ void print_text(const FileInfo& file) {
     print_row("precincts", fmt::format("{}", fmt::join(precincts, ",")));
     if (const auto names = marker_names(file); !names.empty())
         print_row("markers", fmt::format("{}", fmt::join(names, " ")));
-    for (const std::string& comment : file.comments) print_row("comment", printable(comment));
+    for (const std::string& comment : file.comments) print_row("comment", comment);
     for (const std::string& warning : file.warnings) print_row("warning", warning);
 }
 

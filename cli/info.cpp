@@ -57,14 +57,14 @@ void describe_frame(const std::string& name, const ClipFrame& frame, const Parse
         describe_samples(*frame.layout, report);
         describe_video(frame.tags, report);
     } else if (is_jpeg2000(*frame.bytes)) {
-        const FileInfo file = inspect(*frame.bytes, limits);
+        const FileInfo file = inspect(*frame.bytes, limits, true);
         report.is_json ? report.json.update(json_of(file)) : print_text(file);
     } else if (const auto stored = find_stored_frame(*frame.bytes)) {
         describe_samples(stored->layout, report);
         const char* order = stored->layout.big_endian ? "big" : "little";
         if (stored->layout.bits > 8) report.add("byte_order", order, order);
     } else {
-        const std::unique_ptr<PictureReader> picture = open_picture(*frame.bytes);
+        const std::unique_ptr<PictureReader> picture = open_picture(*frame.bytes, 0, {.partial = true});
         for (const std::string& warning : picture->warnings()) warn(name, warning);
         describe_samples(picture->shape(), report);
         report.add("metadata", json_of(picture->metadata()), to_string(picture->metadata()));
@@ -93,8 +93,8 @@ void info(const Settings& settings, const std::string& name) {
     if (inputs.kind != InputList::Kind::single) {
         report.add("files", inputs.files.size(), std::to_string(inputs.files.size()));
         report.add("missing", inputs.missing(), inputs.missing() > 0 ? std::to_string(inputs.missing()) : "");
-        report.add("last", inputs.files.back().path, printable(inputs.files.back().path));
-        report.add("first", first, printable(first));
+        report.add("last", inputs.files.back().path, inputs.files.back().path);
+        report.add("first", first, first);
     }
     about(shown_name(first), [&] { describe_file(first, settings.limits, report); });
     if (settings.json) print_json(report.json);

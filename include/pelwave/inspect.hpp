@@ -65,6 +65,13 @@ struct BoxInfo {
     std::string text{};
 };
 
+/// Where a channel's samples come from.
+struct ChannelMapping {
+    int component = 0;
+    /// The channel's value for each of the component's, if a palette gives them.
+    std::vector<std::uint32_t> palette{};
+};
+
 /// A JPEG 2000 file as its headers describe it. The coding fields are those of the first component's defaults.
 struct FileInfo {
     Container container = Container::bare;
@@ -107,13 +114,15 @@ struct FileInfo {
     std::vector<std::string> warnings;
     /// Whether the codestream breaks off before its packets end. Only `partial` accepts that; a warning says where.
     bool is_truncated = false;
+    /// For each of `channels`. Empty in the description of a selection.
+    std::vector<ChannelMapping> mapping;
 };
 
 /// Whether the content starts as a JPEG 2000 codestream or file does.
 PELWAVE_API bool is_jpeg2000(const Source& source);
 
 /// The length of the next of the JPEG 2000 files that follow each other in a stream, or 0 if none starts here.
-/// The last file, and one whose end cannot be told, takes all that is left.
+/// A file whose lengths are wrong reaches to the next one's signature, and the last takes all that is left.
 PELWAVE_API std::uint64_t next_file_length(InputStream& stream);
 
 /// Reads the boxes and every main and tile-part header. It needs no device, and throws for a truncated file.

@@ -33,7 +33,8 @@ struct Selection {
 };
 
 struct ReaderOptions {
-    /// Gives the best picture that a truncated file allows, with a warning, in place of an error.
+    /// Gives the best picture that a truncated file allows, or one that lacks nearly all its packets, with a warning in
+    /// place of an error.
     bool partial = false;
     ParseLimits limits{};
 };

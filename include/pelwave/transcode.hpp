@@ -22,6 +22,8 @@ struct TranscodeOptions {
     ParseLimits limits{};
     /// As in `DecodeOptions`.
     int frames_in_flight = 12;
+    /// Carries over what a truncated file has, with a warning. For files that come without a `Reader`.
+    bool partial = false;
 };
 
 /// Codes the blocks of any JPEG 2000 file anew, with no wavelet, so that it decodes to the very same samples, lossy or

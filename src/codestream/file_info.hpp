@@ -5,6 +5,10 @@
 
 namespace pelwave::detail {
 
+/// Those of the headers, and one for a codestream box that claims more than a whole file has.
+std::vector<std::string> codestream_warnings(const Source& source, const FileStructure& structure,
+                                             const Headers& headers);
+
 FileInfo file_info(const Source& source, const FileStructure& structure, const Headers& headers);
 
 }  // namespace pelwave::detail

@@ -1,6 +1,9 @@
 #include "codestream/headers.hpp"
 
 #include <array>
+#include <utility>
+
+#include <pelwave/text.hpp>
 
 #include "codestream/decode_window.hpp"
 #include "codestream/marker_reader.hpp"
@@ -11,16 +14,28 @@ namespace pelwave::detail {
 
 namespace {
 
+/// The standard asks for Latin text, but most writers put UTF-8 there, ours too. Other bytes are taken for Latin-1.
+std::string comment_in_utf8(std::string_view bytes) {
+    std::string text;
+    for (std::string_view rest = bytes; !rest.empty();) {
+        const std::size_t length = first_code_point(rest).bytes;
+        if (length > 0) {
+            text += rest.substr(0, length);
+        } else {
+            text +=
+                {static_cast<char>(0xC0 | static_cast<std::uint8_t>(rest[0]) >> 6), static_cast<char>(rest[0] & 0xBF)};
+        }
+        rest.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return text;
+}
+
 void read_comment(ByteReader& segment, std::vector<std::string>& comments) {
     constexpr int latin_text = 1;
     if (segment.u16() != latin_text) return;
-    std::string& text = comments.emplace_back();
-    while (segment.left() > 0) {
-        // Latin-1 to UTF-8.
-        const int character = segment.byte();
-        if (character >= 0x80) text.push_back(static_cast<char>(0xC0 | character >> 6));
-        if (character != 0) text.push_back(static_cast<char>(character >= 0x80 ? character & 0xBF : character));
-    }
+    std::string text = segment.text(segment.left());
+    std::erase(text, '\0');
+    comments.push_back(comment_in_utf8(text));
 }
 
 /// T.801, table A-2. The low bits of other streams name their profile.
@@ -66,7 +81,13 @@ ImageSize read_size(const Source& source, ByteReader& in, const ParseLimits& lim
 
 }  // namespace
 
-Headers read_main_header(const Source& source, ByteRange codestream, const ParseLimits& limits) {
+void note_truncation(Headers& headers, const Error& damage, bool partial) {
+    if (!partial) fail(damage.kind(), "{}{}", damage.what(), partial_advice);
+    if (!std::exchange(headers.is_truncated, true))
+        headers.warnings.push_back(fmt::format("the picture is incomplete ({})", damage.what()));
+}
+
+Headers read_main_header(const Source& source, ByteRange codestream, const ParseLimits& limits, bool partial) {
     // Some writers get the length of the codestream's box wrong, so only the file's end stops the reading.
     ByteReader in(source, {codestream.begin, source.size()}, "the codestream");
     Headers headers;
@@ -74,7 +95,7 @@ Headers read_main_header(const Source& source, ByteRange codestream, const Parse
     CodingMarkers markers;
     PackedHeaders packed;
     std::map<int, Nonlinearity> nonlinearities;
-    read_segments(source, in, marker::sot, [&](std::uint16_t code, ByteReader& segment) {
+    const auto read_segment = [&](std::uint16_t code, ByteReader& segment) {
         if (markers.read(code, segment, size)) return;
         if (code == marker::cap) headers.parameters.ht_capabilities = read_cap(segment);
         if (code == marker::com || code == marker::crg)
@@ -86,7 +107,13 @@ Headers read_main_header(const Source& source, ByteRange codestream, const Parse
             const int index = segment.byte();
             headers.tlm[index] = segment.take(segment.left());
         }
-    });
+    };
+    try {
+        read_segments(source, in, marker::sot, read_segment);
+    } catch (const Error& error) {
+        if (!partial || error.kind() != ErrorKind::cut_short || !markers.has_defaults()) throw;
+        note_truncation(headers, error, partial);
+    }
     if (!markers.has_defaults()) fail(ErrorKind::corrupt, "corrupt: the main header lacks COD or QCD");
     apply_nonlinearities(nonlinearities, size);
     headers.parameters.defaults = markers.applied_to({}, size);
@@ -96,7 +123,8 @@ Headers read_main_header(const Source& source, ByteRange codestream, const Parse
 }
 
 Headers read_headers(const Source& source, ByteRange codestream, const ParseLimits& limits, bool partial) {
-    Headers headers = read_main_header(source, codestream, limits);
+    Headers headers = read_main_header(source, codestream, limits, partial);
+    if (headers.is_truncated) return headers;
     read_tile_parts(source, headers, limits, DecodeWindow().tiles(headers.parameters.size), partial);
     return headers;
 }

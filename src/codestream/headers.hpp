@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include <pelwave/error.hpp>
+
 #include "codestream/parameters.hpp"
 #include "support/byte_reader.hpp"
 
@@ -14,6 +16,9 @@ struct TilePart {
     ByteRange body;
     /// The packet headers, where PPM or PPT took them out of the body.
     std::optional<std::vector<std::uint8_t>> packet_headers;
+    /// Set if its length (Psot) leads to neither SOT nor EOC: where that leads, or 0. The body then reaches as far as
+    /// packets could.
+    std::optional<std::uint64_t> stated_end = std::nullopt;
 };
 
 /// The lengths of a tile's first packets, as far as their headers have been read. They stand in for PLT.
@@ -69,17 +74,32 @@ struct Headers {
 
     /// These follow from the tile-parts. Only the tiles that were asked for are listed.
     std::map<std::size_t, TileData> tiles;
-    /// Just after EOC.
+    /// Just after EOC, or the source's end if there is none.
     std::uint64_t end = 0;
     bool is_truncated = false;
+    /// Whether the packets have been read, and a tile's last ones were missing.
+    bool lacks_packets = false;
 };
 
-Headers read_main_header(const Source& source, ByteRange codestream, const ParseLimits& limits);
+/// Ends the errors of files that the option accepts.
+constexpr std::string_view partial_advice = "; the option partial decodes what there is";
+
+/// Whether the bytes are at fault, and not the caller or the machine.
+inline bool is_damage(const Error& error) {
+    return error.kind() == ErrorKind::cut_short || error.kind() == ErrorKind::corrupt;
+}
+
+/// For damage that leaves samples to be made up. Throws it, or with `partial` marks the file as truncated.
+void note_truncation(Headers& headers, const Error& damage, bool partial);
+
+/// With `partial` the header may break off, once it has told how the picture is coded.
+Headers read_main_header(const Source& source, ByteRange codestream, const ParseLimits& limits, bool partial = false);
 
 /// What TLM lists. Null without TLM, or if it cannot be read.
 std::shared_ptr<const TileIndex> read_tlm(const Source& source, const Headers& headers);
 
-/// Reads the headers of these tiles, and passes over the others. `partial` makes a truncated file a warning.
+/// Reads the headers of these tiles, and passes over the others. Where lengths or markers are wrong, the packets
+/// decide: it is a warning if they are all there, and otherwise truncation.
 void read_tile_parts(const Source& source, Headers& headers, const ParseLimits& limits,
                      const std::vector<std::size_t>& tiles, bool partial);
 

@@ -1,9 +1,11 @@
 #include <pelwave/inspect.hpp>
 
+#include <algorithm>
 #include <array>
 
 #include "codestream/channels.hpp"
 #include "codestream/file_info.hpp"
+#include "codestream/packet_census.hpp"
 
 namespace pelwave {
 
@@ -40,7 +42,27 @@ FileInfo inspect(const Source& source, const ParseLimits& limits) {
 
 FileInfo inspect(const Source& source, const ParseLimits& limits, bool partial) {
     const FileStructure structure = read_structure(source, limits);
-    return file_info(source, structure, read_headers(source, structure.codestream, limits, partial));
+    Headers headers = read_headers(source, structure.codestream, limits, partial);
+    try {
+        const DeclaredCounts declared = check_counts(headers.parameters, limits, tiles_of(headers));
+        const auto lack = headers.is_truncated ? std::nullopt : lack_of_packets(source, headers, limits, declared);
+        if (lack) headers.warnings.push_back(*lack);
+    } catch (const Error& error) {
+        // These limits bind only the tiles that are decoded.
+        if (error.kind() != ErrorKind::limit) throw;
+    }
+    return file_info(source, structure, headers);
+}
+
+std::vector<std::string> detail::codestream_warnings(const Source& source, const FileStructure& structure,
+                                                     const Headers& headers) {
+    std::vector<std::string> warnings = headers.warnings;
+    const auto box = std::ranges::find(structure.boxes, "jp2c", &BoxInfo::type);
+    if (box != structure.boxes.end() && box->bytes > source.size() - box->offset && !headers.tiles.empty() &&
+        !headers.is_truncated) {
+        warnings.emplace_back("the codestream is shorter than its box says");
+    }
+    return warnings;
 }
 
 FileInfo detail::file_info(const Source& source, const FileStructure& structure, const Headers& headers) {
@@ -56,6 +78,10 @@ FileInfo detail::file_info(const Source& source, const FileStructure& structure,
     info.components = size.component_infos();
     const Channels channels = channels_of(structure, headers);
     info.channels = channels.infos;
+    for (const ChannelSource& from : channels.sources) {
+        ChannelMapping& mapping = info.mapping.emplace_back(ChannelMapping{from.component});
+        if (from.column >= 0) mapping.palette = structure.palette[from.column].entries;
+    }
     info.palette_entries = channels.palette_entries;
     info.metadata = structure.metadata;
     channels.describe(info.metadata);
@@ -85,7 +111,8 @@ FileInfo detail::file_info(const Source& source, const FileStructure& structure,
     }
     info.comments = headers.comments;
     info.is_truncated = headers.is_truncated;
-    for (const std::vector<std::string>* warnings : {&structure.warnings, &channels.warnings, &headers.warnings}) {
+    const std::vector<std::string> own = codestream_warnings(source, structure, headers);
+    for (const std::vector<std::string>* warnings : {&structure.warnings, &channels.warnings, &own}) {
         info.warnings.insert(info.warnings.end(), warnings->begin(), warnings->end());
     }
     return info;

@@ -34,18 +34,19 @@ void visit_grid(const BlockGrid& grid, const Rect& support, std::size_t componen
 
 }  // namespace
 
-void check_counts(const Parameters& parameters, const ParseLimits& limits, const std::vector<std::size_t>& tiles) {
+DeclaredCounts check_counts(const Parameters& parameters, const ParseLimits& limits,
+                            const std::vector<std::size_t>& tiles) {
     const ImageSize& size = parameters.size;
     double resolutions = 0;
-    double precincts = 0;
-    double blocks = 0;
-    double packets = 0;
+    DeclaredCounts counts;
+    double work = 0;
     double ordered = 0;
     for (const std::size_t t : tiles) {
         const TileParameters& tile = parameters.tile(t);
         const auto volumes = static_cast<double>(std::max<std::size_t>(tile.volumes.size(), 1));
         for (std::size_t c = 0; c < size.components.size(); ++c) {
             ResolutionGeometry geometry{tile.components[c].coding, size.component_area(size.tile_area(t), c), 0};
+            counts.samples += cell_count(geometry.area);
             for (; geometry.resolution <= geometry.coding.levels; ++geometry.resolution) {
                 const double own_precincts = cell_count(geometry.precincts());
                 const SizeLog2 block = geometry.block_size();
@@ -53,10 +54,11 @@ void check_counts(const Parameters& parameters, const ParseLimits& limits, const
                 for (int band = geometry.first_band(); band <= geometry.last_band(); ++band) {
                     own_blocks += cell_count(geometry.band_area(band).cells(block.width, block.height));
                 }
-                precincts += own_precincts;
-                blocks += own_blocks;
+                counts.precincts += own_precincts;
+                counts.blocks += own_blocks;
+                counts.packets += own_precincts * tile.layers;
                 ordered += own_precincts * volumes;
-                packets += std::max(own_precincts * volumes, own_blocks) * tile.layers;
+                work += std::max(own_precincts * volumes, own_blocks) * tile.layers;
             }
             resolutions += geometry.resolution;
             check_limit(resolutions, limits.resolutions, "resolutions in all its tile-components", "resolutions");
@@ -64,18 +66,28 @@ void check_counts(const Parameters& parameters, const ParseLimits& limits, const
     }
     // Indices have 32 bits, whatever the limits are.
     constexpr std::uint64_t most_indices = std::uint64_t{1} << 30;
-    check_limit(precincts, std::min(limits.precincts, most_indices), "precincts", "precincts");
+    check_limit(counts.precincts, std::min(limits.precincts, most_indices), "precincts", "precincts");
     check_limit(ordered / 8, std::min(limits.precincts, most_indices / 8), "precincts times progression changes / 8",
                 "precincts");
-    check_limit(blocks, std::min(limits.blocks, most_indices), "code-blocks", "blocks");
-    check_limit(packets, limits.packets, "packets, or code-blocks times layers,", "packets");
+    check_limit(counts.blocks, std::min(limits.blocks, most_indices), "code-blocks", "blocks");
+    check_limit(work, limits.packets, "packets, or code-blocks times layers,", "packets");
+    return counts;
 }
 
 Layout::Layout(Parameters parameters, const ParseLimits& limits, DecodeWindow wanted)
+    : Layout(std::move(parameters), limits, std::move(wanted), nullptr) {}
+
+Layout Layout::without_blocks(const Parameters& parameters, const ParseLimits& limits,
+                              const std::vector<std::size_t>& tiles) {
+    return {parameters, limits, {.windows = std::vector<Rect>(parameters.size.components.size())}, &tiles};
+}
+
+Layout::Layout(Parameters parameters, const ParseLimits& limits, DecodeWindow wanted,
+               const std::vector<std::size_t>* own_tiles)
     : parameters_(std::move(parameters)),
       wanted_(std::move(wanted)),
       is_whole_picture_(wanted_.is_whole_picture(parameters_.size)) {
-    const std::vector<std::size_t> tiles = wanted_.tiles(parameters_.size);
+    const std::vector<std::size_t> tiles = own_tiles != nullptr ? *own_tiles : wanted_.tiles(parameters_.size);
     check_counts(parameters_, limits, tiles);
     tiles_.resize(parameters_.size.tile_count());
     for (const std::size_t t : tiles) {

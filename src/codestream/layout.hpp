@@ -39,15 +39,28 @@ struct TileLayout {
     std::vector<PacketRun> runs;
 };
 
+/// What the headers of some tiles ask for.
+struct DeclaredCounts {
+    double samples = 0;
+    double precincts = 0;
+    double blocks = 0;
+    double packets = 0;
+};
+
 /// Throws if these tiles are past a limit. It counts by arithmetic, so that a header costs neither the time nor the
 /// memory that it asks for.
-void check_counts(const Parameters& parameters, const ParseLimits& limits, const std::vector<std::size_t>& tiles);
+DeclaredCounts check_counts(const Parameters& parameters, const ParseLimits& limits,
+                            const std::vector<std::size_t>& tiles);
 
 /// The tiles, precincts and code-blocks that follow from the parameters (T.800, annex B), numbered across all tiles.
 /// Only wanted tiles have precincts, and only wanted precincts have blocks.
 class Layout : public BlockGrids {
 public:
     Layout(Parameters parameters, const ParseLimits& limits, DecodeWindow wanted = {});
+
+    /// The precincts of these tiles, of which none is wanted: enough to pass over their packets.
+    static Layout without_blocks(const Parameters& parameters, const ParseLimits& limits,
+                                 const std::vector<std::size_t>& tiles);
 
     [[nodiscard]] const Parameters& parameters() const { return parameters_; }
     [[nodiscard]] const DecodeWindow& wanted() const { return wanted_; }
@@ -69,6 +82,10 @@ public:
     void for_each_block(std::size_t tile, const DecodeWindow& part, const BlockVisitor& visit) const;
 
 private:
+    /// The tiles are by default those that hold what is wanted.
+    Layout(Parameters parameters, const ParseLimits& limits, DecodeWindow wanted,
+           const std::vector<std::size_t>* own_tiles);
+
     [[nodiscard]] ResolutionGeometry geometry_of(std::size_t tile, std::size_t component, int resolution) const;
     [[nodiscard]] int listed_resolutions(std::size_t tile, std::size_t component) const;
     void add_resolution(std::size_t tile, std::size_t component, int resolution, const std::vector<Rect>& supports);

@@ -56,12 +56,12 @@ void PacketReader::read_tiles(const Source& source, Headers& headers, bool parti
             short_tiles += reader.read() ? 0 : 1;
             unread_bytes += reader.unread_bytes();
         } catch (const Error& error) {
-            if (!partial || (error.kind() != ErrorKind::cut_short && error.kind() != ErrorKind::corrupt)) throw;
-            if (!headers.is_truncated)
-                headers.warnings.push_back(fmt::format("the picture is incomplete ({})", error.what()));
-            has_spare_segments = headers.is_truncated = true;
+            if (!is_damage(error)) throw;
+            note_truncation(headers, error, partial);
+            has_spare_segments = true;
         }
     }
+    headers.lacks_packets = short_tiles > 0;
     if (short_tiles > 0 && !headers.is_truncated) {
         headers.warnings.push_back(
             fmt::format("the last packets of {} of the tiles are missing, and count as empty", short_tiles));

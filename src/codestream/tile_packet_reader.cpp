@@ -64,6 +64,21 @@ bool TilePacketReader::read() {
     return reached_end || wanted_left == 0;
 }
 
+PacketCount TilePacketReader::count() {
+    PacketCount found;
+    try {
+        for_each_packet(layout_, layout_.tiles()[tile_], [&](const Precinct& precinct, int layer) {
+            if (!input_.has_packet()) return false;
+            read_packet(precinct, layer);
+            found = {found.packets + 1, input_.body().position()};
+            return true;
+        });
+    } catch (const Error& error) {
+        if (!is_damage(error)) throw;
+    }
+    return found;
+}
+
 void TilePacketReader::next_packet(const Precinct& precinct, int layer, bool is_wanted) {
     const std::uint64_t start = input_.body().position();
     if (lengths_.empty()) {

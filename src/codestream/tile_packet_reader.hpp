@@ -15,6 +15,13 @@ struct UnusablePacketLengths : std::exception {
     bool are_from_plt;
 };
 
+/// A tile's whole packets.
+struct PacketCount {
+    std::uint64_t packets = 0;
+    /// Just after the last of them.
+    std::uint64_t end = 0;
+};
+
 /// Goes through one tile's packets, up to the last that is wanted.
 class TilePacketReader {
 public:
@@ -23,6 +30,9 @@ public:
 
     /// Returns whether every wanted packet was there.
     bool read();
+
+    /// In place of `read`: passes over all packets up to any damage.
+    PacketCount count();
 
     std::uint64_t unread_bytes() { return wants_all_ ? input_.unread_bytes() : 0; }
 

@@ -1,5 +1,7 @@
-#include "codestream/headers.hpp"
+#include "codestream/tile_part_reader.hpp"
+
 #include "codestream/marker_reader.hpp"
+#include "codestream/marker_search.hpp"
 #include "codestream/segment_reader.hpp"
 #include "support/fail.hpp"
 
@@ -14,6 +16,8 @@ public:
           headers_(headers),
           in_(source, {headers.tile_bytes.begin, source.size()}, "the codestream"),
           is_wanted_(headers.parameters.size.tile_count()),
+          is_seen_(is_wanted_.size()),
+          unseen_tiles_(is_wanted_.size()),
           wants_all_(tiles.size() == is_wanted_.size()) {
         for (const std::size_t tile : tiles) {
             is_wanted_[tile] = true;
@@ -21,23 +25,18 @@ public:
         }
     }
 
-    void read_parts() {
-        if (wants_all_ || !read_by_index()) {
-            while (another_part()) read_part();
-            if (!wants_all_) headers_.tile_index = std::make_shared<TileIndex>(std::move(walked_));
+    TilePartWalk read_parts() {
+        try {
+            if (wants_all_ || !read_by_index()) read_in_turn();
+            walk_.has_end_marker = true;
+        } catch (const Error& error) {
+            // What an unfinished download has not reached may be zeros, and so corrupt.
+            if (!is_damage(error)) throw;
+            if (!walk_.fault) walk_.fault = error;
         }
-        headers_.end = in_.position();
-        if (const std::uint64_t said = headers_.tile_bytes.end; said > headers_.end) {
-            warn(fmt::format("{} bytes after the end of the codestream are ignored", said - headers_.end));
-        } else if (said < headers_.end) {
-            warn("the codestream is longer than its box says");
-        }
-        if (miscounted_)
-            warn("the tile-parts are numbered or counted wrongly; they are taken in the order of the file");
-        for (const auto& [tile, data] : headers_.tiles) {
-            if (!data.parts.empty()) continue;
-            fail(ErrorKind::cut_short, "cut short: tile {} of {} is missing", tile, is_wanted_.size());
-        }
+        headers_.end = walk_.has_end_marker ? in_.position() : source_.size();
+        walk_.has_all_tiles = unseen_tiles_ == 0;
+        return std::move(walk_);
     }
 
     void apply_markers(const ParseLimits& limits) {
@@ -58,7 +57,10 @@ public:
     }
 
 private:
-    void warn(std::string text) { headers_.warnings.push_back(std::move(text)); }
+    void read_in_turn() {
+        while (another_part()) read_part(0);
+        if (!wants_all_) headers_.tile_index = std::make_shared<TileIndex>(std::move(walked_));
+    }
 
     /// Goes straight to the wanted tiles, if there is an index and it is true.
     bool read_by_index() {
@@ -67,29 +69,24 @@ private:
         const TileIndex& parts = *headers_.tile_index;
         const auto is_true = [&](const IndexedPart& part) {
             return part.tile < is_wanted_.size() &&
-                   (!is_wanted_[part.tile] ||
-                    (number_at(part.bytes.begin, 2) == marker::sot && number_at(part.bytes.begin + 4, 2) == part.tile));
+                   (!is_wanted_[part.tile] || (number_at(source_, part.bytes.begin, 2) == marker::sot &&
+                                               number_at(source_, part.bytes.begin + 4, 2) == part.tile));
         };
-        if (parts.empty() || number_at(parts.back().bytes.end, 2) != marker::eoc ||
+        if (parts.empty() || number_at(source_, parts.back().bytes.end, 2) != marker::eoc ||
             !std::ranges::all_of(parts, is_true)) {
             return false;
         }
         for (const IndexedPart& part : parts) {
             in_.seek(part.bytes.begin + 2);
             if (is_wanted_[part.tile]) {
-                read_part();
+                read_part(part.bytes.end);
             } else if (headers_.ppm) {
                 next_from_ppm(*headers_.ppm);
             }
         }
         in_.seek(parts.back().bytes.end + 2);
+        unseen_tiles_ = 0;
         return true;
-    }
-
-    /// All ones past the source's end.
-    [[nodiscard]] std::uint64_t number_at(std::uint64_t place, int bytes) const {
-        return place + bytes > source_.size() ? UINT64_MAX
-                                              : ByteReader(source_, {place, place + bytes}, "").number(bytes);
     }
 
     /// PPM holds a length and the packet headers for each tile-part in turn.
@@ -104,16 +101,8 @@ private:
         return {headers.begin(), headers.end()};
     }
 
-    /// Where a tile-part without a length ends: at EOC, which a few bytes of padding may follow.
-    [[nodiscard]] std::uint64_t place_of_end_marker() const {
-        const std::uint64_t end = headers_.tile_bytes.end;
-        for (std::uint64_t back = 2; back <= 16 && end >= in_.position() + back; ++back) {
-            if (number_at(end - back, 2) == marker::eoc) return end - back;
-        }
-        return std::max(end, in_.position());
-    }
-
-    void read_part() {
+    /// `indexed_end` is where an index says that the part ends, or 0.
+    void read_part(std::uint64_t indexed_end) {
         const std::uint64_t start = in_.position() - 2;
         const std::uint64_t sot_bytes = in_.u16();
         const auto tile = static_cast<std::size_t>(in_.u16());
@@ -127,11 +116,21 @@ private:
         }
         // An empty tile-part may lack even SOD.
         const PackedHeaders packed = is_wanted_[tile] && length != 12 ? read_part_header(tile) : PackedHeaders();
-        const std::uint64_t end = length == 0 ? place_of_end_marker() : start + length;
-        if (end < in_.position())
-            fail(ErrorKind::corrupt, "corrupt: a part of tile {} is shorter than its header", tile);
+        if (!is_seen_[tile]) --unseen_tiles_;
+        is_seen_[tile] = true;
 
-        TilePart part{{in_.position(), std::min(end, source_.size())}, std::nullopt};
+        // Only the last part may leave its length open. It ends at EOC.
+        const bool is_last = unseen_tiles_ == 0 && declared_parts <= index + 1;
+        const std::uint64_t stated_end = length != 0 ? start + length
+                                         : is_last   ? last_end_marker(source_, bounds())
+                                                     : 0;
+        TilePart part{{in_.position(), stated_end}, std::nullopt};
+        if (stated_end < in_.position() || (stated_end != indexed_end && !can_end_part(stated_end))) {
+            in_.seek(part.body.begin);
+            if (!is_wanted_[tile] && length != 12) read_segments(source_, in_, marker::sod, [](auto, auto&) {});
+            part = part_in_doubt(tile, stated_end);
+        }
+        const std::uint64_t end = part.body.end;
         if (headers_.ppm) {
             part.packet_headers = next_from_ppm(*headers_.ppm);
         } else if (!packed.empty()) {
@@ -140,10 +139,30 @@ private:
         if (!wants_all_) walked_.push_back({tile, {start, end}});
         if (is_wanted_[tile]) {
             std::vector<TilePart>& parts = headers_.tiles[tile].parts;
-            miscounted_ |= index != parts.size() || (declared_parts != 0 && index >= declared_parts);
+            walk_.is_miscounted |= index != parts.size() || (declared_parts != 0 && index >= declared_parts);
             parts.push_back(std::move(part));
         }
-        in_.take(end - in_.position());
+        in_.seek(end);
+    }
+
+    /// From the reader's position to where the codestream is said to end.
+    [[nodiscard]] ByteRange bounds() const { return {in_.position(), headers_.tile_bytes.end}; }
+
+    /// Whether SOT or EOC follows, perhaps after stray segments, or a file without EOC ends there.
+    bool can_end_part(std::uint64_t place) {
+        if (place > source_.size()) return false;
+        if (place + 2 > source_.size()) return last_end_marker(source_, bounds()) == 0;
+        in_.seek(place);
+        return starts_part_or_ends(in_.u16()) || after_stray_segments(source_, place) != place;
+    }
+
+    /// The part whose body starts at the reader's position, with all the bytes that may be its packets.
+    TilePart part_in_doubt(std::size_t tile, std::uint64_t stated_end) {
+        const ByteRange body{in_.position(), end_of_packet_bytes(source_, bounds(), stated_end)};
+        if (stated_end == 0 && number_at(source_, body.end, 2) == marker::eoc) return {body, std::nullopt};
+        if (!walk_.fault) walk_.fault = lack_of_marker(source_, stated_end);
+        walk_.tiles_in_doubt.push_back(tile);
+        return {body, std::nullopt, stated_end};
     }
 
     PackedHeaders read_part_header(std::size_t tile) {
@@ -164,58 +183,36 @@ private:
     }
 
     bool another_part() {
-        const int code = in_.u16();
-        if (code == marker::sot || code == marker::eoc) return code == marker::sot;
-        if (in_.left() == 0) fail(ErrorKind::cut_short, "cut short: the codestream has no end marker");
-        fail(ErrorKind::corrupt, "corrupt: {:#06x} at byte {}, where a tile-part or the end marker should be", code,
-             in_.position() - 2);
+        for (;; walk_.has_stray_segments = true) {
+            const std::uint64_t place = in_.position();
+            if (const int code = in_.left() < 2 ? 0 : in_.u16(); starts_part_or_ends(code)) return code == marker::sot;
+            const std::uint64_t next = after_stray_segments(source_, place);
+            if (next == place) throw lack_of_marker(source_, place);
+            in_.seek(next);
+        }
     }
 
     const Source& source_;
     Headers& headers_;
     ByteReader in_;
     std::vector<bool> is_wanted_;
+    std::vector<bool> is_seen_;
+    std::size_t unseen_tiles_;
     bool wants_all_;
     std::map<std::size_t, CodingMarkers> tile_markers_;
     std::uint64_t ppm_position_ = 0;
     TileIndex walked_;
-    bool miscounted_ = false;
+    TilePartWalk walk_;
 };
 
 }  // namespace
 
-std::shared_ptr<const TileIndex> read_tlm(const Source& source, const Headers& headers) {
-    if (headers.tlm.empty()) return nullptr;
-    TileIndex parts;
-    std::uint64_t offset = headers.tile_bytes.begin;
-    for (const auto& [index, range] : headers.tlm) {
-        ByteReader in(source, range, "TLM");
-        const int sizes = in.left() > 0 ? in.byte() : 0;
-        const int tile_bytes = sizes >> 4 & 3;
-        const int length_bytes = (sizes & 0x40) != 0 ? 4 : 2;
-        if (in.left() % (tile_bytes + length_bytes) != 0) return nullptr;
-        while (in.left() > 0) {
-            const std::size_t tile = tile_bytes == 0 ? parts.size() : in.number(tile_bytes);
-            parts.push_back({tile, {offset, offset + in.number(length_bytes)}});
-            offset = parts.back().bytes.end;
-        }
-    }
-    return std::make_shared<TileIndex>(std::move(parts));
-}
-
-void read_tile_parts(const Source& source, Headers& headers, const ParseLimits& limits,
-                     const std::vector<std::size_t>& tiles, bool partial) {
+TilePartWalk walk_tile_parts(const Source& source, Headers& headers, const ParseLimits& limits,
+                             const std::vector<std::size_t>& tiles) {
     TilePartReader reader(source, headers, tiles);
-    try {
-        reader.read_parts();
-    } catch (const Error& error) {
-        // What an unfinished download has not reached may be zeros, and so corrupt.
-        if (!partial || (error.kind() != ErrorKind::cut_short && error.kind() != ErrorKind::corrupt)) throw;
-        headers.warnings.push_back(fmt::format("the picture is incomplete ({})", error.what()));
-        headers.is_truncated = true;
-        headers.end = source.size();
-    }
+    TilePartWalk walk = reader.read_parts();
     reader.apply_markers(limits);
+    return walk;
 }
 
 }  // namespace pelwave::detail

@@ -49,8 +49,8 @@ TEST(Untrusted, EveryLimitNamesItsFlagAndCanBeRaised) {
         p.defaults.layers = 65535;
     };
     EXPECT_TRUE(header_fails(ErrorKind::limit, "limits.packets", many_layers));
-    EXPECT_EQ(decoded_info(MemorySource(stream_without_blocks(many_layers)), {.limits = {.packets = 1 << 30}}).layers,
-              65535);
+    const DecodeOptions raised{.partial = true, .limits = {.packets = 1 << 30}};
+    EXPECT_EQ(decoded_info(MemorySource(stream_without_blocks(many_layers)), raised).layers, 65535);
 }
 
 TEST(Untrusted, TheMostComponentsDecodeAtTheirOwnDepths) {

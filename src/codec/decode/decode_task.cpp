@@ -1,6 +1,7 @@
 #include "codec/decode/decode_task.hpp"
 
 #include "codec/decode/output_shapes.hpp"
+#include "codec/stop_interval.hpp"
 #include "image/frame_layout.hpp"
 
 namespace pelwave::detail {
@@ -28,8 +29,13 @@ void DecodeTask::open() {
         reader_ ? reader_->file() : own_file_.emplace(*source_, ReaderOptions{options.partial, options.limits});
     request_.emplace(file, own_selection_ ? *own_selection_ : context_.default_selection);
     const DeviceState& device = context_.device.state();
-    sizes_.emplace(device, *request_);
+    // HT decodes about four times as fast as Part 1.
+    constexpr double part1_samples_per_core = 12.5e6;
+    const bool is_ht = (request_->headers.parameters.defaults.components[0].coding.style & block_style::ht) != 0;
+    const double most_samples = samples_between_stops(*this, device, (is_ht ? 4 : 1) * part1_samples_per_core);
+    sizes_.emplace(device, *request_, most_samples);
     demand = Demand::of(sizes_->samples(), sizes_->device_bytes(), device.budget());
+    demand.weight = std::max(demand.weight, sizes_->samples() / most_samples);
 }
 
 void DecodeTask::estimate() {
@@ -69,6 +75,9 @@ void DecodeTask::check_target() {
 
 void DecodeTask::load(Arrival arrival) {
     estimate();
+    // Its tag tree nodes, its state, and its entry.
+    constexpr double table_bytes_per_block = 48;
+    request_->check_tables_fit(table_bytes_per_block, context_.device.state().budget());
     request_->plan_packets(context_.packet_plans);
     if (is_streamed || !fits_at_once()) {
         demand.weight = 1;

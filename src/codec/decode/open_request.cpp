@@ -4,6 +4,7 @@
 
 #include "codec/tile_transform.hpp"
 #include "codestream/file_info.hpp"
+#include "codestream/packet_census.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -39,9 +40,9 @@ OpenRequest::OpenRequest(OpenFile& from, const Selection& wanted)
     const ParseLimits& limits = file.options.limits;
     // The components of a colour transform lie on one grid, so it adds no tile.
     const std::vector<std::size_t> tiles = window_.tiles(size());
-    check_counts(file.main.parameters, limits, tiles);
+    declared_ = check_counts(file.main.parameters, limits, tiles);
     headers = file.headers_of(tiles, window_);
-    if (!headers.parameters.tile_overrides.empty()) check_counts(headers.parameters, limits, tiles);
+    if (!headers.parameters.tile_overrides.empty()) declared_ = check_counts(headers.parameters, limits, tiles);
     for (const std::size_t tile : tiles) has_colour_transform_ |= headers.parameters.tile(tile).colour_transform;
     if (has_colour_transform_) window_ = window_for(selection.area);
 
@@ -53,6 +54,27 @@ OpenRequest::OpenRequest(OpenFile& from, const Selection& wanted)
     }
     index_type_for(headers.parameters, Direction::synthesis);
     for (const std::size_t tile : tiles) check_tile(tile);
+    check_packets_are_there();
+}
+
+void OpenRequest::check_packets_are_there() {
+    const auto lack = lack_of_packets(file.source, headers, file.options.limits, declared_);
+    if (lack && !file.options.partial) fail(ErrorKind::cut_short, "cut short: {}{}", *lack, partial_advice);
+    is_hollow_ = lack.has_value();
+}
+
+void OpenRequest::check_tables_fit(double bytes_per_block, std::uint64_t budget) const {
+    if (!is_hollow_) return;
+    constexpr double bytes_per_precinct = 100;
+    double samples = 0;
+    for (const Rect& window : window_.windows) samples += static_cast<double>(window.width() * window.height());
+    const double bytes =
+        (bytes_per_block * declared_.blocks + bytes_per_precinct * declared_.precincts) * samples / declared_.samples;
+    if (bytes <= static_cast<double>(budget)) return;
+    fail(ErrorKind::memory,
+         "nearly all packets are missing, and listing the empty code-blocks would take about {:.0f} bytes, past the "
+         "memory budget of {}",
+         bytes, budget);
 }
 
 void OpenRequest::check_tile(std::size_t tile) const {
@@ -75,7 +97,7 @@ bool OpenRequest::is_all_wanted() const {
 
 std::vector<std::string> OpenRequest::warnings() const {
     std::vector<std::string> all = selection.warnings;
-    all.insert(all.end(), headers.warnings.begin(), headers.warnings.end());
+    std::ranges::move(codestream_warnings(file.source, file.structure, headers), std::back_inserter(all));
     if (packets_) all.insert(all.end(), packets_->warnings().begin(), packets_->warnings().end());
     return all;
 }
@@ -84,6 +106,7 @@ FileInfo OpenRequest::info() const {
     FileInfo info = file_info(file.source, file.structure, headers);
     info.extent = selection.area.extent();
     info.channels = selection.outputs;
+    info.mapping.clear();
     info.metadata = selection.metadata;
     info.warnings = warnings();
     return info;
@@ -124,12 +147,18 @@ void OpenRequest::plan_packets(PacketPlans& recent) {
     }
     packets_ = file.kept_packets()->find_or_make(
         [&](const ParsedPackets& kept) { return kept.plan()->layout().wanted() == *whole; },
-        [&] { return std::make_shared<ParsedPackets>(plan_for(*whole), file.source, headers, file.options.partial); });
+        [&] { return parse_packets(plan_for(*whole)); });
     plan_ = packets_->plan();
 }
 
+std::shared_ptr<ParsedPackets> OpenRequest::parse_packets(std::shared_ptr<PacketPlan> plan) {
+    auto parsed = std::make_shared<ParsedPackets>(std::move(plan), file.source, headers, file.options.partial);
+    if (headers.lacks_packets && !file.options.partial) check_packets_are_there();
+    return parsed;
+}
+
 const ParsedPackets& OpenRequest::packets() {
-    if (!packets_) packets_ = std::make_shared<ParsedPackets>(plan_, file.source, headers, file.options.partial);
+    if (!packets_) packets_ = parse_packets(plan_);
     return *packets_;
 }
 

@@ -23,6 +23,10 @@ public:
     [[nodiscard]] std::vector<std::string> warnings() const;
     [[nodiscard]] FileInfo info() const;
 
+    /// A file that lacks nearly all its packets has no bytes to answer for the host's tables, so the budget bounds
+    /// them.
+    void check_tables_fit(double bytes_per_block, std::uint64_t budget) const;
+
     /// Finds or makes the layout of precincts and blocks. The calls below follow it.
     void plan_packets(PacketPlans& recent);
     [[nodiscard]] const std::shared_ptr<PacketPlan>& packet_plan() const { return plan_; }
@@ -43,10 +47,14 @@ public:
 
 private:
     void check_tile(std::size_t tile) const;
+    void check_packets_are_there();
+    std::shared_ptr<ParsedPackets> parse_packets(std::shared_ptr<PacketPlan> plan);
     /// The whole tiles that the window touches, if they have no precincts to pass over.
     [[nodiscard]] std::optional<DecodeWindow> window_of_whole_packets() const;
     SegmentPack fetched(SegmentPack pack) const;
 
+    DeclaredCounts declared_;
+    bool is_hollow_ = false;
     bool has_colour_transform_ = false;
     DecodeWindow window_;
     std::shared_ptr<PacketPlan> plan_;

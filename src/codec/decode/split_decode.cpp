@@ -65,6 +65,7 @@ void SplitDecode::decode_strips(const StripConsumer& consume) {
         decode_into({views.begin(), views.end()}, strip);
         finished.assign(views.begin(), views.end());
     }
+    task_.throw_if_cancelled();
     consume(finished);
 }
 

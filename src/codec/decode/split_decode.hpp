@@ -14,7 +14,7 @@ public:
     void decode();
 
     // For the splitter.
-    static double cost(const Rect& part) { return pixels_in(part); }
+    [[nodiscard]] double cost(const Rect& part) const { return task_.sizes().cost_of(part); }
     [[nodiscard]] auto halves(const Rect& part) const { return task_.sizes().halves(part); }
     void run(const Rect& part);
     bool recover();

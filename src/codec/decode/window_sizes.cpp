@@ -18,7 +18,8 @@ constexpr std::int64_t least_side = 32;
 
 }  // namespace
 
-WindowSizes::WindowSizes(const DeviceState& device, const OpenRequest& request) : request_(request) {
+WindowSizes::WindowSizes(const DeviceState& device, const OpenRequest& request, double most_samples)
+    : request_(request), budget_(static_cast<double>(device.budget())) {
     const Parameters& parameters = request.headers.parameters;
     const SampleType index_type = index_type_for(parameters, Direction::synthesis);
     const auto index_bytes = static_cast<double>(size_of(index_type));
@@ -27,7 +28,10 @@ WindowSizes::WindowSizes(const DeviceState& device, const OpenRequest& request) 
     for (std::size_t c = 0; c < windows.size(); ++c) {
         if (windows[c].empty()) continue;
         const ComponentParameters& component = parameters.defaults.components[c];
-        const Rect cell = Rect::cell(0, 0, component.coding.block.width, component.coding.block.height);
+        // Small precincts make the blocks smaller than COD says.
+        const int finest = std::max(component.coding.levels - request.selection.reduce, 0);
+        const SizeLog2 size = ResolutionGeometry{component.coding, {}, finest}.block_size();
+        const Rect cell = Rect::cell(0, 0, size.width, size.height);
         const QuantisedBlock block = quantised_block(component, 0, cell, {}, Direction::synthesis);
         const double scratch = static_cast<double>(decoder_scratch_bytes(block, index_type)) / pixels_in(cell);
         const double ll_bands = (component.coding.reversible ? index_bytes : 4) / 3;
@@ -40,11 +44,17 @@ WindowSizes::WindowSizes(const DeviceState& device, const OpenRequest& request) 
     samples_per_pixel_ = std::max(decoded_samples / pixels, 1.0);
     // The rest is for the blocks around a part.
     constexpr double usable = 0.8;
-    const auto budget = static_cast<double>(device.budget());
     const auto allocation = static_cast<double>(device.info().limits.allocation_bytes);
-    most_pixels_ =
-        std::min(usable * budget / (device_bytes_ / pixels),
-                 std::min(usable * allocation / std::max(index_bytes, 4.0), most_part_samples) / samples_per_pixel_);
+    const double samples =
+        std::min({usable * allocation / std::max(index_bytes, 4.0), most_part_samples, most_samples});
+    most_pixels_ = std::min(usable * budget_ / (device_bytes_ / pixels), samples / samples_per_pixel_);
+}
+
+double WindowSizes::cost_of(const Rect& part) const {
+    // A few rows of a very wide picture still need whole blocks.
+    const std::int64_t rows =
+        part.height() < least_side ? std::min(2 * least_side, request_.selection.area.height()) : part.height();
+    return static_cast<double>(part.width()) * static_cast<double>(rows);
 }
 
 std::int64_t WindowSizes::cut_near(std::int64_t wanted, std::int64_t least, bool across) const {
@@ -71,7 +81,10 @@ Rect WindowSizes::strip_from(std::int64_t top, double most_pixels) const {
     Rect strip = request_.selection.area;
     const auto width = static_cast<double>(strip.width());
     const double on_device = std::max({most_pixels / width, std::sqrt(most_pixels), double{least_side}});
-    const double on_host = std::max(most_strip_samples / samples_per_pixel_ / width, least_strip_rows);
+    const double row_samples = samples_per_pixel_ * width;
+    // Two strips of 32-bit samples take half the budget at most, however wide the picture is.
+    const double least_rows = std::clamp(budget_ / 16 / row_samples, 1.0, least_strip_rows);
+    const double on_host = std::max(most_strip_samples / row_samples, least_rows);
     const auto rows = static_cast<std::int64_t>(std::min(on_device, on_host));
     strip.y0 = top;
     if (top + rows < strip.y1) strip.y1 = cut_near(top + rows, top + rows / 2, false);

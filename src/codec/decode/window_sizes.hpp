@@ -12,7 +12,8 @@ inline double pixels_in(const Rect& area) {
 /// Estimates what a request takes of a device, and cuts its area into parts.
 class WindowSizes {
 public:
-    WindowSizes(const DeviceState& device, const OpenRequest& request);
+    /// A part has at most `most_samples`, whatever would fit.
+    WindowSizes(const DeviceState& device, const OpenRequest& request, double most_samples);
 
     /// Of the whole area.
     [[nodiscard]] double samples() const { return samples_per_pixel_ * pixels_in(request_.selection.area); }
@@ -20,6 +21,9 @@ public:
 
     /// Of a part that should fit.
     [[nodiscard]] double most_pixels() const { return most_pixels_; }
+
+    /// What counts against `most_pixels`.
+    [[nodiscard]] double cost_of(const Rect& part) const;
 
     /// Nothing for a part that is too small to gain by it.
     [[nodiscard]] std::optional<std::pair<Rect, Rect>> halves(const Rect& part) const;
@@ -35,6 +39,7 @@ private:
     double samples_per_pixel_ = 0;
     double device_bytes_ = 0;
     double most_pixels_;
+    double budget_;
 };
 
 }  // namespace pelwave::detail

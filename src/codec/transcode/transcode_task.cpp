@@ -1,10 +1,35 @@
 #include "codec/transcode/transcode_task.hpp"
 
+#include "codec/stop_interval.hpp"
 #include "codec/tile_transform.hpp"
 #include "codec/transcode/kept_boxes.hpp"
 #include "codec/transcode/recoded_parameters.hpp"
 
 namespace pelwave::detail {
+
+namespace {
+
+double most_recoding_bytes(const DeviceState& device) {
+    return static_cast<double>(
+        std::min({device.budget() / 2, device.info().limits.allocation_bytes, std::uint64_t{1} << 30}));
+}
+
+/// Writing a large file takes long enough for a stop to come.
+class StoppableSink final : public Sink {
+public:
+    StoppableSink(const Task& task, Sink& sink) : task_(task), sink_(sink) {}
+
+    void write(ByteSpan bytes) override {
+        task_.throw_if_cancelled();
+        sink_.write(bytes);
+    }
+
+private:
+    const Task& task_;
+    Sink& sink_;
+};
+
+}  // namespace
 
 RecodeSetup::RecodeSetup(std::shared_ptr<PacketPlan> old_packets, BlockCoder new_coder, const ParseLimits& limits)
     : packets(std::move(old_packets)),
@@ -34,11 +59,6 @@ double RecodeSetup::bytes_for(std::span<const QuantisedBlock> some) const {
     return static_cast<double>(bytes);
 }
 
-double most_recoding_bytes(const DeviceState& device) {
-    return static_cast<double>(
-        std::min({device.budget() / 2, device.info().limits.allocation_bytes, std::uint64_t{1} << 30}));
-}
-
 TranscodeTask::TranscodeTask(TranscodeContext& context, const Source& source, Sink& sink,
                              const TranscodeOptions& options)
     : context_(context), source_(&source), sink_(&sink), options_(options) {}
@@ -56,24 +76,32 @@ void TranscodeTask::estimate() {
     if (options_.coder == BlockCoder::mixed)
         fail(ErrorKind::argument, "a file is transcoded to HT or to Part 1, not to a mix");
     if (sink_ == nullptr) fail(ErrorKind::argument, "transcoding needs a sink");
-    OpenFile& file = reader_ ? reader_->file() : own_file_.emplace(*source_, ReaderOptions{.limits = options_.limits});
+    OpenFile& file =
+        reader_ ? reader_->file() : own_file_.emplace(*source_, ReaderOptions{options_.partial, options_.limits});
     request_.emplace(file, Selection{.colours = Colours::components});
     outcome.warnings = check_container(file, container());
+    const DeviceState& device = context_.device.state();
+    // Those for reading, for recoding and for writing.
+    constexpr double table_bytes_per_block = 150;
+    request_->check_tables_fit(table_bytes_per_block, device.budget());
     request_->plan_packets(context_.packet_plans);
+    throw_if_cancelled();
     const std::shared_ptr<PacketPlan>& packets = request_->packet_plan();
     setup_ = context_.setups.find_or_make(
         [&](const RecodeSetup& setup) { return setup.packets == packets && setup.coder == options_.coder; },
         [&] { return std::make_shared<RecodeSetup>(packets, options_.coder, file.options.limits); });
-    const DeviceState& device = context_.device.state();
-    demand = Demand::of(setup_->samples, std::min(setup_->device_bytes, most_recoding_bytes(device)), device.budget());
-    demand.weight = std::max(demand.weight, setup_->device_bytes / most_recoding_bytes(device));
+    constexpr double samples_per_core = 5e6;
+    const double share = samples_between_stops(*this, device, samples_per_core) / std::max(setup_->samples, 1.0);
+    round_bytes_ = std::min(most_recoding_bytes(device), share * std::max(setup_->device_bytes, 1.0));
+    demand = Demand::of(setup_->samples, std::min(setup_->device_bytes, round_bytes_), device.budget());
+    demand.weight = std::max(demand.weight, setup_->device_bytes / round_bytes_);
 }
 
 void TranscodeTask::load(Arrival /*arrival*/) {
     estimate();
+    throw_if_cancelled();
     request_->packets();
-    if (setup_->device_bytes <= most_recoding_bytes(context_.device.state()))
-        pack_.emplace(request_->pack_of(request_->selection.area));
+    if (setup_->device_bytes <= round_bytes_) pack_.emplace(request_->pack_of(request_->selection.area));
 }
 
 bool TranscodeTask::can_share_launches(const Task& other) const {
@@ -92,7 +120,7 @@ void TranscodeTask::write(const Source& block_bytes) {
     const AssembledFile codestream(assembly, block_bytes);
     std::uint64_t bytes = codestream.size();
     for (const ByteRange& remark : headers.remarks) bytes += remark.size();
-    Sink& sink = *sink_;
+    StoppableSink sink(*this, *sink_);
     const auto write_codestream = [&] {
         const std::uint64_t main_header = assembly.pieces[0].length;
         copy_bytes(codestream, {0, main_header}, sink);

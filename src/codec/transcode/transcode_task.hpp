@@ -50,6 +50,8 @@ public:
     // These follow `load`.
     [[nodiscard]] const RecodeSetup& setup() const { return *setup_; }
     [[nodiscard]] OpenRequest& request() { return *request_; }
+    /// The most device memory that one round of recoding takes.
+    [[nodiscard]] double round_bytes() const { return round_bytes_; }
     /// Null for a file that is too large to go at once.
     [[nodiscard]] const SegmentPack* pack() const { return pack_ ? &*pack_ : nullptr; }
 
@@ -74,10 +76,8 @@ private:
     TranscodeOptions options_;
     std::optional<OpenRequest> request_;
     std::shared_ptr<const RecodeSetup> setup_;
+    double round_bytes_ = 0;
     std::optional<SegmentPack> pack_;
 };
-
-/// The most device memory that one round of recoding takes.
-double most_recoding_bytes(const DeviceState& device);
 
 }  // namespace pelwave::detail

@@ -37,6 +37,14 @@ struct TranscoderSlot::BlockRanges {
         std::vector<std::uint32_t> numbers(range.size());
         std::iota(numbers.begin(), numbers.end(), first);
         const SegmentPack pack = task.request().pack_of(numbers);
+        // A truncated file may have millions of blocks without a pass.
+        pack.coded().segments.empty() ? task.recoded.append_blocks(pack.coded(), 0) : recode(range, pack);
+        // Writing the file is still to come.
+        task.report_progress(static_cast<double>(first + range.size()) / static_cast<double>(all.blocks.size() + 1));
+    }
+
+    void recode(Range range, const SegmentPack& pack) const {
+        const BlockBatch& all = task.setup().blocks;
         slot.packs_.assign({&pack});
         const BlockRecoder::Recoded part = slot.recoder_.recode({all.index_type, {range.begin(), range.end()}},
                                                                 slot.packs_, task.setup().coder, group);
@@ -46,8 +54,6 @@ struct TranscoderSlot::BlockRanges {
         downloads.add(part.bytes, {{Rows::run(part.size), nullptr, &sink}});
         downloads.finish();
         task.recoded.append_blocks(part.coded, start);
-        // Writing the file is still to come.
-        task.report_progress(static_cast<double>(first + range.size()) / static_cast<double>(all.blocks.size() + 1));
     }
 
     [[nodiscard]] bool recover() const {
@@ -65,7 +71,7 @@ void TranscoderSlot::run(Group& group) {
     if (group.tasks.size() > 1) return run_at_once(group);
     auto& task = static_cast<TranscodeTask&>(*group.tasks[0]);
     const BlockRanges ranges{*this, task, group};
-    Splitter splitter(most_recoding_bytes(workspace_.device()));
+    Splitter splitter(task.round_bytes());
     if (task.pack() != nullptr &&
         splitter.attempt(
             task.setup().device_bytes, [&] { run_at_once(group); }, [&] { return ranges.recover(); })) {
