@@ -28,6 +28,7 @@ Json describe(std::size_t index, const DeviceInfo& info) {
                 {"platform", info.platform},
                 {"driver", info.driver},
                 {"language", info.language},
+                {"shares_host_memory", info.shares_host_memory},
                 {"limits",
                  {{"compute_units", limits.compute_units},
                   {"memory_bytes", limits.memory_bytes},
@@ -41,9 +42,10 @@ Json describe(std::size_t index, const DeviceInfo& info) {
                 {"image_formats", Json::object()}};
     for (const char* extension : notable_extensions) report["extensions"][extension] = info.has_extension(extension);
     try {
-        for (const ImageFormats& formats : Device::select(std::to_string(index)).image_formats()) {
+        const Device device = Device::select(std::to_string(index));
+        report["default_budget_bytes"] = device.memory_use().budget;
+        for (const ImageFormats& formats : device.image_formats())
             report["image_formats"][formats.order] = formats.types;
-        }
     } catch (const Error& error) {
         // One device that cannot be opened must not hide the others.
         report["error"] = error.what();
@@ -56,8 +58,12 @@ void print_device(const DeviceInfo& info, const Json& report) {
     const DeviceLimits& limits = info.limits;
     fmt::print("{}  {} ({})\n", report["index"].get<int>(), info.name, report["kind"].get<std::string>());
     row("driver", fmt::format("{} {}, {}", info.platform, info.driver, info.language));
-    row("memory", fmt::format("{} MiB, {} MiB in one piece, {} KiB local", limits.memory_bytes >> 20,
-                              limits.allocation_bytes >> 20, limits.local_memory_bytes >> 10));
+    if (!info.problem.empty()) return row("passed over", info.problem);
+    row("memory", fmt::format("{} MiB{}, {} MiB in one piece, {} KiB local", limits.memory_bytes >> 20,
+                              info.shares_host_memory ? " of the host's" : "", limits.allocation_bytes >> 20,
+                              limits.local_memory_bytes >> 10));
+    if (report.contains("default_budget_bytes"))
+        row("budget", fmt::format("{} MiB by default", report["default_budget_bytes"].get<std::uint64_t>() >> 20));
     row("work", fmt::format("{} compute units, work-groups of up to {}", limits.compute_units, limits.work_group_size));
     row("images", limits.image_2d.width == 0
                       ? "none"

@@ -13,7 +13,7 @@ function(add_test_program name)
 endfunction()
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/(docs|gl|packages|released/cpp)/[^/]*$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(docs|drivers|gl|packages|released/cpp)/[^/]*$")
 add_test_program(pelwave_tests ${test_sources})
 add_dependencies(pelwave_tests pelwave_command)
 
@@ -78,6 +78,7 @@ if(PELWAVE_PYTHON)
   set_tests_properties(python PROPERTIES COST 600 RESOURCE_LOCK build_folder)
 endif()
 
+add_subdirectory(drivers)
 add_subdirectory(gl)
 add_subdirectory(packages)
 add_subdirectory(docs)

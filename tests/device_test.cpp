@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "device/device_choice.hpp"
 #include "device/device_state.hpp"
 #include "device/discovery.hpp"
 #include "support/devices.hpp"
@@ -26,7 +27,7 @@ std::vector<DeviceInfo> a_workstation() {
 }
 
 TEST(Devices, TheLargestGpuIsBest) {
-    EXPECT_EQ(best_device(a_workstation()), 2U);
+    EXPECT_EQ(ranked_devices(a_workstation()).front(), 2U);
 }
 
 TEST(Devices, OneThatCutsLoopsShortComesLastAndIsRefusedLongOnes) {
@@ -35,11 +36,11 @@ TEST(Devices, OneThatCutsLoopsShortComesLastAndIsRefusedLongOnes) {
     mesa.name = "llvmpipe";
     mesa.platform = "rusticl";
     mesa.limits.compute_units *= 2;
-    EXPECT_EQ(best_device({mesa, pocl}), 1U);
+    EXPECT_EQ(ranked_devices({mesa, pocl}).front(), 1U);
     EXPECT_TRUE(
         fails(ErrorKind::device, "sums would come out wrong on llvmpipe", [&] { require_long_loops(mesa, "sums"); }));
     mesa.kind = DeviceKind::gpu;
-    EXPECT_EQ(best_device({pocl, mesa}), 1U);
+    EXPECT_EQ(ranked_devices({pocl, mesa}).front(), 1U);
     EXPECT_NO_THROW(require_long_loops(mesa, "sums"));
 }
 

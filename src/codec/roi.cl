@@ -3,7 +3,7 @@
 #include "codec/roi.h"
 #include "device/team.cl"
 
-TEAM_KERNEL void undo_roi(__global const struct RoiJob* restrict jobs, __global INDEX* restrict indices) {
+GROUP_KERNEL void undo_roi(__global const struct RoiJob* restrict jobs, __global INDEX* restrict indices) {
     const struct RoiJob job = jobs[get_group_id(0)];
     for (uint i = get_local_id(0); i < job.width * job.height; i += LANES) {
         __global INDEX* index = indices + job.indices + (long)(i / job.width) * job.row_step + i % job.width;

@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
+#include "device/device_choice.hpp"
 #include "device/device_state.hpp"
-#include "device/discovery.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave {
@@ -12,8 +12,9 @@ using namespace detail;
 
 namespace {
 
-std::shared_ptr<DeviceState> open_device(std::size_t index, const DeviceOptions& options) {
-    cl_device_id id = all_devices().at(index);
+std::shared_ptr<DeviceState> open_device(const DeviceInfo& info, const DeviceOptions& options) {
+    if (!info.problem.empty()) fail(ErrorKind::device, "{} cannot be used: {}", info.name, info.problem);
+    cl_device_id id = info.id;
     OwnedContext context(create("open the device", clCreateContext, nullptr, 1, &id, nullptr, nullptr));
     OwnedQueue queue(create("make a queue", clCreateCommandQueue, context.get(), id, 0));
     return std::make_shared<DeviceState>(std::move(context), std::move(queue), options);
@@ -25,11 +26,28 @@ Device Device::best(const DeviceOptions& options) {
     if (const char* wanted = std::getenv("PELWAVE_DEVICE"); wanted != nullptr && *wanted != '\0') {
         return select(wanted, options);
     }
-    return Device(open_device(best_device(list()), options));
+    const std::vector<DeviceInfo> all = list();
+    const std::vector<std::size_t> ranked = ranked_devices(all);
+    std::string failures;
+    for (auto index = ranked.begin();; ++index) {
+        std::shared_ptr<DeviceState> state;
+        try {
+            state = open_device(all[*index], options);
+        } catch (const Error& error) {
+            failures += fmt::format("{}{}: {}", failures.empty() ? "" : "; ", all[*index].name, error.what());
+            if (error.kind() == ErrorKind::argument && index == ranked.begin()) throw;
+            if (index + 1 == ranked.end()) throw Error(error.kind(), failures);
+            continue;
+        }
+        if (!failures.empty() && options.on_warning)
+            options.on_warning(fmt::format("working on {} in place of {}", all[*index].name, failures));
+        return Device(std::move(state));
+    }
 }
 
 Device Device::select(std::string_view index_or_name, const DeviceOptions& options) {
-    return Device(open_device(find_device(list(), index_or_name), options));
+    const std::vector<DeviceInfo> all = list();
+    return Device(open_device(all[find_device(all, index_or_name)], options));
 }
 
 Device Device::adopt(cl_context context, cl_command_queue queue, const DeviceOptions& options) {

@@ -5,28 +5,13 @@
 #include <limits>
 
 #include "device/discovery.hpp"
+#include "device/driver_advice.hpp"
+#include "device/host_memory.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
 
 namespace {
-
-Teamwork choose_teamwork(cl_device_id device, const DeviceInfo& info, Teamwork wanted) {
-    const bool has_ptx = info.kind == DeviceKind::gpu && info.platform == "NVIDIA CUDA";
-    if (wanted == Teamwork::ptx && !has_ptx) {
-        fail(ErrorKind::argument, "PTX teamwork needs NVIDIA's driver, and the device is {}", info.name);
-    }
-    if (wanted == Teamwork::sub_groups && !has_sub_groups_of_32(device, info)) {
-        fail(ErrorKind::argument,
-             "sub-group teamwork needs cl_intel_subgroups and a required sub-group size of 32, which {} does not offer",
-             info.name);
-    }
-    if (wanted != Teamwork::automatic) return wanted;
-    if (has_ptx) return Teamwork::ptx;
-    // Rusticl runs kernels on a CPU as a GPU would, and takes minutes to build the solo ones.
-    if (info.kind == DeviceKind::cpu && !is_llvmpipe(info)) return Teamwork::solo;
-    return has_sub_groups_of_32(device, info) ? Teamwork::sub_groups : Teamwork::local_memory;
-}
 
 DeviceOptions with_cache_folder(DeviceOptions options) {
     if (!options.cache_folder) options.cache_folder = DiskCache::default_folder();
@@ -56,8 +41,7 @@ DeviceInfo with_lowered_limits(DeviceInfo info, const LoweredLimits& lowered) {
 }
 
 bool needs_launch_order(const DeviceInfo& info) {
-    return info.platform == "Portable Computing Language" && info.kind == DeviceKind::cpu &&
-           std::atoi(info.driver.c_str()) <= 5;
+    return info.platform == pocl_platform && info.kind == DeviceKind::cpu && std::atoi(info.driver.c_str()) <= 5;
 }
 
 /// If memory only grew, every slot would end up holding what the largest picture of all time took.
@@ -70,28 +54,47 @@ bool suits(std::size_t held, std::size_t needed, std::size_t headroom) {
 DeviceState::DeviceState(OwnedContext context, OwnedQueue queue, const DeviceOptions& options)
     : options_(with_cache_folder(options)),
       context_(std::move(context)),
-      id_(query<cl_device_id>(clGetCommandQueueInfo, queue.get(), CL_QUEUE_DEVICE)),
-      info_(with_lowered_limits(describe(id_), options.limits)),
-      teamwork_(choose_teamwork(id_, info_, options.teamwork)),
-      programs_(context_.get(), id_, info_, teamwork_, DiskCache(options_.cache_folder.value_or(""))),
-      launch_order_(needs_launch_order(info_) ? std::make_unique<LaunchOrder>() : nullptr),
-      queue_(std::move(queue), false, launch_order_.get()) {
+      info_(with_lowered_limits(describe(query<cl_device_id>(clGetCommandQueueInfo, queue.get(), CL_QUEUE_DEVICE)),
+                                options.limits)),
+      programs_(context_.get(), info_, options_),
+      queues_(new QueueFamily{info_.id, Watchdog(info_, options.limits),
+                              needs_launch_order(info_) ? std::make_unique<LaunchOrder>() : nullptr}),
+      queue_(std::move(queue), Queue::Use::main, *queues_) {
     const DeviceLimits& limits = info_.limits;
-    const auto make_pool = [&](MemoryPool::Place place, std::uint64_t allocation, std::uint64_t total) {
-        return std::make_shared<MemoryPool>(queue_.get(), place,
-                                            MemoryPool::Limits{allocation, total, options.pool_bytes});
-    };
-    const std::uint64_t budget = options.memory_budget == 0 ? limits.memory_bytes : options.memory_budget;
-    device_pool_ = make_pool(MemoryPool::Place::device, limits.allocation_bytes, std::min(budget, limits.memory_bytes));
-    pinned_pool_ =
-        make_pool(MemoryPool::Place::pinned, query<cl_ulong>(clGetDeviceInfo, id_, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-                  std::numeric_limits<std::uint64_t>::max());
+    const std::uint64_t by_default = default_budget(info_);
+    const std::uint64_t budget = options.memory_budget == 0 ? by_default : options.memory_budget;
+    device_pool_ = std::make_shared<MemoryPool>(
+        queue_.get(), MemoryPool::Place::device,
+        MemoryPool::Limits{limits.allocation_bytes, std::min(budget, limits.memory_bytes), options.pool_bytes});
+    // Pinned memory is outside the budget, but may come from the same RAM.
+    pinned_pool_ = std::make_shared<MemoryPool>(
+        queue_.get(), MemoryPool::Place::pinned,
+        MemoryPool::Limits{
+            query<cl_ulong>(clGetDeviceInfo, info_.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+            std::numeric_limits<std::uint64_t>::max(),
+            info_.shares_host_memory ? std::min(options.pool_bytes, by_default / 4) : options.pool_bytes});
 }
 
 Queue DeviceState::make_side_queue(bool timed) const {
     const cl_command_queue_properties properties = timed ? CL_QUEUE_PROFILING_ENABLE : 0;
-    return {OwnedQueue(create("make a queue", clCreateCommandQueue, context(), id_, properties)), timed,
-            launch_order_.get()};
+    return {OwnedQueue(create("make a queue", clCreateCommandQueue, context(), info_.id, properties)),
+            timed ? Queue::Use::timed_side : Queue::Use::side, *queues_};
+}
+
+DeviceState::SizedKernel DeviceState::sized_kernel(std::string_view file, std::string_view name,
+                                                   const std::string& defines, std::size_t wanted) {
+    constexpr std::size_t least = 32;
+    for (std::size_t size = wanted;; size /= 2) {
+        if (size > least && size > info_.limits.work_group_size) continue;
+        const KernelName kernel{programs_.get(file, fmt::format("{} -DGROUP_SIZE={}", defines, size)), name};
+        if (size <= least || size <= queue_.largest_group(kernel)) return {kernel, size};
+    }
+}
+
+Buffer DeviceState::allocate(std::size_t bytes, const std::optional<ImageRequest>& image) {
+    // A driver that commits late grants any allocation, so the pool would not learn that it keeps too much.
+    if (queues_->ran_out_of_memory.load() && queues_->ran_out_of_memory.exchange(false)) device_pool_->free_idle();
+    return device_pool_->allocate(bytes, image);
 }
 
 MemoryUse DeviceState::memory_use() {

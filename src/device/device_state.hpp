@@ -25,13 +25,21 @@ public:
     [[nodiscard]] const DeviceInfo& info() const { return info_; }
     /// With the cache's folder filled in.
     [[nodiscard]] const DeviceOptions& options() const { return options_; }
-    [[nodiscard]] Teamwork teamwork() const { return teamwork_; }
+    [[nodiscard]] Teamwork teamwork() const { return programs_.teamwork(); }
     /// The work-group size of kernels that use team.cl.
-    [[nodiscard]] std::size_t team_size() const { return teamwork_ == Teamwork::solo ? 1 : 32; }
+    [[nodiscard]] std::size_t team_size() const { return teamwork() == Teamwork::solo ? 1 : 32; }
 
     Queue& queue() { return queue_; }
     Programs& programs() { return programs_; }
     [[nodiscard]] Queue make_side_queue(bool timed = false) const;
+
+    struct SizedKernel {
+        KernelName kernel;
+        std::size_t group_size;
+    };
+    /// A kernel that is built for its work-groups' size, GROUP_SIZE: `wanted`, halved until the driver takes it.
+    SizedKernel sized_kernel(std::string_view file, std::string_view name, const std::string& defines,
+                             std::size_t wanted);
 
     /// Runs `enqueue`, which queues a few commands and never waits, while no other thread does the same.
     /// A command costs NVIDIA's driver 6.5 microseconds alone, and 11 when threads compete inside it.
@@ -43,9 +51,7 @@ public:
         enqueue();
     }
 
-    Buffer allocate(std::size_t bytes, const std::optional<ImageRequest>& image = std::nullopt) {
-        return device_pool_->allocate(bytes, image);
-    }
+    Buffer allocate(std::size_t bytes, const std::optional<ImageRequest>& image = std::nullopt);
     MemoryUse memory_use();
     [[nodiscard]] std::uint64_t budget() const { return device_pool_->total_bytes(); }
     /// What is left of the budget.
@@ -81,12 +87,9 @@ private:
 
     DeviceOptions options_;
     OwnedContext context_;
-    cl_device_id id_;
     DeviceInfo info_;
-    Teamwork teamwork_;
     Programs programs_;
-    /// Null unless the driver needs it.
-    std::unique_ptr<LaunchOrder> launch_order_;
+    std::unique_ptr<QueueFamily> queues_;
     Queue queue_;
     std::mutex turn_;
     std::shared_ptr<MemoryPool> device_pool_;

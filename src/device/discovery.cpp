@@ -1,12 +1,12 @@
 #include "device/discovery.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
+#include <cstdio>
 #include <iterator>
 #include <mutex>
 #include <sstream>
 
+#include "device/driver_advice.hpp"
 #include "device/opencl.hpp"
 #include "support/fail.hpp"
 
@@ -14,24 +14,28 @@ namespace pelwave::detail {
 
 namespace {
 
-std::vector<cl_device_id> offered_devices() {
-    // Drivers start up inside these calls, and some (PoCL) tell a second thread meanwhile that they have no device.
-    static std::mutex start_up;
-    const std::lock_guard lock(start_up);
+/// Drivers start up while they are listed, and some (PoCL) tell a second thread meanwhile that they have no device.
+std::mutex driver_start_up;
 
+/// Calls clGetPlatformIDs or clGetDeviceIDs. A driver that fails offers nothing.
+template <typename Id, typename Function, typename... Arguments>
+std::vector<Id> listed_by(Function function, Arguments... arguments) {
+    const std::lock_guard lock(driver_start_up);
     cl_uint count = 0;
-    if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-    std::vector<cl_platform_id> platforms(count);
-    check(clGetPlatformIDs(count, platforms.data(), nullptr), "list its platforms");
+    if (function(arguments..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+    std::vector<Id> ids(count);
+    if (function(arguments..., count, ids.data(), nullptr) != CL_SUCCESS) return {};
+    return ids;
+}
 
-    std::vector<cl_device_id> devices;
-    for (cl_platform_id platform : platforms) {
-        if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) continue;
-        devices.resize(devices.size() + count);
-        check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, &devices[devices.size() - count], nullptr),
-              "list its devices");
+/// Empty if the driver does not answer.
+template <typename Function, typename Id>
+std::string name_or_nothing(Function function, Id id, cl_uint name) {
+    try {
+        return query_text(function, id, name);
+    } catch (const Error&) {
+        return {};
     }
-    return devices;
 }
 
 DeviceKind kind_of(cl_device_id device) {
@@ -60,21 +64,64 @@ DeviceLimits limits_of(cl_device_id device) {
     return limits;
 }
 
-bool contains_in_any_case(std::string_view text, std::string_view part) {
-    const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
-    return std::search(text.begin(), text.end(), part.begin(), part.end(), same) != text.end();
+bool is_before_1_2(const std::string& version) {
+    int major = 0;
+    int minor = 0;
+    return std::sscanf(version.c_str(), "OpenCL%*[ C]%4d.%4d", &major, &minor) == 2 &&
+           std::pair(major, minor) < std::pair(1, 2);
+}
+
+std::string problem_of(cl_device_id device) {
+    for (const cl_device_info name : {CL_DEVICE_VERSION, CL_DEVICE_OPENCL_C_VERSION}) {
+        if (const std::string version = query_text(clGetDeviceInfo, device, name); is_before_1_2(version))
+            return fmt::format("its driver has {}, and pelwave needs 1.2", version);
+    }
+    if (query<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_AVAILABLE) == CL_FALSE) return "it is busy or switched off";
+    if (query<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE)
+        return "its driver has no kernel compiler";
+    return {};
+}
+
+bool has_unified_memory(cl_device_id device) {
+    // Deprecated since OpenCL 2.0, so a driver need not answer.
+    cl_bool is_unified = CL_FALSE;
+    clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, nullptr);
+    return is_unified != CL_FALSE;
+}
+
+DeviceInfo describe_or_excuse(cl_platform_id platform, cl_device_id device) {
+    DeviceInfo info;
+    try {
+        // First, since an old driver may also fail at newer queries.
+        info.problem = problem_of(device);
+        DeviceInfo whole = describe(device);
+        whole.problem = info.problem;
+        return whole;
+    } catch (const Error& error) {
+        if (info.problem.empty()) info.problem = error.what();
+    }
+    info.name = name_or_nothing(clGetDeviceInfo, device, CL_DEVICE_NAME);
+    if (info.name.empty()) info.name = "unnamed device";
+    info.platform = name_or_nothing(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+    info.id = device;
+    return info;
 }
 
 }  // namespace
 
-std::vector<cl_device_id> all_devices() {
-    std::vector<cl_device_id> devices = offered_devices();
-    if (devices.empty()) {
-        fail(ErrorKind::device, "no OpenCL device found: {}",
-             Device::hidden_gpu_advice().value_or("install your GPU maker's OpenCL driver, or PoCL to work on the CPU "
-                                                  "(Debian and Ubuntu: apt install pocl-opencl-icd)"));
+std::vector<DeviceInfo> offered_devices() {
+    std::vector<DeviceInfo> devices;
+    for (cl_platform_id platform : listed_by<cl_platform_id>(clGetPlatformIDs)) {
+        for (cl_device_id device : listed_by<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
+            devices.push_back(describe_or_excuse(platform, device));
     }
     return devices;
+}
+
+bool has_platform(std::string_view name) {
+    return std::ranges::any_of(listed_by<cl_platform_id>(clGetPlatformIDs), [&](cl_platform_id platform) {
+        return name_or_nothing(clGetPlatformInfo, platform, CL_PLATFORM_NAME) == name;
+    });
 }
 
 DeviceInfo describe(cl_device_id device) {
@@ -91,19 +138,8 @@ DeviceInfo describe(cl_device_id device) {
         .limits = limits_of(device),
         .extensions = {std::istream_iterator<std::string>(extensions), std::istream_iterator<std::string>()},
         .id = device,
+        .shares_host_memory = kind_of(device) == DeviceKind::cpu || has_unified_memory(device),
     };
-}
-
-bool has_sub_groups_of_32(cl_device_id device, const DeviceInfo& info) {
-    if (!info.has_extension("cl_intel_subgroups") || !info.has_extension("cl_intel_required_subgroup_size"))
-        return false;
-    // CL_DEVICE_SUB_GROUP_SIZES_INTEL, which older headers lack.
-    constexpr cl_device_info sizes_name = 0x4108;
-    std::size_t bytes = 0;
-    if (clGetDeviceInfo(device, sizes_name, 0, nullptr, &bytes) != CL_SUCCESS) return false;
-    std::vector<std::size_t> sizes(bytes / sizeof(std::size_t));
-    return clGetDeviceInfo(device, sizes_name, bytes, sizes.data(), nullptr) == CL_SUCCESS &&
-           std::ranges::count(sizes, 32) > 0;
 }
 
 bool is_llvmpipe(const DeviceInfo& info) {
@@ -116,36 +152,6 @@ void require_long_loops(const DeviceInfo& info, std::string_view work) {
          "{} would come out wrong on {}, which cuts long loops short; install PoCL (pocl-opencl-icd)", work, info.name);
 }
 
-std::size_t best_device(const std::vector<DeviceInfo>& devices) {
-    // Makers count compute units differently, but a card with more of them is rarely the integrated one.
-    const auto better = [](const DeviceInfo& a, const DeviceInfo& b) {
-        if (is_llvmpipe(a) != is_llvmpipe(b)) return is_llvmpipe(b);
-        return a.kind != b.kind ? a.kind < b.kind : a.limits.compute_units > b.limits.compute_units;
-    };
-    return static_cast<std::size_t>(std::min_element(devices.begin(), devices.end(), better) - devices.begin());
-}
-
-std::size_t find_device(const std::vector<DeviceInfo>& devices, std::string_view index_or_name) {
-    // A larger number is part of a name, such as "4090".
-    constexpr std::size_t longest_index = 2;
-    std::size_t index = 0;
-    const char* const end = index_or_name.data() + index_or_name.size();
-    const bool is_index =
-        index_or_name.size() <= longest_index && std::from_chars(index_or_name.data(), end, index).ptr == end;
-    if (is_index && index < devices.size()) return index;
-
-    std::string choices;
-    for (index = 0; index < devices.size(); ++index) {
-        const DeviceInfo& device = devices[index];
-        if (!is_index && (contains_in_any_case(device.name, index_or_name) ||
-                          contains_in_any_case(device.platform, index_or_name))) {
-            return index;
-        }
-        choices += fmt::format("{}{} ({})", index == 0 ? "" : ", ", index, device.name);
-    }
-    fail(ErrorKind::device, "no OpenCL device matches '{}'; the choices are {}", index_or_name, choices);
-}
-
 }  // namespace pelwave::detail
 
 namespace pelwave {
@@ -155,19 +161,9 @@ bool DeviceInfo::has_extension(std::string_view extension) const {
 }
 
 std::vector<DeviceInfo> Device::list() {
-    std::vector<DeviceInfo> devices;
-    for (cl_device_id device : detail::all_devices()) devices.push_back(detail::describe(device));
+    std::vector<DeviceInfo> devices = detail::offered_devices();
+    if (devices.empty()) detail::fail(ErrorKind::device, "no OpenCL device found: {}", detail::no_device_advice());
     return devices;
-}
-
-std::optional<std::string> Device::hidden_gpu_advice() {
-    std::error_code ignored;
-    if (!std::filesystem::exists("/dev/nvidiactl", ignored)) return std::nullopt;
-    for (cl_device_id device : detail::offered_devices()) {
-        if (detail::contains_in_any_case(detail::describe(device).vendor, "nvidia")) return std::nullopt;
-    }
-    return "NVIDIA's driver is here but OpenCL does not list it: write the line libnvidia-opencl.so.1 to "
-           "/etc/OpenCL/vendors/nvidia.icd, or to nvidia.icd in a folder that OCL_ICD_VENDORS names";
 }
 
 }  // namespace pelwave

@@ -11,8 +11,6 @@ void ask_for_huge_pages([[maybe_unused]] cl_command_queue queue, [[maybe_unused]
 #ifdef MADV_HUGEPAGE
     constexpr std::size_t huge_page = 2 << 20;
     if (bytes < 2 * huge_page) return;
-    auto* const device = query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
-    if ((query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0) return;
     // A failure here shows again at the buffer's first use.
     void* const mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes, 0,
                                             nullptr, nullptr, nullptr);

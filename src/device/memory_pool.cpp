@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/huge_pages.hpp"
+#include "device/allocation.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
 
@@ -13,18 +13,6 @@ namespace {
 /// Eight sizes to a doubling: frames of about the same size find each other's memory, and waste at most an eighth.
 std::uint64_t size_class(std::uint64_t bytes) {
     return round_up(bytes, std::max<std::uint64_t>(4096, std::bit_floor(bytes) / 8));
-}
-
-cl_mem create_image(std::string_view action, cl_context context, const ImageRequest& request) {
-    const cl_image_format format{request.order, request.channel_type};
-    cl_image_desc description{};
-    description.image_type = request.type;
-    description.image_width = request.texels.width;
-    description.image_height = request.texels.height;
-    description.image_depth = request.texels.depth;
-    if (request.type == CL_MEM_OBJECT_IMAGE1D_ARRAY) description.image_array_size = request.texels.height;
-    if (request.type == CL_MEM_OBJECT_IMAGE2D_ARRAY) description.image_array_size = request.texels.depth;
-    return create(action, clCreateImage, context, CL_MEM_READ_WRITE, &format, &description, nullptr);
 }
 
 }  // namespace
@@ -92,7 +80,7 @@ Allocation MemoryPool::take(std::size_t bytes, const std::optional<ImageRequest>
         busy_bytes_ += rounded;
         lock.unlock();
         try {
-            Allocation allocation = make(rounded, image);
+            Allocation allocation = make_allocation(own_queue_.get(), place_, rounded, image);
             lock.lock();
             if (allocation.mapped != nullptr)
                 mapped_[allocation.mapped + rounded] = std::as_bytes(std::span(allocation.mapped, rounded));
@@ -106,25 +94,9 @@ Allocation MemoryPool::take(std::size_t bytes, const std::optional<ImageRequest>
     }
 }
 
-Allocation MemoryPool::make(std::size_t bytes, const std::optional<ImageRequest>& image) {
-    const std::string action = fmt::format("allocate {} bytes", bytes);
-    const cl_mem_flags flags = CL_MEM_READ_WRITE | (place_ == Place::pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
-    cl_mem memory = image ? create_image(action, context_.get(), *image)
-                          : create(action, clCreateBuffer, context_.get(), flags, bytes, nullptr);
-    Allocation allocation{OwnedMemory(memory), bytes, nullptr, image};
-    if (!image) ask_for_huge_pages(own_queue_.get(), memory, bytes);
-    if (place_ == Place::pinned) {
-        allocation.mapped =
-            static_cast<std::uint8_t*>(create(action, clEnqueueMapBuffer, own_queue_.get(), memory, CL_TRUE,
-                                              CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes, 0, nullptr, nullptr));
-    } else {
-        // Drivers allocate at the first use, and this is one.
-        check(clEnqueueMigrateMemObjects(own_queue_.get(), 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
-                                         nullptr, nullptr),
-              action);
-        check(clFinish(own_queue_.get()), action);
-    }
-    return allocation;
+void MemoryPool::free_idle() {
+    const std::lock_guard lock(mutex_);
+    free_idle_down_to(0);
 }
 
 void MemoryPool::free_idle_down_to(std::uint64_t bytes) {

@@ -55,6 +55,9 @@ public:
     /// fails, and not the first use.
     Buffer allocate(std::size_t bytes, const std::optional<ImageRequest>& image = std::nullopt);
 
+    /// Returns what is kept for reuse to the driver.
+    void free_idle();
+
     MemoryUse use();
     [[nodiscard]] std::uint64_t total_bytes() const { return limits_.total; }
 
@@ -63,7 +66,6 @@ public:
 
 private:
     Allocation take(std::size_t bytes, const std::optional<ImageRequest>& image);
-    Allocation make(std::size_t bytes, const std::optional<ImageRequest>& image);
     void free_idle_down_to(std::uint64_t bytes);
     void give_back(Allocation allocation);
     void free_oldest();

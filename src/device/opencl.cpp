@@ -4,14 +4,19 @@
 
 namespace pelwave::detail {
 
+void fail_for_lack_of_memory(cl_int status, std::string_view action) {
+    fail(ErrorKind::memory,
+         "OpenCL could not {}: the device is out of memory; other programs may be holding it (status {})", action,
+         status);
+}
+
 void check(cl_int status, std::string_view action) {
     const auto raise = [&](ErrorKind kind, std::string_view cause) {
         fail(kind, "OpenCL could not {}: {} (status {})", action, cause, status);
     };
     switch (status) {
         case CL_SUCCESS: return;
-        case CL_MEM_OBJECT_ALLOCATION_FAILURE:
-            return raise(ErrorKind::memory, "the device is out of memory; other programs may be holding it");
+        case CL_MEM_OBJECT_ALLOCATION_FAILURE: fail_for_lack_of_memory(status, action);
         case CL_OUT_OF_HOST_MEMORY: return raise(ErrorKind::memory, "the host is out of memory");
         case CL_OUT_OF_RESOURCES: return raise(ErrorKind::device, "the device ran out of resources or faulted");
         case CL_DEVICE_NOT_AVAILABLE: return raise(ErrorKind::device, "the device is busy or switched off");

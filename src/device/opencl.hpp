@@ -30,6 +30,9 @@ using OwnedEvent = Owned<cl_event, clReleaseEvent>;
 /// Throws unless `status` is success. `action` completes the words "OpenCL could not".
 void check(cl_int status, std::string_view action);
 
+/// For a status that may mean other things elsewhere.
+[[noreturn]] void fail_for_lack_of_memory(cl_int status, std::string_view action);
+
 /// Calls an OpenCL function whose last parameter receives its status.
 template <typename Function, typename... Arguments>
 auto create(std::string_view action, Function function, Arguments... arguments) {

@@ -1,16 +1,34 @@
 #include "device/programs.hpp"
 
 #include <algorithm>
-#include <cstdio>
-#include <iomanip>
-#include <sstream>
 
+#include "device/build_log.hpp"
+#include "device/card.hpp"
+#include "device/discovery.hpp"
+#include "device/driver_advice.hpp"
 #include "device/kernel_sources.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
 
 namespace {
+
+Teamwork choose_teamwork(const DeviceInfo& info, Teamwork wanted) {
+    const bool has_ptx = info.kind == DeviceKind::gpu && info.platform == "NVIDIA CUDA";
+    if (wanted == Teamwork::ptx && !has_ptx) {
+        fail(ErrorKind::argument, "PTX teamwork needs NVIDIA's driver, and the device is {}", info.name);
+    }
+    if (wanted == Teamwork::sub_groups && !has_sub_groups_of_32(info)) {
+        fail(ErrorKind::argument,
+             "sub-group teamwork needs cl_intel_subgroups and a required sub-group size of 32, which {} does not offer",
+             info.name);
+    }
+    if (wanted != Teamwork::automatic) return wanted;
+    if (has_ptx) return Teamwork::ptx;
+    // Rusticl runs kernels on a CPU as a GPU would, and takes minutes to build the solo ones.
+    if (info.kind == DeviceKind::cpu && !is_llvmpipe(info)) return Teamwork::solo;
+    return has_sub_groups_of_32(info) ? Teamwork::sub_groups : Teamwork::local_memory;
+}
 
 std::string teamwork_define(Teamwork teamwork) {
     if (teamwork == Teamwork::solo) return "TEAM_SOLO";
@@ -45,82 +63,72 @@ std::vector<std::uint8_t> binary_of(cl_program program, cl_device_id device) {
     return binaries.at(static_cast<std::size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin()));
 }
 
-/// NVIDIA's compiler ignores #line, and counts the lines of the whole program as those of <kernel>.
-std::string with_true_line(const std::string& error, const std::string& source) {
-    int number = 0;
-    int length = 0;
-    if (std::sscanf(error.c_str(), "<kernel>:%9d%n", &number, &length) != 1) return error;
-    std::istringstream lines(source);
-    std::string file = "<kernel>";
-    int own_number = 1;
-    for (std::string line; --number > 0 && std::getline(lines, line);) {
-        std::istringstream words(line);
-        if (std::string first; words >> first && first == "#line") {
-            words >> own_number >> std::quoted(file);
-        } else {
-            ++own_number;
-        }
-    }
-    return fmt::format("{}:{}{}", file, own_number, error.substr(length));
-}
-
-/// The first few errors of a build log, on one line; the whole log if it marks none.
-std::string errors_in(std::string log, const std::string& source) {
-    std::istringstream lines(log);
-    std::string errors;
-    int count = 0;
-    for (std::string line; count < 5 && std::getline(lines, line);) {
-        if (line.find("error:") != std::string::npos)
-            errors += (count++ == 0 ? "" : "; ") + with_true_line(line, source);
-    }
-    std::replace(log.begin(), log.end(), '\n', ' ');
-    return count > 0 ? errors : log;
-}
-
 }  // namespace
 
-Programs::Programs(cl_context context, cl_device_id device, const DeviceInfo& info, Teamwork teamwork, DiskCache cache)
+Programs::Programs(cl_context context, const DeviceInfo& info, const DeviceOptions& options)
     : context_(context),
-      device_(device),
-      identity_(fmt::format("{}\n{}\n{}\n", info.platform, info.name, info.driver)),
-      common_options_(common_options(info, teamwork)),
-      cache_(std::move(cache)) {}
+      info_(info),
+      options_(options),
+      teamwork_(choose_teamwork(info, options.teamwork)),
+      cache_(options.cache_folder.value_or("")),
+      timer_(options.on_slow_build) {}
 
 cl_program Programs::get(std::string_view file, const std::string& defines) {
-    const std::lock_guard lock(mutex_);
-    OwnedProgram& program = built_[fmt::format("{} {}", file, defines)];
     try {
-        if (!program) program = build(expanded_source(file), defines);
+        return find_or_build(
+            fmt::format("{} {}", file, defines), [&] { return expanded_source(file); }, defines);
     } catch (const BuildFailure& failure) {
         fail(ErrorKind::device, "the driver cannot build {} ({}): {}", file, defines, failure.what());
     }
-    return program.get();
 }
 
 cl_program Programs::get_generated(const std::string& key, const std::function<std::string()>& make_source) {
-    const std::lock_guard lock(mutex_);
+    return find_or_build(key, make_source, "");
+}
+
+cl_program Programs::find_or_build(const std::string& key, const std::function<std::string()>& make_source,
+                                   const std::string& defines) {
+    std::unique_lock lock(mutex_);
     OwnedProgram& program = built_[key];
-    if (!program) program = build(make_source(), "");
+    if (program) return program.get();
+    const std::string source = make_source();
+    const Teamwork first = teamwork_;
+    try {
+        program = build(source, defines, first);
+    } catch (const BuildFailure& failure) {
+        if (options_.teamwork != Teamwork::automatic || (first != Teamwork::ptx && first != Teamwork::sub_groups))
+            throw;
+        // If this fails too, the fault is in the source, and the teamwork stays.
+        program = build(source, defines, Teamwork::local_memory);
+        teamwork_ = Teamwork::local_memory;
+        lock.unlock();
+        if (options_.on_warning) {
+            options_.on_warning(fmt::format(
+                "the driver of {} cannot build kernels with {}, so they use local memory, which is slower: {}",
+                info_.name, first == Teamwork::ptx ? "PTX" : "sub-groups", failure.what()));
+        }
+    }
     return program.get();
 }
 
-OwnedProgram Programs::build(const std::string& source, const std::string& defines) const {
-    const std::string options = common_options_ + defines;
-    const std::string key = identity_ + options + source;
+OwnedProgram Programs::build(const std::string& source, const std::string& defines, Teamwork teamwork) {
+    const std::string options = common_options(info_, teamwork) + defines;
+    const std::string key = fmt::format("{}\n{}\n{}\n{}{}", info_.platform, info_.name, info_.driver, options, source);
     OwnedProgram program;
     if (const auto binary = cache_.load(key)) program = load(*binary, options);
-    if (!program) {
+    if (program) return program;
+    timer_.time([&] {
         program = compile(source, options);
-        if (cache_.enabled()) cache_.store(key, binary_of(program.get(), device_));
-    }
+        if (cache_.enabled()) cache_.store(key, binary_of(program.get(), info_.id));
+    });
     return program;
 }
 
 OwnedProgram Programs::load(ByteSpan binary, const std::string& options) const {
     const std::uint8_t* data = binary.data();
     const std::size_t size = binary.size();
-    OwnedProgram program(clCreateProgramWithBinary(context_, 1, &device_, &size, &data, nullptr, nullptr));
-    if (program && clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
+    OwnedProgram program(clCreateProgramWithBinary(context_, 1, &info_.id, &size, &data, nullptr, nullptr));
+    if (program && clBuildProgram(program.get(), 1, &info_.id, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
         program.reset();
     }
     return program;
@@ -129,10 +137,14 @@ OwnedProgram Programs::load(ByteSpan binary, const std::string& options) const {
 OwnedProgram Programs::compile(const std::string& source, const std::string& options) const {
     const char* text = source.c_str();
     OwnedProgram program(create("take a program", clCreateProgramWithSource, context_, 1, &text, nullptr));
-    const cl_int status = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
-    if (status == CL_BUILD_PROGRAM_FAILURE) {
+    const cl_int status = clBuildProgram(program.get(), 1, &info_.id, options.c_str(), nullptr, nullptr);
+    if (status != CL_SUCCESS && info_.platform == pocl_platform) {
+        if (const auto advice = pocl_cache_advice()) fail(ErrorKind::device, "no kernel can be built: {}", *advice);
+    }
+    // NVIDIA's assembler reports the second.
+    if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
         throw BuildFailure(
-            errors_in(query_text(clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG), source));
+            errors_in(query_text(clGetProgramBuildInfo, program.get(), info_.id, CL_PROGRAM_BUILD_LOG), source));
     }
     check(status, "build a program");
     return program;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -7,6 +8,7 @@
 
 #include <pelwave/error.hpp>
 
+#include "device/build_timer.hpp"
 #include "device/disk_cache.hpp"
 #include "device/opencl.hpp"
 
@@ -26,10 +28,14 @@ public:
     explicit BuildFailure(const std::string& errors) : Error(ErrorKind::device, errors) {}
 };
 
-/// The programs of one device, each built on first use.
+/// The programs of one device, each built on first use. If the driver refuses an automatic choice of PTX or sub-groups,
+/// that program and the later ones work through local memory. Their teams have the same size, so they can be mixed.
 class Programs {
 public:
-    Programs(cl_context context, cl_device_id device, const DeviceInfo& info, Teamwork teamwork, DiskCache cache);
+    /// `info` and `options` must outlast it.
+    Programs(cl_context context, const DeviceInfo& info, const DeviceOptions& options);
+
+    [[nodiscard]] Teamwork teamwork() const { return teamwork_; }
 
     /// `defines` are compiler options that choose the file's variant. The program lasts as long as this object.
     cl_program get(std::string_view file, const std::string& defines = {});
@@ -38,15 +44,18 @@ public:
     cl_program get_generated(const std::string& key, const std::function<std::string()>& make_source);
 
 private:
-    [[nodiscard]] OwnedProgram build(const std::string& source, const std::string& defines) const;
+    cl_program find_or_build(const std::string& key, const std::function<std::string()>& make_source,
+                             const std::string& defines);
+    [[nodiscard]] OwnedProgram build(const std::string& source, const std::string& defines, Teamwork teamwork);
     [[nodiscard]] OwnedProgram load(ByteSpan binary, const std::string& options) const;
     [[nodiscard]] OwnedProgram compile(const std::string& source, const std::string& options) const;
 
     cl_context context_;
-    cl_device_id device_;
-    std::string identity_;
-    std::string common_options_;
+    const DeviceInfo& info_;
+    const DeviceOptions& options_;
+    std::atomic<Teamwork> teamwork_;
     DiskCache cache_;
+    BuildTimer timer_;
     std::mutex mutex_;
     std::map<std::string, OwnedProgram> built_;
 };

@@ -27,6 +27,13 @@ cl_int transfer(Linear linear, Rectangular rectangular, cl_command_queue queue, 
                        rows.device_pitch, 0, rows.host_pitch, 0, host, 0, nullptr, event);
 }
 
+Extent halved_to_fit(Extent group, std::size_t most_items) {
+    while (group.pixels() > std::max<std::size_t>(most_items, 1)) {
+        (group.depth > 1 ? group.depth : group.height > 1 ? group.height : group.width) /= 2;
+    }
+    return group;
+}
+
 double seconds_of(cl_event event) {
     const auto nanoseconds = query<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END) -
                              query<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START);
@@ -41,51 +48,89 @@ void KernelArgument::set(cl_kernel kernel, cl_uint index) const {
           "set a kernel's argument");
 }
 
+void Queue::check_repeatable(cl_int status, std::string_view action) {
+    // Drivers that commit late say CL_OUT_OF_RESOURCES, as others do for a fault. A fault breaks the queue for good.
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+        (status == CL_OUT_OF_RESOURCES && clFinish(get()) == CL_SUCCESS)) {
+        family_.ran_out_of_memory = true;
+        fail_for_lack_of_memory(status, action);
+    }
+    check(status, action);
+}
+
 template <typename Enqueue>
 void Queue::enqueue(std::string_view stage, Enqueue&& command) {
     cl_event event = nullptr;
     const cl_int status = command(timed_ ? &event : nullptr);
-    if (status != CL_SUCCESS) check(status, fmt::format("start the stage '{}'", stage));
+    if (status != CL_SUCCESS) check_repeatable(status, fmt::format("start the stage '{}'", stage));
     if (timed_) records_.push_back({stage, OwnedEvent(event), 0});
 }
 
-cl_kernel Queue::instance_of(const KernelName& kernel) {
-    OwnedKernel& instance = kernels_[kernel];
-    if (!instance) {
-        instance.reset(create("make a kernel", clCreateKernel, kernel.program, std::string(kernel.name).c_str()));
-    }
-    return instance.get();
+const Queue::Instance& Queue::instance_of(const KernelName& kernel) {
+    if (const auto found = kernels_.find(kernel); found != kernels_.end()) return found->second;
+    OwnedKernel made(create("make a kernel", clCreateKernel, kernel.program, std::string(kernel.name).c_str()));
+    const auto largest =
+        query<std::size_t>(clGetKernelWorkGroupInfo, made.get(), family_.device, CL_KERNEL_WORK_GROUP_SIZE);
+    const auto required = query<std::array<std::size_t, 3>>(clGetKernelWorkGroupInfo, made.get(), family_.device,
+                                                            CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+    return kernels_.emplace(kernel, Instance{std::move(made), largest, required[0] != 0}).first->second;
 }
 
 std::uint64_t Queue::local_bytes(const KernelName& kernel) {
     const std::lock_guard lock(launch_mutex_);
-    auto* const device = query<cl_device_id>(clGetCommandQueueInfo, get(), CL_QUEUE_DEVICE);
-    return query<cl_ulong>(clGetKernelWorkGroupInfo, instance_of(kernel), device, CL_KERNEL_LOCAL_MEM_SIZE);
+    return query<cl_ulong>(clGetKernelWorkGroupInfo, instance_of(kernel).kernel.get(), family_.device,
+                           CL_KERNEL_LOCAL_MEM_SIZE);
+}
+
+std::size_t Queue::largest_group(const KernelName& kernel) {
+    const std::lock_guard lock(launch_mutex_);
+    return instance_of(kernel).largest_group;
 }
 
 void Queue::launch(std::string_view stage, const KernelName& kernel, Launch size,
                    std::span<const KernelArgument> arguments) {
     if (size.groups.pixels() == 0) return;
     const std::lock_guard lock(launch_mutex_);
-    cl_kernel instance = instance_of(kernel);
+    const Instance& instance = instance_of(kernel);
     cl_uint index = 0;
-    for (const KernelArgument& argument : arguments) argument.set(instance, index++);
-    const std::array group{size.group_size.width, size.group_size.height, size.group_size.depth};
-    const std::array items{size.groups.width * group[0], size.groups.height * group[1], size.groups.depth * group[2]};
-    enqueue(stage, [&](cl_event* event) {
-        const auto launch_after = [&](cl_event earlier, cl_event* own) {
-            return clEnqueueNDRangeKernel(get(), instance, 3, nullptr, items.data(), group.data(),
-                                          earlier != nullptr ? 1 : 0, earlier != nullptr ? &earlier : nullptr, own);
-        };
-        if (order_ == nullptr) return launch_after(nullptr, event);
-        const std::lock_guard order_lock(order_->mutex);
-        OwnedEvent& last = order_->last_launches[{kernel.program, std::string(kernel.name)}];
-        cl_event own = nullptr;
-        if (const cl_int status = launch_after(last.get(), &own); status != CL_SUCCESS) return status;
-        last.reset(own);
-        if (event != nullptr) clRetainEvent(*event = own);
-        return clFlush(get());
-    });
+    for (const KernelArgument& argument : arguments) argument.set(instance.kernel.get(), index++);
+
+    const Extent& wanted = size.group_size;
+    constexpr std::size_t team = 32;
+    const Extent group =
+        instance.requires_size || wanted.pixels() <= team ? wanted : halved_to_fit(wanted, instance.largest_group);
+    const std::size_t most_groups = family_.watchdog.groups_per_launch(size.group_cycles, wanted.pixels());
+    const std::size_t groups_of_column = size.groups.height * size.groups.depth;
+    const std::size_t columns = std::clamp<std::size_t>(most_groups / groups_of_column, 1, size.groups.width);
+    for (std::size_t first = 0; first < size.groups.width; first += columns) {
+        const Extent items{std::min(columns, size.groups.width - first) * wanted.width,
+                           size.groups.height * wanted.height, size.groups.depth * wanted.depth};
+        enqueue(stage, [&](cl_event* event) {
+            return enqueue_part(kernel, instance.kernel.get(), first * wanted.width, items, group, event);
+        });
+        // A watchdog times all that the driver hands over together.
+        if (columns * groups_of_column > most_groups / 2) flush();
+    }
+}
+
+cl_int Queue::enqueue_part(const KernelName& name, cl_kernel kernel, std::size_t first_item, const Extent& items,
+                           const Extent& group, cl_event* event) {
+    const auto launch_after = [&](cl_event earlier, cl_event* own) {
+        const std::array<std::size_t, 3> offset{first_item};
+        const std::array global{items.width, items.height, items.depth};
+        const std::array local{group.width, group.height, group.depth};
+        return clEnqueueNDRangeKernel(get(), kernel, 3, first_item > 0 ? offset.data() : nullptr, global.data(),
+                                      local.data(), earlier != nullptr ? 1 : 0, earlier != nullptr ? &earlier : nullptr,
+                                      own);
+    };
+    if (!family_.order) return launch_after(nullptr, event);
+    const std::lock_guard lock(family_.order->mutex);
+    OwnedEvent& last = family_.order->last_launches[{name.program, std::string(name.name)}];
+    cl_event own = nullptr;
+    if (const cl_int status = launch_after(last.get(), &own); status != CL_SUCCESS) return status;
+    last.reset(own);
+    if (event != nullptr) clRetainEvent(*event = own);
+    return clFlush(get());
 }
 
 void Queue::zero(std::string_view stage, const Buffer& target, std::size_t bytes) {
@@ -134,7 +179,9 @@ void Queue::flush() {
 }
 
 void Queue::finish() {
-    check(clFinish(get()), "finish the queued work");
+    // What the main queue has lost may be another caller's work, which no retry brings back.
+    const cl_int status = clFinish(get());
+    is_main_ ? check(status, "finish the queued work") : check_repeatable(status, "finish the queued work");
 }
 
 std::vector<StageTime> Queue::take_times() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 #include <initializer_list>
@@ -9,6 +10,7 @@
 
 #include "device/memory_pool.hpp"
 #include "device/programs.hpp"
+#include "device/watchdog.hpp"
 
 namespace pelwave::detail {
 
@@ -30,15 +32,26 @@ private:
     std::size_t size_ = 0;
 };
 
+/// Work-groups that are larger than a team, and whose kernel requires no size, are halved until the driver takes them.
+/// Such a kernel must go by its global ids.
 struct Launch {
     Extent groups;
     Extent group_size;
+    std::uint64_t group_cycles = 0;
 
     Launch(Extent group_counts, Extent size) : groups(group_counts), group_size(size) {}
     Launch(std::size_t group_count, std::size_t size) : groups{group_count}, group_size{size} {}
 
     /// At least so many work-items, for kernels whose items work alone.
     static Launch covering(std::size_t items) { return {(items + 63) / 64, 64}; }
+
+    /// States about what a work-group costs, so that a watchdog may have the launch cut along x. The kernel must find
+    /// its work by `team_index()` or `get_global_id(0)`, which count on through the parts.
+    [[nodiscard]] Launch costing(std::uint64_t cycles_of_group) const {
+        Launch launch = *this;
+        launch.group_cycles = cycles_of_group;
+        return launch;
+    }
 };
 
 /// Rows that a transfer moves, and their places on the two sides, in bytes.
@@ -67,11 +80,25 @@ struct LaunchOrder {
     std::map<std::pair<cl_program, std::string>, OwnedEvent> last_launches;
 };
 
+/// What the queues of a device share.
+struct QueueFamily {
+    cl_device_id device;
+    Watchdog watchdog;
+    /// Null unless the driver needs it.
+    std::unique_ptr<LaunchOrder> order;
+    /// Raised when the driver finds no memory for a command.
+    std::atomic<bool> ran_out_of_memory = false;
+};
+
 /// An in-order queue. Nothing waits but `finish`, so host memory in a transfer must last until then.
 /// Every command belongs to a named stage; a queue that was made with profiling times them.
 class Queue {
 public:
-    Queue(OwnedQueue queue, bool timed, LaunchOrder* order) : queue_(std::move(queue)), timed_(timed), order_(order) {}
+    /// The main queue holds the work of any caller, and a side queue that of its one owner.
+    enum class Use { main, side, timed_side };
+
+    Queue(OwnedQueue queue, Use use, QueueFamily& family)
+        : queue_(std::move(queue)), is_main_(use == Use::main), timed_(use == Use::timed_side), family_(family) {}
 
     [[nodiscard]] cl_command_queue get() const { return queue_.get(); }
 
@@ -83,6 +110,9 @@ public:
     }
     /// What is left of the kernel's local memory after optimisation.
     std::uint64_t local_bytes(const KernelName& kernel);
+    /// The most work-items that the driver allows a work-group of this kernel.
+    std::size_t largest_group(const KernelName& kernel);
+    [[nodiscard]] const Watchdog& watchdog() const { return family_.watchdog; }
     void zero(std::string_view stage, const Buffer& target, std::size_t bytes);
     void copy(std::string_view stage, const Buffer& source, const Buffer& target, std::size_t bytes);
     void write(std::string_view stage, const void* source, const Buffer& target, const Rows& rows);
@@ -130,17 +160,29 @@ private:
         double host_seconds;
     };
 
+    struct Instance {
+        OwnedKernel kernel;
+        std::size_t largest_group;
+        bool requires_size;
+    };
+
     /// Under `launch_mutex_`.
-    cl_kernel instance_of(const KernelName& kernel);
+    const Instance& instance_of(const KernelName& kernel);
+    cl_int enqueue_part(const KernelName& name, cl_kernel kernel, std::size_t first_item, const Extent& items,
+                        const Extent& group, cl_event* event);
+
+    /// For work that can be done again in smaller pieces.
+    void check_repeatable(cl_int status, std::string_view action);
 
     template <typename Enqueue>
     void enqueue(std::string_view stage, Enqueue&& command);
 
     OwnedQueue queue_;
+    bool is_main_;
     bool timed_;
-    LaunchOrder* order_;
+    QueueFamily& family_;
     std::mutex launch_mutex_;
-    std::map<KernelName, OwnedKernel> kernels_;
+    std::map<KernelName, Instance> kernels_;
     std::vector<Record> records_;
 };
 

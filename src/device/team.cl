@@ -7,11 +7,19 @@
 #define LANES 32
 #endif
 
+// A TEAM_KERNEL declares a team. A GROUP_KERNEL has as many lanes, which meet only at barriers, so the compiler is free
+// to choose its SIMD width: forced to 32, Intel's spills hundreds of registers.
+#define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(LANES, 1, 1)))
 #ifdef TEAM_SUB_GROUPS
-#define TEAM_KERNEL __kernel __attribute__((reqd_work_group_size(LANES, 1, 1), intel_reqd_sub_group_size(LANES)))
+#define TEAM_KERNEL GROUP_KERNEL __attribute__((intel_reqd_sub_group_size(LANES)))
 #else
-#define TEAM_KERNEL __kernel __attribute__((reqd_work_group_size(LANES, 1, 1)))
+#define TEAM_KERNEL GROUP_KERNEL
 #endif
+
+// The work-group's index, counted through all the parts of a launch that is cut for a watchdog.
+INLINE uint team_index(void) {
+    return (uint)get_group_id(0) + (uint)get_global_offset(0) / LANES;
+}
 
 typedef struct {
     uint lane;

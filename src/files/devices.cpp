@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cstdlib>
 
 #include <pelwave/files.hpp>
@@ -11,13 +10,7 @@ bool names_all_devices(std::string_view name) {
 }
 
 std::vector<std::size_t> best_device_indices() {
-    const std::vector<DeviceInfo> all = Device::list();
-    const DeviceKind best = std::ranges::min_element(all, {}, &DeviceInfo::kind)->kind;
-    std::vector<std::size_t> indices;
-    for (std::size_t index = 0; index < all.size(); ++index) {
-        if (all[index].kind == best) indices.push_back(index);
-    }
-    return indices;
+    return Device::best_indices();
 }
 
 }  // namespace pelwave

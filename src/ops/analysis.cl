@@ -75,7 +75,7 @@ TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global
                          __global const long* restrict distances, __global LOW* lows, __global BAND* bands,
                          __global uint* range_fault) {
     DECLARE_TEAM(team);
-    const struct LevelTask task = tasks[first_task + get_group_id(0)];
+    const struct LevelTask task = tasks[first_task + team_index()];
     const struct LevelJob job = jobs[task.job];
     picture += start + (job.picture_number == 0 ? 0 : distances[job.picture_number] / (long)sizeof(SAMPLE));
     const int groups = group_count(&job, task);
@@ -112,7 +112,7 @@ TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global
                          __global const long* restrict distances, __global LOW* lows, __global BAND* bands,
                          __global uint* range_fault) {
     DECLARE_TEAM(team);
-    const struct LevelTask task = tasks[first_task + get_group_id(0)];
+    const struct LevelTask task = tasks[first_task + team_index()];
     const struct LevelJob job = jobs[task.job];
     picture += start + (job.picture_number == 0 ? 0 : distances[job.picture_number] / (long)sizeof(SAMPLE));
 

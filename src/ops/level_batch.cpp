@@ -10,6 +10,8 @@ namespace pelwave::detail {
 
 namespace {
 
+constexpr std::int64_t most_task_rows = 128;
+
 /// Synthesis only stores the low bits of a sample, so signed and unsigned pictures share its kernels.
 SampleType without_sign(SampleType type) {
     return size_of(type) == 1 ? SampleType::u8 : size_of(type) == 2 ? SampleType::u16 : SampleType::u32;
@@ -102,7 +104,8 @@ std::int32_t rows_per_task(const JobsByBuffer& jobs_by_buffer, std::int32_t widt
                 std::int64_t{divide_up(job.window.x1 - job.window.x0, width)} * (job.window.y1 - job.window.y0);
         }
     }
-    return static_cast<std::int32_t>(std::clamp<std::int64_t>(round_up(divide_up(strip_rows, teams), 2), 2, 128));
+    return static_cast<std::int32_t>(
+        std::clamp<std::int64_t>(round_up(divide_up(strip_rows, teams), 2), 2, most_task_rows));
 }
 
 void add_tasks(std::vector<LevelTask>& tasks, std::uint32_t job, const Area& window, std::int32_t width,
@@ -164,8 +167,9 @@ void LevelBatch::enqueue(Queue& queue, const LevelBuffers& buffers) {
             jobs_,          tasks_,        pass->first_task,
             picture.memory, start,         distances_->table_or(jobs_),
             buffers.lows,   buffers.bands, range_fault_ ? range_fault_->buffer() : jobs_};
+        const Launch teams(std::prev(end)->end_task - pass->first_task, team_size_);
         queue.launch(pass->kind.outermost ? "colour and finest level" : "coarser levels", pass->kernel,
-                     {std::prev(end)->end_task - pass->first_task, team_size_},
+                     teams.costing(most_task_rows * strip_width * pass->kind.components * cycles::of_sample),
                      std::span(arguments).first(range_fault_ ? 9 : 8));
         pass = end;
     }

@@ -60,7 +60,7 @@ TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
                             long start, __global const long* restrict distances, __global const LOW* lows,
                             __global const BAND* bands) {
     DECLARE_TEAM(team);
-    const struct LevelTask task = tasks[first_task + get_group_id(0)];
+    const struct LevelTask task = tasks[first_task + team_index()];
     const struct LevelJob job = jobs[task.job];
     picture += start + (job.picture_number == 0 ? 0 : distances[job.picture_number] / (long)sizeof(SAMPLE));
     const int groups = group_count(&job, task);
@@ -116,7 +116,7 @@ TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
                             long start, __global const long* restrict distances, __global const LOW* lows,
                             __global const BAND* bands) {
     DECLARE_TEAM(team);
-    const struct LevelTask task = tasks[first_task + get_group_id(0)];
+    const struct LevelTask task = tasks[first_task + team_index()];
     const struct LevelJob job = jobs[task.job];
     picture += start + (job.picture_number == 0 ? 0 : distances[job.picture_number] / (long)sizeof(SAMPLE));
 

@@ -27,6 +27,12 @@ pelwave::test::ScarceDriver::~ScarceDriver() {
 // The linker prefers these to the loader's.
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host_ptr, cl_int* errcode_ret) {
+    if (scarce_driver != nullptr && scarce_driver->refuses_at_once && (flags & CL_MEM_ALLOC_HOST_PTR) == 0 &&
+        scarce_driver->held + size > scarce_driver->most_in_all) {
+        ++scarce_driver->refusals;
+        *errcode_ret = CL_OUT_OF_RESOURCES;
+        return nullptr;
+    }
     cl_mem memory = real_function<decltype(clCreateBuffer)>(__func__)(context, flags, size, host_ptr, errcode_ret);
     if (scarce_driver != nullptr && (flags & CL_MEM_ALLOC_HOST_PTR) == 0) {
         scarce_driver->held += scarce_driver->objects[memory] = size;

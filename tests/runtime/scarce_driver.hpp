@@ -17,6 +17,8 @@ struct ScarceDriver {
 
     std::uint64_t most_in_all;
     std::uint64_t most_in_one_piece;
+    /// Like Rusticl, it then refuses to make the object.
+    bool refuses_at_once = false;
     std::map<cl_mem, std::uint64_t> objects;
     std::uint64_t held = 0;
     std::uint64_t most_held = 0;

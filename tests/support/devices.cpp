@@ -19,6 +19,8 @@ bool wants_sub_groups() {
 
 Device open_device(DeviceOptions options) {
     if (!options.cache_folder) options.cache_folder = "";
+    // Kernels that fall back to local memory would pass every other check.
+    if (!options.on_warning) options.on_warning = [](const std::string& warning) { ADD_FAILURE() << warning; };
     if (options.teamwork == Teamwork::automatic && wants_sub_groups()) {
         options.teamwork = Teamwork::sub_groups;
     }

@@ -1,4 +1,5 @@
-// Histograms of the coefficients' sizes in the picture, from every `row_stride`-th row. INDEX is short or int.
+// Histograms of the coefficients' sizes in the picture, from every `row_stride`-th row. INDEX is short or int,
+// and GROUP_SIZE a multiple of items_per_block.
 
 #include "codec/encode/magnitudes.h"
 
@@ -21,12 +22,12 @@ INLINE void count_quad(__local struct MagnitudeCounts* counts, const struct Coun
     if (largest != 0) atomic_inc(counts->quads + bin_of(largest, block->index_error));
 }
 
-__kernel __attribute__((reqd_work_group_size(counting_items, 1, 1))) void count_magnitudes(
+__kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void count_magnitudes(
     __global const struct CountedBlock* restrict blocks, uint block_count, uint row_stride,
     __global const INDEX* restrict indices, __global struct MagnitudeCounts* restrict results) {
     __local struct MagnitudeCounts counts;
     const uint item = get_local_id(0);
-    for (uint bin = item; bin < magnitude_bins; bin += counting_items) counts.samples[bin] = counts.quads[bin] = 0;
+    for (uint bin = item; bin < magnitude_bins; bin += GROUP_SIZE) counts.samples[bin] = counts.quads[bin] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (uint i = get_global_id(0) / items_per_block; i < block_count; i += get_global_size(0) / items_per_block) {
@@ -37,7 +38,7 @@ __kernel __attribute__((reqd_work_group_size(counting_items, 1, 1))) void count_
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint bin = item; bin < magnitude_bins; bin += counting_items) {
+    for (uint bin = item; bin < magnitude_bins; bin += GROUP_SIZE) {
         results[get_group_id(0)].samples[bin] = counts.samples[bin];
         results[get_group_id(0)].quads[bin] = counts.quads[bin];
     }

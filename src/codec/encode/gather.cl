@@ -18,17 +18,17 @@ INLINE void copy_bytes(__global const uchar* restrict source, ulong from, __glob
 }
 
 // A team for each piece.
-TEAM_KERNEL void gather(__global const struct Piece* restrict plan, __global const uchar* restrict blocks,
-                        __global uchar* restrict codestream) {
+GROUP_KERNEL void gather(__global const struct Piece* restrict plan, __global const uchar* restrict blocks,
+                         __global uchar* restrict codestream) {
     const struct Piece piece = plan[get_group_id(0)];
     __global const uchar* headers = (__global const uchar*)(plan + get_num_groups(0));
     copy_bytes(piece.is_header ? headers : blocks, piece.from, codestream, piece.to, piece.length);
 }
 
 // A team for each block that a piece can have.
-TEAM_KERNEL void gather_cleanups(__global const struct Piece* restrict plan, __global const uchar* restrict blocks,
-                                 __global const ulong* restrict starts, __global const ushort* restrict lengths,
-                                 __global uchar* restrict codestream) {
+GROUP_KERNEL void gather_cleanups(__global const struct Piece* restrict plan, __global const uchar* restrict blocks,
+                                  __global const ulong* restrict starts, __global const ushort* restrict lengths,
+                                  __global uchar* restrict codestream) {
     const struct Piece piece = plan[get_group_id(0) / blocks_in_piece];
     const uint block = get_group_id(0) % blocks_in_piece;
     if (piece.is_header && block == 0) {

@@ -61,12 +61,11 @@ double SizeModel::step_for(double bytes, double finest) const {
 MagnitudeCounter::MagnitudeCounter(DeviceState& device, const BlockBatch& batch, const std::vector<float>& index_errors,
                                    std::uint32_t row_stride)
     : device_(device),
-      kernel_{device.programs().get("codec/encode/count_magnitudes.cl",
-                                    fmt::format("-DINDEX={}", kernel_type(batch.index_type))),
-              "count_magnitudes"},
+      kernel_(device.sized_kernel("codec/encode/count_magnitudes.cl", "count_magnitudes",
+                                  fmt::format("-DINDEX={}", kernel_type(batch.index_type)), counting_items)),
       block_count_(static_cast<std::uint32_t>(batch.blocks.size())),
       row_stride_(row_stride),
-      groups_(std::min<std::size_t>(divide_up(block_count_, counting_items / +items_per_block),
+      groups_(std::min<std::size_t>(divide_up<std::size_t>(block_count_, kernel_.group_size / items_per_block),
                                     device.info().limits.compute_units)) {
     std::vector<CountedBlock> blocks;
     blocks.reserve(block_count_);
@@ -80,7 +79,7 @@ MagnitudeCounter::MagnitudeCounter(DeviceState& device, const BlockBatch& batch,
 
 void MagnitudeCounter::count(Queue& queue, const Buffer& indices, SizeModel& model) {
     device_.in_turn([&] {
-        queue.launch("count magnitudes", kernel_, {groups_, counting_items},
+        queue.launch("count magnitudes", kernel_.kernel, {groups_, kernel_.group_size},
                      {blocks_, block_count_, row_stride_, indices, counts_});
         queue.read("count magnitudes", counts_, host_counts_.data(), Rows::run(groups_ * sizeof(MagnitudeCounts)));
     });

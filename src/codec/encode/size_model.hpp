@@ -34,7 +34,7 @@ public:
 
 private:
     DeviceState& device_;
-    KernelName kernel_;
+    DeviceState::SizedKernel kernel_;
     std::uint32_t block_count_;
     std::uint32_t row_stride_;
     std::size_t groups_;

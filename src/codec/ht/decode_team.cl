@@ -80,7 +80,7 @@ TEAM_KERNEL void decode_team(__global const struct HtDecodeJob* restrict jobs, u
                              __global uint* restrict fault) {
     DECLARE_TEAM(team);
     __local uint ring[RING_WORDS];
-    const uint index = first_job + get_group_id(0);
+    const uint index = first_job + team_index();
     const struct HtDecodeJob job = jobs[index];
     const struct HtCleanup cleanup = cleanups[index];
     const int magsgn_length = read_magsgn_length(bytes + cleanup.offset, cleanup);

@@ -134,7 +134,7 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
     DECLARE_TEAM(team);
     __local uint4 memory[(MAGSGN_WORDS + VLC_WORDS + MEL_WORDS) / 4];
     __local uint* words = (__local uint*)memory;
-    const uint index = first_job + get_group_id(0);
+    const uint index = first_job + team_index();
     const struct HtEncodeJob job = jobs[index];
     __global uchar* segment = bytes + job.bytes;
 

@@ -64,7 +64,6 @@ public:
           cleanups_(workspace.buffer("HT cleanups")),
           host_cleanups_(workspace.pinned("HT cleanups")),
           refinements_(workspace.buffer("HT refinements")) {
-        DeviceState& device = device_;
         std::vector<HtDecodeJob> jobs;
         jobs.reserve(order_.size());
         std::uint64_t groups = 0;
@@ -76,15 +75,16 @@ public:
             groups += record_groups(block);
         }
         record_bytes_ = groups * record_group_bytes;
-        tables_ = device.kept<KeptHtDecodeTables>().buffer;
-        job_table_ = device.upload_table(jobs);
-        quads_kernel_ = ht_kernel(device, batch.index_type, "decode_quads.cl", "decode_quads",
-                                  fmt::format("-DGROUP_SIZE={}", quads_group_size));
+        tables_ = device_.kept<KeptHtDecodeTables>().buffer;
+        job_table_ = device_.upload_table(jobs);
+        quads_ = device_.sized_kernel("codec/ht/decode_quads.cl", "decode_quads", ht_defines(device_, batch.index_type),
+                                      quads_group_size);
         if (order_.team_jobs > 0) {
             team_kernel_ =
-                ht_kernel(device, batch.index_type, "decode_team.cl", "decode_team", fmt::format("-DSPANS={}", spans));
+                ht_kernel(device_, batch.index_type, "decode_team.cl", "decode_team", fmt::format("-DSPANS={}", spans));
         }
-        if (order_.solo_jobs() > 0) solo_kernel_ = ht_kernel(device, batch.index_type, "decode_solo.cl", "decode_solo");
+        if (order_.solo_jobs() > 0)
+            solo_kernel_ = ht_kernel(device_, batch.index_type, "decode_solo.cl", "decode_solo");
     }
 
     void prepare(const CodedBlocks& coded) override {
@@ -110,15 +110,16 @@ public:
     }
 
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
-        queue.launch("MEL and VLC", quads_kernel_,
-                     {divide_up(order_.blocks.size(), quads_group_size), quads_group_size},
+        const Launch quads(divide_up(order_.blocks.size(), quads_.group_size), quads_.group_size);
+        queue.launch("MEL and VLC", quads_.kernel, quads.costing(quads_.group_size * cycles::of_block),
                      {tables_, job_table_, order_.size(), cleanups_.get(), bytes, records_.get(), fault_.buffer()});
-        queue.launch("MagSgn", team_kernel_, {order_.team_jobs, device_.team_size()},
+        queue.launch("MagSgn", team_kernel_, order_.team_launch(device_),
                      {job_table_, 0U, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
-        queue.launch("MagSgn", solo_kernel_, {order_.solo_jobs(), 1},
+        queue.launch("MagSgn", solo_kernel_, order_.solo_launch(),
                      {job_table_, order_.team_jobs, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
         if (host_refinements_.empty()) return;
-        queue.launch("SigProp and MagRef", refine_kernel_, {host_refinements_.size(), 1},
+        queue.launch("SigProp and MagRef", refine_kernel_,
+                     Launch(host_refinements_.size(), 1).costing(cycles::of_solo_block),
                      {job_table_, cleanups_.get(), refinements_.get(), bytes, indices});
     }
 
@@ -159,7 +160,7 @@ private:
     BlockBatch batch_;
     JobOrder order_;
     const FaultFlag& fault_;
-    KernelName quads_kernel_;
+    DeviceState::SizedKernel quads_{};
     KernelName team_kernel_;
     KernelName solo_kernel_;
     KernelName refine_kernel_;

@@ -42,7 +42,6 @@ public:
           bytes_(workspace.buffer("coded blocks")),
           lengths_(workspace.buffer("HT lengths")),
           host_lengths_(workspace.pinned("HT lengths")) {
-        DeviceState& device = device_;
         jobs_.reserve(order_.size());
         for (const std::uint32_t index : order_.blocks) {
             const QuantisedBlock& block = batch.blocks[index];
@@ -50,10 +49,10 @@ public:
                              block.planes, block.dropped_planes, bands.empty() ? std::uint8_t{0} : bands[index]});
             capacity_ += jobs_.back().room;
         }
-        tables_ = device.kept<KeptHtEncodeTables>().buffer;
-        job_table_ = device.upload_table(jobs_);
+        tables_ = device_.kept<KeptHtEncodeTables>().buffer;
+        job_table_ = device_.upload_table(jobs_);
         const auto kernel = [&](std::string_view file, std::string_view name) {
-            return ht_kernel(device, batch.index_type, file, name, bands.empty() ? "" : "-DREQUANTISES");
+            return ht_kernel(device_, batch.index_type, file, name, bands.empty() ? "" : "-DREQUANTISES");
         };
         if (order_.team_jobs > 0) team_kernel_ = kernel("encode_team.cl", "encode_team");
         if (order_.solo_jobs() > 0) solo_kernel_ = kernel("encode_solo.cl", "encode_solo");
@@ -75,9 +74,9 @@ public:
         std::ranges::transform(steps_, host_scales, &CoarserStep::scale);
         device_.in_turn([&] {
             queue.write("upload steps", host_scales, scales, Rows::run(steps_.size() * sizeof(float)));
-            queue.launch("code blocks", team_kernel_, {order_.team_jobs, device_.team_size()},
+            queue.launch("code blocks", team_kernel_, order_.team_launch(device_),
                          {tables_, job_table_, 0U, indices, scales, bytes, lengths});
-            queue.launch("code blocks", solo_kernel_, {order_.solo_jobs(), 1},
+            queue.launch("code blocks", solo_kernel_, order_.solo_launch(),
                          {tables_, job_table_, order_.team_jobs, indices, scales, bytes, lengths});
             queue.read("read lengths", lengths, host_lengths, Rows::run(length_bytes()));
         });

@@ -29,13 +29,22 @@ struct JobOrder {
 
     [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(blocks.size()); }
     [[nodiscard]] std::uint32_t solo_jobs() const { return size() - team_jobs; }
+    [[nodiscard]] Launch team_launch(const DeviceState& device) const {
+        return Launch(team_jobs, device.team_size()).costing(cycles::of_block);
+    }
+    [[nodiscard]] Launch solo_launch() const { return Launch(solo_jobs(), 1).costing(cycles::of_solo_block); }
 };
+
+/// What every HT kernel is built with.
+inline std::string ht_defines(const DeviceState& device, SampleType index_type) {
+    if (index_type != SampleType::i16) require_long_loops(device.info(), "HT blocks of more than 15 bit-planes");
+    return fmt::format("-DINDEX_BITS={}", 8 * size_of(index_type));
+}
 
 inline KernelName ht_kernel(DeviceState& device, SampleType index_type, std::string_view file, std::string_view name,
                             std::string_view more_defines = {}) {
-    if (index_type != SampleType::i16) require_long_loops(device.info(), "HT blocks of more than 15 bit-planes");
     return {device.programs().get(fmt::format("codec/ht/{}", file),
-                                  fmt::format("-DINDEX_BITS={} {}", 8 * size_of(index_type), more_defines)),
+                                  fmt::format("{} {}", ht_defines(device, index_type), more_defines)),
             name};
 }
 

@@ -17,8 +17,8 @@ __kernel void decode_passes(__global const struct MqTables* restrict tables,
                             __global const struct MqRun* restrict runs, __global const uchar* restrict bytes,
                             __global CellState* scratch, __global uint* restrict fault) {
     DECLARE_CONTEXTS(contexts, tables);
-    const uint index = first_jobs[get_group_id(0)] + get_local_id(0);
-    if (index >= first_jobs[get_group_id(0) + 1]) return;
+    const uint index = first_jobs[team_index()] + get_local_id(0);
+    if (index >= first_jobs[team_index() + 1]) return;
     const struct MqDecodeJob job = jobs[index];
     const Walk walk = walk_of(&job.block, scratch);
     // The states, and the first plane.

@@ -5,14 +5,14 @@
 #include "codec/mq/passes.cl"
 
 // Work-group n takes the jobs from `first_jobs[n]` up to the next group's. Only terminated passes get their lengths.
-TEAM_KERNEL void encode_passes(__global const struct MqTables* restrict tables,
-                               __global const struct MqEncodeJob* restrict jobs,
-                               __global const uint* restrict first_jobs, uint measures, __global CellState* scratch,
-                               __global uchar* restrict bytes, __global struct MqPassEnd* restrict ends,
-                               __global struct MqPassMark* restrict marks) {
+GROUP_KERNEL void encode_passes(__global const struct MqTables* restrict tables,
+                                __global const struct MqEncodeJob* restrict jobs,
+                                __global const uint* restrict first_jobs, uint measures, __global CellState* scratch,
+                                __global uchar* restrict bytes, __global struct MqPassEnd* restrict ends,
+                                __global struct MqPassMark* restrict marks) {
     DECLARE_CONTEXTS(contexts, tables);
-    const uint index = first_jobs[get_group_id(0)] + get_local_id(0);
-    if (index >= first_jobs[get_group_id(0) + 1]) return;
+    const uint index = first_jobs[team_index()] + get_local_id(0);
+    if (index >= first_jobs[team_index() + 1]) return;
     const struct MqEncodeJob job = jobs[index];
     Walk walk = walk_of(&job.block, scratch);
     if (measures) walk.propagated = job.planes;

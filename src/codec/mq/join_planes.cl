@@ -20,9 +20,9 @@ INLINE INDEX16 indices_of(const struct MqDecodeJob* job, const Cells* cells, uin
     return CONVERT(INDEX16, (middles ^ -negative) + negative);
 }
 
-TEAM_KERNEL void join_planes(__global const struct MqDecodeJob* restrict jobs, __global CellState* restrict scratch,
-                             __global INDEX* restrict indices) {
-    const struct MqDecodeJob job = jobs[get_group_id(0)];
+GROUP_KERNEL void join_planes(__global const struct MqDecodeJob* restrict jobs, __global CellState* restrict scratch,
+                              __global INDEX* restrict indices) {
+    const struct MqDecodeJob job = jobs[team_index()];
     const Cells cells = cells_of(&job.block, scratch);
     for (uint cell = get_local_id(0); cell < cells.columns * cells.stripes; cell += LANES) {
         const uint column = cell % cells.columns, stripe = cell / cells.columns;

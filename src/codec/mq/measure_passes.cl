@@ -66,10 +66,10 @@ INLINE void add_gains(const struct MqEncodeJob* job, const Cells* cells, uint ce
     }
 }
 
-TEAM_KERNEL void measure_passes(__global const struct MqEncodeJob* restrict jobs, __global CellState* restrict scratch,
-                                __global const uchar* restrict bytes, __global const struct MqPassMark* restrict marks,
-                                __global struct MqPassEnd* ends) {
-    const struct MqEncodeJob job = jobs[get_group_id(0)];
+GROUP_KERNEL void measure_passes(__global const struct MqEncodeJob* restrict jobs, __global CellState* restrict scratch,
+                                 __global const uchar* restrict bytes, __global const struct MqPassMark* restrict marks,
+                                 __global struct MqPassEnd* ends) {
+    const struct MqEncodeJob job = jobs[team_index()];
     const Cells cells = cells_of(&job.block, scratch);
     const uint lane = get_local_id(0);
     __local int sums[3 * 64];

@@ -51,9 +51,11 @@ public:
 
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
         queue.launch(
-            "MQ passes", passes_kernel_, {first_jobs_.rows.size() - 1, device_.team_size()},
+            "MQ passes", passes_kernel_,
+            Launch(first_jobs_.rows.size() - 1, device_.team_size()).costing(cycles::of_mq_team),
             {tables_, jobs_.buffer(), first_jobs_.buffer(), runs_.buffer(), bytes, scratch_.get(), fault_.buffer()});
-        queue.launch("join bit-planes", join_kernel_, {jobs_.rows.size(), device_.team_size()},
+        queue.launch("join bit-planes", join_kernel_,
+                     Launch(jobs_.rows.size(), device_.team_size()).costing(cycles::of_block),
                      {jobs_.buffer(), scratch_.get(), indices});
     }
 

@@ -57,7 +57,8 @@ public:
         const Buffer& summaries = summaries_.reserve(summary_bytes());
         std::uint8_t* const host_summaries = host_summaries_.reserve(summary_bytes()).data();
         device_.in_turn([&] {
-            queue.launch("split into bit-planes", split_kernel_, {blocks_.size(), device_.team_size()},
+            queue.launch("split into bit-planes", split_kernel_,
+                         Launch(blocks_.size(), device_.team_size()).costing(cycles::of_block),
                          {place_table_, indices, scratch, summaries});
             queue.read("read lengths", summaries, host_summaries, Rows::run(summary_bytes()));
         });
@@ -146,11 +147,13 @@ private:
     void enqueue_jobs(Queue& queue) {
         jobs_.upload(queue);
         first_jobs_.upload(queue);
-        queue.launch("MQ passes", passes_kernel_, {first_jobs_.rows.size() - 1, device_.team_size()},
+        queue.launch("MQ passes", passes_kernel_,
+                     Launch(first_jobs_.rows.size() - 1, device_.team_size()).costing(cycles::of_mq_team),
                      {tables_, jobs_.buffer(), first_jobs_.buffer(), std::uint32_t{measures_}, scratch_.get(),
                       bytes_.get(), ends_.get(), marks_.get()});
         if (measures_) {
-            queue.launch("measure passes", measure_kernel_, {work_.size(), device_.team_size()},
+            queue.launch("measure passes", measure_kernel_,
+                         Launch(work_.size(), device_.team_size()).costing(4 * cycles::of_block),
                          {jobs_.buffer(), scratch_.get(), bytes_.get(), marks_.get(), ends_.get()});
         }
     }

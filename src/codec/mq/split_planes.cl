@@ -16,9 +16,9 @@ INLINE uint mask_of(MAGNITUDE16 values, uint bit) {
     return union_of((values >> (MAGNITUDE16)bit & (MAGNITUDE16)1) << (MAGNITUDE16)(SAMPLE_PLACES));
 }
 
-TEAM_KERNEL void split_planes(__global const struct MqBlock* restrict blocks, __global INDEX* restrict indices,
-                              __global CellState* restrict scratch, __global struct MqSummary* restrict summaries) {
-    const struct MqBlock block = blocks[get_group_id(0)];
+GROUP_KERNEL void split_planes(__global const struct MqBlock* restrict blocks, __global INDEX* restrict indices,
+                               __global CellState* restrict scratch, __global struct MqSummary* restrict summaries) {
+    const struct MqBlock block = blocks[team_index()];
     const Cells cells = cells_of(&block, scratch);
     const uint lane = get_local_id(0), cell_count = cells.columns * cells.stripes;
     __local struct MqSummary summary;
@@ -38,7 +38,7 @@ TEAM_KERNEL void split_planes(__global const struct MqBlock* restrict blocks, __
     for (uint i = lane; i < bordered_cells(block.width, block.height); i += LANES) cells.bordered[i] = empty;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-    if (lane == 0) summaries[get_group_id(0)] = summary;
+    if (lane == 0) summaries[team_index()] = summary;
     const uint planes = summary.planes;
     for (uint cell = lane; cell < cell_count && planes > block.dropped_planes && planes <= block.planes;
          cell += LANES) {

@@ -49,6 +49,24 @@ Extent group_size(const DeviceLimits& limits, bool is_one_row) {
     return {width, items / width};
 }
 
+/// Pixels read from a halo or footprint cost less than the first, since they are in the cache.
+std::uint64_t cycles_of_pixel(const CallOptions& options, const Region& region, std::span<const Window> windows) {
+    std::uint64_t reads = 1;
+    for (const int halo : options.halo) reads *= 1 + 2 * static_cast<std::uint64_t>(std::min(halo, 1024));
+    if (options.has_footprint) {
+        for (const Window& window : windows)
+            reads = std::max<std::uint64_t>(reads, extent_of(window.region).pixels() / extent_of(region).pixels());
+    }
+    return cycles::of_sample + reads * cycles::of_sample / 8;
+}
+
+bool share_memory(std::span<const Window> windows) {
+    return std::ranges::any_of(windows, [&](const Window& window) {
+        const auto is_same = [&](const Window& other) { return other.patch.memory == window.patch.memory; };
+        return std::ranges::count_if(windows, is_same) > 1;
+    });
+}
+
 /// The part of a region in which the larger picture has both pixels of every pair.
 Region in_whole_pairs(Region region, const ScaledInput& input, std::span<const Window> windows) {
     for (int axis = 0; axis < 2; ++axis) {
@@ -85,6 +103,18 @@ KernelCall::KernelCall(const PixelKernel& kernel, const std::vector<Argument>& a
 }
 
 void KernelCall::launch(const Region& region, std::span<const Window> windows) {
+    has_begun_piece_ = false;
+    try {
+        launch_in_fours(region, windows);
+    } catch (const Error& error) {
+        // A piece that lacks memory is done again, which would count some pixels twice, or change them twice in place.
+        if (error.kind() == ErrorKind::memory && has_begun_piece_ && (!results_.empty() || share_memory(windows)))
+            throw Error(ErrorKind::device, error.what());
+        throw;
+    }
+}
+
+void KernelCall::launch_in_fours(const Region& region, std::span<const Window> windows) {
     int planes = 1;
     for (const Window& window : windows) planes = std::max(planes, window.patch.shape.planes);
     if (planes <= 4) return launch_planes(region, windows, 0);
@@ -150,17 +180,28 @@ void KernelCall::launch_variant(const Variant& variant, const Region& region, st
             ? variant.run_rows()
             : std::clamp<std::size_t>(runs * size.height * size.depth / (4 * resident_items), variant.run_rows(), 64);
 
-    // NVIDIA's grids have at most 65535 groups along y and z, and the rows of a launch are whole runs.
+    const std::uint64_t group_cycles =
+        group.pixels() * variant.run() * rows_per_item * cycles_of_pixel(options_, region, windows);
+    const std::size_t columns = divide_up(runs, group.width);
+    const std::size_t bands =
+        std::max<std::size_t>(device.queue().watchdog().groups_per_launch(group_cycles, group.pixels()) / columns, 1);
+    const std::size_t band_rows = group.height * rows_per_item;
+
+    // NVIDIA's grids have at most 65535 groups along y and z, and the rows of a launch are whole runs of up to four.
     constexpr std::size_t most_groups = 65532;
-    for (std::size_t z = 0; z < size.depth; z += most_groups) {
-        for (std::size_t y = 0; y < size.height; y += most_groups * group.height) {
-            const std::size_t rows = std::min(most_groups * group.height, size.height - y);
+    const std::size_t most_rows =
+        std::min(most_groups * group.height, round_up<std::size_t>(std::min(bands, most_groups) * band_rows, 4));
+    const std::size_t most_slices = std::clamp<std::size_t>(bands / divide_up(size.height, band_rows), 1, most_groups);
+    for (std::size_t z = 0; z < size.depth; z += most_slices) {
+        for (std::size_t y = 0; y < size.height; y += most_rows) {
+            const std::size_t rows = std::min(most_rows, size.height - y);
             job.begin[1] = static_cast<std::int32_t>(region.y.begin + y);
             job.end[1] = static_cast<std::int32_t>(job.begin[1] + rows);
             job.begin[2] = static_cast<std::int32_t>(region.z.begin + z);
-            const Extent groups{divide_up(runs, group.width), divide_up(rows, group.height * rows_per_item),
-                                std::min(most_groups, size.depth - z)};
-            device.queue().launch(kernel_.signature().function, variant.name(), {groups, group}, arguments);
+            const Extent groups{columns, divide_up(rows, band_rows), std::min(most_slices, size.depth - z)};
+            device.queue().launch(kernel_.signature().function, variant.name(),
+                                  Launch(groups, group).costing(group_cycles), arguments);
+            has_begun_piece_ = true;
         }
     }
 }

@@ -40,6 +40,7 @@ private:
         Buffer table;
     };
 
+    void launch_in_fours(const Region& region, std::span<const Window> windows);
     void launch_planes(const Region& region, std::span<const Window> windows, int first_plane);
     void launch_variant(const Variant& variant, const Region& region, std::span<const Window> windows, int first_plane);
 
@@ -48,6 +49,8 @@ private:
     bool specialised_;
     std::vector<Numbers> numbers_;
     ReductionResults results_;
+    /// Whether a launch of the current piece has been queued.
+    bool has_begun_piece_ = false;
 };
 
 }  // namespace pelwave::detail

@@ -1,0 +1,20 @@
+# These programs have OpenCL functions of their own, which stand between the library and the driver.
+add_library(posing_driver OBJECT posed_devices.cpp posed_kernels.cpp posing_driver.cpp)
+set_target_properties(posing_driver PROPERTIES UNITY_BUILD ON)
+target_include_directories(posing_driver PUBLIC .. ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(posing_driver PUBLIC -O0)
+target_link_libraries(posing_driver PUBLIC pelwave::pelwave fmt::fmt ${CMAKE_DL_LIBS})
+
+file(GLOB driver_test_sources CONFIGURE_DEPENDS *_test.cpp ../support/*.cpp)
+add_test_program(pelwave_driver_tests ${driver_test_sources} ../runtime/scarce_driver.cpp)
+target_link_libraries(pelwave_driver_tests PRIVATE posing_driver)
+add_dependencies(pelwave_driver_tests pelwave_command)
+set(slow_driver_cases PosedWork.*:LargeHostLimits.*)
+add_test(NAME drivers COMMAND pelwave_driver_tests --gtest_filter=-${slow_driver_cases})
+add_test(NAME other_drivers COMMAND pelwave_driver_tests --gtest_filter=${slow_driver_cases})
+
+add_executable(record_programs record_programs.cpp)
+target_link_libraries(record_programs PRIVATE posing_driver)
+add_test(NAME offline_builds COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build_offline $<TARGET_FILE:record_programs>)
+set_tests_properties(offline_builds PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(other_drivers offline_builds PROPERTIES LABELS slow COST 400)
