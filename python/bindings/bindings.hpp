@@ -9,6 +9,7 @@ void bind_image(nb::module_& module);
 void bind_encoder(nb::module_& module);
 void bind_decoder(nb::module_& module);
 void bind_reader(nb::module_& module);
+void bind_transcoder(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_file_runs(nb::module_& module);
 void bind_operations(nb::module_& module);
@@ -33,14 +34,41 @@ Keywords take_selection(const nb::dict& given, Fields& fields) {
 /// The fields of a `pelwave.Info`.
 nb::dict describe_file(const FileInfo& file);
 
-/// A request is a tuple of a reader, a selection, and a target or whether a new one is on the device. A result is one
-/// of a new picture or None, the warnings, and an exception or None.
-nb::tuple run_request(Decoder& decoder, const DecodeOptions& options, nb::handle request);
-nb::list run_requests(Decoder& decoder, const DecodeOptions& options, const nb::list& requests,
-                      const nb::callable& listen);
+Metadata metadata_from(const nb::dict& given);
+nb::dict describe_metadata(const Metadata& metadata);
 
 /// An instance of the error's class in `pelwave.errors`.
 nb::object exception_of(const Error& error);
+
+/// None after a success. What a file object raised is passed on as it is.
+nb::object exception_in(const RequestResult& result);
+
+/// For the calls that raise: a list of what `take` makes of each result, the warnings, and None. If any failed, the
+/// third is the first such index with its exception.
+template <typename Result, typename Take>
+nb::tuple describe_results(std::vector<Result>& results, Take take) {
+    nb::list warnings;
+    for (std::size_t index = 0; index < results.size(); ++index) {
+        if (results[index].thrown)
+            return nb::make_tuple(nb::list(), nb::list(), nb::make_tuple(index, exception_in(results[index])));
+        for (const std::string& warning : results[index].warnings) warnings.append(text(warning));
+    }
+    return nb::make_tuple(list_of(results, take), warnings, nb::none());
+}
+
+/// Makes an `Error` from `work` the result's own.
+template <typename Work>
+void keep_error(RequestResult& result, Work work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        result.error = error;
+        result.thrown = std::current_exception();
+    }
+}
+
+/// An estimate of the work.
+double samples_in(const Reader& reader, const Selection& selection = {});
 
 template <typename Value>
 nb::object held(Value value) {

@@ -1,75 +1,141 @@
+#include <atomic>
+
+#include <nanobind/ndarray.h>
+
+#include <pelwave/parallel.hpp>
+
 #include "bindings.hpp"
+#include "listening.hpp"
 
 namespace pelwave::python {
 
 namespace {
 
-/// Kept until Python asks. A call's warnings come on its own thread.
-thread_local std::vector<std::string> kept_warnings;
-
 struct Decoding {
+    Device device;
     DecodeOptions options;
     Decoder decoder;
-
-    [[nodiscard]] Shape shape_of(const Source& file) const {
-        return decoded_shape(decoded_info(file, options), options.planar);
-    }
-
-    [[nodiscard]] Shape shape_in_batch(const std::vector<ByteSpan>& files, std::size_t index) const {
-        try {
-            return shape_of(MemorySource(files[index]));
-        } catch (const Error& error) {
-            throw Error(error.kind(), "picture " + std::to_string(index) + " of the batch: " + error.what());
-        }
-    }
 };
 
-void decode_into(const Held<Decoding>& self, nb::handle file, nb::handle target) {
+/// All that a call's work uses.
+struct DecodeCall {
+    DecodeCall(nb::handle self, nb::handle given)
+        : decoding(*nb::cast<const Held<Decoding>&>(self)), kept(nb::make_tuple(self, given)) {}
+
+    /// Of a picture to fill, or of the name of a kind of new one.
+    DecodeTarget target_of(nb::handle target) {
+        if (nb::isinstance<nb::str>(target)) {
+            const std::array<DecodeTarget, 3> kinds{NewHostImage(), NewImage(), NewPlanes()};
+            return kinds.at(Given{"a target", target}.index_among(std::array{"array", "image", "planes"}));
+        }
+        fills_callers_pictures = true;
+        return is_image(target) ? DecodeTarget(image_of(target)) : DecodeTarget(loans.writable_view(target));
+    }
+
+    /// Of a tuple of a reader, a selection and a target.
+    void add_request(nb::handle fields) {
+        Selection selection = selection_of(decoding.options);
+        take_selection(nb::cast<nb::dict>(fields[1]), selection).refuse_others();
+        requests.push_back({nb::cast<const Reader&>(fields[0]), std::move(selection), target_of(fields[2])});
+    }
+
+    Decoding& decoding;
+    nb::object kept;
     Loans loans;
-    const auto source = loans.source(file);
-    if (is_image(target)) return on_device([&, image = image_of(target)] { self->decoder.decode(*source, image); });
-    on_device([&, view = loans.writable_view(target)] { self->decoder.decode(*source, view); });
+    bool fills_callers_pictures = false;
+    std::vector<DecodeRequest> requests;
+    std::vector<DecodeResult> results;
+    std::atomic<double> done = 0;
+};
+
+/// Opening or closing one reader is too little work for a thread.
+void for_each_in_chunks(std::size_t count, const std::function<void(std::size_t)>& work) {
+    constexpr std::size_t chunk = 32;
+    parallel_for((count + chunk - 1) / chunk, [&](std::size_t part) {
+        for (std::size_t index = part * chunk; index < std::min(count, (part + 1) * chunk); ++index) work(index);
+    });
 }
 
-std::vector<ByteSpan> bytes_of_all(Loans& loans, const nb::list& files) {
-    std::vector<ByteSpan> all;
-    for (const nb::handle file : files) all.push_back(loans.bytes(file));
-    return all;
+Job job_of(const std::shared_ptr<DecodeCall>& call) {
+    const auto work = [call](const std::stop_token& stop) {
+        std::vector<DecodeRequest>& requests = call->requests;
+        call->results = call->decoding.decoder.run_batch(requests, {stop, [&](double share) { call->done = share; }});
+        for_each_in_chunks(requests.size(),
+                           [&](std::size_t index) { const Reader closed = std::move(requests[index].reader); });
+    };
+    return {work, call->fills_callers_pictures};
 }
 
-void decode_batch_into(const Held<Decoding>& self, const nb::list& given, const nb::list& targets) {
-    if (given.size() != targets.size()) {
-        throw Error(ErrorKind::argument, "there are " + std::to_string(given.size()) + " files, but " +
+/// A new array is its bytes, as an array that owns them, and their layout.
+nb::object new_picture(DecodeResult& result) {
+    if (result.image) return held(std::move(*result.image));
+    if (!result.planes.empty()) return list_of(result.planes, [](Image& plane) { return held(std::move(plane)); });
+    if (!result.host_image) return nb::none();
+    const HostImage& picture = *result.host_image;
+    const nb::capsule owner(new HostImage(picture), [](void* kept) noexcept { delete static_cast<HostImage*>(kept); });
+    const std::span bytes = picture.bytes();
+    return nb::make_tuple(nb::ndarray<nb::numpy, std::uint8_t>(bytes.data(), {bytes.size()}, owner),
+                          describe(picture.shape()));
+}
+
+nb::tuple describe_result(DecodeResult& result) {
+    return nb::make_tuple(new_picture(result), texts(result.warnings), exception_in(result));
+}
+
+/// Each file is a reader or bytes, and has its target.
+nb::tuple decode_all(nb::handle self, const nb::list& files, const nb::list& targets) {
+    if (files.size() != targets.size()) {
+        throw Error(ErrorKind::argument, "there are " + std::to_string(files.size()) + " files, but " +
                                              std::to_string(targets.size()) + " outputs");
     }
-    Loans loans;
-    const std::vector<ByteSpan> files = bytes_of_all(loans, given);
-    std::vector<Image> images;
-    std::vector<WritableView> views;
-    for (const nb::handle target : targets) {
-        if (is_image(target)) {
-            images.push_back(image_of(target));
-        } else {
-            views.push_back(loans.writable_view(target));
-        }
+    const std::size_t count = files.size();
+    const auto call = std::make_shared<DecodeCall>(self, files);
+    const DecodeOptions& options = call->decoding.options;
+    std::vector<std::optional<Reader>> readers(count);
+    std::vector<ByteSpan> contents(count);
+    double bytes = 0;
+    for (std::size_t index = 0; const nb::handle file : files) {
+        if (nb::isinstance<Reader>(file)) readers[index] = nb::cast<const Reader&>(file);
+        if (!readers[index]) contents[index] = call->loans.bytes(file);
+        bytes += static_cast<double>(contents[index++].size());
     }
-    if (views.empty()) return on_device([&] { self->decoder.decode_batch(files, images); });
-    if (!images.empty()) throw Error(ErrorKind::argument, "a batch has Images or arrays, not both");
-    on_device([&] { self->decoder.decode_batch(files, views); });
+    call->results.resize(count);
+    {
+        const WithoutGil release;
+        for_each_in_chunks(count, [&](std::size_t index) {
+            if (readers[index]) return;
+            keep_error(call->results[index],
+                       [&] { readers[index] = Reader(contents[index], {options.partial, options.limits}); });
+        });
+    }
+    if (count == 0 || !std::ranges::all_of(readers, [](const auto& reader) { return reader.has_value(); }))
+        return describe_results(call->results, new_picture);
+
+    call->requests.reserve(count);
+    for (std::size_t index = 0; const nb::handle target : targets)
+        call->requests.push_back({std::move(readers[index++]).value(), std::nullopt, call->target_of(target)});
+    // The first picture may be much smaller than the rest.
+    const double samples = samples_in(call->requests[0].reader, selection_of(options)) * static_cast<double>(count);
+    run_job(job_of(call), call->decoding.device, count > 1 ? std::max(samples, bytes) : samples);
+    return describe_results(call->results, new_picture);
 }
 
-nb::list held_images(std::vector<Image> images) {
-    return list_of(images, [](Image& image) { return held(std::move(image)); });
+nb::tuple run_request(nb::handle self, nb::handle request) {
+    const auto call = std::make_shared<DecodeCall>(self, request);
+    call->add_request(request);
+    run_job(job_of(call), call->decoding.device,
+            samples_in(call->requests[0].reader, call->requests[0].selection.value()));
+    return describe_result(call->results[0]);
 }
 
-nb::list batch_layouts(const Held<Decoding>& self, const nb::list& given) {
-    Loans loans;
-    const std::vector<ByteSpan> files = bytes_of_all(loans, given);
-    std::vector<Shape> shapes(files.size());
-    on_device([&] {
-        for (std::size_t i = 0; i < files.size(); ++i) shapes[i] = self->shape_in_batch(files, i);
-    });
-    return list_of(shapes, describe);
+/// `listen` hears the share that is done, and returns whether to stop.
+nb::list run_requests(nb::handle self, const nb::list& requests, const nb::callable& listen) {
+    const auto call = std::make_shared<DecodeCall>(self, requests);
+    for (const nb::handle request : requests) call->add_request(request);
+    Job job = job_of(call);
+    job.listen = [&] { return nb::cast<bool>(call_python(listen, nb::make_tuple(call->done.load()))); };
+    run_while_listening(std::move(job));
+    return list_of(call->results, describe_result);
 }
 
 }  // namespace
@@ -85,44 +151,13 @@ DecodeOptions decode_options(const nb::dict& given) {
 }
 
 void bind_decoder(nb::module_& module) {
-    using Self = const Held<Decoding>&;
     nb::class_<Held<Decoding>>(module, "Decoder")
-        .def("layout",
-             [](Self self, nb::handle file) {
-                 Loans loans;
-                 return describe(on_device([&, source = loans.source(file)] { return self->shape_of(*source); }));
-             })
-        .def("decode",
-             [](Self self, nb::handle file) {
-                 Loans loans;
-                 return held(on_device([&, source = loans.source(file)] { return self->decoder.decode(*source); }));
-             })
-        .def("decode_components",
-             [](Self self, nb::handle file) {
-                 Loans loans;
-                 return held_images(
-                     on_device([&, source = loans.source(file)] { return self->decoder.decode_components(*source); }));
-             })
-        .def("decode_batch",
-             [](Self self, const nb::list& given) {
-                 Loans loans;
-                 return held_images(
-                     on_device([&, files = bytes_of_all(loans, given)] { return self->decoder.decode_batch(files); }));
-             })
-        .def("batch_layouts", batch_layouts)
-        .def("decode_into", decode_into)
-        .def("decode_batch_into", decode_batch_into)
-        .def("run", [](Self self, nb::handle request) { return run_request(self->decoder, self->options, request); })
-        .def("run_batch",
-             [](Self self, const nb::list& requests, const nb::callable& listen) {
-                 return run_requests(self->decoder, self->options, requests, listen);
-             })
-        .def("take_warnings", [](Self) { return texts(std::exchange(kept_warnings, {})); });
-
+        .def("decode", decode_all)
+        .def("run", run_request)
+        .def("run_batch", run_requests);
     module.def("new_decoder", [](const Held<Device>& device, const nb::dict& given) {
-        DecodeOptions options = decode_options(given);
-        options.on_warning = [](const std::string& warning) { kept_warnings.push_back(warning); };
-        return held(Decoding{options, Decoder(*device, options)});
+        const DecodeOptions options = decode_options(given);
+        return held(Decoding{*device, options, Decoder(*device, options)});
     });
 }
 

@@ -15,6 +15,7 @@ DeviceOptions device_options(const nb::dict& given) {
         .take("teamwork", options.teamwork)
         .take("specialise_from_pixels", options.specialise_from_pixels)
         .refuse_others();
+    options.on_warning = keep_device_warning;
     return options;
 }
 
@@ -28,6 +29,8 @@ nb::dict describe_device(const DeviceInfo& info) {
     fields["memory_bytes"] = info.limits.memory_bytes;
     fields["compute_units"] = info.limits.compute_units;
     fields["extensions"] = texts(info.extensions);
+    fields["shares_host_memory"] = info.shares_host_memory;
+    fields["problem"] = text(info.problem);
     return fields;
 }
 

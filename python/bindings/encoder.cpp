@@ -1,4 +1,5 @@
 #include "bindings.hpp"
+#include "listening.hpp"
 
 namespace pelwave::python {
 
@@ -32,75 +33,73 @@ EncodeOptions encode_options(const nb::dict& given) {
         .take("fps", options.fps)
         .take("verify", options.verify)
         .take("frames_in_flight", options.frames_in_flight)
+        .take("input_colour", options.input_colour)
+        .take("reversible", options.reversible)
         .refuse_others();
     return options;
 }
 
 namespace {
 
-Metadata metadata_from(const nb::dict& given) {
+struct Encoding {
+    Device device;
+    Encoder encoder;
+};
+
+/// All that a call's work uses. `given` has the pictures' bits, their comment and the fields of their metadata.
+struct EncodeCall {
+    EncodeCall(nb::handle self, const nb::dict& given)
+        : encoding(*nb::cast<const Held<Encoding>&>(self)), kept(nb::borrow(self)), metadata(metadata_from(given)) {
+        std::vector<std::uint8_t> bytes;
+        Keywords(given).take("bits", bits).take("comment", bytes);
+        comment.assign(bytes.begin(), bytes.end());
+    }
+
+    /// As any variant or class that holds an image or a view.
+    template <typename Picture>
+    Picture borrow(nb::handle picture) {
+        const auto counted = [&](auto own) {
+            samples += static_cast<double>(own.shape().extent.pixels()) * own.shape().components();
+            return Picture(std::move(own));
+        };
+        if (!is_image(picture)) return counted(loans.view(picture, bits));
+        if (bits != 0) throw Error(ErrorKind::argument, "bits is for arrays; an Image has those of its format");
+        return counted(image_of(picture));
+    }
+
+    Encoding& encoding;
+    nb::object kept;
     Metadata metadata;
-    Keywords(given)
-        .take("colour_space", metadata.colour_space)
-        .take("icc_profile", metadata.icc_profile)
-        .take("alpha", metadata.alpha)
-        .take("resolution", metadata.resolution)
-        .take("xmp", metadata.xmp)
-        .take("exif", metadata.exif)
-        .take("geotiff", metadata.geotiff);
-    return metadata;
-}
-
-[[noreturn]] void refuse_bits() {
-    throw Error(ErrorKind::argument, "bits is for arrays; an Image has those of its format");
-}
-
-/// Returns the codestreams and their warnings.
-template <typename Picture>
-nb::tuple encode_all(Encoder& encoder, const std::vector<Picture>& pictures, const Metadata& metadata) {
-    std::vector<Codestream> results = on_device([&] {
-        if (pictures.size() == 1) return std::vector{encoder.encode(pictures[0], metadata)};
-        return encoder.encode_batch(pictures, metadata);
-    });
-    nb::list warnings;
-    for (const Codestream& coded : results) {
-        for (const std::string& warning : coded.report.warnings) warnings.append(text(warning));
-    }
-    return nb::make_tuple(list_of(results, [](Codestream& coded) { return held(std::move(coded)); }), warnings);
-}
-
-nb::tuple encode_pictures(const Held<Encoder>& encoder, const nb::list& pictures, nb::handle given_bits,
-                          const nb::dict& metadata) {
+    int bits = 0;
+    std::string comment;
     Loans loans;
-    std::vector<Image> images;
-    std::vector<HostView> views;
-    const int bits = value_of<int>("bits", given_bits);
-    for (const nb::handle picture : pictures) {
-        if (is_image(picture)) {
-            images.push_back(image_of(picture));
-        } else {
-            views.push_back(loans.view(picture, bits));
-        }
-    }
-    if (images.empty()) return encode_all(*encoder, views, metadata_from(metadata));
-    if (!views.empty()) throw Error(ErrorKind::argument, "a batch has Images or arrays, not both");
-    if (bits != 0) refuse_bits();
-    return encode_all(*encoder, images, metadata_from(metadata));
+    double samples = 0;
+    std::vector<EncodeRequest> requests;
+    std::vector<EncodeResult> results;
+};
+
+nb::tuple run_encode_call(const std::shared_ptr<EncodeCall>& call) {
+    const auto work = [call](const std::stop_token& stop) {
+        call->results = call->encoding.encoder.run_batch(call->requests, {stop});
+    };
+    run_job({work}, call->encoding.device, call->samples);
+    return describe_results(call->results, [](EncodeResult& result) { return held(std::move(result.codestream)); });
 }
 
-/// Returns the codestream and its warnings.
-nb::tuple encode_planes(const Held<Encoder>& encoder, const nb::list& planes, nb::handle given_bits,
-                        const nb::dict& given) {
-    Loans loans;
+nb::tuple encode_pictures(nb::handle self, const nb::list& pictures, const nb::dict& given) {
+    const auto call = std::make_shared<EncodeCall>(self, given);
+    call->requests.reserve(pictures.size());
+    for (const nb::handle picture : pictures)
+        call->requests.push_back({call->borrow<EncodeSource>(picture), call->metadata, call->comment});
+    return run_encode_call(call);
+}
+
+nb::tuple encode_planes(nb::handle self, const nb::list& planes, const nb::dict& given) {
+    const auto call = std::make_shared<EncodeCall>(self, given);
     Frame frame;
-    const int bits = value_of<int>("bits", given_bits);
-    for (const nb::handle plane : planes) {
-        if (is_image(plane) && bits != 0) refuse_bits();
-        frame.planes.push_back(is_image(plane) ? Input(image_of(plane)) : Input(loans.view(plane, bits)));
-    }
-    Codestream coded = on_device([&, metadata = metadata_from(given)] { return encoder->encode(frame, metadata); });
-    const nb::list warnings = texts(coded.report.warnings);
-    return nb::make_tuple(held(std::move(coded)), warnings);
+    for (const nb::handle plane : planes) frame.planes.push_back(call->borrow<Input>(plane));
+    call->requests.push_back({std::move(frame), call->metadata, call->comment});
+    return run_encode_call(call);
 }
 
 void bind_codestream(nb::module_& module) {
@@ -127,9 +126,9 @@ void bind_codestream(nb::module_& module) {
 
 void bind_encoder(nb::module_& module) {
     bind_codestream(module);
-    nb::class_<Held<Encoder>>(module, "Encoder").def("encode", encode_pictures).def("encode_planes", encode_planes);
+    nb::class_<Held<Encoding>>(module, "Encoder").def("encode", encode_pictures).def("encode_planes", encode_planes);
     module.def("new_encoder", [](const Held<Device>& device, const nb::dict& given) {
-        return held(Encoder(*device, encode_options(given)));
+        return held(Encoding{*device, Encoder(*device, encode_options(given))});
     });
     module.def("check_encode_options", [](const nb::dict& given) { validate(encode_options(given)); });
     module.def("profile_names", [] { return texts(profile_names()); });

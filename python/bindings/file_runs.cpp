@@ -78,6 +78,7 @@ FileOptions file_options(const nb::dict& given) {
         options.rate = parse_frame_rate(*rate).value_or(Ratio());
         if (!options.rate.is_known()) Given{"rate", given["rate"]}.refuse("above 0, such as 25, 29.97 or '30000/1001'");
     }
+    options.device_options.on_warning = keep_device_warning;
     if (given.contains("raw")) options.raw = raw_layout(nb::cast<nb::dict>(given["raw"]));
     for (const nb::handle device : given["devices"]) options.devices.push_back(*nb::cast<Held<Device>&>(device));
     return options;
@@ -90,34 +91,46 @@ struct News {
     std::vector<FileFailure> failures;
 };
 
-/// `listen` is called often with the news, and returns whether to stop.
-FileReport run_and_listen(const std::function<FileReport(const FileOptions&)>& run, FileOptions options,
-                          const nb::callable& listen) {
-    std::mutex mutex;
-    News waiting;
-    const auto post = [&](auto& list, auto item) {
+/// All that a run's work uses.
+struct FileRun {
+    template <typename Item>
+    void post(std::vector<Item>& list, Item item) {
         const std::lock_guard lock(mutex);
         list.push_back(std::move(item));
+    }
+
+    FileOptions options;
+    std::mutex mutex;
+    News waiting;
+    FileReport report;
+};
+
+/// `listen` is called often with the news, and returns whether to stop.
+FileReport run_and_listen(const std::function<FileReport(const FileOptions&)>& convert, FileOptions options,
+                          const nb::callable& listen) {
+    const auto shared = std::make_shared<FileRun>();
+    FileRun& run = *shared;
+    options.on_progress = [&run](const FileProgress& progress) { run.post(run.waiting.progress, progress); };
+    options.on_failure = [&run](const FileFailure& failure) { run.post(run.waiting.failures, failure); };
+    options.on_warning = [&run](const std::string& file, const std::string& warning) {
+        run.post(run.waiting.warnings, std::pair(file, warning));
     };
-    options.on_progress = [&](const FileProgress& progress) { post(waiting.progress, progress); };
-    options.on_failure = [&](const FileFailure& failure) { post(waiting.failures, failure); };
-    options.on_warning = [&](const std::string& file, const std::string& warning) {
-        post(waiting.warnings, std::pair(file, warning));
-    };
+    run.options = std::move(options);
     const auto tell_python = [&] {
-        std::unique_lock lock(mutex);
-        const News news = std::exchange(waiting, {});
+        std::unique_lock lock(run.mutex);
+        const News news = std::exchange(run.waiting, {});
         lock.unlock();
         const auto describe_warning = [](const auto& one) { return nb::make_tuple(text(one.first), text(one.second)); };
-        const nb::object answer =
-            listen(list_of(news.progress, describe_progress), list_of(news.warnings, describe_warning),
-                   list_of(news.failures, describe_failure));
-        return nb::cast<bool>(answer);
+        return nb::cast<bool>(call_python(
+            listen, nb::make_tuple(list_of(news.progress, describe_progress), list_of(news.warnings, describe_warning),
+                                   list_of(news.failures, describe_failure))));
     };
-    return run_while_listening(tell_python, [&](std::stop_token stop) {
-        options.stop = std::move(stop);
-        return run(options);
-    });
+    const auto work = [shared, convert](const std::stop_token& stop) {
+        shared->options.stop = stop;
+        shared->report = convert(shared->options);
+    };
+    run_while_listening({.work = work, .listen = tell_python});
+    return std::move(run.report);
 }
 
 /// `convert` is one of the library's three calls, in either of its overloads. Without an output, `input` lists pairs.
@@ -132,9 +145,9 @@ nb::dict convert_files(nb::handle input, nb::handle output, const CodecOptions& 
             const nb::list both = Given{"a pair", pair}.items("(input, output)", 2);
             pairs.push_back({value_of<Path>("an input", both[0]), value_of<Path>("an output", both[1])});
         }
-        run = [&, pairs = std::move(pairs)](const FileOptions& options) { return convert(pairs, codec, options); };
+        run = [codec, convert, pairs = std::move(pairs)](const FileOptions& options) { return convert(pairs, codec, options); };
     } else {
-        run = [&, pair = FilePair{value_of<Path>("the input", input), value_of<Path>("the output", output)}](
+        run = [codec, convert, pair = FilePair{value_of<Path>("the input", input), value_of<Path>("the output", output)}](
                   const FileOptions& options) { return convert(pair.input, pair.output, codec, options); };
     }
     return describe_report(run_and_listen(run, file_options(given), listen));

@@ -13,17 +13,8 @@ nb::tuple describe_box(const BoxInfo& box) {
     return nb::make_tuple(text(box.type), box.offset, box.bytes, box.depth, text(box.text));
 }
 
-nb::dict describe_metadata(const Metadata& metadata) {
-    const auto as_bytes = [](const std::vector<std::uint8_t>& bytes) { return nb::bytes(bytes.data(), bytes.size()); };
-    nb::dict fields;
-    fields["colour_space"] = name_of(metadata.colour_space);
-    fields["icc_profile"] = as_bytes(metadata.icc_profile);
-    fields["alpha"] = name_of(metadata.alpha);
-    if (metadata.resolution) fields["resolution"] = nb::make_tuple(metadata.resolution->x, metadata.resolution->y);
-    fields["xmp"] = text(metadata.xmp);
-    fields["exif"] = as_bytes(metadata.exif);
-    fields["geotiff"] = as_bytes(metadata.geotiff);
-    return fields;
+nb::tuple describe_mapping(const ChannelMapping& mapping) {
+    return nb::make_tuple(mapping.component, list_of(mapping.palette));
 }
 
 }  // namespace
@@ -60,6 +51,8 @@ nb::dict describe_file(const FileInfo& file) {
     fields["plt"] = file.plt;
     fields["comments"] = texts(file.comments);
     fields["warnings"] = texts(file.warnings);
+    fields["is_truncated"] = file.is_truncated;
+    fields["mapping"] = list_of(file.mapping, describe_mapping);
     return fields;
 }
 
@@ -70,47 +63,23 @@ nb::dict read_info(nb::handle file, const nb::dict& given, bool as_decoded) {
     const auto source = loans.source(file);
     const DecodeOptions options = decode_options(given);
     return describe_file([&] {
-        const nb::gil_scoped_release release;
-        return as_decoded ? decoded_info(*source, options) : inspect(*source, options.limits);
+        const WithoutGil release;
+        return as_decoded ? decoded_info(*source, options) : inspect(*source, options.limits, options.partial);
     }());
 }
 
-struct MemorySink final : Sink {
-    void write(ByteSpan more) override { bytes.insert(bytes.end(), more.begin(), more.end()); }
-
-    std::vector<std::uint8_t> bytes;
-};
-
-/// Returns the new file, unless it goes to a path, and the warnings.
-nb::tuple transcode_file(const Held<Device>& device, nb::handle file, const nb::dict& given) {
-    Loans loans;
-    const auto source = loans.source(file);
-    TranscodeOptions options;
-    std::optional<std::filesystem::path> path;
-    Keywords(given)
-        .take("path", path)
-        .take("coder", options.coder)
-        .take("in_boxes", options.in_boxes)
-        .take("limits", options.limits);
-    MemorySink memory;
-    const std::vector<std::string> warnings = on_device([&] {
-        if (!path) return transcode(*device, *source, memory, options);
-        FileSink sink(*path);
-        std::vector<std::string> lines = transcode(*device, *source, sink, options);
-        sink.commit();
-        return lines;
-    });
-    return nb::make_tuple(nb::bytes(memory.bytes.data(), memory.bytes.size()), texts(warnings));
-}
-
-void write_file(nb::handle given_path, nb::handle content) {
+/// Returns the warnings.
+nb::list write_file(nb::handle given_path, nb::handle content) {
     Loans loans;
     const auto path = value_of<std::filesystem::path>("the output", given_path);
     const ByteSpan bytes = loans.bytes(content);
-    const nb::gil_scoped_release release;
-    FileSink sink(path);
-    sink.write(bytes);
-    sink.commit();
+    return texts([&] {
+        const WithoutGil release;
+        FileSink sink(path);
+        sink.write(bytes);
+        sink.commit();
+        return sink.warnings();
+    }());
 }
 
 nb::bytes read_file(nb::handle path) {
@@ -119,7 +88,7 @@ nb::bytes read_file(nb::handle path) {
     if (!bytes.is_valid()) throw nb::python_error();
     auto* const data = reinterpret_cast<std::uint8_t*>(PyBytes_AsString(bytes.ptr()));
     {
-        const nb::gil_scoped_release release;
+        const WithoutGil release;
         file.read(0, {data, file.size()});
     }
     return bytes;
@@ -129,7 +98,6 @@ nb::bytes read_file(nb::handle path) {
 
 void bind_files(nb::module_& module) {
     module.def("info", read_info);
-    module.def("transcode", transcode_file);
     module.def("read_file", read_file);
     module.def("write_file", write_file);
 }

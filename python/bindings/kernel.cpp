@@ -10,9 +10,9 @@ namespace {
 Footprint footprint_of(nb::handle function) {
     if (function.is_none()) return {};
     return [function](const Region& outputs, std::size_t input) {
-        const nb::gil_scoped_acquire acquire;
+        const WithGil acquire;
         const auto pair = [](const Interval& interval) { return nb::make_tuple(interval.begin, interval.end); };
-        const nb::object answer = function(pair(outputs.x), pair(outputs.y), pair(outputs.z), input);
+        const nb::object answer = call_python(function, nb::make_tuple(pair(outputs.x), pair(outputs.y), pair(outputs.z), input));
         const nb::list axes = Given{"a footprint", answer}.items("three pairs, for x, y and z", 3);
         Region region;
         for (int axis = 0; axis < 3; ++axis) {

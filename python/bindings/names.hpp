@@ -18,7 +18,7 @@ template <> inline constexpr std::array names<Border>{"clamp", "zero", "mirror",
 template <> inline constexpr std::array names<ChromaSiting>{"left", "centre"};
 template <> inline constexpr std::array names<ColourMatrix>{"bt601", "bt709", "bt2020"};
 template <> inline constexpr std::array names<Colours>{"channels", "components", "srgb"};
-template <> inline constexpr std::array names<ColourSpace>{"unknown", "grey", "rgb", "sycc", "cmyk", "other"};
+template <> inline constexpr std::array names<ColourSpace>{"unknown", "grey", "rgb", "sycc", "cmyk", "other", "lab"};
 template <> inline constexpr std::array names<ColourTransform>{"reversible", "irreversible"};
 template <> inline constexpr std::array names<Container>{"bare", "jph", "jp2"};
 template <> inline constexpr std::array names<DeviceKind>{"gpu", "accelerator", "cpu", "other"};

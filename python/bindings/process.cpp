@@ -3,12 +3,27 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "values.hpp"
 
 namespace pelwave::python {
 
 namespace {
 
 std::atomic<bool> driver_is_inherited = false;
+
+struct DeviceWarnings {
+    std::mutex mutex;
+    std::vector<std::string> lines;
+};
+
+/// Never destroyed, since work may outlast the exit handlers.
+DeviceWarnings& device_warnings() {
+    static auto& warnings = *new DeviceWarnings;
+    return warnings;
+}
 
 }  // namespace
 
@@ -22,6 +37,18 @@ void claim_driver() {
     throw ForkError(
         "this process was forked after OpenCL had started, which no driver survives; start workers with spawn, as in "
         "multiprocessing.get_context('spawn')");
+}
+
+void keep_device_warning(const std::string& warning) {
+    const std::lock_guard lock(device_warnings().mutex);
+    device_warnings().lines.push_back(warning);
+}
+
+void issue_device_warnings() {
+    std::unique_lock lock(device_warnings().mutex);
+    const std::vector<std::string> lines = std::exchange(device_warnings().lines, {});
+    lock.unlock();
+    if (!lines.empty()) call_python(nb::module_::import_("pelwave.errors").attr("warn"), nb::make_tuple(texts(lines)));
 }
 
 }  // namespace pelwave::python

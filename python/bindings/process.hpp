@@ -2,14 +2,14 @@
 
 #include <memory>
 #include <stdexcept>
+#include <string>
+#include <type_traits>
 #include <utility>
 
-#include <nanobind/nanobind.h>
+#include "gil.hpp"
 
 // A driver's threads and locks do not survive a fork, so a forked child must never call one that its parent started.
 namespace pelwave::python {
-
-namespace nb = nanobind;
 
 struct ForkError : std::runtime_error {
     using std::runtime_error::runtime_error;
@@ -20,12 +20,26 @@ bool has_inherited_driver();
 /// Throws a ForkError where the driver is inherited.
 void claim_driver();
 
+/// For any thread. The next call that ends gives it to Python.
+void keep_device_warning(const std::string& warning);
+void issue_device_warnings();
+
 /// Does work that may call the driver, while other Python threads run.
 template <typename Work>
 auto on_device(Work&& work) {
     claim_driver();
-    const nb::gil_scoped_release release;
-    return work();
+    const auto run = [&] {
+        const WithoutGil release;
+        return work();
+    };
+    if constexpr (std::is_void_v<decltype(work())>) {
+        run();
+        issue_device_warnings();
+    } else {
+        auto result = run();
+        issue_device_warnings();
+        return result;
+    }
 }
 
 /// A value of the library that Python owns. A forked child can neither use it nor destroy it.
@@ -43,7 +57,7 @@ public:
 private:
     struct Release {
         void operator()(Value* value) const {
-            if (!has_inherited_driver()) delete value;
+            if (!has_inherited_driver() && !is_exiting_under_work()) delete value;
         }
     };
 

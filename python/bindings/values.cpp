@@ -14,6 +14,11 @@ std::string joined(std::span<const char* const> words) {
     return all;
 }
 
+std::string american(std::string name) {
+    if (const std::size_t start = name.find("colour"); start != name.npos) name.replace(start, 6, "color");
+    return name;
+}
+
 template <typename... Fields>
 void read_fields(Given given, const char* expected, Fields&... fields) {
     const nb::list items = given.items(expected, sizeof...(fields));
@@ -79,6 +84,14 @@ void read(Given given, Resolution& target) {
     read_fields(given, "(x, y)", target.x, target.y);
 }
 
+void read(Given given, ColourDescription& target) {
+    std::array<std::uint8_t, 3> codes{};
+    read_fields(given, "(primaries, transfer, matrix, full_range)", codes[0], codes[1], codes[2], target.full_range);
+    target.primaries = ColourPrimaries{codes[0]};
+    target.transfer = TransferCurve{codes[1]};
+    target.matrix = MatrixCoefficients{codes[2]};
+}
+
 void read(Given given, BlockStyle& target) {
     constexpr std::array styles{"bypass", "reset", "terminate", "causal", "predictable", "segmentation"};
     const std::array flags{&target.bypass,
@@ -110,11 +123,17 @@ void read(Given given, ParseLimits& target) {
 
 nb::object Keywords::find(const char* name) {
     known_.push_back(name);
-    return given_.get(name, nb::none());
+    nb::object value = given_.get(name, nb::none());
+    if (!value.is_none() || std::string_view(name).find("colour") == std::string_view::npos) return value;
+    return given_.get(american(name).c_str(), nb::none());
 }
 
 void Keywords::refuse_others() const {
-    for (const auto [key, value] : given_) static_cast<void>(Given{"an option", key}.index_among(known_));
+    for (const auto [key, value] : given_) {
+        const auto word = value_of<std::string>("an option", key);
+        const auto is_spelt_so = [&](const char* name) { return word == name || word == american(name); };
+        if (std::ranges::none_of(known_, is_spelt_so)) Given{"an option", key}.refuse("one of " + joined(known_));
+    }
 }
 
 nb::str text(std::string_view bytes) {

@@ -32,6 +32,7 @@ void read(Given given, Point& target);
 void read(Given given, Box& target);
 void read(Given given, ValueRange& target);
 void read(Given given, Resolution& target);
+void read(Given given, ColourDescription& target);
 void read(Given given, BlockStyle& target);
 void read(Given given, ParseLimits& target);
 
@@ -70,7 +71,7 @@ Value value_of(const char* name, nb::handle value) {
     return result;
 }
 
-/// Keyword arguments. One that is absent or None keeps its default.
+/// Keyword arguments. One that is absent or None keeps its default. "color" may stand for "colour" in a name.
 class Keywords {
 public:
     explicit Keywords(nb::dict given) : given_(std::move(given)) {}

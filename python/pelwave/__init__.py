@@ -33,7 +33,7 @@ from .errors import (
 )
 from .files import FileFailure, FileProgress, FileReport, RawLayout, decode_files, encode_files, transcode_files
 from .formats import Format
-from .headers import Info, Metadata, info, info_batch
+from .headers import ColourDescription, Info, Metadata, info, info_batch
 from .image import Image
 from .kernel import Counts, Kernel, Ranges, Sums
 from .operations import (
@@ -55,8 +55,11 @@ from .reader import Reader, Request, Result
 from .transforms import forward_wavelet, inverse_wavelet, rgb_to_video, rgb_to_yuv, video_to_rgb, yuv_to_rgb
 from .views import View
 
+ColorDescription = ColourDescription
+
 __all__ = [
-    "ArgumentError", "CancelledError", "Codestream", "CorruptError", "Counts", "CutShortError", "DecodeOptions",
+    "ArgumentError", "CancelledError", "Codestream", "ColorDescription", "ColourDescription", "CorruptError", "Counts",
+    "CutShortError", "DecodeOptions",
     "Decoder", "Device", "DeviceError", "DeviceInfo", "EncodeOptions", "Encoder", "Error", "FileError", "FileFailure",
     "FileProgress", "FileReport", "ForkError", "Format", "Image", "Info", "Kernel", "LimitError", "Metadata",
     "OutOfMemoryError", "PelwaveWarning", "Ranges", "RawLayout", "Reader", "Request", "Result", "Selection", "Sums",

@@ -11,20 +11,23 @@ from . import _core
 from ._core import Codestream
 from .coders import Decoder, Encoder, Pictures
 from .device import Device, default_device
-from .errors import ArgumentError, warn
+from .errors import ArgumentError, Locating, located, warn
 from .formats import Array
 from .headers import Metadata
 from .operands import Picture, Place, device_for
 from .options import Coder, DecodeOptions, EncodeOptions, File, Limits, Path
 from .reader import Request, Result
-from .sources import content_of, is_file_object
+from .sources import content_of, is_file_object, open_reader, plain
 
 FORMS: dict[str, EncodeOptions] = {
     ".jph": {"container": "jph", "coder": "ht"},
     ".jhc": {"container": "bare", "coder": "ht"},
     ".jp2": {"container": "jp2", "coder": "mq"},
+    ".jpx": {"container": "jp2", "coder": "mq"},
+    ".jpf": {"container": "jp2", "coder": "mq"},
     ".j2k": {"container": "bare", "coder": "mq"},
     ".j2c": {"container": "bare", "coder": "mq"},
+    ".jpc": {"container": "bare", "coder": "mq"},
 }
 
 
@@ -49,10 +52,16 @@ def _decoder(key: _CoderKey) -> Decoder:
     return Decoder(device=key.device, **key.options)
 
 
+@functools.lru_cache(maxsize=4)
+def _transcoder(key: _CoderKey) -> _core.Transcoder:
+    return _core.new_transcoder(key.device._handle, key.options)
+
+
 def release_coders() -> None:
     """Drops the kept coders, and with them their threads and buffers."""
     _encoder.cache_clear()
     _decoder.cache_clear()
+    _transcoder.cache_clear()
 
 
 def encode(
@@ -60,11 +69,13 @@ def encode(
     *,
     bits: int | None = None,
     metadata: Metadata | None = None,
+    comment: str | bytes | None = None,
     device: Device | None = None,
     **options: Unpack[EncodeOptions],
 ) -> Codestream:
     """Bare, lossless HTJ2K unless the options say otherwise. See `Encoder.encode`."""
-    return _encoder(_CoderKey.of(device_for([picture], device), options)).encode(picture, bits=bits, metadata=metadata)
+    encoder = _encoder(_CoderKey.of(device_for([picture], device), options))
+    return encoder.encode(picture, bits=bits, metadata=metadata, comment=comment)
 
 
 def encode_batch(
@@ -104,15 +115,17 @@ def save(
     *,
     bits: int | None = None,
     metadata: Metadata | None = None,
+    comment: str | bytes | None = None,
     device: Device | None = None,
     **options: Unpack[EncodeOptions],
 ) -> None:
     """Encodes in the form that the extension names. An earlier file is replaced only by a whole one."""
     form = FORMS.get(os.path.splitext(path)[1].lower())
     if form is None:
-        raise ArgumentError(f"{os.fspath(path)}: the name must end in one of {', '.join(FORMS)}")
-    chosen = form | options
-    _core.write_file(path, encode(picture, bits=bits, metadata=metadata, device=device, **chosen))
+        raise located(ArgumentError(f"the name must end in one of {', '.join(FORMS)}"), path)
+    coded = encode(picture, bits=bits, metadata=metadata, comment=comment, device=device, **(form | options))
+    with Locating(path):
+        warn(_core.write_file(plain(path), coded))
 
 
 @overload
@@ -171,6 +184,7 @@ def transcode(
     coder: Coder | None = None,
     in_boxes: bool | None = None,
     limits: Limits | None = None,
+    partial: bool | None = None,
     device: Device | None = None,
 ) -> bytes | None:
     """Codes the blocks anew, so that the samples stay identical. Returns the result, or writes it whole to `path`.
@@ -179,8 +193,12 @@ def transcode(
     """
     form = FORMS.get(os.path.splitext(path or "")[1].lower(), FORMS[".jph"])
     in_boxes = form["container"] != "bare" if in_boxes is None else in_boxes
-    options = {"path": path, "coder": coder or form["coder"], "in_boxes": in_boxes, "limits": limits}
-    content = content_of(file) if is_file_object(file) else file
-    result, warnings = _core.transcode((device or default_device())._handle, content, options)
+    with Locating(file):
+        reader = open_reader(content_of(file) if is_file_object(file) else file, {"limits": limits, "partial": partial})
+    options = {"coder": coder or form["coder"], "in_boxes": in_boxes}
+    transcoder = _transcoder(_CoderKey.of(device or default_device(), options))
+    result, warnings, error, is_outputs = transcoder.transcode(reader, plain(path))
+    if error is not None:
+        raise located(error, path if is_outputs else file)
     warn(warnings)
     return result if path is None else None

@@ -11,14 +11,14 @@ import numpy as np
 from . import _core
 from ._core import Codestream
 from .device import Device, default_device
-from .errors import ArgumentError, warn
-from .formats import Array, Layout
+from .errors import ArgumentError, Locating, located, warn
+from .formats import Array
 from .headers import Metadata
 from .image import Image
 from .operands import Picture, Place, Targets, source, unchecked
 from .options import DecodeOptions, EncodeOptions, File
-from .reader import Reader, Request, Result
-from .sources import content_of, is_file_object
+from .reader import Request, Result, new_picture
+from .sources import content_of, is_file_object, open_reader
 from .views import View
 
 Pictures = TypeVar("Pictures", bound=Sequence[Picture] | Array)
@@ -32,12 +32,32 @@ def _listed(items: Iterable[Any], what: str) -> list[Any]:
     return list(items)
 
 
-def _contents(files: Iterable[File]) -> list[Any]:
-    listed = _listed(files, "files")
+def _contents(files: list[Any]) -> list[Any]:
+    """Paths are read whole, since a large batch could not keep them all open."""
     # Asking an abstract class about each file would take a good part of a small picture's time.
-    samples = dict(zip(map(type, listed), listed, strict=True))
+    samples = dict(zip(map(type, files), files, strict=True))
     unread = {kind for kind, file in samples.items() if issubclass(kind, str | os.PathLike) or is_file_object(file)}
-    return [content_of(file) if type(file) in unread else file for file in listed] if unread else listed
+    contents = list(files)
+    for index, file in enumerate(files if unread else []):
+        if type(file) in unread:
+            with Locating(file, index):
+                contents[index] = content_of(file)
+    return contents
+
+
+def _results_in(outcome: "_core._Outcome", files: Sequence[object] = (), is_batch: bool = False) -> list[Any]:
+    """Raises the first failure, or issues the warnings."""
+    results, warnings, failure = outcome
+    if failure is not None:
+        index, error = failure
+        raise located(error, files[index] if files else None, index if is_batch else None)
+    warn(warnings)
+    return results
+
+
+def _settings(bits: int | None, metadata: Metadata | None, comment: str | bytes | None = None) -> dict[str, Any]:
+    coded_comment = comment.encode() if isinstance(comment, str) else comment
+    return {**(vars(metadata) if metadata else {}), "bits": bits, "comment": coded_comment}
 
 
 class Encoder:
@@ -47,31 +67,41 @@ class Encoder:
         self.device = device or default_device()
         self._handle = _core.new_encoder(self.device._handle, options)
 
-    def encode(self, picture: Picture, *, bits: int | None = None, metadata: Metadata | None = None) -> Codestream:
-        """`bits` counts the significant low bits of an array's integers; by default all."""
-        return self.encode_batch([picture], bits=bits, metadata=metadata)[0]
+    def _encode(self, pictures: list[Any], settings: dict[str, Any], is_batch: bool) -> list[Codestream]:
+        with suppress(BufferError):
+            return _results_in(self._handle.encode(unchecked(pictures), settings), is_batch=is_batch)
+        handles = []
+        for index, picture in enumerate(pictures):
+            with Locating(None, index if is_batch else None):
+                handles.append(source(picture))
+        return _results_in(self._handle.encode(handles, settings), is_batch=is_batch)
+
+    def encode(
+        self,
+        picture: Picture,
+        *,
+        bits: int | None = None,
+        metadata: Metadata | None = None,
+        comment: str | bytes | None = None,
+    ) -> Codestream:
+        """`bits` counts the significant low bits of an array's integers; by default all.
+
+        `comment` goes into the main header, a string as UTF-8.
+        """
+        return self._encode([picture], _settings(bits, metadata, comment), is_batch=False)[0]
 
     def encode_batch(
         self, pictures: Iterable[Picture] | Array, *, bits: int | None = None, metadata: Metadata | None = None
     ) -> list[Codestream]:
         """The fastest way for many pictures: a list, or an array whose first axis counts them."""
-        listed = _listed(pictures, "pictures")
-        settings = bits or 0, vars(metadata) if metadata else {}
-        results = None
-        with suppress(BufferError):
-            results = self._handle.encode(unchecked(listed), *settings)
-        coded, warnings = results or self._handle.encode([source(picture) for picture in listed], *settings)
-        warn(warnings)
-        return coded
+        return self._encode(_listed(pictures, "pictures"), _settings(bits, metadata), is_batch=True)
 
     def encode_planes(
         self, planes: Iterable[Picture], *, bits: int | None = None, metadata: Metadata | None = None
     ) -> Codestream:
         """One picture from planes that each have their own size, such as those of 4:2:0. The first is the largest."""
         handles = [source(plane) for plane in planes]
-        coded, warnings = self._handle.encode_planes(handles, bits or 0, vars(metadata) if metadata else {})
-        warn(warnings)
-        return coded
+        return cast(Codestream, _results_in(self._handle.encode_planes(handles, _settings(bits, metadata)))[0])
 
 
 class Decoder:
@@ -80,7 +110,7 @@ class Decoder:
     def __init__(self, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> None:
         self.device = device or default_device()
         self._handle = _core.new_decoder(self.device._handle, options)
-        self._partial, self._limits = options.get("partial"), options.get("limits")
+        self._reader_options = {"partial": options.get("partial"), "limits": options.get("limits")}
 
     def run(self, request: Request) -> Result:
         """A fault of the file or the target is the result's error, and is not raised."""
@@ -114,18 +144,16 @@ class Decoder:
             for (request, _, targets), result in zip(prepared, results, strict=True)
         ]
 
-    def _decode_file_object(self, file: File, out: Picture | None, on_device: bool = False) -> Any:
-        reader = Reader(file, partial=self._partial, limits=self._limits)
-        return self.run(Request(reader, out, on_device=on_device)).get()
+    def _decode(self, file: File, target: "_core._Target") -> Any:
+        is_unread = isinstance(file, str | os.PathLike) or is_file_object(file)
+        opened = open_reader(file, self._reader_options) if is_unread else file
+        [made] = _results_in(self._handle.decode([opened], [target]), [file])
+        return None if made is None else new_picture(made, self.device)
 
-    def _call(self, method: Any, *arguments: object) -> Any:
-        try:
-            result = method(*arguments)
-        finally:
-            # Those of a failed call must not wait for the next.
-            warnings = self._handle.take_warnings()
-        warn(warnings)
-        return result
+    def _decode_new(self, files: Iterable[File], kind: "_core._Target") -> list[Any]:
+        listed = _listed(files, "files")
+        results = _results_in(self._handle.decode(_contents(listed), [kind] * len(listed)), listed, is_batch=True)
+        return [new_picture(made, self.device) for made in results]
 
     @overload
     def decode(self, file: File, out: None = None) -> Array: ...
@@ -133,12 +161,10 @@ class Decoder:
     def decode(self, file: File, out: Place) -> Place: ...
     def decode(self, file: File, out: Picture | None = None) -> Picture:
         """Gives a new array, or fills `out`, which has the picture's shape, and its type or a wider one."""
-        if is_file_object(file):
-            return cast(Picture, self._decode_file_object(file, out))
         if out is None:
-            out = Layout.from_fields(self._handle.layout(file)).empty()
+            return cast(Array, self._decode(file, "array"))
         targets = Targets([out])
-        self._call(self._handle.decode_into, file, targets.handles[0])
+        self._decode(file, targets.handles[0])
         targets.write_back()
         return out
 
@@ -150,29 +176,26 @@ class Decoder:
         self, files: Iterable[File], out: Sequence[Picture] | Array | None = None
     ) -> Sequence[Picture] | Array:
         """The fastest way for many files. `out` is a list of pictures, or an array whose first axis counts them."""
-        contents = _contents(files)
         if out is None:
-            out = [Layout.from_fields(fields).empty() for fields in self._handle.batch_layouts(contents)]
-        listed = _listed(out, "pictures")
+            return self._decode_new(files, "array")
+        listed, pictures = _listed(files, "files"), _listed(out, "pictures")
+        contents = _contents(listed)
         with suppress(BufferError):
-            self._call(self._handle.decode_batch_into, contents, unchecked(listed))
+            _results_in(self._handle.decode(contents, unchecked(pictures)), listed, is_batch=True)
             return out
-        targets = Targets(listed)
-        self._call(self._handle.decode_batch_into, contents, targets.handles)
+        targets = Targets(pictures)
+        _results_in(self._handle.decode(contents, targets.handles), listed, is_batch=True)
         targets.write_back()
         return out
 
     def decode_image(self, file: File) -> Image:
         """Leaves the picture on the device."""
-        if is_file_object(file):
-            return cast(Image, self._decode_file_object(file, None, on_device=True))
-        return Image._of(self._call(self._handle.decode, file), self.device)
+        return cast(Image, self._decode(file, "image"))
 
     def decode_images(self, files: Iterable[File]) -> list[Image]:
         """A batch that stays on the device."""
-        return [Image._of(image, self.device) for image in self._call(self._handle.decode_batch, _contents(files))]
+        return self._decode_new(files, "image")
 
     def decode_components(self, file: File) -> list[Array]:
         """An array for each component, at its own size, depth and sign."""
-        images = self._call(self._handle.decode_components, content_of(file) if is_file_object(file) else file)
-        return [Image._of(image, self.device).numpy() for image in images]
+        return [image.numpy() for image in self._decode(file, "planes")]

@@ -32,6 +32,9 @@ class DeviceInfo:
     memory_bytes: int
     compute_units: int
     extensions: list[str]
+    shares_host_memory: bool = False
+    problem: str = ""
+    """Why the device cannot be used; empty if it can."""
 
 
 class MemoryUse(NamedTuple):
@@ -44,7 +47,7 @@ class Device:
     """An OpenCL device with its queue, memory pools and built kernels. Any thread may use it.
 
     `which` is an index in `Device.list()` or a part of a name. By default it is what $PELWAVE_DEVICE names, else the
-    largest GPU, else whatever there is.
+    largest GPU with its own memory, an integrated one, or whatever there is.
     """
 
     def __init__(self, which: int | str | None = None, **options: Unpack[DeviceOptions]) -> None:

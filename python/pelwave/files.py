@@ -10,8 +10,9 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from . import _core
 from .device import Device, default_device
-from .errors import ArgumentError, Error, warn
+from .errors import ArgumentError, Error, path_of, warn
 from .options import Coder, DecodeOptions, EncodeOptions, Limits, Path, Size
+from .sources import plain
 
 Pairs = Iterable[tuple[Path, Path]]
 """Inputs of one frame each, with their outputs, which all have one extension."""
@@ -111,6 +112,12 @@ class DecodeFileOptions(FileOptions, DecodeOptions, total=False):
     pass
 
 
+def _note_file(error: Error, names: Iterable[object]) -> None:
+    """The library starts its message with the name of the file at fault."""
+    paths = filter(None, map(path_of, names))
+    error.filename = error.filename or next((path for path in paths if str(error).startswith(f"{path}: ")), None)
+
+
 class _Listener:
     """Passes a run's news on to the caller, on the caller's thread."""
 
@@ -128,8 +135,10 @@ class _Listener:
             self.times_given[warning] += 1
             if self.times_given[warning] <= 3:
                 warn(self.warnings[-1:])
-        for fields in failures:
-            self.failures.append(FileFailure(*fields))
+        for input, output, error in failures:
+            _note_file(error, [output, input])
+            error.filename = error.filename or input
+            self.failures.append(FileFailure(input, output, error))
             if self.on_failure is not None:
                 self.on_failure(self.failures[-1])
         if self.on_progress is not None:
@@ -168,7 +177,11 @@ def _run(
     own = {name: options.get(name) for name in ("to", "skip_existing", "start_number", "jobs", "coder")}
     own |= further | _device_fields(options.get("device")) | {"rate": None if rate is None else str(rate)}
     listener = _Listener(options)
-    fields = convert(input, output, codec, own, listener)
+    try:
+        fields = convert(plain(input), plain(output), codec, own, listener)
+    except Error as error:
+        _note_file(error, [input, output])
+        raise
     return FileReport(failures=listener.failures, warnings=listener.warnings, **fields)
 
 

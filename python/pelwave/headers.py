@@ -1,28 +1,47 @@
 """What a file's headers say. Reading them needs no device."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Unpack
 
 import numpy as np
 
 from . import _core
-from .errors import UnsupportedError
+from .errors import Locating, UnsupportedError
 from .options import Container, DecodeOptions, File, Order, Selection, Size
-from .sources import is_file_object, open_reader
+from .sources import is_file_object, open_reader, plain
+
+
+class ColourDescription(NamedTuple):
+    """What the values of the colour components mean, as code points of ITU-T H.273. 2 is "unspecified"."""
+
+    primaries: int = 2
+    transfer: int = 2
+    matrix: int = 0
+    """0 is RGB or XYZ, and the others make Y'CbCr."""
+    full_range: bool = True
 
 
 @dataclass(frozen=True)
 class Metadata:
     """What boxes carry beside the samples. The resolution is in pixels per metre, across and down."""
 
-    colour_space: Literal["unknown", "grey", "rgb", "sycc", "cmyk", "other"] = "unknown"
+    colour_space: Literal["unknown", "grey", "rgb", "sycc", "cmyk", "other", "lab"] = "unknown"
     icc_profile: bytes = b""
     alpha: Literal["none", "straight", "premultiplied"] = "none"
     resolution: tuple[float, float] | None = None
     xmp: str = ""
     exif: bytes = b""
     geotiff: bytes = b""
+    colour: ColourDescription | None = None
+    gml: str = ""
+    """The georeferencing as GMLJP2 states it."""
+    unread: tuple[str, ...] = ()
+    """The names of what else the source holds. Whatever writes a file warns that these are lost."""
+
+    @property
+    def color(self) -> ColourDescription | None:
+        return self.colour
 
 
 class Component(NamedTuple):
@@ -36,6 +55,12 @@ class Component(NamedTuple):
     def dtype(self) -> np.dtype[Any]:
         kind = "f" if self.is_float else "i" if self.is_signed else "u"
         return np.dtype(f"{kind}{1 if self.bits <= 8 else 2 if self.bits <= 16 else 4}")
+
+
+class ChannelMapping(NamedTuple):
+    component: int
+    palette: list[int]
+    """The channel's value for each of the component's. Without any, the two are the same."""
 
 
 class Box(NamedTuple):
@@ -80,12 +105,19 @@ class Info:
     plt: bool
     comments: list[str]
     warnings: list[str]
+    is_truncated: bool = False
+    """Only `partial` accepts such a file."""
+    mapping: list[ChannelMapping] = field(default_factory=list)
+    """Where each of the file's channels comes from."""
 
     @staticmethod
     def _of(fields: dict[str, Any]) -> "Info":
         for name in ("components", "channels"):
             fields[name] = [Component(*row) for row in fields[name]]
         fields["boxes"] = [Box(*row) for row in fields["boxes"]]
+        fields["mapping"] = [ChannelMapping(*row) for row in fields["mapping"]]
+        if colour := fields["metadata"].get("colour"):
+            fields["metadata"]["colour"] = ColourDescription(*colour)
         fields["metadata"] = Metadata(**fields["metadata"])
         return Info(**fields)
 
@@ -116,13 +148,17 @@ class Info:
 
 def info(file: File, **options: Unpack[DecodeOptions]) -> Info:
     """With options, the size, channels and metadata are those that decoding with them gives."""
-    as_decoded = bool(options.keys() - {"limits"})
-    if not is_file_object(file):
-        return Info._of(_core.info(file, options, as_decoded))
-    selection = {name: value for name, value in options.items() if name in Selection.__annotations__}
-    reader = open_reader(file, options)
-    return Info._of(reader.info(selection) if as_decoded else reader.header())
+    with Locating(file):
+        if not is_file_object(file):
+            return Info._of(_core.info(plain(file), options, bool(options.keys() - {"limits", "partial"})))
+        selection = {name: value for name, value in options.items() if name in Selection.__annotations__}
+        reader = open_reader(file, options)
+        return Info._of(reader.info(selection) if options.keys() - {"limits"} else reader.header())
 
 
 def info_batch(files: Iterable[File], **options: Unpack[DecodeOptions]) -> list[Info]:
-    return [info(file, **options) for file in files]
+    headers = []
+    for index, file in enumerate(files):
+        with Locating(file, index):
+            headers.append(info(file, **options))
+    return headers

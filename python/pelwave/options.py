@@ -1,6 +1,6 @@
 """The codec's keyword arguments. docs/encoding.md and docs/decoding.md say what each does.
 
-Sizes are (width, height). An option that is None keeps its default.
+Sizes are (width, height). An option that is None keeps its default. "color" may stand for "colour".
 """
 
 import os
@@ -26,6 +26,7 @@ File = Path | bytes | bytearray | memoryview | Codestream | Array | FileObject
 """A path, the content, or an open file."""
 
 Coder = Literal["ht", "mq"]
+Colours = Literal["channels", "components", "srgb"]
 Container = Literal["bare", "jph", "jp2"]
 Order = Literal["LRCP", "RLCP", "RPCL", "PCRL", "CPRL"]
 
@@ -48,6 +49,7 @@ class EncodeOptions(TypedDict, total=False):
     order: Order | None
     tile_parts: Literal["tile", "resolution", "layer", "component"] | None
     colour_transform: bool | None
+    color_transform: bool | None
     tlm: bool | None
     plt: bool | None
     sop: bool | None
@@ -55,6 +57,9 @@ class EncodeOptions(TypedDict, total=False):
     fps: float | None
     verify: bool | None
     frames_in_flight: int | None
+    input_colour: str | None
+    input_color: str | None
+    reversible: bool | None
 
 
 class Limits(TypedDict, total=False):
@@ -75,7 +80,8 @@ class Selection(TypedDict, total=False):
     reduce: int | None
     region: tuple[int, int, int, int] | None
     layers: int | None
-    colours: Literal["channels", "components", "srgb"] | None
+    colours: Colours | None
+    colors: Colours | None
     components: int | Sequence[int] | None
     planar: bool | None
 

@@ -1,36 +1,17 @@
 """A Pillow plug-in that opens and saves JPEG 2000 and HTJ2K."""
 
-import os
-from typing import IO, Any
+import math
+import struct
+from typing import Any
 
-import numpy as np
 from PIL import Image, ImageFile, Jpeg2KImagePlugin
 
-from .codec import FORMS, decode, encode
-from .errors import ArgumentError, Error
-from .formats import Array
-from .headers import Info, Metadata, info
-from .options import DecodeOptions, EncodeOptions
-
-METRES_PER_INCH = 0.0254
-EXIF_PREFIX = b"Exif\0\0"
-
-MEANINGS = {
-    **dict.fromkeys(["L", "I", "F", "I;16", "I;16L", "I;16B"], Metadata("grey")),
-    "LA": Metadata("grey", alpha="straight"),
-    "La": Metadata("grey", alpha="premultiplied"),
-    "RGB": Metadata("rgb"),
-    "RGBA": Metadata("rgb", alpha="straight"),
-    "RGBa": Metadata("rgb", alpha="premultiplied"),
-    "YCbCr": Metadata("sycc"),
-    "CMYK": Metadata("cmyk"),
-}
-
-# Of Pillow's own encoder. To pass over one would write another file than was asked for.
-FOREIGN_OPTIONS = {
-    *("offset", "tile_offset", "tile_size", "quality_mode", "quality_layers", "num_resolutions", "codeblock_size"),
-    *("precinct_size", "irreversible", "progression", "cinema_mode", "mct", "signed", "comment"),
-}
+from .errors import CorruptError, CutShortError, Error, warn
+from .headers import Info, Metadata
+from .pillow_modes import Reading
+from .pillow_saving import EXIF_PREFIX, METRES_PER_INCH, save
+from .planes import reduced_size
+from .reader import Reader
 
 
 def register() -> None:
@@ -38,42 +19,10 @@ def register() -> None:
     signatures = (b"\xff\x4f\xff\x51", b"\0\0\0\x0cjP  \r\n\x87\n")
     Image.register_open("JPEG2000", Jpeg2000File, lambda prefix: prefix.startswith(signatures))
     Image.register_decoder("pelwave", _Decoder)
-    Image.register_save("JPEG2000", lambda image, file, name: _save(image, file, name, ".jp2"))
-    Image.register_save("HTJ2K", lambda image, file, name: _save(image, file, name, ".jph"))
+    Image.register_save("JPEG2000", lambda image, file, name: save(image, file, name, "mq"))
+    Image.register_save("HTJ2K", lambda image, file, name: save(image, file, name, "ht"))
     Image.register_extensions("HTJ2K", [".jph", ".jhc"])
     Image.register_mime("HTJ2K", "image/jph")
-
-
-def _stored_mode(header: Info) -> str | None:
-    """The mode that holds the channels as they are, if there is one."""
-    count, metadata = len(header.channels), header.metadata
-    if not header.has_uniform_channels or count > 4 or metadata.colour_space == "sycc":
-        return None
-    if count == 1:
-        return "F" if header.dtype.kind == "f" else "L" if header.bits <= 8 else "I;16" if header.bits <= 16 else "I"
-    if header.dtype.kind == "f":
-        return None
-    if count == 4 and metadata.colour_space == "cmyk":
-        return "CMYK"
-    alpha = "a" if metadata.alpha == "premultiplied" else "A"
-    return {2: "L" + alpha, 3: "RGB", 4: "RGB" + alpha}[count]
-
-
-def _fitted(pixels: Array, bits: int, mode: str) -> Array:
-    """As in Pillow's own plug-in, integers are made unsigned and shifted to fill the mode's 8 or 16 bits."""
-    if mode == "F":
-        return pixels.astype(np.float32)
-    if mode == "I":
-        if pixels.max() >= 1 << 31:
-            raise OSError("the samples pass 2^31, which no mode of Pillow holds")
-        return pixels.astype(np.int32)
-    target = np.dtype(np.uint16 if mode == "I;16" else np.uint8)
-    unsigned = pixels.view(f"u{pixels.itemsize}")
-    if pixels.dtype.kind == "i":
-        unsigned += 1 << (bits - 1)
-    shift = 8 * target.itemsize - bits
-    shifted: Array = unsigned << shift if shift > 0 else unsigned >> -shift if shift < 0 else unsigned
-    return shifted.astype(target, copy=False)
 
 
 class Jpeg2000File(Jpeg2KImagePlugin.Jpeg2KImageFile):
@@ -81,53 +30,72 @@ class Jpeg2000File(Jpeg2KImagePlugin.Jpeg2KImageFile):
 
     def _open(self) -> None:
         assert self.fp is not None
-        self._file = os.fsdecode(self.filename) if os.path.isfile(self.filename) else self.fp.read()
-        self._options: DecodeOptions = {"partial": ImageFile.LOAD_TRUNCATED_IMAGES}
-        header = self._header()
-        mode = _stored_mode(header)
-        if mode is None:
-            self._options["colours"] = "srgb"
-            header = self._header()
-        self._mode = mode or _stored_mode(header) or "RGB"
-        self._size = self._full_size = header.shape[1], header.shape[0]
-        self._bits, self._levels = header.bits, header.levels
-        self._reduce = self.layers = 0
-        self.tile = [ImageFile._Tile("pelwave", (0, 0, *self.size))]
-
-        metadata = header.metadata
-        dpi = metadata.resolution and tuple(value * METRES_PER_INCH for value in metadata.resolution)
-        exif = metadata.exif and EXIF_PREFIX + metadata.exif
-        comment = header.comments and header.comments[0].encode()
-        found = {"icc_profile": metadata.icc_profile, "dpi": dpi, "exif": exif, "xmp": metadata.xmp.encode()}
-        self.info.update({key: value for key, value in (found | {"comment": comment}).items() if value})
-
-    def _header(self) -> Info:
+        self._reduce = self.layers = self._drafted = 0
+        self._reading: Reading | None = None
+        # The base decides which bad files are refused, and how. Those that only pelwave can read still open.
+        refusal = None
         try:
-            return info(self._file, **self._options)
-        except Error as error:
-            raise OSError(str(error)) from error
+            super()._open()
+        except (SyntaxError, OSError, ValueError, IndexError, AssertionError, struct.error) as error:
+            refusal = error
+        try:
+            reader = Reader(self.fp, partial=True)
+            self._reading = Reading.of(reader, self.mode, self.palette)
+        except Error:
+            # As with the base, bad headers that give a size are an error of loading.
+            if refusal is not None:
+                raise refusal from None
+        if self._reading is not None:
+            self._mode, self.palette, self._size = self._reading.mode, self._reading.palette, self._reading.header.size
+            self._add_info(self._reading.header, self._reading.metadata)
+        self.tile = [ImageFile._Tile("pelwave", (0, 0, *self.size), 0, None)]
 
-    def _plan(self, reduce: int) -> None:
-        self._options.update({"reduce": reduce, "layers": self.layers or None})
-        height, width = self._header().shape[:2]
-        self._size = width, height
+    def _add_info(self, header: Info, metadata: Metadata) -> None:
+        found = {
+            "icc_profile": metadata.icc_profile,
+            "exif": metadata.exif and EXIF_PREFIX + metadata.exif,
+            "xmp": metadata.xmp.encode(),
+            "comment": header.comments and header.comments[0].encode(),
+            "premultiplied_alpha": metadata.alpha == "premultiplied",
+        }
+        for key, value in found.items():
+            if value:
+                self.info.setdefault(key, value)
+        if metadata.resolution:
+            dpi = tuple(value * METRES_PER_INCH for value in metadata.resolution)
+            # The base's own rounding stays, but not its misreading of negative exponents.
+            if not all(map(math.isclose, dpi, self.info.get("dpi", (0, 0)))):
+                self.info["dpi"] = dpi
+        if header.container == "jph":
+            self.custom_mimetype = "image/jph"
 
     def draft(self, mode: str | None, size: tuple[int, int] | None) -> tuple[str, tuple[int, int, float, float]] | None:
-        if not self.tile or size is None or self.size != self._full_size:
+        # A reduction would blend a palette's indices.
+        if not self.tile or size is None or not self._reading or self._reading.header.palette_entries:
             return None
+        if self._drafted or self._reduce:
+            return None
+        header = self._reading.header
         scale = min(full // max(wanted, 1) for full, wanted in zip(self.size, size, strict=True))
-        reduce = min(max(scale, 1).bit_length() - 1, self._levels)
-        self._plan(reduce)
-        width, height = (min(full / 2**reduce, own) for full, own in zip(self._full_size, self.size, strict=True))
+        self._drafted = min(max(scale, 1).bit_length() - 1, header.levels)
+        self._size = reduced_size(header, self._drafted)
+        width, height = (min(full / 2**self._drafted, own) for full, own in zip(header.size, self.size, strict=True))
         return self.mode, (0, 0, width, height)
+
+    def load_seek(self, position: int) -> None:
+        """Its presence makes `ImageFile.Parser` gather the whole file first."""
+        assert self.fp is not None
+        self.fp.seek(position)
 
     def load(self) -> Any:
         if self.tile:
-            if self._reduce or self.layers:
-                self._plan(self._reduce or self._options.get("reduce") or 0)
-            self.tile = [ImageFile._Tile("pelwave", (0, 0, *self.size), 0, (self._options, self._bits))]
+            reduce = self._reduce or self._drafted
+            if reduce > 0 and self._reading is not None:
+                self._size = reduced_size(self._reading.header, reduce)
+            self.tile = [ImageFile._Tile("pelwave", (0, 0, *self.size), 0, (self._reading, reduce, self.layers))]
         pixels = ImageFile.ImageFile.load(self)
-        self._file, self._reduce = b"", 0
+        # The method `reduce` can now be called again.
+        self._reduce = 0
         return pixels
 
 
@@ -136,39 +104,16 @@ class _Decoder(ImageFile.PyDecoder):
 
     def decode(self, buffer: Any) -> tuple[int, int]:
         assert self.fd is not None
-        options, bits = self.args
+        reading, reduce, layers = self.args
+        partial = ImageFile.LOAD_TRUNCATED_IMAGES
         try:
-            pixels = decode(self.fd.read(), **options)
+            # One read is the fastest way to all of a file.
+            file = self.fd if reduce or layers else self.fd.read()
+            reading = reading or Reading.of(Reader(file, partial=partial), self.mode, None)
+            self.set_as_raw(reading.decode(file, reduce, layers, partial).tobytes())
         except Error as error:
-            raise OSError(str(error)) from error
-        self.set_as_raw(_fitted(pixels, bits, self.mode).tobytes())
+            message = str(error).replace("the option partial", "ImageFile.LOAD_TRUNCATED_IMAGES")
+            if not partial or not isinstance(error, CutShortError | CorruptError):
+                raise OSError(message) from error
+            warn([f"the picture stays blank: {message}"])
         return -1, 0
-
-
-def _metadata(image: Image.Image) -> Metadata:
-    if image.mode not in MEANINGS:
-        raise OSError(f"cannot write mode {image.mode} as JPEG 2000; convert() the image first")
-    given, meaning = image.encoderinfo, MEANINGS[image.mode]
-    dpi, exif, xmp = given.get("dpi"), given.get("exif") or b"", given.get("xmp") or ""
-    return Metadata(
-        meaning.colour_space,
-        given.get("icc_profile", image.info.get("icc_profile")) or b"",
-        meaning.alpha,
-        dpi and (dpi[0] / METRES_PER_INCH, dpi[1] / METRES_PER_INCH),
-        xmp.decode() if isinstance(xmp, bytes) else xmp,
-        (exif.tobytes() if isinstance(exif, Image.Exif) else exif).removeprefix(EXIF_PREFIX),
-    )
-
-
-def _save(image: Image.Image, file: IO[bytes], name: str | bytes, usual_extension: str) -> None:
-    given = image.encoderinfo
-    if foreign := FOREIGN_OPTIONS & given.keys():
-        raise ArgumentError(f"pelwave has no option {', '.join(sorted(foreign))}; it takes those of pelwave.encode")
-    usual = FORMS[usual_extension]
-    named = FORMS.get(os.path.splitext(os.fsdecode(name))[1].lower(), usual)
-    options: dict[str, Any] = {**(named if named["coder"] == usual["coder"] else usual)}
-    if given.get("no_jp2"):
-        options["container"] = "bare"
-    options |= {key: value for key, value in given.items() if key in EncodeOptions.__annotations__}
-    metadata = _metadata(image)
-    file.write(memoryview(encode(np.asarray(image), metadata=metadata, **options)))

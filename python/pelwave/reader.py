@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from . import _core
 from .device import Device
-from .errors import ArgumentError, warn
+from .errors import ArgumentError, Locating, located, path_of, warn
 from .formats import Layout
 from .headers import Info
 from .image import Image
@@ -22,6 +22,7 @@ class Reader:
 
     def __init__(self, file: File, *, partial: bool | None = None, limits: Limits | None = None) -> None:
         self._handle = open_reader(file, {"partial": partial, "limits": limits})
+        self._path = path_of(file)
 
     @property
     def header(self) -> Info:
@@ -30,7 +31,16 @@ class Reader:
 
     def info(self, **selection: Unpack[Selection]) -> Info:
         """The size, channels and metadata are those that decoding the selection gives."""
-        return Info._of(self._handle.info(selection))
+        with Locating(self._path):
+            return Info._of(self._handle.info(selection))
+
+
+def new_picture(made: Any, device: Device) -> Any:
+    """An array, an `Image` or a list of those, of what the bindings made."""
+    if isinstance(made, tuple):
+        memory, layout = made
+        return Layout.from_fields(layout).over(memory)
+    return Image._of(made, device) if isinstance(made, _core.Image) else [Image._of(plane, device) for plane in made]
 
 
 @dataclass(frozen=True)
@@ -71,16 +81,14 @@ class Request:
 
     def _fields(self) -> tuple[Any, Targets | None]:
         targets = None if self.out is None else Targets([self.out])
-        return (self.reader._handle, self.selection, targets.handles[0] if targets else self.on_device), targets
+        target = targets.handles[0] if targets else "image" if self.on_device else "array"
+        return (self.reader._handle, self.selection, target), targets
 
     def _result(self, fields: Any, targets: Targets | None, device: Device) -> Result:
         made, warnings, error = fields
         if error is not None:
-            return Result(None, warnings, error)
+            return Result(None, warnings, located(error, self.reader._path))
         if targets is not None:
             targets.write_back()
             return Result(self.out, warnings, None)
-        if isinstance(made, _core.Image):
-            return Result(Image._of(made, device), warnings, None)
-        memory, layout = made
-        return Result(Layout.from_fields(layout).over(memory), warnings, None)
+        return Result(new_picture(made, device), warnings, None)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, TypeGuard
 
 from . import _core
-from .errors import ArgumentError
+from .errors import ArgumentError, Locating
 from .options import File, FileObject
 
 
@@ -36,16 +36,23 @@ def _read_range(file: FileObject, offset: int, count: int) -> bytes:
     return b"".join(parts)
 
 
+def plain(file: Any) -> Any:
+    """A path as a string, so that the bindings run no Python code for it. Anything else stays."""
+    return os.fsdecode(file) if isinstance(file, os.PathLike) else file
+
+
 def content_of(file: Any) -> bytes:
     """All of a path or an open file."""
-    return _read_range(file, 0, _size_of(file)) if is_file_object(file) else _core.read_file(file)
+    with Locating(file):
+        return _read_range(file, 0, _size_of(file)) if is_file_object(file) else _core.read_file(plain(file))
 
 
 def open_reader(file: File, options: Mapping[str, Any]) -> _core.Reader:
-    if is_file_object(file):
-        return _core.open_ranges(lambda offset, count: _read_range(file, offset, count), _size_of(file), options)
-    if isinstance(file, str | os.PathLike):
-        return _core.open_reader(file, options)
+    with Locating(file):
+        if is_file_object(file):
+            return _core.open_ranges(lambda offset, count: _read_range(file, offset, count), _size_of(file), options)
+        if isinstance(file, str | os.PathLike):
+            return _core.open_reader(plain(file), options)
     try:
         content = memoryview(file)  # type: ignore[arg-type]
     except TypeError:

@@ -10,7 +10,7 @@ from peers import assert_same, psnr, scene
 from PIL import Image, Jpeg2KImagePlugin
 from pydicom import uid
 from pydicom.encaps import encapsulate, get_frame
-from pydicom.pixels import pixel_array
+from pydicom.pixels import convert_color_space, iter_pixels, pixel_array
 
 pelwave.dicom.register()
 BUNDLED = Path(pydicom.__file__).parent / "data" / "test_files"
@@ -78,3 +78,57 @@ def test_a_frame_of_another_size_is_refused():
     series.Rows, series.Columns = 70, 45
     with pytest.raises(RuntimeError, match=r"\(45, 70, 1\), but the dataset's are \(70, 45, 1\)"):
         pixel_array(series)
+
+
+def with_frames(series, *frames):
+    series.PixelData = encapsulate([bytes(frame) for frame in frames])
+    return series
+
+
+def test_each_way_of_reading_gives_rgb():
+    frames = scene((3, 45, 70, 3))
+    series = dataset(frames, uid.JPEG2000Lossless, "YBR_RCT", 8, coder="mq")
+    assert_same(pixel_array(series, decoding_plugin="pelwave"), frames)
+    assert_same(pixel_array(series, index=1, decoding_plugin="pelwave"), frames[1])
+    assert_same(np.array(list(iter_pixels(series, decoding_plugin="pelwave"))), frames)
+    buffer, described = pydicom.pixels.get_decoder(uid.JPEG2000Lossless).as_buffer(series, decoding_plugin="pelwave")
+    assert (bytes(buffer), described["photometric_interpretation"]) == (frames.tobytes(), "RGB")
+
+
+def test_single_bits():
+    frames = scene((3, 45, 70), bits=1)
+    series = dataset(frames, uid.HTJ2KLossless, "MONOCHROME2", 1)
+    series.BitsAllocated = 1
+    assert_same(pixel_array(series), frames)
+    assert_same(pixel_array(series, index=2), frames[2])
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+def test_subsampled_chroma(rows):
+    ybr = scene((45, 71, 3))
+    planes = [ybr[..., 0], ybr[::rows, ::2, 1], ybr[::rows, ::2, 2]]
+    ybr = np.dstack([planes[0], *(plane.repeat(rows, 0).repeat(2, 1)[:45, :71] for plane in planes[1:])])
+    series = dataset(np.array([ybr] * 2), uid.HTJ2KLossless, "YBR_FULL_422", 8)
+    with_frames(series, *[pelwave.encode_planes(planes)] * 2)
+    rgb = convert_color_space(ybr, "YBR_FULL", "RGB")
+    assert_same(pixel_array(series)[1], rgb)
+    assert_same(pixel_array(series, raw=True)[1], ybr)
+    series.PhotometricInterpretation = "YBR_ICT"
+    with pytest.warns(pelwave.PelwaveWarning, match="subsampled"):
+        assert_same(pixel_array(series)[1], rgb)
+
+
+def test_endings_follow_the_policy():
+    frames = scene((2, 45, 70))
+    series = dataset(frames, uid.HTJ2KLossless, "MONOCHROME2", 8)
+    # One of these has an odd length, and is padded.
+    whole = [bytes(pelwave.encode(frames[0], comment=comment)) for comment in ("a", "ab")]
+    assert_same(pixel_array(with_frames(series, *whole)), frames[[0, 0]])
+    for coded in whole:
+        with pytest.warns(pelwave.PelwaveWarning):
+            assert_same(pixel_array(with_frames(series, coded[:-2], coded))[0], frames[0])
+    with_frames(series, whole[0][:-300], whole[0])
+    with pytest.raises(RuntimeError, match="partial"):
+        pixel_array(series)
+    with pytest.warns(pelwave.PelwaveWarning):
+        assert psnr(pixel_array(series, partial=True)[0], frames[0]) > 25

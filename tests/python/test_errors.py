@@ -1,3 +1,5 @@
+import errno
+import pickle
 import resource
 
 import numpy as np
@@ -84,7 +86,7 @@ def test_bad_batches_are_refused(rgb, jp2):
         (lambda: pelwave.decode_batch([jp2, jp2], [rgb]), "2 files, but 1 outputs"),
         (lambda: pelwave.decode_batch(jp2), "list of files"),
         (lambda: pelwave.encode_batch(rgb[..., 0]), "three or four axes"),
-        (lambda: pelwave.encode_batch([rgb, pelwave.upload(rgb)]), "not both"),
+        (lambda: pelwave.encode_batch([rgb, pelwave.upload(rgb)], bits=8), "bits is for arrays"),
     ]:
         with pytest.raises(pelwave.Error, match=message):
             call()
@@ -104,8 +106,71 @@ def test_a_failed_write_keeps_the_earlier_file(tmp_path):
     earlier, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
     try:
-        with pytest.raises(pelwave.FileError, match="too large"):
+        with pytest.raises(pelwave.FileError, match="too large") as caught:
             pelwave.save(path, 255 - picture)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [earlier]
+    assert (caught.value.errno, caught.value.filename) == (errno.EFBIG, str(path))
+
+
+READS = [
+    pelwave.decode,
+    pelwave.decode_components,
+    pelwave.info,
+    pelwave.Reader,
+    pelwave.transcode,
+    lambda path: pelwave.decode_batch([path]),
+    lambda path: pelwave.info_batch([path]),
+    lambda path: pelwave.decode_files(path, path.with_name("out.png")),
+]
+
+
+@pytest.mark.parametrize("read", READS)
+def test_a_missing_file_is_pythons_own_error(tmp_path, read):
+    path = tmp_path / "absent.jp2"
+    with pytest.raises(FileNotFoundError) as caught:
+        read(path)
+    for error in (caught.value, pickle.loads(pickle.dumps(caught.value))):
+        assert isinstance(error, pelwave.FileError) and isinstance(error, FileNotFoundError)
+        assert (error.errno, error.filename, error.strerror) == (errno.ENOENT, str(path), "No such file or directory")
+        assert str(error).count(str(path)) == 1
+
+
+def test_the_file_at_fault_is_named(tmp_path, rgb, jp2):
+    good, cut, nowhere = tmp_path / "good.jp2", tmp_path / "cut.jp2", tmp_path / "good.jp2" / "a.jph"
+    good.write_bytes(jp2)
+    cut.write_bytes(jp2[:-500])
+    with cut.open("rb") as opened:
+        for error, path, call in [
+            (IsADirectoryError, tmp_path, lambda: pelwave.decode(tmp_path)),
+            (NotADirectoryError, nowhere, lambda: pelwave.save(nowhere, rgb)),
+            (NotADirectoryError, nowhere, lambda: pelwave.transcode(good, nowhere)),
+            (pelwave.CutShortError, cut, lambda: pelwave.transcode(cut, tmp_path / "a.jph")),
+            (pelwave.CutShortError, cut, lambda: pelwave.decode(cut)),
+            (pelwave.CutShortError, cut, lambda: pelwave.decode(opened)),
+            (pelwave.CutShortError, cut, lambda: pelwave.run_request(pelwave.Request(pelwave.Reader(cut))).get()),
+        ]:
+            with pytest.raises(error) as caught:
+                call()
+            assert (caught.value.filename, caught.value.index) == (str(path), None)
+            assert str(caught.value).startswith(f"{path}: ") and " --" not in str(caught.value)
+    assert sorted(tmp_path.iterdir()) == [cut, good]
+    [failure] = pelwave.decode_files([(cut, tmp_path / "a.png"), (good, tmp_path / "b.png")]).failures
+    assert failure.error.filename == str(cut) and " --" not in str(failure.error)
+
+
+def test_a_batch_names_its_picture(tmp_path, rgb, jp2):
+    (cut := tmp_path / "cut.jp2").write_bytes(jp2[:-500])
+    for path, call in [
+        (str(cut), lambda: pelwave.decode_batch([jp2, jp2, cut])),
+        (str(cut), lambda: pelwave.decode_batch([jp2, jp2, cut], np.empty((3, *rgb.shape), np.uint8))),
+        (str(cut), lambda: pelwave.info_batch([jp2, jp2, cut])),
+        (str(tmp_path), lambda: pelwave.Decoder().decode_images([jp2, jp2, tmp_path])),
+        (None, lambda: pelwave.decode_batch([jp2, jp2, b"foreign"])),
+        (None, lambda: pelwave.encode_batch([rgb >> 1, rgb >> 1, rgb], bits=7)),
+        (None, lambda: pelwave.encode_batch([rgb, rgb, rgb / 2])),
+    ]:
+        with pytest.raises(pelwave.Error, match="^picture 2 of the batch: ") as caught:
+            call()
+        assert (caught.value.index, caught.value.filename) == (2, path)

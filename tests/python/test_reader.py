@@ -9,22 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pelwave
 import pytest
-from peers import assert_same, openjpeg_decode, openjpeg_encode, scene
+from peers import CountingFile, assert_same, openjpeg_decode, openjpeg_encode, scene
 from pelwave import Reader, Request
-
-
-class CountingFile(io.BytesIO):
-    reads = 0
-    bytes_read = 0
-    fault = None
-
-    def read(self, size=-1):
-        if self.fault is not None:
-            raise self.fault
-        content = super().read(size)
-        self.reads += 1
-        self.bytes_read += len(content)
-        return content
 
 
 @pytest.fixture(scope="module")
@@ -185,19 +171,30 @@ def test_progress_rises_to_one_and_cancel_stops(jp2):
     assert all(isinstance(one.error, pelwave.CancelledError) for one in pelwave.run_requests(requests, cancel=cancel))
 
 
-def test_threads_hear_only_their_own_warnings(jp2):
-    decoder, cut = pelwave.Decoder(partial=True), jp2[: len(jp2) * 3 // 4]
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda file: pelwave.decode(file, partial=True),
+        lambda file: pelwave.decode(io.BytesIO(file), partial=True),
+        lambda file: pelwave.decode_batch([file, file], partial=True),
+        lambda file: pelwave.decode_components(file, partial=True),
+    ],
+)
+def test_threads_hear_only_their_own_warnings(jp2, call):
+    files = [jp2, jp2[:-500], jp2, jp2[:-900]]
 
-    def warns(file):
+    def warnings_in(file):
         try:
-            decoder.decode_batch([file, file])
-        except pelwave.PelwaveWarning:
-            return True
-        return False
+            call(file)
+        except pelwave.PelwaveWarning as warning:
+            return str(warning)
+        return None
 
     with warnings.catch_warnings(), ThreadPoolExecutor(4) as pool:
         warnings.simplefilter("error")
-        assert list(pool.map(warns, [jp2, cut] * 20)) == [False, True] * 20
+        alone = list(map(warnings_in, files))
+        assert [warning is None for warning in alone] == [True, False, True, False]
+        assert list(pool.map(lambda file: {warnings_in(file) for _ in range(25)}, files)) == [{one} for one in alone]
 
 
 def test_planes_keep_their_sizes():

@@ -1,0 +1,5 @@
+"""A pytest plug-in that runs Pillow's own tests on pelwave."""
+
+import pelwave.pillow
+
+pelwave.pillow.register()
