@@ -27,6 +27,10 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${PELWAVE_WERROR}>:-Werror>)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 OR CMAKE_CXX_FLAGS MATCHES "-march|-mfma")
+  # Compilers fuse multiply-adds wherever the processor has them, and lossy bytes would then differ from host to host.
+  add_compile_options(-ffp-contract=off)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # It warns falsely inside std::string, and wherever a new std::variant is moved.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
