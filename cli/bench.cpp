@@ -67,7 +67,7 @@ void bench(const Settings& settings, const BenchOptions& options) {
     as_usage([&] { validate(with_step(options.layout, options.step)); });
     std::vector<std::pair<std::string, HostImage>> frames;
     frames.reserve(options.files.size());
-    for (const std::string& file : options.files) frames.emplace_back(file, load_picture(file));
+    for (const std::string& file : options.files) frames.emplace_back(file, load_picture(settings, file));
     if (frames.empty()) frames.emplace_back("drawn UHD frame", draw_scene({3840, 2160}));
 
     // The files of a batch come back to the pool all at once.

@@ -22,6 +22,7 @@ struct Settings {
     ParseLimits limits{};
     /// Of the commands that have such flags.
     bool partial = false;
+    PictureWriteOptions writing{};
 };
 
 struct Files {

@@ -7,6 +7,9 @@
 
 #include <pelwave/text.hpp>
 
+#include "device_options.hpp"
+#include "flag_advice.hpp"
+
 namespace pelwave::cli {
 
 namespace {
@@ -21,12 +24,12 @@ std::string escaped(char32_t code) {
     return fmt::format("\\u{:04x}", std::uint32_t{code});
 }
 
-LoadedPicture read_only_page(const Source& source, const std::string& name) {
+LoadedPicture read_only_page(const Settings& settings, const Source& source, const std::string& name) {
     if (const std::size_t pages = page_count(source); pages > 1) {
         throw Error(ErrorKind::unsupported,
                     fmt::format("the file has {} pages, and only encode takes more than one", pages));
     }
-    LoadedPicture picture = read_picture(source);
+    LoadedPicture picture = read_picture(source, 0, {settings.partial});
     for (const std::string& warning : picture.warnings) warn(name, warning);
     return picture;
 }
@@ -34,7 +37,7 @@ LoadedPicture read_only_page(const Source& source, const std::string& name) {
 }  // namespace
 
 Device open_device(const Settings& settings) {
-    return open_device(settings, {.memory_budget = settings.memory});
+    return open_device(settings, device_options(settings));
 }
 
 Device open_device(const Settings& settings, const DeviceOptions& options) {
@@ -71,7 +74,7 @@ bool has_extension(const std::string& name, std::initializer_list<std::string_vi
 }
 
 void warn(const std::string& file, const std::string& warning) {
-    fmt::print(stderr, "pelwave: warning: {}: {}\n", printable(file), printable(warning));
+    fmt::print(stderr, "pelwave: warning: {}: {}\n", printable(file), printable(with_flags(warning)));
 }
 
 void print_json(const Json& report, std::FILE* stream) {
@@ -86,13 +89,14 @@ void print_json(const Json& report, std::FILE* stream) {
     fmt::print(stream, "{}\n", shown);
 }
 
-HostImage load_picture(const std::string& file) {
-    return about(file, [&] { return read_only_page(FileSource(file), file).pixels; });
+HostImage load_picture(const Settings& settings, const std::string& file) {
+    return about(file, [&] { return read_only_page(settings, FileSource(file), file).pixels; });
 }
 
 DecodedFile decode_whole(const Settings& settings, std::optional<Device>& device, const Source& source,
                          const std::string& file) {
-    const DecodeOptions options{.limits = settings.limits,
+    const DecodeOptions options{.partial = settings.partial,
+                                .limits = settings.limits,
                                 .on_warning = [&](const std::string& warning) { warn(file, warning); }};
     // A bad file is refused before the driver starts.
     Metadata metadata = about(file, [&] { return decoded_info(source, options).metadata; });
@@ -102,7 +106,7 @@ DecodedFile decode_whole(const Settings& settings, std::optional<Device>& device
 
 LoadedPicture load_or_decode(const Settings& settings, std::optional<Device>& device, const std::string& file) {
     const auto source = about(file, [&] { return std::make_unique<FileSource>(file); });
-    if (!is_jpeg2000(*source)) return about(file, [&] { return read_only_page(*source, file); });
+    if (!is_jpeg2000(*source)) return about(file, [&] { return read_only_page(settings, *source, file); });
     const DecodedFile decoded = decode_whole(settings, device, *source, file);
     return {about(file, [&] { return download(decoded.image); }), {}, decoded.metadata};
 }

@@ -57,7 +57,7 @@ auto as_usage(Check&& check) {
 }
 
 /// Reads a picture file of one page, and passes on its warnings.
-HostImage load_picture(const std::string& file);
+HostImage load_picture(const Settings& settings, const std::string& file);
 
 struct DecodedFile {
     Image image;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include "encode.hpp"
 #include "sequence_flags.hpp"
 #include "shared_flags.hpp"
@@ -97,6 +99,10 @@ inline void add_encode_command(CLI::App& app, Settings& settings) {
         ->transform(CLI::IsMember(profile_names(), CLI::ignore_case));
     command->add_option("--coder", arguments->coder, "The block coder; by default OUT's extension picks it")
         ->transform(CLI::IsMember({"ht", "mq"}, CLI::ignore_case));
+    command
+        ->add_option("--input-colour,--input-color", arguments->encoding.input_colour,
+                     fmt::format("What the input's colours are, whatever it says: {}", fmt::join(colour_names(), ", ")))
+        ->type_name("NAME");
     add_rate_flags(*command, arguments->encoding);
     add_layout_flags(*command, arguments->encoding);
     command->add_flag("--verify", arguments->encoding.verify, "Decode and compare each file before it is put in place");

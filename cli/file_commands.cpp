@@ -17,7 +17,8 @@ FileOptions file_options(const Settings& settings, const SequenceOptions& sequen
                         .device_options = device_options(settings),
                         .list_outputs = settings.json,
                         .recursive = sequence.recursive,
-                        .partial = settings.partial};
+                        .partial = settings.partial,
+                        .writing = settings.writing};
     if (!coder.empty()) options.coder = coder == "ht" ? BlockCoder::ht : BlockCoder::mq;
     return options;
 }

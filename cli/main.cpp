@@ -88,8 +88,9 @@ void add_commands(CLI::App& app, Arguments& arguments) {
 
     command = app.add_subcommand("convert", "Crop or resize a picture, or change its format");
     add_files(*command, files, "IN", "A picture or JPEG 2000 file", "OUT",
-              ".png, .tif, .exr, .pgm, .ppm, .pam, .pfm, .pgx or .raw");
+              ".png, .jpg, .tif, .exr, .pgm, .ppm, .pam, .pfm, .pgx or .raw");
     add_convert_flags(*command, arguments.conversion);
+    add_writing_flags(*command, settings.writing);
     add_partial_flag(*command, settings);
     command->callback([&] { convert(settings, files, arguments.conversion); });
 

@@ -25,6 +25,13 @@ inline void add_partial_flag(CLI::App& command, Settings& settings) {
                      "Accept a truncated or damaged file, and give what its bytes allow");
 }
 
+inline void add_writing_flags(CLI::App& command, PictureWriteOptions& options) {
+    command.add_option("--jpeg-quality", options.jpeg_quality, "Of a JPEG output (default: 90)")
+        ->transform(without_leading_zeros)
+        ->check(CLI::Range(1, 100));
+    command.add_flag("--unpacked", options.unpacked, "TIFF: store depths such as 12 or 15 bits unscaled in 16");
+}
+
 inline void add_batch_flags(CLI::App& command, SequenceOptions& options) {
     command.add_option("--to", options.to, "The form of a folder's files or of a pipe")->type_name("EXT");
     command.add_flag("-r,--recursive", options.recursive, "Take the subfolders of IN too, and mirror them in OUT");

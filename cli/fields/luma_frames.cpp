@@ -61,7 +61,7 @@ void LumaFrames::read(const Device& device, const std::function<void(const Input
     if (y4m_) return about(shown_name(inputs_.name), [&] { read_y4m(*y4m_, device, use); });
     if (stream_) return about(shown_name(inputs_.name), [&] { read_pictures(device, use); });
     for (const InputFile& file : inputs_.files) {
-        const HostImage picture = load_picture(file.path);
+        const HostImage picture = load_picture({}, file.path);
         about(file.path, [&] { use_luma_of(device, picture.view(), use); });
     }
 }

@@ -107,8 +107,9 @@ HostImage reshaped(const Device& device, const HostView& source, const Metadata&
     return target;
 }
 
-std::vector<std::string> output_warnings(const Shape& shape, std::optional<PictureForm> form, Metadata metadata) {
-    if (form) return check_writable(shape, *form, metadata);
+std::vector<std::string> output_warnings(const Shape& shape, std::optional<PictureForm> form, Metadata metadata,
+                                         const PictureWriteOptions& writing) {
+    if (form) return check_writable(shape, *form, metadata, writing);
     // A raw file's channels are the ones that were asked for.
     metadata.colour_space = ColourSpace::unknown;
     metadata.alpha = Alpha::none;
@@ -118,10 +119,11 @@ std::vector<std::string> output_warnings(const Shape& shape, std::optional<Pictu
 }
 
 void write_output(const std::string& output, const HostView& picture, std::optional<PictureForm> form,
-                  const Metadata& metadata) {
+                  const Metadata& metadata, const PictureWriteOptions& writing) {
     FileSink sink(output);
+    warn_of_each(output, sink.warnings());
     const Shape& shape = picture.shape();
-    if (form) write_picture(picture, *form, sink, metadata);
+    if (form) write_picture(picture, *form, sink, metadata, writing);
     for (std::size_t row = 0; !form && row < shape.extent.height * shape.planes; ++row) {
         const std::byte* bytes = picture.row(row % shape.extent.height, static_cast<int>(row / shape.extent.height));
         sink.write({reinterpret_cast<const std::uint8_t*>(bytes), shape.row_bytes()});
@@ -145,7 +147,8 @@ void convert(const Settings& settings, const Files& files, const ConvertOptions&
     const HostView source = options.crop ? about(files.input, [&] { return all.crop(*options.crop); }) : all;
     const Shape shape = converted_shape(source.shape(), whole.metadata, format, options);
     const Metadata metadata = converted_metadata(whole, options, shape, files.output);
-    warn_of_each(files.output, about(files.output, [&] { return output_warnings(shape, form, metadata); }));
+    warn_of_each(files.output,
+                 about(files.output, [&] { return output_warnings(shape, form, metadata, settings.writing); }));
     if (source.shape().format.is_signed() && !shape.format.is_signed()) {
         warn(files.output, source.shape().format.is_float() ? "samples are clamped to the range from 0 to 1"
                                                             : "negative samples become 0");
@@ -158,7 +161,8 @@ void convert(const Settings& settings, const Files& files, const ConvertOptions&
         changed = reshaped(*device, source, whole.metadata, shape, options.filter);
     }
     if (device) note_hidden_gpu(settings, *device);
-    about(files.output, [&] { write_output(files.output, changed ? changed->view() : source, form, metadata); });
+    about(files.output,
+          [&] { write_output(files.output, changed ? changed->view() : source, form, metadata, settings.writing); });
     if (settings.json) {
         print_json({{"input", files.input},
                     {"output", files.output},

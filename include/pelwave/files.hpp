@@ -14,6 +14,7 @@
 #include <pelwave/device.hpp>
 #include <pelwave/encode_options.hpp>
 #include <pelwave/export.hpp>
+#include <pelwave/picture_file.hpp>
 #include <pelwave/sequence.hpp>
 #include <pelwave/transcode.hpp>
 
@@ -106,6 +107,8 @@ struct FileOptions {
     /// Gives what a damaged or truncated input allows, with a warning, in place of an error. Decoding also heeds
     /// `DecodeOptions::partial`.
     bool partial = false;
+    /// Decoding to picture files.
+    PictureWriteOptions writing{};
 };
 
 struct FileReport {

@@ -15,6 +15,7 @@
 #include <pelwave/frame.hpp>
 #include <pelwave/frame_layout.hpp>
 #include <pelwave/geometry.hpp>
+#include <pelwave/georeferencing.hpp>
 #include <pelwave/host_view.hpp>
 #include <pelwave/image.hpp>
 #include <pelwave/inspect.hpp>

@@ -8,6 +8,7 @@
 #include <pelwave/sequence.hpp>
 
 #include "files/names.hpp"
+#include "io/format_table.hpp"
 
 namespace pelwave {
 
@@ -50,8 +51,11 @@ private:
 };
 
 [[noreturn]] void refuse_foreign(const std::string& path, InputStream& stream, const InputFormats& formats) {
-    const char* reason = "not a PNG, TIFF, OpenEXR, PNM, PAM, PFM, PGX, DPX, Y4M or JPEG 2000 file";
-    if (!formats.pictures) {
+    std::string reason = fmt::format("not a {}, Y4M or JPEG 2000 file", detail::picture_format_names());
+    const std::string foreign = detail::foreign_format(stream.peek(detail::foreign_signature_bytes));
+    if (!foreign.empty() && !has_extension(path, raw_extensions)) {
+        reason = foreign;
+    } else if (!formats.pictures) {
         reason = "not JPEG 2000: it starts as neither a codestream nor a JP2 or JPH file does";
     } else if (next_file_length(stream) > 0) {
         reason = "not a picture to encode: it is JPEG 2000 already (transcode changes its block coder)";

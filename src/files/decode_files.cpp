@@ -8,9 +8,6 @@ namespace pelwave::detail::files {
 
 namespace {
 
-const Extensions written_extensions{".png", ".tif", ".tiff", ".exr", ".pgm", ".ppm", ".pnm",
-                                    ".pam", ".pfm", ".pgx",  ".dpx", ".y4m", ".raw", ".yuv"};
-
 void check_format(const Destination& destination, const FileOptions& options) {
     const std::string& extension = destination.extension();
     const bool is_raw = has_extension("name" + extension, raw_extensions);
@@ -23,12 +20,15 @@ void check_format(const Destination& destination, const FileOptions& options) {
     if (options.interleaved && !is_raw) throw UsageError("the option interleaved is for .raw and .yuv");
     if (options.byte_order && !is_raw && extension != ".dpx")
         throw UsageError("the option byte_order is for .raw, .yuv and .dpx");
+    if (options.writing.jpeg_quality < 1 || options.writing.jpeg_quality > 100)
+        throw UsageError(fmt::format("jpeg_quality must be from 1 to 100, not {}", options.writing.jpeg_quality));
 }
 
 /// The channels of the finished picture that a format can hold; none for all.
 std::vector<int> finished_channels(const std::string& extension) {
     if (extension == ".pgm") return {0};
-    return extension == ".ppm" || extension == ".pnm" ? std::vector{0, 1, 2} : std::vector<int>();
+    return has_extension("name" + extension, {".ppm", ".pnm", ".jpg", ".jpeg"}) ? std::vector{0, 1, 2}
+                                                                                : std::vector<int>();
 }
 
 FileReport decode_all(const RunNames& names, const DecodeOptions& decoding, const FileOptions& options) {
@@ -36,7 +36,8 @@ FileReport decode_all(const RunNames& names, const DecodeOptions& decoding, cons
     check_format(destination, options);
     validate_usage(decoding);
     if (options.coder || options.raw) throw UsageError("the options coder and raw do not apply to decoding");
-    DecodeSettings settings{destination.extension(), options.interleaved, options.byte_order, options.rate, decoding};
+    DecodeSettings settings{destination.extension(), options.interleaved, options.byte_order, options.rate, decoding,
+                            options.writing};
     settings.options.on_warning = nullptr;
     settings.options.partial |= options.partial;
     if (decoding.colours == Colours::srgb && decoding.components.empty()) {
@@ -46,7 +47,7 @@ FileReport decode_all(const RunNames& names, const DecodeOptions& decoding, cons
     const Conversion conversion{
         .formats = {.jpeg2000 = true},
         .codec = {.decoding = settings.options},
-        .convert = [&](const ClipFrame& frame, Worker& worker) { return decode_frame(settings, frame, worker); }};
+        .convert = [&](const InputFrame& frame, Worker& worker) { return decode_frame(settings, frame, worker); }};
     return run_engine(names, destination, options, conversion);
 }
 

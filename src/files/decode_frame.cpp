@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <pelwave/frame_file.hpp>
+#include <pelwave/georeferencing.hpp>
 
 #include "files/decode_strips.hpp"
 #include "files/picture_sink.hpp"
@@ -20,17 +21,6 @@ constexpr std::uint64_t largest_held_frame = std::uint64_t{1} << 28;
 /// Of files that are open at once.
 constexpr std::size_t most_streamed_files = 256;
 
-/// Reads headers, and adds advice if the file is truncated.
-template <typename Read>
-auto advising_partial(const DecodeOptions& options, Read read) {
-    try {
-        return read();
-    } catch (const Error& error) {
-        if (error.kind() != ErrorKind::cut_short || options.partial) throw;
-        throw Error(error.kind(), error.what() + std::string("; the option partial decodes what there is"));
-    }
-}
-
 std::optional<FrameLayout> frame_layout_if_any(const FileInfo& file) {
     try {
         return decoded_layout(file);
@@ -42,14 +32,12 @@ std::optional<FrameLayout> frame_layout_if_any(const FileInfo& file) {
 
 class FrameDecoding {
 public:
-    FrameDecoding(const DecodeSettings& settings, std::shared_ptr<const Source> source)
+    FrameDecoding(const DecodeSettings& settings, std::shared_ptr<const Source> source,
+                  std::span<const std::filesystem::path> sidecars)
         : settings_(settings),
           source_(std::move(source)),
-          reader_(advising_partial(settings.options,
-                                   [&] {
-                                       return Reader(source_, {settings.options.partial, settings.options.limits});
-                                   })),
-          file_(advising_partial(settings.options, [&] { return reader_.info(selection_of(settings.options)); })),
+          reader_(source_, {settings.options.partial, settings.options.limits}),
+          file_(reader_.info(selection_of(settings.options))),
           layout_(frame_layout_if_any(file_)) {
         tags_ = find_video_comment(file_.comments).value_or(VideoTags());
         if (settings.rate.is_known()) tags_.rate = settings.rate;
@@ -59,6 +47,10 @@ public:
         if (layout_ && layout_->components >= 3 && !is_rgb && (extension == ".y4m" || !tags_.chroma.empty()))
             layout_->is_ycbcr = true;
         result_ = {.files = {{}}, .picture = description(), .coded_bytes = file_.bytes};
+        if (!sidecars.empty()) {
+            const PixelMap map = pixel_map(reader_.info(), selection_of(settings.options));
+            result_.input_warnings = add_sidecars(file_.metadata, sidecars, map);
+        }
         if (settings.drops_channels) check_dropped_channels();
 
         if (extension == ".y4m") {
@@ -73,7 +65,7 @@ public:
                                                             extension, result_.picture));
         } else if (extension == ".dpx") {
             adopt(dpx_file(layout_ ? *layout_ : decoded_layout(file_), settings.byte_order != ByteOrder::little,
-                           tags_.rate));
+                           tags_.rate, std::exchange(file_.metadata, {})));
         } else {
             plan_picture(picture_form("name" + extension));
         }
@@ -128,9 +120,11 @@ private:
     void adopt(const FrameFile& file) {
         result_.files[0].head = file.header;
         layout_ = file.layout;
+        append(result_.output_warnings, file.warnings);
     }
 
     void plan_y4m(const FrameLayout& layout) {
+        set_colour(tags_, std::exchange(file_.metadata.colour, std::nullopt));
         result_.clip_header = y4m_header(layout, tags_);
         result_.files[0].head = y4m_frame_mark;
         const int bits = layout.bits;
@@ -160,10 +154,12 @@ private:
     void plan_picture(PictureForm format) {
         format_ = format;
         if (layout_ && layout_->is_ycbcr) {
-            result_.input_warnings.emplace_back("the samples are sYCC, and stay so; colours=srgb makes RGB of them");
+            result_.input_warnings.emplace_back("the samples are YCbCr, and stay so; colours=srgb makes RGB of them");
+            file_.metadata.colour.reset();
             file_.metadata.colour_space = ColourSpace::unknown;
         }
-        for (const std::string& warning : check_writable(decoded_shape(file_), format, file_.metadata))
+        for (const std::string& warning :
+             check_writable(decoded_shape(file_), format, file_.metadata, settings_.writing))
             result_.output_warnings.push_back(warning);
         if (!layout_) return;
         layout_->interleaved = layout_->components <= 4;
@@ -172,15 +168,15 @@ private:
             (format == PictureForm::ppm && layout_->components == 3))
             adopt(pnm_file(*layout_));
         if (format != PictureForm::tiff) return;
-        if (const std::optional<FrameFile> tiff = tiff_file(*layout_, file_.metadata)) adopt(*tiff);
+        if (const std::optional<FrameFile> tiff = tiff_file(*layout_, file_.metadata, settings_.writing)) adopt(*tiff);
     }
 
     FrameResult request_frame(const FrameLayout& layout) {
         result_.request = DecodeRequest{.reader = reader_, .target = StoredOutput{layout}};
         if (format_ && result_.files[0].head.empty()) {
-            result_.formatter = [shape = decoded_shape(file_), format = *format_,
-                                 metadata = file_.metadata](Sink& file) {
-                return std::make_unique<PictureSink>(shape, format, file, metadata);
+            result_.formatter = [shape = decoded_shape(file_), format = *format_, metadata = file_.metadata,
+                                 writing = settings_.writing](Sink& file) {
+                return std::make_unique<PictureSink>(shape, create_picture(shape, format, file, metadata, writing));
             };
         }
         return std::move(result_);
@@ -193,7 +189,7 @@ private:
             strips.options.on_warning = [&warnings = result.input_warnings](const std::string& warning) {
                 if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
             };
-            if (format) return strips.write_pictures(*format, sinks);
+            if (format) return strips.write_pictures(*format, settings.writing, sinks);
             strips.write_samples(settings.interleaved, settings.byte_order == ByteOrder::big, *sinks[0]);
         };
     }
@@ -211,8 +207,8 @@ private:
 
 }  // namespace
 
-FrameResult decode_frame(const DecodeSettings& settings, const ClipFrame& frame, Worker& worker) {
-    return FrameDecoding(settings, worker.preloaded(frame.bytes)).run(worker);
+FrameResult decode_frame(const DecodeSettings& settings, const InputFrame& frame, Worker& worker) {
+    return FrameDecoding(settings, worker.preloaded(frame.bytes), frame.sidecars).run(worker);
 }
 
 }  // namespace pelwave::detail::files

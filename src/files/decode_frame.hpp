@@ -12,11 +12,12 @@ struct DecodeSettings {
     std::optional<ByteOrder> byte_order;
     Ratio rate;
     DecodeOptions options;
+    PictureWriteOptions writing;
     /// Whether `options.components` only say what the format can hold.
     bool drops_channels = false;
 };
 
 /// A frame that the format cannot hold is refused before any work. A large one is decoded only as it is written.
-FrameResult decode_frame(const DecodeSettings& settings, const ClipFrame& frame, Worker& worker);
+FrameResult decode_frame(const DecodeSettings& settings, const InputFrame& frame, Worker& worker);
 
 }  // namespace pelwave::detail::files

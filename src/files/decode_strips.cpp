@@ -21,14 +21,15 @@ Shape shape_of_channel(const FileInfo& file, std::size_t channel) {
     return decoded_shape(alone);
 }
 
-void StripDecoding::write_pictures(PictureForm format, const std::vector<Sink*>& sinks) const {
+void StripDecoding::write_pictures(PictureForm format, const PictureWriteOptions& writing,
+                                   const std::vector<Sink*>& sinks) const {
     DecodeOptions own = options;
     own.planar = format == PictureForm::pgx;
     std::vector<std::unique_ptr<PictureWriter>> writers;
     writers.reserve(sinks.size());
     for (Sink* sink : sinks) {
         writers.push_back(own.planar ? create_picture(shape_of_channel(file, writers.size()), format, *sink)
-                                     : create_picture(decoded_shape(file), format, *sink, file.metadata));
+                                     : create_picture(decoded_shape(file), format, *sink, file.metadata, writing));
     }
     Decoder(device, own)
         .decode_strips(

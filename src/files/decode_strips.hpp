@@ -8,7 +8,7 @@ namespace pelwave::detail::files {
 /// Decodes a file strip by strip into sinks, so that memory does not follow the picture.
 struct StripDecoding {
     /// A file for each sink: the whole picture, or for PGX a component each.
-    void write_pictures(PictureForm format, const std::vector<Sink*>& sinks) const;
+    void write_pictures(PictureForm format, const PictureWriteOptions& writing, const std::vector<Sink*>& sinks) const;
 
     /// Raw samples: pixel by pixel, or plane after plane with a pass over the file for each.
     void write_samples(bool interleaved, bool big_endian, Sink& sink) const;

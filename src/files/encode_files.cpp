@@ -31,11 +31,12 @@ FileReport encode_all(const RunNames& names, EncodeOptions encoding, const FileO
         if (has_extension(names.input, picture_extensions))
             throw UsageError(names.input + ": this format has a header, and the option raw does not apply");
     }
-    const EncodeSettings settings{options.rate, least_memory_budget(options)};
+    const EncodeSettings settings{
+        options.rate, least_memory_budget(options), {options.partial}, !encoding.input_colour.empty()};
     const Conversion conversion{
         .formats = {.pictures = true, .raw = options.raw},
         .codec = {.encoding = encoding},
-        .convert = [&](const ClipFrame& frame, Worker& worker) { return encode_frame(settings, frame, worker); }};
+        .convert = [&](const InputFrame& frame, Worker& worker) { return encode_frame(settings, frame, worker); }};
     return run_engine(names, output.destination, options, conversion);
 }
 

@@ -1,6 +1,7 @@
 #include "files/encode_frame.hpp"
 
 #include <pelwave/frame_file.hpp>
+#include <pelwave/georeferencing.hpp>
 
 namespace pelwave::detail::files {
 
@@ -50,43 +51,61 @@ FrameResult encode_stored(const ClipFrame& frame, const StoredFrame& stored, Wor
     return result;
 }
 
-FrameResult encode_picture(const ClipFrame& frame, Worker& worker, const EncodeSettings& settings,
+FrameResult encode_picture(const InputFrame& frame, Worker& worker, const EncodeSettings& settings,
                            const std::string& comment) {
-    const std::unique_ptr<PictureReader> reader = open_picture(*frame.bytes, frame.page);
+    const auto open = [frame, options = settings.reading] { return open_picture(*frame.bytes, frame.page, options); };
+    const std::unique_ptr<PictureReader> reader = open();
     const Shape shape = reader->shape();
-    if (is_held_whole(shape.packed_bytes(), settings)) {
-        const auto pixels = std::make_shared<HostImage>(shape);
-        reader->read_rows(pixels->view());
-        return requested({pixels->view(), reader->metadata(), comment}, pixels, shape.packed_bytes(), to_string(shape),
-                         reader->warnings());
+    const auto pixels = is_held_whole(shape.packed_bytes(), settings) ? std::make_shared<HostImage>(shape) : nullptr;
+    if (pixels) reader->read_rows(pixels->view());
+    Metadata metadata = reader->metadata();
+    std::vector<std::string> warnings = add_sidecars(metadata, frame.sidecars);
+    if (pixels) {
+        append(warnings, reader->warnings());
+        return requested({pixels->view(), metadata, comment}, pixels, shape.packed_bytes(), to_string(shape), warnings);
     }
-    FrameResult result{.files = {{}}, .picture = to_string(shape)};
-    result.stream = [frame, shape, comment, metadata = reader->metadata(), &worker](FrameResult& made,
-                                                                                    const std::vector<Sink*>& sinks) {
+    FrameResult result{.files = {{}}, .picture = to_string(shape), .input_warnings = warnings};
+    result.stream = [open, shape, comment, metadata, &worker](FrameResult& made, const std::vector<Sink*>& sinks) {
         std::unique_ptr<PictureReader> again;
         const auto read = [&](std::size_t top, const WritableView& rows) {
             // The sink is where a stop request is heard of, and its first bytes come late.
             sinks[0]->write({});
-            if (top == 0) again = open_picture(*frame.bytes, frame.page);
+            if (top == 0) again = open();
             if (again->shape() != shape) throw Error(ErrorKind::corrupt, "the file changed while it was being read");
             again->read_rows(rows);
-            made.input_warnings = again->warnings();
         };
         add_report(made, worker.context().encoder.encode(shape, read, *sinks[0], metadata, comment));
+        append(made.input_warnings, again->warnings());
     };
     return result;
 }
 
+/// Where the samples can go from the file to the device untouched.
+std::optional<StoredFrame> stored_frame_of(const ClipFrame& frame, const EncodeSettings& settings) {
+    if (frame.layout) {
+        const std::optional<std::string> assumption = colour_assumption(frame.tags);
+        if (!assumption || settings.overrides_colour) return StoredFrame{*frame.layout};
+        return StoredFrame{.layout = *frame.layout, .warnings = {*assumption}};
+    }
+    try {
+        std::optional<StoredFrame> stored = find_stored_frame(*frame.bytes);
+        return stored ? stored : find_stored_tiff(*frame.bytes, frame.page);
+    } catch (const Error& error) {
+        // The picture's reader makes up what is missing, or says how to ask for that.
+        if (error.kind() != ErrorKind::cut_short) throw;
+        return std::nullopt;
+    }
+}
+
 }  // namespace
 
-FrameResult encode_frame(const EncodeSettings& settings, const ClipFrame& frame, Worker& worker) {
-    const std::string comment = comment_for(frame, settings.rate);
-    if (frame.layout) return encode_stored(frame, {*frame.layout}, worker, settings, comment);
-    std::optional<StoredFrame> stored = find_stored_frame(*frame.bytes);
-    if (!stored) stored = find_stored_tiff(*frame.bytes, frame.page);
-    if (stored && is_held_whole(stored->layout.bytes(), settings))
-        return encode_stored(frame, *stored, worker, settings, comment);
-    return encode_picture(frame, worker, settings, comment);
+FrameResult encode_frame(const EncodeSettings& settings, const InputFrame& frame, Worker& worker) {
+    std::optional<StoredFrame> stored = stored_frame_of(frame, settings);
+    const std::string comment = comment_for(frame, settings.rate.is_known() || !stored ? settings.rate : stored->rate);
+    if (!stored || (!frame.layout && !is_held_whole(stored->layout.bytes(), settings)))
+        return encode_picture(frame, worker, settings, comment);
+    append(stored->warnings, add_sidecars(stored->metadata, frame.sidecars));
+    return encode_stored(frame, *stored, worker, settings, comment);
 }
 
 }  // namespace pelwave::detail::files

@@ -10,9 +10,12 @@ struct EncodeSettings {
     Ratio rate;
     /// Of the smallest device; 0 stands for all its memory.
     std::uint64_t memory_budget = 0;
+    PictureReadOptions reading;
+    /// Whether the options say what the input's colours are.
+    bool overrides_colour = false;
 };
 
 /// A frame that is too large to hold is only opened, and its result encodes it while it is written.
-FrameResult encode_frame(const EncodeSettings& settings, const ClipFrame& frame, Worker& worker);
+FrameResult encode_frame(const EncodeSettings& settings, const InputFrame& frame, Worker& worker);
 
 }  // namespace pelwave::detail::files

@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include <pelwave/georeferencing.hpp>
 #include <pelwave/parallel.hpp>
 
 #include "files/frame_batch.hpp"
@@ -138,10 +139,14 @@ private:
             PendingFrame& frame = frames.emplace_back(writer_, std::move(*item));
             blaming_input(frame.item, [&] {
                 if (!read) read = source_.open(frame.item, buffer);
-                if (read) frame.result = conversion_.convert(*read, worker);
+                if (read) frame.result = conversion_.convert({std::move(*read), sidecars_of(frame.item)}, worker);
             });
             if (frame.result) bytes += frame.result->stream ? most_bytes : frame.result->work_bytes;
         }
+    }
+
+    std::vector<std::filesystem::path> sidecars_of(const WorkItem& item) {
+        return item.input == "-" ? std::vector<std::filesystem::path>() : sidecars_.beside(item.input);
     }
 
     /// Returns whether `work` succeeded, and else records its failure.
@@ -199,6 +204,7 @@ private:
     CallbackQueue callbacks_;
     RunStatistics statistics_;
     FrameSource source_;
+    SidecarFinder sidecars_;
     DeviceContexts contexts_;
     OutputWriter writer_;
     /// The workers that have not ended. Only the calling thread touches it.

@@ -10,7 +10,7 @@ struct Conversion {
     InputFormats formats;
     CodecOptions codec;
     /// Plans the work on a frame. It runs on many threads at once.
-    std::function<FrameResult(const ClipFrame&, Worker&)> convert;
+    std::function<FrameResult(const InputFrame&, Worker&)> convert;
 };
 
 /// Takes every frame of the input to the destination. Each worker thread reads a batch of frames, hands it to a device

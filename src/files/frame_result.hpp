@@ -2,9 +2,15 @@
 
 #include <pelwave/decoder.hpp>
 #include <pelwave/encoder.hpp>
+#include <pelwave/sequence.hpp>
 #include <pelwave/transcode.hpp>
 
 namespace pelwave::detail::files {
+
+struct InputFrame : ClipFrame {
+    /// The files beside its own that describe it, such as a world file.
+    std::vector<std::filesystem::path> sidecars;
+};
 
 /// What a frame becomes. It starts as headers and the work that is still to do.
 struct FrameResult {

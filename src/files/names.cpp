@@ -11,14 +11,25 @@
 #include <pelwave/picture_file.hpp>
 
 #include "files/messages.hpp"
+#include "io/format_table.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail::files {
 
 namespace fs = std::filesystem;
 
-const Extensions picture_extensions{".png", ".tif", ".tiff", ".exr", ".pbm", ".pgm", ".ppm",
-                                    ".pnm", ".pam", ".pfm",  ".pgx", ".dpx", ".y4m"};
+namespace {
+
+Extensions joined(const std::vector<std::string_view>& pictures, const Extensions& others) {
+    Extensions all(pictures.begin(), pictures.end());
+    all.insert(all.end(), others.begin(), others.end());
+    return all;
+}
+
+}  // namespace
+
+const Extensions picture_extensions = joined(read_picture_extensions(), {".y4m"});
+const Extensions written_extensions = joined(written_picture_extensions(), {".y4m", ".raw", ".yuv"});
 const Extensions raw_extensions{".raw", ".yuv"};
 const Extensions coded_extensions{".jph", ".jhc", ".jp2", ".j2k", ".j2c", ".jpc", ".jpx", ".jpf"};
 

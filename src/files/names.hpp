@@ -44,6 +44,8 @@ InputList inputs_of(const RunNames& names, const InputFormats& formats, bool rec
 using Extensions = std::vector<std::string>;
 
 extern const Extensions picture_extensions;
+/// What decoding writes.
+extern const Extensions written_extensions;
 extern const Extensions raw_extensions;
 extern const Extensions coded_extensions;
 

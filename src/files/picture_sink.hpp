@@ -7,8 +7,8 @@ namespace pelwave::detail::files {
 /// Takes a packed picture's bytes in chunks of any size, and writes them as a picture file. The last byte finishes it.
 class PictureSink final : public Sink {
 public:
-    PictureSink(const Shape& shape, PictureForm format, Sink& file, const Metadata& metadata)
-        : shape_(shape), writer_(create_picture(shape, format, file, metadata)), rows_left_(shape.extent.height) {}
+    PictureSink(const Shape& shape, std::unique_ptr<PictureWriter> writer)
+        : shape_(shape), writer_(std::move(writer)), rows_left_(shape.extent.height) {}
 
     void write(ByteSpan bytes) override {
         // The rows of planes are whole only at the end.

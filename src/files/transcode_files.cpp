@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <pelwave/georeferencing.hpp>
+
 #include "files/coded_format.hpp"
 #include "files/engine.hpp"
 
@@ -18,12 +20,13 @@ struct CountingSink final : Sink {
     std::uint64_t& bytes;
 };
 
-FrameResult transcode_frame(const TranscodeOptions& options, bool partial, const ClipFrame& frame, Worker& worker) {
-    const Reader reader(worker.preloaded(frame.bytes), {partial, options.limits});
+FrameResult transcode_frame(const TranscodeOptions& options, const InputFrame& frame, Worker& worker) {
+    const Reader reader(worker.preloaded(frame.bytes), {options.partial, options.limits});
     const FileInfo file = reader.info({.colours = Colours::components});
     FrameResult result{.files = {{}},
                        .picture = fmt::format("{}x{}, {} to {}", file.extent.width, file.extent.height,
-                                              to_string(file.coder), to_string(options.coder))};
+                                              to_string(file.coder), to_string(options.coder)),
+                       .input_warnings = name_sidecars(frame.sidecars)};
     // A smaller file may wait in memory for its turn.
     constexpr std::uint64_t largest_held_file = 64 << 20;
     result.work_bytes = file.bytes;
@@ -44,12 +47,13 @@ FileReport transcode_all(const RunNames& names, TranscodeOptions transcoding, co
     const CodedOutput output = coded_output(names, options, {transcoding.coder, transcoding.in_boxes});
     transcoding.coder = output.format.coder;
     transcoding.in_boxes = output.format.in_boxes;
+    transcoding.partial |= options.partial;
     if (options.rate.is_known() || options.raw || options.interleaved || options.byte_order)
         throw UsageError("the options rate, raw, interleaved and byte_order do not apply to transcoding");
     const Conversion conversion{.formats = {.jpeg2000 = true},
                                 .codec = {.transcoding = transcoding},
-                                .convert = [&](const ClipFrame& frame, Worker& worker) {
-                                    return transcode_frame(transcoding, options.partial, frame, worker);
+                                .convert = [&](const InputFrame& frame, Worker& worker) {
+                                    return transcode_frame(transcoding, frame, worker);
                                 }};
     return run_engine(names, output.destination, options, conversion);
 }
