@@ -55,7 +55,7 @@ std::uint8_t style_bits(const EncodeOptions& options) {
 
 ComponentCoding coding_for(const ImageSize& size, const EncodeOptions& options) {
     ComponentCoding coding{levels_for(options, size), log2_of(options.block), style_bits(options),
-                           is_lossless(options)};
+                           is_lossless(options) || options.reversible};
     for (std::size_t r = 0; !options.precincts.empty() && r <= static_cast<std::size_t>(coding.levels); ++r) {
         coding.precincts.push_back(log2_of(options.precincts[std::min(r, options.precincts.size() - 1)]));
     }
@@ -172,7 +172,7 @@ RateTarget target_for(const ImageSize& size, const EncodeOptions& options) {
     for (std::size_t layer = 0; layer + 1 < options.bpp.size(); ++layer) {
         target.layer_bytes.push_back(bytes_at(options.bpp[layer], size));
     }
-    if (is_lossless(options) || options.quality || options.step) return target;
+    if (is_lossless(options) || options.reversible || options.quality || options.step) return target;
     // Half a level gives about a lossless file's size, and the narrowest indices. Only a target near that size or a
     // very high PSNR needs less, and at a sixteenth every sample rounds to what it was.
     const int bits = size.components[0].bits;
