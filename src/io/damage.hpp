@@ -5,6 +5,10 @@
 
 namespace pelwave::detail {
 
+inline bool is_damage(const Error& error) {
+    return error.kind() == ErrorKind::corrupt || error.kind() == ErrorKind::cut_short;
+}
+
 /// The policy for samples that a file has lost or cannot vouch for: an error, or with `partial` one warning.
 class Damage {
 public:
@@ -16,6 +20,9 @@ public:
     /// The kind is `corrupt` or `cut_short`. Returns only with `partial`.
     void note(ErrorKind kind, const std::string& cause);
 
+    /// The same for a file whose list of pages breaks off.
+    void note_lost_pages(const Error& cause);
+
     /// Notes an error of those kinds that decoding throws, and returns whether there was none.
     template <typename Decode>
     bool attempt(Decode&& decode) {
@@ -23,7 +30,7 @@ public:
             decode();
             return true;
         } catch (const Error& error) {
-            if (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::cut_short) throw;
+            if (!is_damage(error)) throw;
             note(error.kind(), error.what());
             return false;
         }

@@ -16,13 +16,13 @@ namespace {
 /// The transfer characteristic and the colorimetric specification share their codes.
 struct ColourCode {
     std::uint32_t code;
-    TransferCurve transfer;
-    ColourPrimaries primaries = ColourPrimaries::unspecified;
+    std::optional<TransferCurve> transfer;
+    std::optional<ColourPrimaries> primaries = ColourPrimaries::unspecified;
 };
 
 constexpr std::uint32_t printing_density = 1, linear = 2, adx = 13;
 
-/// Writing takes the first that fits.
+/// Writing takes the first that fits. Those from 14 on are of ST 268-2, and mean one thing in each field.
 constexpr auto colour_codes = std::to_array<ColourCode>({
     {0, TransferCurve::unspecified},
     {4, TransferCurve::unspecified},
@@ -37,6 +37,13 @@ constexpr auto colour_codes = std::to_array<ColourCode>({
     {8, TransferCurve::bt601, ColourPrimaries::bt601_525},
     {9, TransferCurve::bt601, ColourPrimaries::bt601_525},
     {10, TransferCurve::gamma28, ColourPrimaries::bt601_625},
+    {14, TransferCurve::bt709, ColourPrimaries::bt2020},
+    {15, TransferCurve::bt709, ColourPrimaries::p3_d65},
+    {16, std::nullopt, ColourPrimaries::dci_p3},
+    {17, TransferCurve::pq, std::nullopt},
+    {19, TransferCurve::hlg, std::nullopt},
+    {21, TransferCurve::dci, std::nullopt},
+    {22, TransferCurve::srgb, std::nullopt},
 });
 
 enum class Content { numbers, bytes, text, no_loss };
@@ -91,9 +98,10 @@ constexpr auto field_runs = std::to_array<FieldRun>({
     {header_bytes, Content::no_loss},
 });
 
-/// The standard leaves a number undefined with all ones, and many writers with zeros.
+/// The standard leaves a number undefined with all ones, many writers with zeros, and OpenImageIO with a quiet NaN.
 bool is_stated(const Header& header, Field field) {
-    return header[field] != 0 && header[field] != undefined >> (32 - 8 * field.bytes);
+    constexpr std::uint32_t quiet_nan = 0x7FC00000;
+    return header[field] != 0 && header[field] != quiet_nan && header[field] != undefined >> (32 - 8 * field.bytes);
 }
 
 void name_stated_fields(const Header& header, LostNames& lost) {
@@ -113,16 +121,17 @@ void name_stated_fields(const Header& header, LostNames& lost) {
 }
 
 std::optional<ColourDescription> read_colour(const Header& header, int bits, LostNames& lost) {
-    const auto meaning = [&](Field field, const char* name) {
+    const auto read = [&](Field field, const char* name, auto ColourCode::*column, auto& meaning) {
         const std::uint32_t code = header[field];
         if (code == printing_density || code == adx) lost.add("that the logarithmic samples are printing densities");
         const auto* found = std::ranges::find(colour_codes, code, &ColourCode::code);
-        if (found != colour_codes.end()) return *found;
-        lost.add(fmt::format("the {} ({})", name, code));
-        return colour_codes[0];
+        const auto stated = found != colour_codes.end() ? found->*column : std::nullopt;
+        if (!stated) return lost.add(fmt::format("the {} ({})", name, code));
+        meaning = *stated;
     };
-    ColourDescription colour{meaning(field::colorimetric, "colorimetric specification").primaries,
-                             meaning(field::transfer, "transfer characteristic").transfer};
+    ColourDescription colour;
+    read(field::colorimetric, "colorimetric specification", &ColourCode::primaries, colour.primaries);
+    read(field::transfer, "transfer characteristic", &ColourCode::transfer, colour.transfer);
     // No colorimetry is "linear". FFmpeg writes that pair into every file, whatever its samples are.
     if (header[field::transfer] == linear && header[field::colorimetric] == linear) colour = {};
 

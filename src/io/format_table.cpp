@@ -45,12 +45,20 @@ struct ForeignFormat {
 };
 
 constexpr const char* by_libvips = "libvips converts it";
+constexpr const char* by_pydicom = "pydicom reads it, with pelwave's plug-in for JPEG 2000";
 constexpr const char* by_gdal = "gdal_translate converts it to TIFF";
 constexpr const char* by_video_pipe = "FFmpeg turns it into Y4M, with -f yuv4mpegpipe";
 
 /// The first that fits counts.
 constexpr auto foreign_formats = std::to_array<ForeignFormat>({
-    {128, "DICM", "DICOM", "pydicom reads it, with pelwave's plug-in for JPEG 2000"},
+    {128, "DICM", "DICOM", by_pydicom},
+    // Without a preamble, the first element is of group 2 or 8.
+    {0, {"\2\0\0\0UL", 6}, "DICOM", by_pydicom},
+    {0, {"\2\0\1\0OB", 6}, "DICOM", by_pydicom},
+    {0, {"\2\0\x10\0UI", 6}, "DICOM", by_pydicom},
+    {0, {"\x08\0\0\0\4\0", 6}, "DICOM", by_pydicom},
+    {0, {"\x08\0\5\0", 4}, "DICOM", by_pydicom},
+    {0, {"\x08\0\x08\0", 4}, "DICOM", by_pydicom},
     {0, "BM", "BMP"},
     {0, "GIF8", "GIF"},
     {8, "WEBP", "WebP"},
@@ -69,6 +77,8 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {4, "JXL ", "JPEG XL", "djxl converts it"},
     {0, "II\xBC", "JPEG XR", "JxrDecApp converts it"},
     {0, "%PDF", "PDF", "pdfimages -all takes its pictures out"},
+    {0, "%!PS", "PostScript", "Ghostscript renders it"},
+    {0, "\x01\xDA", "an SGI picture"},
     {0, "8BPS", "a Photoshop document"},
     {0, "qoif", "QOI"},
     {0, "DDS ", "DDS"},
@@ -79,6 +89,7 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {0, "\x89HDF", "HDF5 or netCDF", by_gdal},
     {0, "\x93NUMPY", "a NumPy array", "pelwave's Python package encodes arrays"},
     {0, "<svg", "SVG", by_libvips},
+    {0, "<?xml", "XML, such as SVG or a VRT", "libvips or gdal_translate converts those"},
     {0, "\x1F\x8B", "gzip", "unpack it first"},
     {0, "PK\x03\x04", "a ZIP archive", "unpack it first"},
     {0, "version https://git-lfs", "a Git LFS pointer", "git lfs pull fetches the file"},

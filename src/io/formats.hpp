@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pelwave/error.hpp>
 #include <pelwave/frame_file.hpp>
 
 // What each form of file offers to the public functions. Writers get a shape that `check_writable` has passed, and only
@@ -33,6 +34,10 @@ struct TiffPage {
     std::uint64_t directory = 0;
     /// Whether a directory with its transparency follows.
     bool has_mask = false;
+    /// Whether a reduced picture of another shape follows, such as a slide's label.
+    bool has_side_picture = false;
+    /// Why the file's directories end before their last, if they do.
+    std::shared_ptr<const Error> break_off{};
     /// The slices of a stack share one directory. This is how far the page's samples lie after the first slice's.
     std::uint64_t shift = 0;
     std::uint64_t stated_slices = 0;

@@ -59,7 +59,10 @@ private:
         in_.seek(content.begin);
         if (type == "tEXt" || type == "zTXt" || type == "iTXt") type = note_text(length);
         note_colours(type, length);
+        // OpenImageIO writes a position of 0 into every file.
+        const bool says_nothing = type == "oFFs" && length == 9 && text(8) == std::string(8, '\0');
         in_.seek(content.end);
+        if (says_nothing) return;
 
         const bool is_critical = std::isupper(static_cast<unsigned char>(type[0])) != 0 && type != "XMP";
         const bool is_metadata = type == "XMP" || type == "eXIf" || type == "iCCP" || type == "pHYs";

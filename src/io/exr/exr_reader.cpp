@@ -11,6 +11,7 @@
 #include "io/damage.hpp"
 #include "io/exr/exr_input.hpp"
 #include "io/formats.hpp"
+#include "io/lost_names.hpp"
 #include "io/primaries.hpp"
 
 namespace pelwave::detail {
@@ -128,19 +129,11 @@ private:
     }
 
     void read_attributes(const Imf::Header& header) {
-        std::set<std::string> no_loss{"channels",
-                                      "chunkCount",
-                                      "compression",
-                                      "dataWindow",
-                                      "displayWindow",
-                                      "dwaCompressionLevel",
-                                      "lineOrder",
-                                      "preview",
-                                      "screenWindowCenter",
-                                      "screenWindowWidth",
-                                      "tiles",
-                                      "type",
-                                      "version"};
+        // These say how the samples are stored, or name only the writer.
+        std::set<std::string> no_loss{"channels", "chunkCount", "compression", "dataWindow", "displayWindow",
+"dwaCompressionLevel", "lineOrder", "preview", "tiles", "type", "version", "Software", "software", "writer"};
+        if (header.screenWindowCenter() == Imath::V2f(0, 0)) no_loss.insert("screenWindowCenter");
+        if (header.screenWindowWidth() == 1) no_loss.insert("screenWindowWidth");
         const double aspect = header.pixelAspectRatio();
         if (Imf::hasXDensity(header) && std::isnormal(Imf::xDensity(header)) && Imf::xDensity(header) > 0) {
             const double across = Imf::xDensity(header) / metres_per_inch;
@@ -150,13 +143,13 @@ private:
         if (aspect == 1 || metadata_.resolution) no_loss.insert("pixelAspectRatio");
         if (Imf::hasChromaticities(header) && describe_colour(Imf::chromaticities(header)))
             no_loss.insert("chromaticities");
-        std::vector<std::string> lost;
+        LostNames lost;
         if (window_ != header.displayWindow() || window_.min != Imath::V2i(0, 0))
-            lost.emplace_back("the place of the pixels in the display window");
+            lost.add("the place of the pixels in the display window");
         for (auto attribute = header.begin(); attribute != header.end(); ++attribute) {
-            if (!no_loss.contains(attribute.name())) lost.emplace_back(attribute.name());
+            if (!no_loss.contains(attribute.name())) lost.add(attribute.name());
         }
-        if (!lost.empty()) warnings_.push_back("not carried over: " + listed(lost));
+        lost.warn(warnings_);
     }
 
     void read_row(std::size_t y, WritableBytes row) override {

@@ -59,6 +59,7 @@ std::string compression_name(int compression) {
         case 33004:
         case 33005:
         case COMPRESSION_JP2000: return "JPEG 2000";
+        case 34933: return "PNG";
         case 22610:
         case 34934: return "JPEG XR";
         case 50002:
@@ -90,7 +91,7 @@ TiffGrid::TiffGrid(TiffFile& file, std::uint64_t file_bytes, const TiffPage& pag
              compression_name(compression), compression, tiff_way_out);
     }
     if (const auto slices = file.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1); slices != 1)
-        fail(ErrorKind::unsupported, "TIFF of {} slices in one page is not supported", slices);
+        fail(ErrorKind::unsupported, "TIFF of {} slices in one page is not supported (tifffile can save them as pages)", slices);
     ask_for_plain_samples(file);
     const auto size = [&](std::uint32_t tag) -> std::size_t { return file.field<std::uint32_t>(tag, UINT32_MAX); };
     const Extent extent{size(TIFFTAG_IMAGEWIDTH), size(TIFFTAG_IMAGELENGTH)};
@@ -107,6 +108,7 @@ TiffGrid::TiffGrid(TiffFile& file, std::uint64_t file_bytes, const TiffPage& pag
         damage.note(ErrorKind::cut_short, fmt::format("cut short: the TIFF holds only {} of its stack's {} slices",
                                                       page.slices - 1, page.stated_slices));
     }
+    if (page.break_off) damage.note_lost_pages(*page.break_off);
     // Old JPEG keeps its data in places of its own.
     if (compression != COMPRESSION_OJPEG) check_blocks(damage);
 }

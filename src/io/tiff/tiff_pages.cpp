@@ -6,6 +6,7 @@
 #include <charconv>
 #include <sstream>
 
+#include "io/damage.hpp"
 #include "io/formats.hpp"
 #include "io/tiff/tiff_file.hpp"
 #include "support/fail.hpp"
@@ -80,6 +81,36 @@ std::vector<TiffPage> stack_pages(const Source& source, const TiffFile& file, Ti
     return pages;
 }
 
+Extent extent_of(const TiffFile& file) {
+    return {file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH), file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH)};
+}
+
+/// Each side of an overview is rounded by itself, at every level.
+bool is_overview(const Extent& reduced, const Extent& page) {
+    const auto scale = [](std::size_t part, std::size_t whole, double rounding) {
+        return (static_cast<double>(part) + rounding) / static_cast<double>(std::max<std::size_t>(whole, 1));
+    };
+    return scale(reduced.width, page.width, -2) <= scale(reduced.height, page.height, 2) &&
+           scale(reduced.height, page.height, -2) <= scale(reduced.width, page.width, 2);
+}
+
+/// From the file's current directory on. Throws where the directories break off.
+void add_pages(TiffFile& file, std::vector<TiffPage>& pages) {
+    for (Extent page;;) {
+        const auto type = file.field<std::uint32_t>(TIFFTAG_SUBFILETYPE);
+        if ((type & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
+            pages.push_back({TIFFCurrentDirOffset(file.get())});
+            page = extent_of(file);
+        } else if (!pages.empty()) {
+            pages.back().has_mask |= (type & FILETYPE_MASK) != 0;
+            pages.back().has_side_picture |= !is_overview(extent_of(file), page);
+        }
+        if (TIFFLastDirectory(file.get()) != 0) return;
+        file.take_warnings();
+        file.check(TIFFReadDirectory(file.get()) == 1);
+    }
+}
+
 }  // namespace
 
 std::vector<TiffPage> tiff_pages(const Source& source) {
@@ -87,14 +118,20 @@ std::vector<TiffPage> tiff_pages(const Source& source) {
     const TiffPage first{TIFFCurrentDirOffset(file.get())};
     if (TIFFLastDirectory(file.get()) != 0) return stack_pages(source, file, first);
     std::vector<TiffPage> pages;
-    while (true) {
-        const auto type = file.field<std::uint32_t>(TIFFTAG_SUBFILETYPE);
-        if ((type & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) pages.push_back({TIFFCurrentDirOffset(file.get())});
-        if ((type & FILETYPE_MASK) != 0 && !pages.empty()) pages.back().has_mask = true;
-        if (TIFFLastDirectory(file.get()) != 0) return pages.empty() ? std::vector{first} : pages;
-        file.take_warnings();
-        file.check(TIFFReadDirectory(file.get()) == 1);
+    std::shared_ptr<const Error> break_off;
+    try {
+        add_pages(file, pages);
+    } catch (const Error& error) {
+        if (!is_damage(error)) throw;
+        // ImageJ puts the other directories after the last slice, and has no need of them.
+        if (TiffDirectory(source).text(TIFFTAG_IMAGEDESCRIPTION).starts_with(imagej_start) && pages.size() == 1) {
+            if (std::vector<TiffPage> slices = stack_pages(source, TiffFile(source), first); slices.size() > 1) return slices;
+        }
+        break_off = std::make_shared<Error>(error);
     }
+    if (pages.empty()) pages.push_back(first);
+    for (TiffPage& page : pages) page.break_off = break_off;
+    return pages;
 }
 
 void name_lost_description(const std::string& text, LostNames& lost) {

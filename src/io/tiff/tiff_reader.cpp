@@ -50,6 +50,8 @@ private:
         if (grid_.shape.format.bits() == 24)
             warnings_.emplace_back("the 24-bit samples are read in the file's byte order, which GDAL reverses");
         if (page.has_mask) warnings_.emplace_back("not carried over: the transparency mask");
+        if (page.has_side_picture)
+            warnings_.emplace_back("not carried over: a small picture of another shape, such as a slide's label");
         if (page.stated_slices > 1 && page.slices == 0)
             warnings_.push_back(
                 fmt::format("the TIFF tells of a stack of {} slices, but only one is found", page.stated_slices));
