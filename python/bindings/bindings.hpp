@@ -10,6 +10,7 @@ void bind_encoder(nb::module_& module);
 void bind_decoder(nb::module_& module);
 void bind_reader(nb::module_& module);
 void bind_transcoder(nb::module_& module);
+void bind_metadata(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_file_runs(nb::module_& module);
 void bind_operations(nb::module_& module);

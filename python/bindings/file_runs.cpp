@@ -73,7 +73,11 @@ FileOptions file_options(const nb::dict& given) {
         .take("coder", options.coder)
         .take("interleaved", options.interleaved)
         .take("byte_order", options.byte_order)
-        .take("device", options.device);
+        .take("device", options.device)
+        .take("recursive", options.recursive)
+        .take("partial", options.partial)
+        .take("jpeg_quality", options.writing.jpeg_quality)
+        .take("unpacked", options.writing.unpacked);
     if (rate) {
         options.rate = parse_frame_rate(*rate).value_or(Ratio());
         if (!options.rate.is_known()) Given{"rate", given["rate"]}.refuse("above 0, such as 25, 29.97 or '30000/1001'");

@@ -56,6 +56,7 @@ NB_MODULE(_core, module) {
     bind_decoder(module);
     bind_reader(module);
     bind_transcoder(module);
+    bind_metadata(module);
     bind_files(module);
     bind_file_runs(module);
     bind_operations(module);

@@ -1,6 +1,6 @@
 """JPEG 2000, HTJ2K and pictures on any OpenCL device. docs/python.md is the manual."""
 
-from ._core import Codestream, profile_names
+from ._core import Codestream, colour_names, profile_names
 from ._core import version as __version__
 from .codec import (
     decode,
@@ -33,7 +33,8 @@ from .errors import (
 )
 from .files import FileFailure, FileProgress, FileReport, RawLayout, decode_files, encode_files, transcode_files
 from .formats import Format
-from .headers import ColourDescription, Info, Metadata, info, info_batch
+from .headers import Info, info, info_batch
+from .metadata import ColourDescription, Metadata
 from .image import Image
 from .kernel import Counts, Kernel, Ranges, Sums
 from .operations import (
@@ -56,17 +57,18 @@ from .transforms import forward_wavelet, inverse_wavelet, rgb_to_video, rgb_to_y
 from .views import View
 
 ColorDescription = ColourDescription
+color_names = colour_names
 
 __all__ = [
     "ArgumentError", "CancelledError", "Codestream", "ColorDescription", "ColourDescription", "CorruptError", "Counts",
-    "CutShortError", "DecodeOptions",
-    "Decoder", "Device", "DeviceError", "DeviceInfo", "EncodeOptions", "Encoder", "Error", "FileError", "FileFailure",
-    "FileProgress", "FileReport", "ForkError", "Format", "Image", "Info", "Kernel", "LimitError", "Metadata",
-    "OutOfMemoryError", "PelwaveWarning", "Ranges", "RawLayout", "Reader", "Request", "Result", "Selection", "Sums",
-    "UnsupportedError", "View", "__version__", "absolute_difference", "add", "compare", "convolve", "copy", "decode",
-    "decode_batch", "decode_components", "decode_files", "default_device", "encode", "encode_batch", "encode_files",
-    "encode_planes", "forward_wavelet", "histogram", "info", "info_batch", "inverse_wavelet", "multiply",
-    "pinned_copy", "pinned_empty", "profile_names", "release_coders", "resample", "rgb_to_video", "rgb_to_yuv",
-    "run_request", "run_requests", "save", "set_default_device", "statistics", "subtract", "transcode",
-    "transcode_files", "upload", "value_range", "video_to_rgb", "yuv_to_rgb",
+    "CutShortError", "DecodeOptions", "Decoder", "Device", "DeviceError", "DeviceInfo", "EncodeOptions", "Encoder",
+    "Error", "FileError", "FileFailure", "FileProgress", "FileReport", "ForkError", "Format", "Image", "Info", "Kernel",
+    "LimitError", "Metadata", "OutOfMemoryError", "PelwaveWarning", "Ranges", "RawLayout", "Reader", "Request",
+    "Result", "Selection", "Sums", "UnsupportedError", "View", "__version__", "absolute_difference", "add",
+    "color_names", "colour_names", "compare", "convolve", "copy", "decode", "decode_batch", "decode_components",
+    "decode_files", "default_device", "encode", "encode_batch", "encode_files", "encode_planes", "forward_wavelet",
+    "histogram", "info", "info_batch", "inverse_wavelet", "multiply", "pinned_copy", "pinned_empty", "profile_names",
+    "release_coders", "resample", "rgb_to_video", "rgb_to_yuv", "run_request", "run_requests", "save",
+    "set_default_device", "statistics", "subtract", "transcode", "transcode_files", "upload", "value_range",
+    "video_to_rgb", "yuv_to_rgb",
 ]  # fmt: skip

@@ -13,7 +13,7 @@ from .coders import Decoder, Encoder, Pictures
 from .device import Device, default_device
 from .errors import ArgumentError, Locating, located, warn
 from .formats import Array
-from .headers import Metadata
+from .metadata import Metadata
 from .operands import Picture, Place, device_for
 from .options import Coder, DecodeOptions, EncodeOptions, File, Limits, Path
 from .reader import Request, Result

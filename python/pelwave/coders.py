@@ -13,7 +13,7 @@ from ._core import Codestream
 from .device import Device, default_device
 from .errors import ArgumentError, Locating, located, warn
 from .formats import Array
-from .headers import Metadata
+from .metadata import Metadata
 from .image import Image
 from .operands import Picture, Place, Targets, source, unchecked
 from .options import DecodeOptions, EncodeOptions, File

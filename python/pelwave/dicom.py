@@ -18,10 +18,12 @@ TRANSFER_SYNTAXES = (uid.JPEG2000Lossless, uid.JPEG2000, uid.HTJ2KLossless, uid.
 
 
 def register() -> None:
-    """Adds the decoding plug-in "pelwave", after those that pydicom has."""
+    """Adds the decoding plug-in "pelwave", as the first that pydicom tries."""
     for syntax in TRANSFER_SYNTAXES:
         if "pelwave" not in (decoder := get_decoder(syntax)).available_plugins:
             decoder.add_plugin("pelwave", (__name__, decode_frame.__name__))
+            # pydicom has no call that orders them.
+            decoder._available = {"pelwave": decode_frame, **decoder._available}
 
 
 def is_available(syntax: str) -> bool:

@@ -22,6 +22,8 @@ Rate = float | Fraction | str
 
 ByteOrder = Literal["little", "big"]
 
+_PLAIN_OPTIONS = ("to", "recursive", "partial", "skip_existing", "start_number", "jobs", "coder")
+
 # The components, whether they are YCbCr, and the spacing of the chroma.
 _RAW_LAYOUTS = {
     "grey": (1, False, (1, 1)),
@@ -93,6 +95,10 @@ class FileReport:
 class FileOptions(TypedDict, total=False):
     to: str | None
     """The extension of a folder's files or of a pipe."""
+    recursive: bool | None
+    """Takes the subfolders of an input folder too, and mirrors them."""
+    partial: bool | None
+    """Gives what a damaged or truncated input allows, with a warning, in place of a failure."""
     skip_existing: bool | None
     start_number: int | None
     jobs: int | None
@@ -174,7 +180,7 @@ def _run(
     if output is None and (isinstance(input, str | bytes | os.PathLike) or not isinstance(input, Iterable)):
         raise ArgumentError("give an input and an output, or a list of (input, output) pairs")
     codec = {name: value for name, value in options.items() if name not in FileOptions.__annotations__}
-    own = {name: options.get(name) for name in ("to", "skip_existing", "start_number", "jobs", "coder")}
+    own = {name: options.get(name) for name in _PLAIN_OPTIONS}
     own |= further | _device_fields(options.get("device")) | {"rate": None if rate is None else str(rate)}
     listener = _Listener(options)
     try:
@@ -212,13 +218,17 @@ def decode_files(
     rate: Rate | None = None,
     interleaved: bool | None = None,
     byte_order: ByteOrder | None = None,
+    jpeg_quality: int | None = None,
+    unpacked: bool | None = None,
     **options: Unpack[DecodeFileOptions],
 ) -> FileReport:
     """Decodes to picture files, Y4M or raw samples. See `encode_files`.
 
-    `interleaved` is for raw samples, and `byte_order` for those and DPX.
+    `interleaved` is for raw samples, and `byte_order` for those and DPX. `unpacked` stores depths that TIFF would
+    pack, such as 12 bits, unscaled in 8, 16 or 32.
     """
-    return _run(_core.decode_files, input, output, options, rate, interleaved=interleaved, byte_order=byte_order)
+    storage = {"interleaved": interleaved, "byte_order": byte_order, "jpeg_quality": jpeg_quality, "unpacked": unpacked}
+    return _run(_core.decode_files, input, output, options, rate, **storage)
 
 
 def transcode_files(

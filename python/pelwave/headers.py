@@ -8,40 +8,9 @@ import numpy as np
 
 from . import _core
 from .errors import Locating, UnsupportedError
-from .options import Container, DecodeOptions, File, Order, Selection, Size
+from .metadata import Metadata
+from .options import Container, DecodeOptions, EitherSpelling, File, Order, Selection, Size
 from .sources import is_file_object, open_reader, plain
-
-
-class ColourDescription(NamedTuple):
-    """What the values of the colour components mean, as code points of ITU-T H.273. 2 is "unspecified"."""
-
-    primaries: int = 2
-    transfer: int = 2
-    matrix: int = 0
-    """0 is RGB or XYZ, and the others make Y'CbCr."""
-    full_range: bool = True
-
-
-@dataclass(frozen=True)
-class Metadata:
-    """What boxes carry beside the samples. The resolution is in pixels per metre, across and down."""
-
-    colour_space: Literal["unknown", "grey", "rgb", "sycc", "cmyk", "other", "lab"] = "unknown"
-    icc_profile: bytes = b""
-    alpha: Literal["none", "straight", "premultiplied"] = "none"
-    resolution: tuple[float, float] | None = None
-    xmp: str = ""
-    exif: bytes = b""
-    geotiff: bytes = b""
-    colour: ColourDescription | None = None
-    gml: str = ""
-    """The georeferencing as GMLJP2 states it."""
-    unread: tuple[str, ...] = ()
-    """The names of what else the source holds. Whatever writes a file warns that these are lost."""
-
-    @property
-    def color(self) -> ColourDescription | None:
-        return self.colour
 
 
 class Component(NamedTuple):
@@ -72,7 +41,7 @@ class Box(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Info:
+class Info(EitherSpelling):
     """`components` are the codestream's, and `channels` what decoding makes of them."""
 
     container: Container
@@ -116,9 +85,7 @@ class Info:
             fields[name] = [Component(*row) for row in fields[name]]
         fields["boxes"] = [Box(*row) for row in fields["boxes"]]
         fields["mapping"] = [ChannelMapping(*row) for row in fields["mapping"]]
-        if colour := fields["metadata"].get("colour"):
-            fields["metadata"]["colour"] = ColourDescription(*colour)
-        fields["metadata"] = Metadata(**fields["metadata"])
+        fields["metadata"] = Metadata._of(fields["metadata"])
         return Info(**fields)
 
     @property

@@ -5,7 +5,7 @@ Sizes are (width, height). An option that is None keeps its default. "color" may
 
 import os
 from collections.abc import Sequence
-from typing import Literal, Protocol, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict
 
 from ._core import Codestream
 from .formats import Array
@@ -29,6 +29,21 @@ Coder = Literal["ht", "mq"]
 Colours = Literal["channels", "components", "srgb"]
 Container = Literal["bare", "jph", "jp2"]
 Order = Literal["LRCP", "RLCP", "RPCL", "PCRL", "CPRL"]
+
+
+class _Respelling(type):
+    def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
+        return super().__call__(*arguments, **{name.replace("color", "colour"): one for name, one in keywords.items()})
+
+
+class EitherSpelling(metaclass=_Respelling):
+    """Lets "color" stand for "colour" in the keywords and attributes of a class."""
+
+    # A type checker would take any name for an attribute.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            return object.__getattribute__(self, name.replace("color", "colour"))
 
 
 class EncodeOptions(TypedDict, total=False):

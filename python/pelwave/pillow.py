@@ -7,7 +7,8 @@ from typing import Any
 from PIL import Image, ImageFile, Jpeg2KImagePlugin
 
 from .errors import CorruptError, CutShortError, Error, warn
-from .headers import Info, Metadata
+from .headers import Info
+from .metadata import Metadata
 from .pillow_modes import Reading
 from .pillow_saving import EXIF_PREFIX, METRES_PER_INCH, save
 from .planes import reduced_size

@@ -8,7 +8,8 @@ from PIL import Image, ImagePalette
 from .codec import decode, decode_components
 from .errors import UnsupportedError, warn
 from .formats import Array
-from .headers import Component, Info, Metadata
+from .headers import Component, Info
+from .metadata import Metadata
 from .options import Colours, DecodeOptions, File
 from .planes import at_full_size
 from .reader import Reader

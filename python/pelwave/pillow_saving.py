@@ -12,7 +12,7 @@ from PIL import Image
 from .codec import encode
 from .errors import ArgumentError, warn
 from .formats import Array
-from .headers import Metadata
+from .metadata import Metadata
 from .options import Coder, EncodeOptions, Order, Size
 
 METRES_PER_INCH = 0.0254
