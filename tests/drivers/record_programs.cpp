@@ -1,5 +1,5 @@
-// Writes the programs that the library builds for a maker's GPU, as NUMBER.cl and NUMBER.options.
-// Arguments: amd, intel or nvidia, and a folder.
+// Writes the programs that the library builds for AMD's and Intel's GPUs into a folder, as MAKER/NUMBER.cl and
+// .options.
 
 #include <algorithm>
 #include <fstream>
@@ -15,45 +15,66 @@ namespace {
 using namespace pelwave;
 using namespace pelwave::test;
 
-HostImage ramp() {
-    HostImage picture({{256, 256}, Format(SampleType::u8, 3)});
+/// Large enough to get the kernels that are built for its format.
+HostImage ramp(const Format& format) {
+    HostImage picture({{256, 256}, format});
     std::ranges::generate(picture.bytes(), [count = 0]() mutable { return static_cast<std::byte>(count++ / 5); });
     return picture;
 }
 
-std::vector<EncodeOptions> usual_encodings() {
-    return {{}, {.bytes = 20'000}, {.coder = BlockCoder::mq}, {.coder = BlockCoder::mq, .bytes = 20'000}};
+std::vector<Codestream> encode_in_usual_ways(const Device& on) {
+    std::vector<Codestream> files;
+    for (const BlockCoder coder : {BlockCoder::ht, BlockCoder::mq}) {
+        files.push_back(Encoder(on, {.coder = coder}).encode(ramp(rgb8).view()));
+        files.push_back(Encoder(on, {.coder = coder, .bytes = 20'000}).encode(ramp(rgb8).view()));
+    }
+    return files;
 }
 
-void do_usual_work(const Device& on, const std::vector<Codestream>& files) {
-    const HostImage picture = ramp();
-    for (const EncodeOptions& options : usual_encodings()) Encoder(on, options).encode(picture.view());
+void use_codec(const Device& on, const std::vector<Codestream>& files) {
+    encode_in_usual_ways(on);
+    Encoder(on).encode(ramp(Format(SampleType::u16)).view());
     for (const Codestream& file : files) Decoder(on).decode(file.bytes());
     Decoder(on, {.components = {2, 1, 0}}).decode(files[0].bytes());
-    const Image image = upload(on, picture.view());
-    add(image, image);
-    statistics(image);
 
-    // What only rare files need.
+    // What only deeper or rare files need.
     detail::DeviceState& state = on.state();
+    detail::ht_kernel(state, SampleType::i32, "decode_team.cl", "", "-DSPANS=1");
     for (const char* file : {"encode_solo.cl", "decode_solo.cl", "refine.cl"})
         detail::ht_kernel(state, SampleType::i16, file, "");
     for (const char* file : {"codec/roi.cl", "codec/transcode/recode.cl"}) state.programs().get(file, "-DINDEX=short");
-    for (const char* file : {"image/staging/packing.cl", "ops/resample_weights.cl"}) state.programs().get(file);
+    state.programs().get("image/staging/packing.cl");
 }
 
-void record(const std::string& maker, const std::filesystem::path& folder) {
-    // A dry run makes no codestreams.
-    const Device real = Device::best();
-    std::vector<Codestream> files;
-    for (const EncodeOptions& options : usual_encodings())
-        files.push_back(Encoder(real, options).encode(ramp().view()));
+void use_pixel_kernels(const Device& on) {
+    const Image rgb = upload(on, ramp(rgb8).view());
+    const Image grey = upload(on, ramp(Format(SampleType::u8)).view());
+    const Image floats(on, {grey.shape().extent, Format(SampleType::f32)}, {Storage::image});
+    copy(grey, floats);
+    fill(floats, {0});
+    add(rgb, rgb);
+    for (const Image& image : {rgb, floats}) {
+        statistics(image);
+        compare(image, image);
+    }
+    histogram(grey);
+    convolve(grey, {.across = {0.25, 0.5, 0.25}});
+    for (const Filter filter : {Filter::nearest, Filter::lanczos}) resample(grey, {300, 256}, filter);
+    yuv_to_rgb(rgb_to_yuv(rgb, ColourTransform::reversible), ColourTransform::reversible, rgb8);
+    video_to_rgb(rgb_to_video(rgb));
+    field_difference(grey);
+    draw_combing(on, grey, rgb);
+    FieldMeter meter(on);
+    for (int frame = 0; frame < 2; ++frame) meter.measure(grey);
+}
 
-    const std::map<std::string, PosedDevice> posed{
-        {"amd", radeon_on_rocm()}, {"intel", iris_xe()}, {"nvidia", rtx_3060()}};
-    PosingDriver driver({posed.at(maker)});
+void record(const PosedDevice& posed, const std::vector<Codestream>& files, const std::filesystem::path& folder) {
+    PosingDriver driver({posed});
     driver.is_dry = true;
-    do_usual_work(Device::select("0", {.cache_folder = ""}), files);
+    const Device on = Device::select("0", {.cache_folder = ""});
+    use_codec(on, files);
+    use_pixel_kernels(on);
+    std::filesystem::create_directories(folder);
     for (std::size_t index = 0; index < driver.builds.size(); ++index) {
         std::ofstream(folder / fmt::format("{:02}.cl", index)) << driver.builds[index].source;
         std::ofstream(folder / fmt::format("{:02}.options", index)) << driver.builds[index].options;
@@ -64,8 +85,12 @@ void record(const std::string& maker, const std::filesystem::path& folder) {
 
 int main(int count, char** arguments) {
     try {
-        if (count != 3) throw std::invalid_argument("usage: record_programs amd|intel|nvidia FOLDER");
-        record(arguments[1], arguments[2]);
+        if (count != 2) throw std::invalid_argument("usage: record_programs FOLDER");
+        const std::filesystem::path folder = arguments[1];
+        // A dry run makes no codestreams to decode.
+        const std::vector<Codestream> files = encode_in_usual_ways(Device::best());
+        record(radeon_on_rocm(), files, folder / "amd");
+        record(iris_xe(), files, folder / "intel");
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';
         return 1;
