@@ -27,7 +27,7 @@ void clean_up_on_interruption() {
     sigemptyset(&signals);
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
         // As under nohup.
-        if (struct sigaction action {}; sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
+        if (struct sigaction action{}; sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
             sigaddset(&signals, number);
     }
     // All threads inherit the mask, so further signals wait until the files are gone.

@@ -34,7 +34,10 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-RunDisplay::RunDisplay(const Settings& settings, bool names_every_file) : shows_progress_(!settings.quiet && isatty(STDERR_FILENO) != 0), keeps_warnings_(settings.json), most_repeats_(names_every_file ? UINT64_MAX : 3) {}
+RunDisplay::RunDisplay(const Settings& settings, bool names_every_file)
+    : shows_progress_(!settings.quiet && isatty(STDERR_FILENO) != 0),
+      keeps_warnings_(settings.json),
+      most_repeats_(names_every_file ? UINT64_MAX : 3) {}
 
 void RunDisplay::show_failure(const FileFailure& failure) {
     erase_bar();

@@ -19,7 +19,8 @@ std::string verdict(const FileReport& totals) {
 
 }  // namespace
 
-void summarise(const Settings& settings, const std::string& output, const FileReport& totals, const std::vector<std::string>& warnings) {
+void summarise(const Settings& settings, const std::string& output, const FileReport& totals,
+               const std::vector<std::string>& warnings) {
     std::FILE* const stream = output == "-" ? stderr : stdout;
     const double seconds = totals.seconds;
     std::string devices;
@@ -33,7 +34,7 @@ void summarise(const Settings& settings, const std::string& output, const FileRe
                     {"frames", totals.frames},
                     {"skipped", totals.skipped},
                     {"errors", errors},
-{"warnings", warnings},
+                    {"warnings", warnings},
                     {"other_entries", totals.other_entries},
                     {"coded_bytes", totals.coded_bytes},
                     {"device", devices},

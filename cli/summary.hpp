@@ -6,6 +6,7 @@ namespace pelwave::cli {
 
 /// The last word of `encode`, `decode` and `transcode`. It goes to standard error if the frames went to standard
 /// output.
-void summarise(const Settings& settings, const std::string& output, const FileReport& totals, const std::vector<std::string>& warnings);
+void summarise(const Settings& settings, const std::string& output, const FileReport& totals,
+               const std::vector<std::string>& warnings);
 
 }  // namespace pelwave::cli

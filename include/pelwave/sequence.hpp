@@ -65,7 +65,8 @@ struct FolderOptions {
 /// The files that a name stands for: a file, "-", a numbered name such as "f%05d.dpx", or a folder. A folder gives the
 /// files with an extension of these formats, but for hidden ones, with 9 before 10. A plain %d takes numbers
 /// with leading zeros too. No file is opened.
-PELWAVE_API InputList list_inputs(const std::string& name, const InputFormats& formats, const FolderOptions& folder = {});
+PELWAVE_API InputList list_inputs(const std::string& name, const InputFormats& formats,
+                                  const FolderOptions& folder = {});
 
 struct ClipFrame {
     /// Raw samples if there is a layout, and else a whole picture or JPEG 2000 file.

@@ -104,8 +104,9 @@ nb::tuple decode_all(nb::handle self, const nb::list& files, const nb::list& tar
         const WithoutGil release;
         for_each_in_chunks(count, [&](std::size_t index) {
             if (readers[index]) return;
-            keep_error(call->results[index],
-                       [&] { readers[index] = Reader(contents[index], {options.partial, options.limits}); });
+            keep_error(call->results[index], [&] {
+                readers[index] = Reader(contents[index], {options.partial, options.limits});
+            });
         });
     }
     if (count == 0 || !std::ranges::all_of(readers, [](const auto& reader) { return reader.has_value(); }))

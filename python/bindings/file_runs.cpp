@@ -149,9 +149,12 @@ nb::dict convert_files(nb::handle input, nb::handle output, const CodecOptions& 
             const nb::list both = Given{"a pair", pair}.items("(input, output)", 2);
             pairs.push_back({value_of<Path>("an input", both[0]), value_of<Path>("an output", both[1])});
         }
-        run = [codec, convert, pairs = std::move(pairs)](const FileOptions& options) { return convert(pairs, codec, options); };
+        run = [codec, convert, pairs = std::move(pairs)](const FileOptions& options) {
+            return convert(pairs, codec, options);
+        };
     } else {
-        run = [codec, convert, pair = FilePair{value_of<Path>("the input", input), value_of<Path>("the output", output)}](
+        run = [codec, convert,
+               pair = FilePair{value_of<Path>("the input", input), value_of<Path>("the output", output)}](
                   const FileOptions& options) { return convert(pair.input, pair.output, codec, options); };
     }
     return describe_report(run_and_listen(run, file_options(given), listen));

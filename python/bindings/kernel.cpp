@@ -12,7 +12,8 @@ Footprint footprint_of(nb::handle function) {
     return [function](const Region& outputs, std::size_t input) {
         const WithGil acquire;
         const auto pair = [](const Interval& interval) { return nb::make_tuple(interval.begin, interval.end); };
-        const nb::object answer = call_python(function, nb::make_tuple(pair(outputs.x), pair(outputs.y), pair(outputs.z), input));
+        const nb::object answer =
+            call_python(function, nb::make_tuple(pair(outputs.x), pair(outputs.y), pair(outputs.z), input));
         const nb::list axes = Given{"a footprint", answer}.items("three pairs, for x, y and z", 3);
         Region region;
         for (int axis = 0; axis < 3; ++axis) {

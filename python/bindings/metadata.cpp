@@ -21,7 +21,8 @@ nb::tuple edit_metadata(const nb::dict& given, Edit edit) {
 
 nb::tuple moved_metadata(const nb::dict& given, nb::handle region, nb::handle size) {
     const auto part = value_of<Box>("region", region);
-    const PixelMap map = pixel_map(part, size.is_none() ? Extent{part.width, part.height} : value_of<Extent>("size", size));
+    const PixelMap map =
+        pixel_map(part, size.is_none() ? Extent{part.width, part.height} : value_of<Extent>("size", size));
     return edit_metadata(given, [&](Metadata& metadata) { return move_georeferencing(metadata, map); });
 }
 
@@ -71,7 +72,8 @@ void bind_metadata(nb::module_& module) {
     module.def("named_colour", [](nb::handle name, nb::handle is_ycbcr) {
         return describe_colour(named_colour(value_of<std::string>("name", name), value_of<bool>("ycbcr", is_ycbcr)));
     });
-    module.def("colour_text", [](nb::handle colour) { return to_string(value_of<ColourDescription>("colour", colour)); });
+    module.def("colour_text",
+               [](nb::handle colour) { return to_string(value_of<ColourDescription>("colour", colour)); });
     module.def("no_data_value", [](const nb::dict& given) {
         const std::optional<std::string> value = no_data_value(metadata_from(given));
         return value ? nb::object(text(*value)) : nb::none();

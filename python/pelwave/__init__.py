@@ -34,9 +34,9 @@ from .errors import (
 from .files import FileFailure, FileProgress, FileReport, RawLayout, decode_files, encode_files, transcode_files
 from .formats import Format
 from .headers import Info, info, info_batch
-from .metadata import ColourDescription, Metadata
 from .image import Image
 from .kernel import Counts, Kernel, Ranges, Sums
+from .metadata import ColourDescription, Metadata
 from .operations import (
     absolute_difference,
     add,

@@ -13,8 +13,8 @@ from ._core import Codestream
 from .device import Device, default_device
 from .errors import ArgumentError, Locating, located, warn
 from .formats import Array
-from .metadata import Metadata
 from .image import Image
+from .metadata import Metadata
 from .operands import Picture, Place, Targets, source, unchecked
 from .options import DecodeOptions, EncodeOptions, File
 from .reader import Request, Result, new_picture

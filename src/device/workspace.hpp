@@ -57,7 +57,8 @@ public:
         ++groups_;
         const bool is_alike = weight == std::exchange(weight_, weight);
         if (!is_alike || 2 * pictures > most_pictures_ || ++smaller_groups_ > remembered_groups) {
-            most_pictures_ = !is_alike || smaller_groups_ > remembered_groups ? pictures : std::max(pictures, most_pictures_);
+            most_pictures_ =
+                !is_alike || smaller_groups_ > remembered_groups ? pictures : std::max(pictures, most_pictures_);
             smaller_groups_ = 0;
         }
         headroom_ = (most_pictures_ + pictures - 1) / pictures;

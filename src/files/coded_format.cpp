@@ -18,17 +18,17 @@ CodedFormat format_of(const Destination& destination, std::optional<BlockCoder> 
     // Every JP2 file is a JPX file too.
     const bool names_jp2 = extension == ".jp2" || extension == ".jpx" || extension == ".jpf";
     if (!has_extension("name" + extension, coded_extensions)) {
-        throw UsageError(output +
-                         ": the output's name must end in .jph or .jhc (HTJ2K, in boxes or bare), in .jp2, .jpx, .jpf, .j2k, "
-                         ".j2c or .jpc (Part 1), or in / for a folder");
+        throw UsageError(
+            output +
+            ": the output's name must end in .jph or .jhc (HTJ2K, in boxes or bare), in .jp2, .jpx, .jpf, .j2k, "
+            ".j2c or .jpc (Part 1), or in / for a folder");
     }
     if (coder == BlockCoder::ht && names_jp2)
         throw UsageError(fmt::format("{}: a {} file cannot hold HTJ2K; name it .jph", output, extension));
     if (coder == BlockCoder::mq && names_ht) {
         throw UsageError(fmt::format("{}: {} stands for HTJ2K; name Part 1 .jp2 or .j2k", output, extension));
     }
-    return {names_ht || coder == BlockCoder::ht ? BlockCoder::ht : BlockCoder::mq,
-            extension == ".jph" || names_jp2};
+    return {names_ht || coder == BlockCoder::ht ? BlockCoder::ht : BlockCoder::mq, extension == ".jph" || names_jp2};
 }
 
 }  // namespace

@@ -76,7 +76,8 @@ std::string Destination::name_for(const std::string& input, std::uint64_t number
     if (pattern_) return pattern_->with(number);
     if (kind_ != Kind::folder) return name_;
     // The files of a folder start with its name as it was typed.
-    const fs::path within = is_input_folder_ ? fs::path(input.substr(input_.size())).relative_path() : fs::path(input).filename();
+    const fs::path within =
+        is_input_folder_ ? fs::path(input.substr(input_.size())).relative_path() : fs::path(input).filename();
     const std::string stem = input == "-" ? "frame" : (within.parent_path() / within.stem()).string();
     return fs::path(name_) / (stem + (one_of_several ? fmt::format("_{:05}", number) : "") + extension_);
 }

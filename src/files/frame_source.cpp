@@ -52,7 +52,9 @@ FrameSource::FrameSource(InputList inputs, const InputFormats& formats, Destinat
     }
     expected_frames_ = inputs_.files.size();
     if (inputs_.kind == InputList::Kind::single) {
-        about(shown_name(inputs_.name), [&] { clips_.push_back({next_file_++, ClipReader(inputs_.name, formats, stop)}); });
+        about(shown_name(inputs_.name), [&] {
+            clips_.push_back({next_file_++, ClipReader(inputs_.name, formats, stop)});
+        });
         is_sequence_ = clips_[0].reader.has_several();
         if (is_sequence_) expected_frames_ = clips_[0].reader.expected_frames();
         if (!is_sequence_) destination.prefer_plain_name();
@@ -148,7 +150,9 @@ std::optional<WorkItem> FrameSource::next_of_clip(const BufferProvider& buffer) 
         if (frames_seen == 0 || clip.advance()) {
             const std::uint64_t frame = frames_seen++;
             clip_frames_ = frames_seen;
-            WorkItem item{{file, frame}, turns_, path,
+            WorkItem item{{file, frame},
+                          turns_,
+                          path,
                           clip.has_several() ? fmt::format("{}, frame {}", name, clip.index()) : name,
                           destination_.name_for(path, options_.start_number.value_or(0) + frame, clip.has_several()),
                           std::nullopt};

@@ -30,8 +30,8 @@ struct WorkItem {
 class FrameSource {
 public:
     /// Throws if the input and the output do not suit each other, or if a single input is bad from its start.
-    FrameSource(InputList inputs, const InputFormats& formats, Destination& destination,
-                const FileOptions& options, RunStatistics& statistics, const std::stop_token& stop);
+    FrameSource(InputList inputs, const InputFormats& formats, Destination& destination, const FileOptions& options,
+                RunStatistics& statistics, const std::stop_token& stop);
 
     [[nodiscard]] const InputList& inputs() const { return inputs_; }
     [[nodiscard]] bool is_sequence() const { return is_sequence_; }
@@ -39,8 +39,8 @@ public:
 
     std::optional<WorkItem> next(const BufferProvider& buffer);
 
-    /// Opens the file of an item without a frame, and may run beside `next`. Gives nothing for a clip, whose frames come
-    /// as items of their own.
+    /// Opens the file of an item without a frame, and may run beside `next`. Gives nothing for a clip, whose frames
+    /// come as items of their own.
     std::optional<ClipFrame> open(const WorkItem& item, const BufferProvider& buffer);
 
     /// The file that would follow the last frame, if an earlier and longer run left one.

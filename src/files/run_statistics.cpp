@@ -51,8 +51,7 @@ FileProgress RunStatistics::progress() const {
 FileReport RunStatistics::report() const {
     const std::lock_guard lock(mutex_);
     FileReport report = totals_;
-    for (const auto& [index, names] : outputs_)
-        report.outputs.insert(report.outputs.end(), names.begin(), names.end());
+    for (const auto& [index, names] : outputs_) report.outputs.insert(report.outputs.end(), names.begin(), names.end());
     report.seconds = seconds_since(start_);
     return report;
 }

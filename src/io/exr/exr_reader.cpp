@@ -130,8 +130,10 @@ private:
 
     void read_attributes(const Imf::Header& header) {
         // These say how the samples are stored, or name only the writer.
-        std::set<std::string> no_loss{"channels", "chunkCount", "compression", "dataWindow", "displayWindow",
-"dwaCompressionLevel", "lineOrder", "preview", "tiles", "type", "version", "Software", "software", "writer"};
+        std::set<std::string> no_loss{
+            "channels",  "chunkCount", "compression", "dataWindow", "displayWindow", "dwaCompressionLevel",
+            "lineOrder", "preview",    "tiles",       "type",       "version",       "Software",
+            "software",  "writer"};
         if (header.screenWindowCenter() == Imath::V2f(0, 0)) no_loss.insert("screenWindowCenter");
         if (header.screenWindowWidth() == 1) no_loss.insert("screenWindowWidth");
         const double aspect = header.pixelAspectRatio();

@@ -91,7 +91,8 @@ TiffGrid::TiffGrid(TiffFile& file, std::uint64_t file_bytes, const TiffPage& pag
              compression_name(compression), compression, tiff_way_out);
     }
     if (const auto slices = file.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1); slices != 1)
-        fail(ErrorKind::unsupported, "TIFF of {} slices in one page is not supported (tifffile can save them as pages)", slices);
+        fail(ErrorKind::unsupported, "TIFF of {} slices in one page is not supported (tifffile can save them as pages)",
+             slices);
     ask_for_plain_samples(file);
     const auto size = [&](std::uint32_t tag) -> std::size_t { return file.field<std::uint32_t>(tag, UINT32_MAX); };
     const Extent extent{size(TIFFTAG_IMAGEWIDTH), size(TIFFTAG_IMAGELENGTH)};

@@ -125,7 +125,8 @@ std::vector<TiffPage> tiff_pages(const Source& source) {
         if (!is_damage(error)) throw;
         // ImageJ puts the other directories after the last slice, and has no need of them.
         if (TiffDirectory(source).text(TIFFTAG_IMAGEDESCRIPTION).starts_with(imagej_start) && pages.size() == 1) {
-            if (std::vector<TiffPage> slices = stack_pages(source, TiffFile(source), first); slices.size() > 1) return slices;
+            if (std::vector<TiffPage> slices = stack_pages(source, TiffFile(source), first); slices.size() > 1)
+                return slices;
         }
         break_off = std::make_shared<Error>(error);
     }
