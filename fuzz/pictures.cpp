@@ -27,8 +27,8 @@ void attempt(Work&& work) {
     }
 }
 
-void read_last_page(const Source& source) {
-    const std::unique_ptr<PictureReader> reader = open_picture(source, page_count(source) - 1);
+void read_last_page(const Source& source, bool partial) {
+    const std::unique_ptr<PictureReader> reader = open_picture(source, page_count(source) - 1, {.partial = partial});
     require(reader->shape().extent.pixels() > 0);
     if (reader->shape().packed_bytes() <= most_bytes) reader->read_rows(HostImage(reader->shape()).view());
 }
@@ -59,7 +59,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     static const std::string path = "/proc/self/fd/" + std::to_string(file);
     require(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == static_cast<ssize_t>(size));
     const MemorySource source({data, size});
-    attempt([&] { read_last_page(source); });
+    for (const bool partial : {false, true}) attempt([&] { read_last_page(source, partial); });
     attempt([&] { find_frame(source); });
     attempt([&] { read_clip(path); });
     attempt([&] { split_stream(path); });

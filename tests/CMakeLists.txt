@@ -75,7 +75,9 @@ endforeach()
 
 if(PELWAVE_PYTHON)
   add_test(NAME python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run)
-  set_tests_properties(python PROPERTIES COST 600 RESOURCE_LOCK build_folder)
+  add_test(NAME python_versions COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/with_other_versions)
+  set_tests_properties(python python_versions PROPERTIES COST 600 RESOURCE_LOCK build_folder)
+  set_tests_properties(python_versions PROPERTIES LABELS slow)
 endif()
 
 add_subdirectory(drivers)

@@ -88,7 +88,7 @@ TEST_F(Command, BadInputGetsOneLineAndLeavesTheOutputAlone) {
         expect_refusal(1, "no\\x0asuch: cannot open: No such file", {command, "no\nsuch", output});
         expect_refusal(1, "empty: the file is empty", {command, "empty", output});
         expect_refusal(1, "cut: cut short", {command, "cut", output});
-        expect_refusal(1, "foreign: not ", {command, "foreign", output});
+        expect_refusal(1, "foreign: it is GIF", {command, "foreign", output});
         expect_refusal(1, "none: the folder itself has no file", {command, "none", output});
         expect_refusal(1, "cannot create", {command, input, std::string("nowhere/") + output});
         EXPECT_EQ(read_file(folder_ / output), earlier);

@@ -81,7 +81,8 @@ TEST(PngFiles, EveryKindReadsAndInterlacingMakesNoDifference) {
     }
     EXPECT_EQ(interlaced, 15);
     EXPECT_EQ(load(shared("data/formats/png/tbrn2c08.png")).shape().components(), 4);
-    EXPECT_EQ(read_picture(FileSource(shared("data/images/hdr/hdr_room.png"))).warnings.size(), 1U);
+    EXPECT_EQ(read_picture(FileSource(shared("data/images/hdr/hdr_room.png"))).metadata.colour,
+              named_colour("rec2100-hlg"));
 }
 
 TEST(PngFiles, CutOffAndDamagedOnesAreErrors) {
@@ -89,7 +90,9 @@ TEST(PngFiles, CutOffAndDamagedOnesAreErrors) {
     Random random(1);
     save(make_picture({{9, 9}, Format()}, Content::noise, random).view(), folder / "a.png");
     ByteString bytes = read_file(folder / "a.png");
-    for (std::size_t size = 2; size < bytes.size(); ++size) {
+    constexpr std::size_t end_chunk_bytes = 12;
+    EXPECT_EQ(read_picture(MemorySource(ByteSpan(bytes).first(bytes.size() - end_chunk_bytes))).warnings.size(), 1U);
+    for (std::size_t size = 2; size < bytes.size() - end_chunk_bytes; ++size) {
         ASSERT_TRUE(
             fails(ErrorKind::cut_short, "cut short", [&] { read_picture(MemorySource(ByteSpan(bytes).first(size))); }));
     }

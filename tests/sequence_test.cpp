@@ -51,10 +51,10 @@ TEST_F(Sequences, FramesFollowEachOtherInPipesAndFiles) {
 TEST_F(Sequences, NumbersStartAnywhereAndKeepTheirGaps) {
     for (const char* number : {"98", "99", "102", "0103"})
         put("in/100%_"s + number + ".pgm", pgm("aa"s + number[1] + "a"));
-    EXPECT_TRUE(ends(0, "2 of the numbers from 98 to 102 have no file", "pelwave encode in/100%%_%d.pgm a/%04d.jph"));
-    EXPECT_EQ(listing("a"), "0098.jph 0099.jph 0102.jph");
+    EXPECT_TRUE(ends(0, "2 of the numbers from 98 to 103 have no file", "pelwave encode in/100%%_%d.pgm a/%04d.jph"));
+    EXPECT_EQ(listing("a"), "0098.jph 0099.jph 0102.jph 0103.jph");
     EXPECT_TRUE(works("pelwave decode a/%04d.jph b/%d.pgm --start-number 1"));
-    EXPECT_EQ(listing("b"), "1.pgm 2.pgm 5.pgm");
+    EXPECT_EQ(listing("b"), "1.pgm 2.pgm 5.pgm 6.pgm");
     EXPECT_EQ(get("b/5.pgm"), pgm("aa0a"));
     EXPECT_TRUE(ends(0, "missing      2", "pelwave info a/%04d.jph"));
     EXPECT_TRUE(ends(1, "no file has such a name", "pelwave decode a/%05d.jph b"));

@@ -24,9 +24,8 @@ const char* colour_of(FieldVerdict verdict) {
 
 /// Markup, control characters and bytes that are not UTF-8 would each spoil the file.
 std::string xml_text(const std::string& text) {
-    const std::string mended = Json::parse(Json(printable(text)).dump(-1, ' ', false, Json::error_handler_t::replace));
     std::string escaped;
-    for (const char c : mended)
+    for (const char c : printable(text))
         escaped += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : std::string(1, c);
     return escaped;
 }

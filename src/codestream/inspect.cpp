@@ -45,7 +45,8 @@ FileInfo inspect(const Source& source, const ParseLimits& limits, bool partial) 
     Headers headers = read_headers(source, structure.codestream, limits, partial);
     try {
         const DeclaredCounts declared = check_counts(headers.parameters, limits, tiles_of(headers));
-        const auto lack = headers.is_truncated ? std::nullopt : lack_of_packets(source, headers, limits, declared);
+        const auto lack =
+            headers.is_truncated ? std::nullopt : lack_of_packets(source, headers, limits, declared, declared.samples);
         if (lack) headers.warnings.push_back(*lack);
     } catch (const Error& error) {
         // These limits bind only the tiles that are decoded.

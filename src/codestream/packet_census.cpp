@@ -8,10 +8,10 @@ namespace {
 
 /// Precincts cost the host memory however few their samples are, and the largest hold 2^30 samples each, so that a
 /// handful of packets is a fair share of a huge picture's.
-bool is_too_few(std::uint64_t packets, std::uint64_t bytes, const DeclaredCounts& declared) {
+bool is_too_few(std::uint64_t packets, std::uint64_t bytes, const DeclaredCounts& declared, double wanted_samples) {
     const auto present = static_cast<double>(packets);
     if (100 * present < declared.packets && (declared.samples > 0x1p24 || declared.precincts > 0x1p20)) return true;
-    return 10 * present < declared.packets && declared.samples > 0x1p32 && static_cast<double>(bytes) < declared.blocks;
+    return 10 * present < declared.packets && wanted_samples > 0x1p32 && static_cast<double>(bytes) < declared.blocks;
 }
 
 }  // namespace
@@ -46,18 +46,18 @@ std::uint64_t most_packets(const Headers& headers) {
 }
 
 std::optional<std::string> lack_of_packets(const Source& source, const Headers& headers, const ParseLimits& limits,
-                                           const DeclaredCounts& declared) {
-    if (!is_too_few(0, 0, declared)) return std::nullopt;
+                                           const DeclaredCounts& declared, double wanted_samples) {
+    if (!is_too_few(0, 0, declared, wanted_samples)) return std::nullopt;
     const std::uint64_t bytes = most_packets(headers);
     std::uint64_t packets = bytes;
-    if (!is_too_few(packets, bytes, declared)) {
+    if (!is_too_few(packets, bytes, declared, wanted_samples)) {
         if (!headers.lacks_packets && static_cast<double>(packets) >= std::max(declared.blocks, declared.packets))
             return std::nullopt;
         PacketCensus census(source, headers, limits);
         packets = 0;
         for (const auto& [tile, data] : headers.tiles) {
             packets += census.count(tile).packets;
-            if (!is_too_few(packets, bytes, declared)) return std::nullopt;
+            if (!is_too_few(packets, bytes, declared, wanted_samples)) return std::nullopt;
         }
     }
     return fmt::format("nearly all packets are missing: {:.0f} samples need {:.0f}, and the file has {} at most",

@@ -29,6 +29,6 @@ std::uint64_t most_packets(const Headers& headers);
 /// Says so if the tiles declare much and lack nearly all their packets. Where they have a byte for each code-block and
 /// packet, it reads nothing until `headers.lacks_packets` gives cause.
 std::optional<std::string> lack_of_packets(const Source& source, const Headers& headers, const ParseLimits& limits,
-                                           const DeclaredCounts& declared);
+                                           const DeclaredCounts& declared, double wanted_samples);
 
 }  // namespace pelwave::detail

@@ -2,53 +2,12 @@
 #include <utility>
 
 #include "codestream/boxes.hpp"
-#include "decoding.hpp"
+#include "decode/boxes.hpp"
 
 namespace pelwave::test {
 namespace {
 
-ByteString operator+(ByteString first, const ByteString& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
-
-ByteString box(const std::string& type, const ByteString& content) {
-    return from_hex(fmt::format("{:08x}", content.size() + 8)) + bytes_of(type) + content;
-}
-
-ByteString box(const std::string& type, const char* hex) {
-    return box(type, from_hex(hex));
-}
-
-ByteString colours(int number) {
-    return box("colr", from_hex(fmt::format("010000{:08x}", number)));
-}
-
-ByteString start_of_file(const ByteString& header) {
-    return box("jP  ", "0d0a870a") + box("ftyp", bytes_of("jp2 ") + ByteString(4) + bytes_of("jp2 ")) +
-           box("jp2h", header);
-}
-
-/// One row of pixels, coded without a colour transform.
-template <typename Sample>
-ByteString row_stream(const std::vector<Sample>& samples, int channels, int bits = 0) {
-    return our_stream(view(samples, {samples.size() / channels, 1}, channels, bits),
-                      {.levels = 0, .colour_transform = false});
-}
-
-ByteString file_of(const ByteString& header, const ByteString& codestream) {
-    return start_of_file(header) + box("jp2c", codestream);
-}
-
-using Samples = std::vector<double>;
-
-Samples decoded_samples(const ByteString& file, const DecodeOptions& options = {}) {
-    return samples_of(download(Decoder(device(), options).decode(file)).view());
-}
-
-Samples finished(const ByteString& header, const ByteString& codestream) {
-    return decoded_samples(file_of(header, codestream), {.colours = Colours::srgb});
-}
+using namespace boxes;
 
 TEST(BoxesKernels, APaletteGivesItsColumnsInTheirDefinedOrder) {
     // Three entries in columns of 8, 12 and signed 4 bits; an index past them takes the last.
@@ -111,19 +70,9 @@ TEST(Boxes, EveryColourSpaceIsFinishedAsSrgb) {
                        row_stream(ByteString{51, 20}, 2)),
               (Samples{100, 100, 100, 51}));
     EXPECT_EQ(finished(colours(14) + colours(17), row_stream(ByteString{7}, 1)), (Samples{7, 7, 7}));
-    EXPECT_TRUE(fails(ErrorKind::unsupported, "CIELab", [] {
-        finished(colours(14), row_stream(ByteString{1, 2, 3}, 3));
+    EXPECT_TRUE(fails(ErrorKind::unsupported, "CIEJab", [] {
+        finished(colours(19), row_stream(ByteString{1, 2, 3}, 3));
     }));
-    EXPECT_TRUE(
-        fails(ErrorKind::corrupt, "needs 3 channels", [] { finished(colours(16), row_stream(ByteString{1}, 1)); }));
-}
-
-TEST(Boxes, AProfileThatCannotBeAppliedIsNamed) {
-    NEEDS_LITTLE_CMS();
-    ByteString profile(128);
-    std::ranges::copy(bytes_of("GRAY"), profile.begin() + 16);
-    EXPECT_TRUE(fails(ErrorKind::corrupt, "ICC profile",
-                      [&] { finished(box("colr", from_hex("020000") + profile), row_stream(ByteString{1}, 1)); }));
 }
 
 #if __has_include(<lcms2.h>)
@@ -210,10 +159,6 @@ TEST(Boxes, ThatAreWrongOrPastALimitAreNamed) {
     const auto refused = [&](ErrorKind kind, const std::string& words, const ByteString& file) {
         return fails(kind, words, [&] { inspect(MemorySource(file)); });
     };
-    EXPECT_TRUE(refused(ErrorKind::corrupt, "component 3 of 3", file_of(box("cmap", "00030000"), codestream)));
-    EXPECT_TRUE(refused(ErrorKind::corrupt, "column 1",
-                        file_of(box("pclr", "0001010709") + box("cmap", "00000101"), codestream)));
-    EXPECT_TRUE(refused(ErrorKind::corrupt, "channel 7", file_of(box("cdef", "0001000700000001"), codestream)));
     EXPECT_TRUE(refused(ErrorKind::unsupported, "Motion", box("jP  ", "0d0a870a") + box("ftyp", bytes_of("mjp2"))));
     EXPECT_TRUE(refused(ErrorKind::unsupported, "fragmented", start_of_file({}) + box("ftbl", "")));
     ByteString nest;

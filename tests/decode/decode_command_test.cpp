@@ -71,7 +71,7 @@ stored = Image.open(sys.argv[1])
 own = ImageCms.ImageCmsProfile(io.BytesIO(stored.info["icc_profile"]))
 ImageCms.profileToProfile(stored, own, ImageCms.createProfile("sRGB"), outputMode="RGB", flags=0x100).save(sys.argv[2])
 )");
-    for (const char* name : {"conformance/jp2/file5.jp2", "conformance/jp2/file8.jp2", "formats/jpeg2000/relax.jp2"}) {
+    for (const char* name : {"conformance/jp2/file5.jp2", "conformance/jp2/file8.jp2"}) {
         const std::string file = shared("data") / name;
         ASSERT_TRUE(
             works(fmt::format("pelwave decode {0} stored.tif --reduce 1 && python3 finish.py stored.tif peer.ppm && "

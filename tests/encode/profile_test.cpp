@@ -109,6 +109,8 @@ TEST_F(Profiles, OfHospitalsArchivesAndViewersSetWhatTheyPromise) {
     EXPECT_TRUE(dicom.container == Container::bare && dicom.order == Progression::rpcl && dicom.tlm);
     EXPECT_EQ(dicom.levels, 5);
     EXPECT_EQ(dicom.tile_parts, 6U);
+    const ByteString small = encoded(grainy_picture({{64, 64}, rgb_bytes}).view(), profile_options("dicom-rpcl"));
+    EXPECT_EQ(inspect(MemorySource(small)).levels, 5);
     EXPECT_EQ(info("a.j2k", "dicom-lossless").coder, BlockCoder::mq);
 
     const FileInfo archive = info("a.jp2", "archive");

@@ -57,6 +57,21 @@ TEST(Rate, ACapNearTheLosslessSizeIsFilledToo) {
     }
 }
 
+TEST(Rate, ReversibleCodingIsCutToATargetAndExactWithinOne) {
+    const HostImage picture = grainy_picture({{200, 150}, rgb_bytes});
+    const auto coded = [&](std::size_t cap) {
+        return encoded(picture.view(), {.coder = BlockCoder::mq, .bytes = cap, .reversible = true});
+    };
+    const auto quality = [&](const ByteString& file) {
+        return psnr(picture.view(), download(Decoder(device()).decode(file)).view());
+    };
+    const ByteString cut = coded(9000);
+    EXPECT_TRUE(fills(9000, cut.size()) && inspect(MemorySource(cut)).reversible);
+    EXPECT_NEAR(quality(cut), quality(encoded(picture.view(), {.coder = BlockCoder::mq, .bytes = 9000})), 1.5);
+    EXPECT_TRUE(agree(picture.view(), download(Decoder(device()).decode(coded(200'000))).view()));
+    EXPECT_TRUE(fails(ErrorKind::argument, "only Part 1", [] { validate({.bytes = 9000, .reversible = true}); }));
+}
+
 TEST(Rate, APsnrIsReachedAndHardlyPassed) {
     const HostImage picture = grainy_picture({{200, 150}, rgb_bytes});
     for (const BlockCoder coder : both_coders) {

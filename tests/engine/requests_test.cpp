@@ -13,7 +13,7 @@ TEST(Requests, ToDecodeHaveTheirOwnTargetsWarningsAndErrors) {
     files.reserve(7);
     for (unsigned seed = 0; seed < 7; ++seed)
         files.push_back(encoded(pictures.emplace_back(grainy_picture(small_shape, seed)).view(), {.levels = 2}));
-    files[1].push_back(0);
+    files[1].resize(files[1].size() + 2);
     std::fill_n(files[2].end() - 4, 2, 0xFF);
     for (const Device& on : {device(), staging_device()}) {
         const Image image(on, small_shape, {.storage = Storage::buffer});

@@ -39,7 +39,7 @@ TEST_F(FieldsCommand, AMixedClipIsReportedInEveryForm) {
     EXPECT_EQ(report["ranges"][1]["last"], 39);
     EXPECT_EQ(report["frames"][report["map_frame"].get<int>()]["verdict"], "tff");
     EXPECT_EQ(load(folder_ / "m.png").shape(), (Shape{{67, 49}, Format(SampleType::u8, 3)}));
-    EXPECT_NE(get("t.svg").find(">a&lt;&amp;\uFFFD.y4m: mixed"), std::string::npos);
+    EXPECT_NE(get("t.svg").find(">a&lt;&amp;\\xff.y4m: mixed"), std::string::npos);
     EXPECT_TRUE(ends(0, "20      39  tff", "cat a*.y4m | pelwave fields -"));
     EXPECT_TRUE(ends(0, "\n     59  progressive", "pelwave fields a*.y4m --frames"));
     EXPECT_TRUE(ends(0, "\n39,tff,0.", "pelwave fields a*.y4m --csv"));

@@ -10,7 +10,7 @@ std::string placed(int code, const std::string& transform) {
 }
 
 const std::string in_utm = placed(32633, "500000, 10, 0, 4000000, 0, -20");
-const std::string as_gml = "-of JP2OpenJPEG -co GeoJP2=NO";
+const std::string as_gml = "-of JP2OpenJPEG -co GeoJP2=NO -co RESOLUTIONS=3";
 
 TEST_F(PeersOfGeoreferencing, GmlOfEitherVersionAndAxisOrderReachesATiff) {
     const std::string version_2 = " -co GMLJP2V2_DEF=YES";

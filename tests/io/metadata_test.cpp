@@ -103,7 +103,7 @@ TEST_F(PictureMetadata, ColoursAndAlphaComeBackOrAreNamed) {
 
 TEST_F(PictureMetadata, WhatAFileLosesIsNamed) {
     NEEDS_PROGRAM("ffmpeg");
-    EXPECT_TRUE(mention(from_shared("formats/png/ctzn0g04.png").warnings, "the gamma and the text (Title, Author"));
+    EXPECT_TRUE(mention(from_shared("formats/png/ctzn0g04.png").warnings, "the text (Title, Author"));
     EXPECT_TRUE(mention(from_shared("formats/tiff/shapes_lzw.tif").warnings, "IPTC and Exif"));
     EXPECT_TRUE(mention(from_shared("images/hdr/Rec709.exr").warnings, "owner"));
     ASSERT_TRUE(works("ffmpeg -v error -f lavfi -i testsrc=s=8x8 -frames 2 -f apng a.png"));

@@ -57,8 +57,14 @@ OpenRequest::OpenRequest(OpenFile& from, const Selection& wanted)
     check_packets_are_there();
 }
 
+double OpenRequest::wanted_samples() const {
+    double samples = 0;
+    for (const Rect& window : window_.windows) samples += static_cast<double>(window.width() * window.height());
+    return samples;
+}
+
 void OpenRequest::check_packets_are_there() {
-    const auto lack = lack_of_packets(file.source, headers, file.options.limits, declared_);
+    const auto lack = lack_of_packets(file.source, headers, file.options.limits, declared_, wanted_samples());
     if (lack && !file.options.partial) fail(ErrorKind::cut_short, "cut short: {}{}", *lack, partial_advice);
     is_hollow_ = lack.has_value();
 }
@@ -66,10 +72,8 @@ void OpenRequest::check_packets_are_there() {
 void OpenRequest::check_tables_fit(double bytes_per_block, std::uint64_t budget) const {
     if (!is_hollow_) return;
     constexpr double bytes_per_precinct = 100;
-    double samples = 0;
-    for (const Rect& window : window_.windows) samples += static_cast<double>(window.width() * window.height());
-    const double bytes =
-        (bytes_per_block * declared_.blocks + bytes_per_precinct * declared_.precincts) * samples / declared_.samples;
+    const double bytes = (bytes_per_block * declared_.blocks + bytes_per_precinct * declared_.precincts) *
+                         wanted_samples() / declared_.samples;
     if (bytes <= static_cast<double>(budget)) return;
     fail(ErrorKind::memory,
          "nearly all packets are missing, and listing the empty code-blocks would take about {:.0f} bytes, past the "

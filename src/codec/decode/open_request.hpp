@@ -47,6 +47,7 @@ public:
 
 private:
     void check_tile(std::size_t tile) const;
+    [[nodiscard]] double wanted_samples() const;
     void check_packets_are_there();
     std::shared_ptr<ParsedPackets> parse_packets(std::shared_ptr<PacketPlan> plan);
     /// The whole tiles that the window touches, if they have no precincts to pass over.
