@@ -58,7 +58,10 @@ def _palette_of(header: Info, pillows: ImagePalette.ImagePalette | None) -> Imag
     # Older versions have no such palettes.
     if is_cmyk and (pillows is None or pillows.mode != mode):
         return None
-    return ImagePalette.ImagePalette(mode, bytearray(np.array(columns, np.uint8).T[:256].tobytes()))
+    palette = ImagePalette.ImagePalette(mode, bytearray(np.array(columns, np.uint8).T[:256].tobytes()))
+    # Loading hands only a changed palette to the pixels.
+    palette.dirty = 1
+    return palette
 
 
 @dataclass(frozen=True)

@@ -127,8 +127,8 @@ def _rate(given: Mapping[str, Any], pixels: Array, metadata: Metadata, others: d
         return wavelet | {"psnr": layers[0]}
     else:
         # Only the last layer can have a target of PSNR, so the size of each is found by itself.
-        sizes = (len(encode(pixels, metadata=metadata, **(others | wavelet | {"psnr": db}))) if db > 0 else math.inf
-                 for db in layers)  # fmt: skip
+        trial = others | wavelet | {"layers": len(layers), "metadata": metadata}
+        sizes = (len(encode(pixels, psnr=db, **trial)) if db > 0 else math.inf for db in layers)
         rates = {8 * size / count for size in sizes}
 
     if cap is not None:

@@ -25,6 +25,8 @@ public:
         session_.guard([&](png_structp png, png_infop info) {
             png_set_read_fn(png, this, on_read);
             png_set_chunk_malloc_max(png, largest_metadata);
+            // libpng uses none of a read that the file cannot fill.
+            if (chunks_.breaks_off_in_pixels) png_set_compression_buffer_size(png, 64);
             png_read_info(png, info);
             read_shape(png, info);
             read_metadata(png, info);

@@ -40,7 +40,7 @@ protected:
     /// Black, white, red and green in BT.709's video range.
     void put_bars(const std::string& tags) const {
         put("bars.y4m",
-            "YUV4MPEG2 W4 H1 F24:1 C444" + tags + "\nFRAME\n\x10\xEB\x3F\xAD\x80\x80\x66\x2A\x80\x80\xF0\x1A");
+            "YUV4MPEG2 W4 H1 F24:1 Ip A1:1 C444" + tags + "\nFRAME\n\x10\xEB\x3F\xAD\x80\x80\x66\x2A\x80\x80\xF0\x1A");
     }
 
     const ByteString bars_{0, 0, 0, 255, 255, 255, 255, 0, 0, 0, 255, 0};

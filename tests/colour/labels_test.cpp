@@ -73,8 +73,8 @@ TEST(ColourLabels, TheSpacesOfJpxBecomeSrgb) {
     };
     // L* 50, a* 40 and b* 20 in T.801's default ranges.
     EXPECT_TRUE(is_near(14, {128, 188, 122}, {184, 87, 87}));
-    // In ROMM-RGB, sRGB's (200, 40, 40) is (143, 71, 41).
-    EXPECT_TRUE(is_near(21, {143, 71, 41}, {200, 40, 40}));
+    // In ROMM-RGB, sRGB's (200, 40, 40) is (134, 61, 37).
+    EXPECT_TRUE(is_near(21, {134, 61, 37}, {200, 40, 40}));
     EXPECT_TRUE(is_near(24, {76, 85, 255}, {254, 0, 0}));
     EXPECT_TRUE(is_near(11, {255, 0, 51}, {0, 255, 204}));
 }

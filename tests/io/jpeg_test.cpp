@@ -45,6 +45,8 @@ TEST_F(JpegFiles, CarryTheirMetadataThroughJpeg2000) {
     // Another maker's profile, of more than one segment.
     profile.resize(70'000);
     std::ranges::copy(from_hex("00011170"), profile.begin());
+    constexpr std::size_t creator = 80;
+    profile[creator] = 'x';
     const Metadata metadata{.colour_space = ColourSpace::rgb,
                             .icc_profile = profile,
                             .resolution = Resolution{11800, 11800},

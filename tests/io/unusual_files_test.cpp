@@ -131,7 +131,7 @@ TEST_F(UnusualFiles, TheSharedOnesAreReadOrNamed) {
         return read_picture(FileSource(shared("faults/pictures/" + name)));
     };
     EXPECT_EQ(shared_picture("palette-4-bit-alpha.tif").metadata.alpha, Alpha::straight);
-    EXPECT_FALSE(shared_picture("photo.jpg").metadata.icc_profile.empty());
+    EXPECT_EQ(shared_picture("photo.jpg").metadata.colour_space, ColourSpace::rgb);
     for (const auto& [name, words] : {std::pair("jpeg-12-bit.tif", "precision 12"), std::pair("htj2k.exr", "HTJ2K"),
                                       std::pair("jpeg2000-tiles.tif", "JPEG 2000"), std::pair("ycc422.dcm", "DICOM")}) {
         EXPECT_TRUE(fails(ErrorKind::unsupported, words, [&, file = name] { shared_picture(file); }));
@@ -160,8 +160,8 @@ TEST_F(UnusualFiles, OddDepthsAreUnpackedOnRequest) {
 TEST_F(UnusualFiles, AWorldFileGoesIntoTheJpeg2000) {
     NEEDS_PROGRAM("gdalinfo");
     put("a.tfw", "10\r\n0\r\n0\r\n-10\r\n500005\r\n3999995\r\n");
-    EXPECT_TRUE(ends(0, "a.tfw", "pelwave encode a.tif out/b.jp2"));
-    EXPECT_TRUE(ends(0, "Origin = (500000.000000000000000,4000000.000000000000000)", "gdalinfo out/b.jp2"));
+    EXPECT_TRUE(ends(0, "a.tfw", "pelwave encode a.tif b.jp2"));
+    EXPECT_TRUE(ends(0, "Origin = (500000.000000000000000,4000000.000000000000000)", "gdalinfo b.jp2"));
 }
 
 }  // namespace

@@ -113,9 +113,9 @@ def test_progress_comes_on_the_calling_thread(pictures):
 
 def test_a_warning_of_every_file_is_given_three_times(pictures):
     for name, picture in pictures.items():
-        pelwave.save(f"{name}.jph", picture, metadata=pelwave.Metadata("rgb", resolution=(100, 100)))
+        pelwave.save(f"in/{name}.jph", picture, metadata=pelwave.Metadata("rgb", resolution=(100, 100)))
     with pytest.warns(pelwave.PelwaveWarning, match="no place for") as given:
-        report = pelwave.decode_files(".", "out", to="raw")
+        report = pelwave.decode_files("in", "out", to="raw")
     assert [warning.filename for warning in given] == 3 * [__file__]
     assert len(report.warnings) == 4
 

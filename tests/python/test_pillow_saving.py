@@ -25,7 +25,7 @@ def saved(image=IMAGE, format="JPEG2000", **options):
         ({"tile_size": (128, 64), "offset": (0, 0), "tile_offset": (0, 0)}, "tile tiles levels"),
         ({"tile_size": (16, 16)}, "tile levels"),
         ({"num_resolutions": 3}, "levels"),
-        ({"codeblock_size": (16, 40)}, "block"),
+        ({"codeblock_size": (16, 32)}, "block"),
         ({"precinct_size": (128, 64), "codeblock_size": (16, 16)}, "precincts levels"),
         ({"precinct_size": (64, 64), "num_resolutions": 3}, "precincts"),
         ({"progression": "PCRL"}, "order"),

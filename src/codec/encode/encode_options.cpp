@@ -98,6 +98,7 @@ void validate(const EncodeOptions& options) {
     check_geometry(options);
     check_profile_options(options);
     check_coder(options);
+    if (!options.input_colour.empty()) named_colour(options.input_colour);
 }
 
 }  // namespace pelwave

@@ -39,7 +39,7 @@ public:
         : input_(source), damage_(options, warnings_), index_(part) {
         const Imf::Header& header = input_.file->header(part);
         if (header.hasType() && Imf::isDeepData(header.type()))
-            fail(ErrorKind::unsupported, "deep OpenEXR is not supported (oiiotool --flatten makes a picture of it)");
+            fail(ErrorKind::unsupported, "deep OpenEXR is not supported (oiiotool can flatten it)");
         if (!input_.file->partComplete(part))
             damage_.note(ErrorKind::cut_short, "cut short: the OpenEXR file was never finished");
         window_ = header.dataWindow();
@@ -91,7 +91,7 @@ private:
         for (const std::string& name : channels_) types.insert(list[name].type);
         if (types.size() > 1 && types.contains(Imf::UINT))
             fail(ErrorKind::unsupported,
-                 "OpenEXR with channels of both integers and floats is not supported (oiiotool --ch picks channels)");
+                 "OpenEXR with channels of both integers and floats is not supported (oiiotool can pick channels)");
         if (types.size() > 1) warnings_.emplace_back("the half channels are widened to the 32 bits of the others");
         return Format(types.contains(Imf::UINT)    ? SampleType::u32
                       : types.contains(Imf::FLOAT) ? SampleType::f32
