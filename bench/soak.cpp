@@ -28,6 +28,8 @@ constexpr std::size_t most_job_pixels = std::size_t{1} << 24;
 constexpr double lossy_step = 0.004;
 /// Blue's error has a deviation of up to 1.2 steps, and billions of samples reach over six deviations.
 constexpr double lossy_tolerance = 10 * lossy_step;
+/// These build the kernels and bring the buffers to their usual sizes, which takes a CPU minutes.
+constexpr std::uint64_t warm_up_frames = 5000;
 constexpr int reports = 12;
 constexpr int looks_per_report = 50;
 constexpr double most_growth = 1.1;
@@ -264,6 +266,7 @@ std::vector<Megabytes> soak_for(const Device& device, double seconds, std::size_
     };
     std::vector<std::future<void>> workers;
     while (workers.size() < threads) workers.push_back(std::async(std::launch::async, work, workers.size() + 1));
+    while (goes_on && frames < warm_up_frames) std::this_thread::sleep_for(std::chrono::milliseconds(100));
 
     fmt::print("| seconds | frames | gigapixels | resident, MB | in use on the device, MB | most held there, MB |\n");
     fmt::print("|---|---|---|---|---|---|\n");
@@ -293,7 +296,7 @@ int main(int argc, char** argv) {
         const std::uint64_t tables = bytes_of_tables(device);
         const std::vector<Megabytes> looks =
             soak_for(device, argc > 1 ? std::stod(argv[1]) : 300, argc > 2 ? std::stoul(argv[2]) : 6);
-        // The first sixth fills the pools and builds the kernels.
+        // In the first sixth a fast device is still filling its pools.
         const Megabytes early = mean_of(std::span(looks).subspan(looks.size() / 6, looks.size() / 3));
         const Megabytes late = mean_of(std::span(looks).last(looks.size() / 3));
         fmt::print("\nResident memory changed by {:+.1f}%, and the device's by {:+.1f}%.\n",

@@ -33,11 +33,13 @@ class Jpeg2000File(Jpeg2KImagePlugin.Jpeg2KImageFile):
         assert self.fp is not None
         self._reduce = self.layers = self._drafted = 0
         self._reading: Reading | None = None
-        # The base decides which bad files are refused, and how. Those that only pelwave can read still open.
+        # Broken boxes are refused as the base refuses them. Pictures that it has no mode for still open.
         refusal = None
         try:
             super()._open()
-        except (SyntaxError, OSError, ValueError, IndexError, AssertionError, struct.error) as error:
+        except (SyntaxError, ValueError, IndexError, AssertionError, struct.error) as error:
+            if str(error) in ("Invalid header length", "Not enough data in header"):
+                raise
             refusal = error
         try:
             reader = Reader(self.fp, partial=True)

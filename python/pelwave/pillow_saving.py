@@ -89,8 +89,8 @@ def _layout(given: Mapping[str, Any], size: Size) -> dict[str, Any]:
     options: dict[str, Any] = {"tile": tile, "order": given.get("progression")}
     if given.get("quality_layers"):
         options["order"] = options["order"] or "LRCP"
-    if "mct" in given:
-        options["colour_transform"] = bool(given["mct"])
+    if "mct" in given or given.get("quality_layers"):
+        options["colour_transform"] = bool(given.get("mct"))
 
     most_levels = min(tile or size).bit_length() - 1
     if resolutions := given.get("num_resolutions"):

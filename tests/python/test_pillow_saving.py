@@ -116,9 +116,11 @@ def test_what_is_not_stored_is_named():
     ],
 )
 def test_mistakes_raise_what_pillows_encoder_does(error, options):
-    for save in (saved, lambda **given: openjpeg_save(IMAGE, **given)):
-        with pytest.raises(error):
-            save(**options)
+    with pytest.raises(error):
+        saved(**options)
+    # Pillow 11.0 forgets to name some of them.
+    with pytest.raises((error, SystemError)):
+        openjpeg_save(IMAGE, **options)
 
 
 def test_what_cannot_be_written_is_named():
