@@ -92,6 +92,8 @@ def test_each_way_of_reading_gives_rgb():
     assert_same(pixel_array(series, index=1, decoding_plugin="pelwave"), frames[1])
     assert_same(np.array(list(iter_pixels(series, decoding_plugin="pelwave"))), frames)
     buffer, described = pydicom.pixels.get_decoder(uid.JPEG2000Lossless).as_buffer(series, decoding_plugin="pelwave")
+    # pydicom 3.1 describes each frame.
+    described = described.get(0, described)
     assert (bytes(buffer), described["photometric_interpretation"]) == (frames.tobytes(), "RGB")
 
 
