@@ -14,6 +14,7 @@ option(PELWAVE_INSTALL "Build the shared libraries, to install and to package" $
 option(PELWAVE_PYTHON "Build the Python module" ${builds_wheel})
 option(PELWAVE_TESTS "Build the tests" ${stands_alone})
 option(PELWAVE_FUZZ "Build the libFuzzer targets, as fuzz/run does" OFF)
+option(PELWAVE_HOST "Build the host device, if clang is found" ON)
 option(PELWAVE_UNITY "Compile the sources of a folder as one" ON)
 option(PELWAVE_OPTIONAL_LIBRARIES "Use the optional libraries that are found" ON)
 option(PELWAVE_WERROR "Treat warnings as errors" OFF)

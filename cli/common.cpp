@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <pelwave/opencl_loader.hpp>
 #include <pelwave/text.hpp>
 
 #include "device_options.hpp"
@@ -46,7 +47,14 @@ Device open_device(const Settings& settings, const DeviceOptions& options) {
     return settings.device.empty() ? Device::best(options) : Device::select(settings.device, options);
 }
 
+Device open_device_for(const Settings& settings, double cost) {
+    return names_auto_device(settings.device) ? AutoDevice(device_options(settings)).choose(cost)
+                                              : open_device(settings);
+}
+
 void note_hidden_gpu(const Settings& settings, const Device& device) {
+    // Asking would start the drivers that small work has done without.
+    if (device.is_host() && !opencl::has_started()) return;
     if (device.info().kind == DeviceKind::gpu || !settings.device.empty() || settings.quiet) return;
     if (const auto advice = Device::hidden_gpu_advice()) fmt::print(stderr, "pelwave: note: {}\n", *advice);
 }
@@ -100,7 +108,11 @@ DecodedFile decode_whole(const Settings& settings, std::optional<Device>& device
                                 .on_warning = [&](const std::string& warning) { warn(file, warning); }};
     // A bad file is refused before the driver starts.
     Metadata metadata = about(file, [&] { return decoded_info(source, options).metadata; });
-    if (!device) device = open_device(settings);
+    if (!device) {
+        const Reader reader(std::shared_ptr<const Source>(std::shared_ptr<void>(), &source),
+                            {options.partial, options.limits});
+        device = open_device_for(settings, decoding_cost(reader));
+    }
     return {about(file, [&] { return Decoder(*device, options).decode(source); }), std::move(metadata)};
 }
 

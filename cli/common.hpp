@@ -19,6 +19,9 @@ using Json = nlohmann::ordered_json;
 Device open_device(const Settings& settings);
 Device open_device(const Settings& settings, const DeviceOptions& options);
 
+/// The same, but where no device is named it is what `AutoDevice` gives for work of that cost.
+Device open_device_for(const Settings& settings, double cost);
+
 /// Says so if the work landed on the CPU only because OpenCL does not list the GPU.
 void note_hidden_gpu(const Settings& settings, const Device& device);
 

@@ -86,12 +86,26 @@ void print_device(const DeviceInfo& info, const Json& report) {
 }  // namespace
 
 void devices(const Settings& settings) {
-    const std::vector<DeviceInfo> all = Device::list();
-    const std::optional<std::string> advice = Device::hidden_gpu_advice();
+    const DeviceInfo host = Device::host_info();
+    std::vector<DeviceInfo> all;
+    std::optional<std::string> advice = Device::hidden_gpu_advice();
+    try {
+        all = Device::list();
+    } catch (const Error& error) {
+        if (!host.problem.empty()) throw;
+        advice = error.what();
+    }
     Json reports = Json::array();
     for (std::size_t index = 0; index < all.size(); ++index) reports.push_back(describe(index, all[index]));
-    if (settings.json) return print_json({{"devices", reports}, {"advice", advice ? Json(*advice) : Json()}});
+    const Json on_host = host.problem.empty()
+                             ? Json{{"instruction_set", host.driver}, {"cores", host.limits.compute_units}}
+                             : Json{{"error", host.problem}};
+    if (settings.json)
+        return print_json({{"devices", reports}, {"host", on_host}, {"advice", advice ? Json(*advice) : Json()}});
     for (std::size_t index = 0; index < all.size(); ++index) print_device(all[index], reports[index]);
+    fmt::print("host  {}\n", host.problem.empty()
+                                 ? fmt::format("built in: {} cores, {}", host.limits.compute_units, host.driver)
+                                 : "absent: " + host.problem);
     if (advice) fmt::print("note: {}\n", *advice);
 }
 

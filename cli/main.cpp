@@ -100,7 +100,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
 
     add_fields_command(app, settings, arguments.fields);
 
-    app.add_subcommand("devices", "List the OpenCL devices with their limits")->callback([&] { devices(settings); });
+    app.add_subcommand("devices", "List the devices with their limits")->callback([&] { devices(settings); });
 
     add_bench_command(app, settings);
 
@@ -110,10 +110,11 @@ void add_commands(CLI::App& app, Arguments& arguments) {
 int run(int argc, char** argv) {
     Arguments arguments;
     Settings& settings = arguments.settings;
-    CLI::App app("JPEG 2000 and HTJ2K on any OpenCL device", "pelwave");
+    CLI::App app("JPEG 2000 and HTJ2K on any GPU or CPU", "pelwave");
     app.set_version_flag("--version", "pelwave " PELWAVE_VERSION);
     app.require_subcommand(0, 1)->fallthrough();
-    app.add_option("--device", settings.device, "A device's index, a part of its name, or all (or $PELWAVE_DEVICE)");
+    app.add_option("--device", settings.device,
+                   "auto, host, a device's index, a part of its name, or all (or $PELWAVE_DEVICE)");
     app.add_option("--memory", settings.memory, "The device memory budget, such as 512M")
         ->check([](const std::string& size) { return size.starts_with('-') ? "a size cannot be negative" : ""; })
         ->transform(CLI::AsSizeValue(false));

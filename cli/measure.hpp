@@ -2,9 +2,13 @@
 
 #include <deque>
 
+#include <pelwave/opencl_loader.hpp>
+
 #include "common.hpp"
 
 namespace pelwave::cli {
+
+PELWAVE_OPENCL_FUNCTION(clEnqueueCopyBuffer);
 
 /// The mean time of `work`, run again and again for `seconds` after one run that warms it up.
 template <typename Work>

@@ -33,6 +33,8 @@ function(install_library library name module required)
 endfunction()
 
 install_library(pelwave pelwave pelwave OpenCL)
+target_sources(pelwave_shared PRIVATE ${library_objects})
+add_dependencies(pelwave_shared pelwave)
 target_compile_features(pelwave_shared INTERFACE cxx_std_20)
 target_include_directories(pelwave_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -49,6 +51,7 @@ if(TARGET pelwave_command)
   link_to_shared_twins(pelwave_installed_command pelwave_command)
   set_target_properties(pelwave_installed_command PROPERTIES OUTPUT_NAME pelwave RUNTIME_OUTPUT_DIRECTORY to_install
                                                              INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  target_link_options(pelwave_installed_command PRIVATE LINKER:--as-needed)
   install(TARGETS pelwave_installed_command)
 endif()
 

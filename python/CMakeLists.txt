@@ -12,7 +12,7 @@ get_target_property(nanobind_library pelwave_python LINK_LIBRARIES)
 target_compile_options(${nanobind_library} PRIVATE -w)
 set_target_properties(${nanobind_library} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(pelwave_python PRIVATE pelwave::io)
-target_link_options(pelwave_python PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(pelwave_python PRIVATE LINKER:--exclude-libs,ALL,--as-needed)
 target_compile_definitions(pelwave_python PRIVATE PELWAVE_VERSION="${PROJECT_VERSION}")
 set(package ${CMAKE_CURRENT_BINARY_DIR}/pelwave)
 set_target_properties(pelwave_python PROPERTIES

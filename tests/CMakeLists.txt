@@ -1,8 +1,15 @@
 find_package(GTest REQUIRED)
 
+# For programs that put OpenCL functions of their own before the loader's.
+function(interpose_opencl name)
+  set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON)
+  target_link_options(${name} PRIVATE LINKER:--no-as-needed)
+endfunction()
+
 function(add_test_program name)
   add_executable(${name} ${ARGN})
   compile_by_folder(${name})
+  interpose_opencl(${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(${name} PRIVATE PELWAVE_SHARED="${PROJECT_SOURCE_DIR}/../shared")

@@ -6,7 +6,6 @@
 #include "../common.hpp"
 #include "format_names.hpp"
 #include "image_commands.hpp"
-#include "reshape.hpp"
 
 namespace pelwave::cli {
 
@@ -67,12 +66,12 @@ Metadata converted_metadata(const LoadedPicture& whole, const ConvertOptions& op
         piece.clear();
     };
     if (to.components() != from.components()) {
-        if (has_alpha(from) && !has_alpha(to)) warn(output, "alpha is dropped");
+        if (ends_in_alpha(from) && !ends_in_alpha(to)) warn(output, "alpha is dropped");
         if ((from.components() < 3) != (to.components() < 3))
             drop(metadata.icc_profile, "the ICC profile is dropped, since the colours change");
         metadata.colour_space = to.components() < 3 ? ColourSpace::grey : ColourSpace::rgb;
-        if (!has_alpha(to) || metadata.alpha == Alpha::none)
-            metadata.alpha = has_alpha(to) ? Alpha::straight : Alpha::none;
+        if (!ends_in_alpha(to) || metadata.alpha == Alpha::none)
+            metadata.alpha = ends_in_alpha(to) ? Alpha::straight : Alpha::none;
     }
     if (!has_same_samples(from, to)) warn_of_each(output, drop_band_metadata(metadata));
     if (to.extent != from.extent || cropped != from.extent) {
@@ -97,7 +96,7 @@ HostImage reshaped(const Device& device, const HostView& source, const Metadata&
         metadata.colour_space == ColourSpace::unknown ||
         (metadata.alpha == Alpha::straight && (metadata.colour_space != ColourSpace::grey || from.components() == 2));
     HostImage target(shape);
-    if (from.extent == shape.extent || !has_alpha(from) || ends_in_straight_alpha) {
+    if (from.extent == shape.extent || !ends_in_alpha(from) || ends_in_straight_alpha) {
         reshape(device, source, target.view(), filter);
         return target;
     }
@@ -157,7 +156,9 @@ void convert(const Settings& settings, const Files& files, const ConvertOptions&
     // Samples that stay as they are need no device, and keep every bit.
     std::optional<HostImage> changed;
     if (!stores_alike(source.shape(), shape)) {
-        if (!device) device = open_device(settings);
+        constexpr double cost_of_pixel = 100e-9;
+        const std::size_t pixels = std::max(source.shape().extent.pixels(), shape.extent.pixels());
+        if (!device) device = open_device_for(settings, cost_of_pixel * static_cast<double>(pixels));
         changed = reshaped(*device, source, whole.metadata, shape, options.filter);
     }
     if (device) note_hidden_gpu(settings, *device);

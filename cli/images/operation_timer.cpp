@@ -7,6 +7,13 @@
 
 namespace pelwave::cli {
 
+PELWAVE_OPENCL_FUNCTION(clCreateCommandQueue);
+PELWAVE_OPENCL_FUNCTION(clEnqueueWriteBuffer);
+PELWAVE_OPENCL_FUNCTION(clFinish);
+PELWAVE_OPENCL_FUNCTION(clFlush);
+PELWAVE_OPENCL_FUNCTION(clGetCommandQueueInfo);
+PELWAVE_OPENCL_FUNCTION(clReleaseCommandQueue);
+
 namespace {
 
 constexpr const char* noise_kernel = R"(

@@ -85,6 +85,8 @@ struct LoweredLimits {
     std::optional<std::size_t> staging_chunk_bytes = std::nullopt;
     /// Cuts long launches as a display's watchdog needs, even on a CPU, into so many work-groups.
     std::optional<std::size_t> groups_per_launch = std::nullopt;
+    /// The most that the host device may use: "SSE4", "AVX2" or "AVX-512".
+    std::string instruction_set{};
 };
 
 struct DeviceOptions {
@@ -132,10 +134,10 @@ private:
     std::size_t size_ = 0;
 };
 
-/// An OpenCL device with its context, queue, memory pools and built kernels. Copies share them, from any thread.
+/// An OpenCL device or the host device, with its queue, memory pools and kernels. Copies share them, from any thread.
 class PELWAVE_API Device {
 public:
-    /// Every device of every platform, in the order of their indices. Throws, with advice, if there is none.
+    /// Every OpenCL device of every platform, in the order of their indices. Throws, with advice, if there is none.
     static std::vector<DeviceInfo> list();
 
     /// The indices in `list()` of the usable devices of the best kind, the best first. A card that several drivers
@@ -143,11 +145,19 @@ public:
     static std::vector<std::size_t> best_indices();
 
     /// The device that $PELWAVE_DEVICE names, else the best that opens: the largest GPU with its own memory, an
-    /// integrated one, or whatever there is.
+    /// integrated one, or whatever OpenCL device there is. Without any it is the host.
     static Device best(const DeviceOptions& options = {});
 
-    /// A device by its index in `list()`, or by a part of its own or its platform's name, in any case.
+    /// A device by its index in `list()`, or by a part of its own or its platform's name, in any case. "host" is the
+    /// host device, and "auto" the best.
     static Device select(std::string_view index_or_name, const DeviceOptions& options = {});
+
+    /// The codec's kernels and most operations, compiled with the library and run on this processor's cores. It starts
+    /// no driver and gives the same bytes as any other device. It runs no `Kernel`, and has no OpenCL handles.
+    static Device host(const DeviceOptions& options = {});
+
+    /// The host device, which is not in `list()`. Its `problem` is set if this build or processor has none.
+    static DeviceInfo host_info();
 
     /// Works in the caller's context and in-order queue, both of which are retained.
     static Device adopt(cl_context context, cl_command_queue queue, const DeviceOptions& options = {});
@@ -156,6 +166,7 @@ public:
     static std::optional<std::string> hidden_gpu_advice();
 
     [[nodiscard]] const DeviceInfo& info() const;
+    [[nodiscard]] bool is_host() const;
     [[nodiscard]] std::vector<ImageFormats> image_formats() const;
     /// An automatic choice becomes `local_memory` if the driver cannot build the faster kernels.
     [[nodiscard]] Teamwork teamwork() const;
@@ -172,6 +183,8 @@ public:
     bool operator==(const Device&) const = default;
 
 private:
+    static Device best_of_opencl(const DeviceOptions& options);
+
     explicit Device(std::shared_ptr<detail::DeviceState> state) : state_(std::move(state)) {}
 
     std::shared_ptr<detail::DeviceState> state_;

@@ -82,7 +82,8 @@ struct FileOptions {
     /// The jobs are spread over these.
     std::vector<Device> devices{};
     /// Without any, this is opened once the first frame needs it, so that bad input is refused before the driver
-    /// starts: an index, a part of a name, or "all". By default it is $PELWAVE_DEVICE, or else the best device.
+    /// starts: an index, a part of a name, "host", "all" or "auto". By default it is $PELWAVE_DEVICE, or else "auto",
+    /// which is an `AutoDevice`.
     std::string device{};
     DeviceOptions device_options{};
 

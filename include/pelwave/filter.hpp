@@ -19,6 +19,16 @@ PELWAVE_API void resample(const Device& device, const Input& source, const Outpu
                           Filter filter = Filter::lanczos);
 PELWAVE_API Image resample(const Image& source, Extent size, Filter filter = Filter::lanczos);
 
+/// Whether `reshape` takes the last component for straight alpha.
+inline bool ends_in_alpha(const Shape& shape) {
+    return shape.components() == 2 || shape.components() == 4;
+}
+
+/// Brings a picture to another size and format, so that white stays white. Colours become BT.709 luma, and greys fill
+/// all three colours. While it is resized, each colour is weighted by its alpha, so that hidden ones do not bleed.
+PELWAVE_API void reshape(const Device& device, const HostView& source, const WritableView& target,
+                         Filter filter = Filter::lanczos);
+
 /// An odd number of weights for each axis that is filtered. A lone bright pixel becomes the weights, in their order.
 struct SeparableFilter {
     std::vector<float> across{};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pelwave/arithmetic.hpp>
+#include <pelwave/auto_device.hpp>
 #include <pelwave/colour.hpp>
 #include <pelwave/compare.hpp>
 #include <pelwave/control.hpp>

@@ -5,6 +5,7 @@
 namespace pelwave::python {
 
 void bind_device(nb::module_& module);
+void bind_auto_device(nb::module_& module);
 void bind_image(nb::module_& module);
 void bind_encoder(nb::module_& module);
 void bind_decoder(nb::module_& module);
@@ -80,7 +81,7 @@ nb::object held(Value value) {
 template <typename Memory, bool is_read_only>
 nb::type_slots lending_bytes() {
     const getbufferproc lend = [](PyObject* self, Py_buffer* view, int flags) {
-        if (has_inherited_driver() || !nb::inst_ready(self)) {
+        if (!nb::inst_ready(self) || nb::inst_ptr<Held<Memory>>(self)->is_lost()) {
             view->obj = nullptr;
             PyErr_SetString(PyExc_BufferError, "pinned memory does not survive a fork; start workers with spawn");
             return -1;

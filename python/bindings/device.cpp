@@ -52,13 +52,18 @@ void bind_device(nb::module_& module) {
             return held(on_device([&] { return self->allocate_pinned(bytes); }));
         });
 
-    module.def("list_devices", [] { return list_of(on_device(Device::list), describe_device); });
+    module.def("list_devices", [] {
+        if (opencl::is_inherited()) refuse_inherited_driver();
+        return list_of(on_device(Device::list), describe_device);
+    });
     module.def("open_device", [](const std::string& which, const nb::dict& given) {
         const DeviceOptions options = device_options(given);
+        if (opencl::is_inherited() && which != "host" && !names_auto_device(which)) refuse_inherited_driver();
         return held(on_device([&] { return which.empty() ? Device::best(options) : Device::select(which, options); }));
     });
     module.def("adopt_device", [](std::uintptr_t context, std::uintptr_t queue, const nb::dict& given) {
         const DeviceOptions options = device_options(given);
+        if (opencl::is_inherited()) refuse_inherited_driver();
         return held(on_device([&] {
             return Device::adopt(std::bit_cast<cl_context>(context), std::bit_cast<cl_command_queue>(queue), options);
         }));

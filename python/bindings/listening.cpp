@@ -61,7 +61,6 @@ bool is_main_thread() {
 }  // namespace
 
 void run_while_listening(Job job) {
-    claim_driver();
     settle_left_behind();
     const auto running = std::make_shared<RunningJob>(std::move(job));
     const auto listen = [&] {
@@ -97,7 +96,6 @@ void run_job(Job job, const Device& device, double samples) {
     // Such work takes some milliseconds at the least, and starting a thread a twentieth of one.
     const bool is_long = samples > (device.info().kind == DeviceKind::cpu ? 1 << 19 : 1 << 27);
     if (is_long && is_main_thread()) return run_while_listening(std::move(job));
-    claim_driver();
     settle_left_behind();
     on_device([&] { job.work(is_long ? exit_token() : std::stop_token()); });
 }

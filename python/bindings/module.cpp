@@ -51,6 +51,7 @@ NB_MODULE(_core, module) {
     module.attr("version") = PELWAVE_VERSION;
     module.def("is_viewable", Loans::is_viewable);
     bind_device(module);
+    bind_auto_device(module);
     bind_image(module);
     bind_encoder(module);
     bind_decoder(module);

@@ -12,7 +12,7 @@ namespace pelwave::python {
 
 namespace {
 
-std::atomic<bool> driver_is_inherited = false;
+std::atomic<int> forks = 0;
 
 struct DeviceWarnings {
     std::mutex mutex;
@@ -27,15 +27,15 @@ DeviceWarnings& device_warnings() {
 
 }  // namespace
 
-bool has_inherited_driver() {
-    return driver_is_inherited;
+int fork_depth() {
+    [[maybe_unused]] static const int watch = pthread_atfork(nullptr, nullptr, [] { ++forks; });
+    return forks;
 }
 
-void claim_driver() {
-    [[maybe_unused]] static const int watch = pthread_atfork(nullptr, nullptr, [] { driver_is_inherited = true; });
-    if (!driver_is_inherited) return;
+void refuse_inherited_driver() {
     throw ForkError(
-        "this process was forked after OpenCL had started, which no driver survives; start workers with spawn, as in "
+        "this process was forked after OpenCL had started, which no driver survives; name no device, or start workers "
+        "with spawn, as in "
         "multiprocessing.get_context('spawn')");
 }
 

@@ -10,11 +10,11 @@ from typing import Any, Unpack, overload
 from . import _core
 from ._core import Codestream
 from .coders import Decoder, Encoder, Pictures
-from .device import Device, default_device
+from .device import Device, device_for_cost, named_default
 from .errors import ArgumentError, Locating, located, warn
 from .formats import Array
 from .metadata import Metadata
-from .operands import Picture, Place, device_for
+from .operands import Picture, Place, named_device
 from .options import Coder, DecodeOptions, EncodeOptions, File, Limits, Path
 from .reader import Request, Result
 from .sources import content_of, is_file_object, open_reader, plain
@@ -33,12 +33,12 @@ FORMS: dict[str, EncodeOptions] = {
 
 @dataclass(frozen=True)
 class _CoderKey:
-    device: Device
+    device: Device | None
     spelling: str
     options: Mapping[str, Any] = field(compare=False)
 
     @staticmethod
-    def of(device: Device, options: Mapping[str, Any]) -> "_CoderKey":
+    def of(device: Device | None, options: Mapping[str, Any]) -> "_CoderKey":
         return _CoderKey(device, repr(sorted(options.items())), options)
 
 
@@ -54,6 +54,7 @@ def _decoder(key: _CoderKey) -> Decoder:
 
 @functools.lru_cache(maxsize=4)
 def _transcoder(key: _CoderKey) -> _core.Transcoder:
+    assert key.device is not None
     return _core.new_transcoder(key.device._handle, key.options)
 
 
@@ -62,6 +63,9 @@ def release_coders() -> None:
     _encoder.cache_clear()
     _decoder.cache_clear()
     _transcoder.cache_clear()
+
+
+os.register_at_fork(after_in_child=release_coders)
 
 
 def encode(
@@ -74,7 +78,7 @@ def encode(
     **options: Unpack[EncodeOptions],
 ) -> Codestream:
     """Bare, lossless HTJ2K unless the options say otherwise. See `Encoder.encode`."""
-    encoder = _encoder(_CoderKey.of(device_for([picture], device), options))
+    encoder = _encoder(_CoderKey.of(named_device([picture], device), options))
     return encoder.encode(picture, bits=bits, metadata=metadata, comment=comment)
 
 
@@ -100,13 +104,13 @@ def encode_planes(
     **options: Unpack[EncodeOptions],
 ) -> Codestream:
     """See `Encoder.encode_planes`."""
-    return _encoder(_CoderKey.of(device_for(planes, device), options)).encode_planes(
+    return _encoder(_CoderKey.of(named_device(planes, device), options)).encode_planes(
         planes, bits=bits, metadata=metadata
     )
 
 
-def _batch_device(pictures: object, device: Device | None) -> Device:
-    return device_for(pictures[:1] if isinstance(pictures, Sequence) else [], device)
+def _batch_device(pictures: object, device: Device | None) -> Device | None:
+    return named_device(pictures[:1] if isinstance(pictures, Sequence) else [], device)
 
 
 def save(
@@ -136,7 +140,7 @@ def decode(
 def decode(file: File, out: Place, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> Place: ...
 def decode(file: File, out: Any = None, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> Any:
     """Takes bytes, a path or an open file. See `Decoder.decode`."""
-    return _decoder(_CoderKey.of(device_for([out], device), options)).decode(file, out)
+    return _decoder(_CoderKey.of(named_device([out], device), options)).decode(file, out)
 
 
 @overload
@@ -156,7 +160,7 @@ def decode_batch(
 
 def run_request(request: Request, *, device: Device | None = None) -> Result:
     """See `Decoder.run`."""
-    return _decoder(_CoderKey.of(device_for([request.out], device), {})).run(request)
+    return _decoder(_CoderKey.of(named_device([request.out], device), {})).run(request)
 
 
 def run_requests(
@@ -168,13 +172,13 @@ def run_requests(
 ) -> list[Result]:
     """See `Decoder.run_batch`."""
     listed = list(requests)
-    decoder = _decoder(_CoderKey.of(device_for([request.out for request in listed[:1]], device), {}))
+    decoder = _decoder(_CoderKey.of(named_device([request.out for request in listed[:1]], device), {}))
     return decoder.run_batch(listed, cancel=cancel, on_progress=on_progress)
 
 
 def decode_components(file: File, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> list[Array]:
     """An array for each component, at its own size, depth and sign."""
-    return _decoder(_CoderKey.of(device or default_device(), options)).decode_components(file)
+    return _decoder(_CoderKey.of(device or named_default(), options)).decode_components(file)
 
 
 def transcode(
@@ -196,7 +200,8 @@ def transcode(
     with Locating(file):
         reader = open_reader(content_of(file) if is_file_object(file) else file, {"limits": limits, "partial": partial})
     options = {"coder": coder or form["coder"], "in_boxes": in_boxes}
-    transcoder = _transcoder(_CoderKey.of(device or default_device(), options))
+    chosen = device or named_default() or device_for_cost(_core.transcoding_cost(reader))
+    transcoder = _transcoder(_CoderKey.of(chosen, options))
     result, warnings, error, is_outputs = transcoder.transcode(reader, plain(path))
     if error is not None:
         raise located(error, path if is_outputs else file)

@@ -2,15 +2,15 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar, Unpack, cast, overload
+from typing import Any, Generic, TypeVar, Unpack, cast, overload
 
 import numpy as np
 
 from . import _core
 from ._core import Codestream
-from .device import Device, default_device
+from .device import Device, best_device, device_for_cost, named_default
 from .errors import ArgumentError, Locating, located, warn
 from .formats import Array
 from .image import Image
@@ -22,6 +22,7 @@ from .sources import content_of, is_file_object, open_reader
 from .views import View
 
 Pictures = TypeVar("Pictures", bound=Sequence[Picture] | Array)
+CoderHandle = TypeVar("CoderHandle")
 
 
 def _listed(items: Iterable[Any], what: str) -> list[Any]:
@@ -60,21 +61,58 @@ def _settings(bits: int | None, metadata: Metadata | None, comment: str | bytes 
     return {**(vars(metadata) if metadata else {}), "bits": bits, "comment": coded_comment}
 
 
-class Encoder:
+class _Coder(Generic[CoderHandle]):
+    """Without a device it has a coder on each of those that its calls were given to."""
+
+    def __init__(
+        self,
+        make: Callable[[_core.Device, Mapping[str, Any]], CoderHandle],
+        device: Device | None,
+        options: Mapping[str, Any],
+    ) -> None:
+        self._make, self._options = make, options
+        self._named = device or named_default()
+        self._handles: dict[Device, CoderHandle] = {}
+        # Bad options are refused now.
+        self._for_work([], lambda: 0)
+
+    @property
+    def device(self) -> Device:
+        """The one that was named, or else that of the `Image`s which it takes and gives."""
+        return self._named or best_device()
+
+    def _for_work(self, pictures: Iterable[object], cost: Callable[[], float]) -> tuple[CoderHandle, Device]:
+        """Among `pictures`, the class `Image` stands for a new one."""
+        is_bound = self._named is not None or any(one is Image or isinstance(one, Image) for one in pictures)
+        device = self.device if is_bound else device_for_cost(cost())
+        if device not in self._handles:
+            self._handles.setdefault(device, self._make(device._handle, self._options))
+        return self._handles[device], device
+
+
+class Encoder(_Coder[_core.Encoder]):
     """Writes bare, lossless HTJ2K unless the options say otherwise."""
 
     def __init__(self, *, device: Device | None = None, **options: Unpack[EncodeOptions]) -> None:
-        self.device = device or default_device()
-        self._handle = _core.new_encoder(self.device._handle, options)
+        super().__init__(_core.new_encoder, device, options)
+
+    def _for_pictures(self, pictures: list[Any]) -> _core.Encoder:
+        def cost() -> float:
+            first = pictures[0].array if pictures and isinstance(pictures[0], View) else pictures and pictures[0]
+            is_part1 = self._options.get("coder") == "mq" or bool(self._options.get("profile"))
+            return _core.encoding_cost(getattr(first, "nbytes", 0) * len(pictures), is_part1)
+
+        return self._for_work(pictures, cost)[0]
 
     def _encode(self, pictures: list[Any], settings: dict[str, Any], is_batch: bool) -> list[Codestream]:
+        encoder = self._for_pictures(pictures)
         with suppress(BufferError):
-            return _results_in(self._handle.encode(unchecked(pictures), settings), is_batch=is_batch)
+            return _results_in(encoder.encode(unchecked(pictures), settings), is_batch=is_batch)
         handles = []
         for index, picture in enumerate(pictures):
             with Locating(None, index if is_batch else None):
                 handles.append(source(picture))
-        return _results_in(self._handle.encode(handles, settings), is_batch=is_batch)
+        return _results_in(encoder.encode(handles, settings), is_batch=is_batch)
 
     def encode(
         self,
@@ -100,22 +138,36 @@ class Encoder:
         self, planes: Iterable[Picture], *, bits: int | None = None, metadata: Metadata | None = None
     ) -> Codestream:
         """One picture from planes that each have their own size, such as those of 4:2:0. The first is the largest."""
-        handles = [source(plane) for plane in planes]
-        return cast(Codestream, _results_in(self._handle.encode_planes(handles, _settings(bits, metadata)))[0])
+        listed = list(planes)
+        encoder, handles = self._for_pictures(listed), [source(plane) for plane in listed]
+        return cast(Codestream, _results_in(encoder.encode_planes(handles, _settings(bits, metadata)))[0])
 
 
-class Decoder:
+class Decoder(_Coder[_core.Decoder]):
     """Reads JPEG 2000 and HTJ2K, bare or in boxes. It stays usable after an error."""
 
     def __init__(self, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> None:
-        self.device = device or default_device()
-        self._handle = _core.new_decoder(self.device._handle, options)
+        super().__init__(_core.new_decoder, device, options)
         self._reader_options = {"partial": options.get("partial"), "limits": options.get("limits")}
+
+    def _for_files(self, files: list[Any], pictures: Iterable[object]) -> tuple[_core.Decoder, Device]:
+        return self._for_work(
+            pictures, lambda: len(files) and len(files) * _core.decoding_cost(files[0], self._options)
+        )
+
+    def _for_requests(self, requests: list[Request]) -> tuple[_core.Decoder, Device]:
+        def cost() -> float:
+            first = requests[0]
+            return len(requests) * _core.decoding_cost(first.reader._handle, {**self._options, **first.selection})
+
+        outputs = (Image if request.on_device else request.out for request in requests)
+        return self._for_work(outputs, cost if requests else lambda: 0)
 
     def run(self, request: Request) -> Result:
         """A fault of the file or the target is the result's error, and is not raised."""
         fields, targets = request._fields()
-        return request._result(self._handle.run(fields), targets, self.device)
+        decoder, device = self._for_requests([request])
+        return request._result(decoder.run(fields), targets, device)
 
     def run_batch(
         self,
@@ -138,22 +190,26 @@ class Decoder:
             return cancel is not None and bool(cancel.is_set())
 
         prepared = [(request, *request._fields()) for request in requests]
-        results = self._handle.run_batch([fields for _, fields, _ in prepared], listen)
+        decoder, device = self._for_requests([request for request, _, _ in prepared])
+        results = decoder.run_batch([fields for _, fields, _ in prepared], listen)
         return [
-            request._result(result, targets, self.device)
+            request._result(result, targets, device)
             for (request, _, targets), result in zip(prepared, results, strict=True)
         ]
 
-    def _decode(self, file: File, target: "_core._Target") -> Any:
+    def _decode(self, file: File, target: "_core._Target", picture: object = None) -> Any:
         is_unread = isinstance(file, str | os.PathLike) or is_file_object(file)
         opened = open_reader(file, self._reader_options) if is_unread else file
-        [made] = _results_in(self._handle.decode([opened], [target]), [file])
-        return None if made is None else new_picture(made, self.device)
+        decoder, device = self._for_files([opened], [picture])
+        [made] = _results_in(decoder.decode([opened], [target]), [file])
+        return None if made is None else new_picture(made, device)
 
     def _decode_new(self, files: Iterable[File], kind: "_core._Target") -> list[Any]:
         listed = _listed(files, "files")
-        results = _results_in(self._handle.decode(_contents(listed), [kind] * len(listed)), listed, is_batch=True)
-        return [new_picture(made, self.device) for made in results]
+        contents = _contents(listed)
+        decoder, device = self._for_files(contents, [Image] if kind == "image" else [])
+        results = _results_in(decoder.decode(contents, [kind] * len(listed)), listed, is_batch=True)
+        return [new_picture(made, device) for made in results]
 
     @overload
     def decode(self, file: File, out: None = None) -> Array: ...
@@ -164,7 +220,7 @@ class Decoder:
         if out is None:
             return cast(Array, self._decode(file, "array"))
         targets = Targets([out])
-        self._decode(file, targets.handles[0])
+        self._decode(file, targets.handles[0], out)
         targets.write_back()
         return out
 
@@ -180,17 +236,18 @@ class Decoder:
             return self._decode_new(files, "array")
         listed, pictures = _listed(files, "files"), _listed(out, "pictures")
         contents = _contents(listed)
+        decoder, _ = self._for_files(contents, pictures)
         with suppress(BufferError):
-            _results_in(self._handle.decode(contents, unchecked(pictures)), listed, is_batch=True)
+            _results_in(decoder.decode(contents, unchecked(pictures)), listed, is_batch=True)
             return out
         targets = Targets(pictures)
-        _results_in(self._handle.decode(contents, targets.handles), listed, is_batch=True)
+        _results_in(decoder.decode(contents, targets.handles), listed, is_batch=True)
         targets.write_back()
         return out
 
     def decode_image(self, file: File) -> Image:
         """Leaves the picture on the device."""
-        return cast(Image, self._decode(file, "image"))
+        return cast(Image, self._decode(file, "image", Image))
 
     def decode_images(self, files: Iterable[File]) -> list[Image]:
         """A batch that stays on the device."""

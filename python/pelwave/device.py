@@ -1,5 +1,6 @@
 """Devices and their pinned memory."""
 
+import atexit
 import builtins
 import math
 import os
@@ -44,10 +45,10 @@ class MemoryUse(NamedTuple):
 
 
 class Device:
-    """An OpenCL device with its queue, memory pools and built kernels. Any thread may use it.
+    """An OpenCL device or the host device, with its queue, memory pools and built kernels. Any thread may use it.
 
-    `which` is an index in `Device.list()` or a part of a name. By default it is what $PELWAVE_DEVICE names, else the
-    largest GPU with its own memory, an integrated one, or whatever there is.
+    `which` is an index in `Device.list()`, a part of a name, or "host". By default it is what $PELWAVE_DEVICE names,
+    else the largest GPU with its own memory, an integrated one, any other OpenCL device, or the host.
     """
 
     def __init__(self, which: int | str | None = None, **options: Unpack[DeviceOptions]) -> None:
@@ -75,17 +76,57 @@ class Device:
         self._handle.finish()
 
 
+# Threads that race to fill these agree on one value without a lock, which a fork could leave held.
 _chosen: dict[str, Device] = {}
+_automatic: dict[str, _core.AutoDevice] = {}
+
+
+def _auto_device() -> _core.AutoDevice:
+    return _automatic.get("") or _automatic.setdefault("", _core.new_auto_device())
+
+
+def best_device() -> Device:
+    return _chosen.get("best") or _chosen.setdefault("best", Device._of(_auto_device().best()))
+
+
+def named_default() -> Device | None:
+    """What `set_default_device` was given."""
+    return _chosen.get("named")
 
 
 def default_device() -> Device:
-    """The device of calls that name none. It is opened at its first use."""
-    # Threads that race here agree on one device without a lock, which a fork could leave held.
-    return _chosen.get("default") or _chosen.setdefault("default", Device())
+    """The device of `Image`s, pinned memory and operations that name none. It is opened at its first use."""
+    return named_default() or best_device()
 
 
 def set_default_device(device: Device) -> None:
-    _chosen["default"] = device
+    """Codec calls that name no device then use it too, and no longer choose between the host and a GPU."""
+    _chosen["named"] = device
+
+
+def device_for_cost(cost: float) -> Device:
+    """The host, or the GPU once the work has proved worth its driver."""
+    if not _auto_device().prefers_host(cost):
+        return best_device()
+    return _chosen.get("host") or _chosen.setdefault("host", Device("host"))
+
+
+def _after_fork() -> None:
+    _automatic.clear()
+    named = named_default()
+    _chosen.clear()
+    if named is not None and not _core.has_inherited_driver():
+        set_default_device(named)
+
+
+@atexit.register
+def _wait_for_driver() -> None:
+    """A process must not end under a driver that is starting."""
+    for automatic in _automatic.values():
+        automatic.wait()
+
+
+os.register_at_fork(after_in_child=_after_fork)
 
 
 def pinned_empty(shape: int | tuple[int, ...], dtype: DTypeLike = np.uint8, *, device: Device | None = None) -> Array:

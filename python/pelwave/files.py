@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, Literal, TypedDict, Unpack
 
 from . import _core
-from .device import Device, default_device
+from .device import Device, named_default
 from .errors import ArgumentError, Error, path_of, warn
 from .options import Coder, DecodeOptions, EncodeOptions, Limits, Path, Size
 from .sources import plain
@@ -156,7 +156,10 @@ class _Listener:
 def _device_fields(device: object) -> dict[str, Any]:
     if device == "all":
         return {"device": "all", "devices": []}
-    devices = [default_device()] if device is None else [device] if isinstance(device, Device) else device
+    device = named_default() if device is None else device
+    if device is None:
+        return {"devices": []}
+    devices = [device] if isinstance(device, Device) else device
     if not isinstance(devices, Sequence) or not devices or not all(isinstance(one, Device) for one in devices):
         raise ArgumentError(f"device must be a Device, a list of them or 'all', not {device!r}")
     return {"devices": [one._handle for one in devices]}

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import _core
-from .device import Device, default_device
+from .device import Device, default_device, named_default
 from .errors import ArgumentError
 from .formats import Array, Format, FormatLike, Layout, as_format
 from .image import Image
@@ -24,9 +24,14 @@ def layout_of(picture: Picture) -> Layout:
     return (picture if isinstance(picture, Image | View) else View(picture)).layout
 
 
-def device_for(pictures: Sequence[object], device: Device | None) -> Device:
+def named_device(pictures: Sequence[object], device: Device | None) -> Device | None:
+    """None leaves the choice open."""
     images = (picture for picture in pictures if isinstance(picture, Image))
-    return device or next((image.device for image in images), None) or default_device()
+    return device or next((image.device for image in images), None) or named_default()
+
+
+def device_for(pictures: Sequence[object], device: Device | None) -> Device:
+    return named_device(pictures, device) or default_device()
 
 
 def source(picture: Picture) -> Handle:

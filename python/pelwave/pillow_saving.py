@@ -127,7 +127,7 @@ def _rate(given: Mapping[str, Any], pixels: Array, metadata: Metadata, others: d
         return wavelet | {"psnr": layers[0]}
     else:
         # Only the last layer can have a target of PSNR, so the size of each is found by itself.
-        trial = others | wavelet | {"layers": len(layers), "metadata": metadata}
+        trial: dict[str, Any] = others | wavelet | {"layers": len(layers), "metadata": metadata}
         sizes = (len(encode(pixels, psnr=db, **trial)) if db > 0 else math.inf for db in layers)
         rates = {8 * size / count for size in sizes}
 

@@ -3,6 +3,7 @@
 #include "device/host_memory.hpp"
 #include "device/huge_pages.hpp"
 #include "support/fail.hpp"
+#include "support/huge_pages.hpp"
 
 namespace pelwave::detail {
 
@@ -72,6 +73,17 @@ Allocation make_allocation(cl_command_queue queue, MemoryPool::Place place, std:
     }
     check_allocation(clFinish(queue), bytes);
     return allocation;
+}
+
+Allocation make_host_allocation(std::size_t bytes) {
+    // OpenCL aligns a buffer for its widest vector.
+    constexpr std::size_t vector_bytes = 128;
+    constexpr std::size_t huge_page = 2 << 20;
+    void* memory = nullptr;
+    if (posix_memalign(&memory, bytes >= 2 * huge_page ? huge_page : vector_bytes, bytes) != 0)
+        fail(ErrorKind::memory, "the host has no room for {} more bytes", bytes);
+    prefer_huge_pages(memory, bytes);
+    return {nullptr, bytes, static_cast<std::uint8_t*>(memory), std::nullopt, {memory, {}}};
 }
 
 }  // namespace pelwave::detail

@@ -9,4 +9,6 @@ namespace pelwave::detail {
 Allocation make_allocation(cl_command_queue queue, MemoryPool::Place place, std::size_t bytes,
                            const std::optional<ImageRequest>& image);
 
+Allocation make_host_allocation(std::size_t bytes);
+
 }  // namespace pelwave::detail

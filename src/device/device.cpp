@@ -1,9 +1,12 @@
 #include <pelwave/device.hpp>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "device/device_choice.hpp"
 #include "device/device_state.hpp"
+#include "device/discovery.hpp"
+#include "device/host/host_device.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave {
@@ -23,9 +26,21 @@ std::shared_ptr<DeviceState> open_device(const DeviceInfo& info, const DeviceOpt
 }  // namespace
 
 Device Device::best(const DeviceOptions& options) {
-    if (const char* wanted = std::getenv("PELWAVE_DEVICE"); wanted != nullptr && *wanted != '\0') {
-        return select(wanted, options);
-    }
+    const char* const wanted = std::getenv("PELWAVE_DEVICE");
+    return select(wanted != nullptr && *wanted != '\0' ? wanted : "auto", options);
+}
+
+Device Device::host(const DeviceOptions& options) {
+    if (const std::string problem = host_info().problem; !problem.empty())
+        fail(ErrorKind::device, "there is no host device: {}", problem);
+    return Device(std::make_shared<DeviceState>(nullptr, nullptr, options));
+}
+
+DeviceInfo Device::host_info() {
+    return describe_host();
+}
+
+Device Device::best_of_opencl(const DeviceOptions& options) {
     const std::vector<DeviceInfo> all = list();
     const std::vector<std::size_t> ranked = ranked_devices(all);
     std::string failures;
@@ -46,6 +61,13 @@ Device Device::best(const DeviceOptions& options) {
 }
 
 Device Device::select(std::string_view index_or_name, const DeviceOptions& options) {
+    if (names_device(index_or_name, "host")) return host(options);
+    if (names_device(index_or_name, "auto")) {
+        const bool has_usable_opencl =
+            !opencl::is_inherited() &&
+            std::ranges::any_of(offered_devices(), [](const DeviceInfo& info) { return info.problem.empty(); });
+        return has_usable_opencl || !host_info().problem.empty() ? best_of_opencl(options) : host(options);
+    }
     const std::vector<DeviceInfo> all = list();
     return Device(open_device(all[find_device(all, index_or_name)], options));
 }
@@ -67,6 +89,10 @@ Device Device::adopt(cl_context context, cl_command_queue queue, const DeviceOpt
 
 const DeviceInfo& Device::info() const {
     return state_->info();
+}
+
+bool Device::is_host() const {
+    return state_->is_host();
 }
 
 Teamwork Device::teamwork() const {

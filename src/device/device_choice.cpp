@@ -27,6 +27,10 @@ auto rank_of(const DeviceInfo& info) {
 
 }  // namespace
 
+bool names_device(std::string_view typed, std::string_view word) {
+    return typed.size() == word.size() && contains_in_any_case(typed, word);
+}
+
 std::vector<std::size_t> ranked_devices(const std::vector<DeviceInfo>& devices) {
     std::vector<std::size_t> usable;
     std::string problems;
@@ -64,7 +68,7 @@ std::size_t find_device(const std::vector<DeviceInfo>& devices, std::string_view
         choices += fmt::format("{}{} ({})", index == 0 ? "" : ", ", index, device.name);
     }
     if (unusable) return *unusable;
-    fail(ErrorKind::device, "no OpenCL device matches '{}'; the choices are {}", index_or_name, choices);
+    fail(ErrorKind::device, "no OpenCL device matches '{}'; the choices are auto, host, {}", index_or_name, choices);
 }
 
 }  // namespace pelwave::detail

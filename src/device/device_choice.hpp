@@ -8,6 +8,9 @@
 // These return indices into `devices`.
 namespace pelwave::detail {
 
+/// Whether a device's name is a word such as "host", in any case.
+bool names_device(std::string_view typed, std::string_view word);
+
 /// The usable devices, the best first. Never empty: it throws, naming each device's problem, instead.
 std::vector<std::size_t> ranked_devices(const std::vector<DeviceInfo>& devices);
 

@@ -6,6 +6,7 @@
 
 #include "device/discovery.hpp"
 #include "device/driver_advice.hpp"
+#include "device/host/host_device.hpp"
 #include "device/host_memory.hpp"
 #include "support/fail.hpp"
 
@@ -40,6 +41,11 @@ DeviceInfo with_lowered_limits(DeviceInfo info, const LoweredLimits& lowered) {
     return info;
 }
 
+DeviceInfo describe_owner(cl_command_queue queue, const LoweredLimits& lowered) {
+    if (queue == nullptr) return describe_host(lowered);
+    return describe(query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE));
+}
+
 bool needs_launch_order(const DeviceInfo& info) {
     return info.platform == pocl_platform && info.kind == DeviceKind::cpu && std::atoi(info.driver.c_str()) <= 5;
 }
@@ -54,8 +60,7 @@ bool suits(std::size_t held, std::size_t needed, std::size_t headroom) {
 DeviceState::DeviceState(OwnedContext context, OwnedQueue queue, const DeviceOptions& options)
     : options_(with_cache_folder(options)),
       context_(std::move(context)),
-      info_(with_lowered_limits(describe(query<cl_device_id>(clGetCommandQueueInfo, queue.get(), CL_QUEUE_DEVICE)),
-                                options.limits)),
+      info_(with_lowered_limits(describe_owner(queue.get(), options.limits), options.limits)),
       programs_(context_.get(), info_, options_),
       queues_(new QueueFamily{info_.id, Watchdog(info_, options.limits),
                               needs_launch_order(info_) ? std::make_unique<LaunchOrder>() : nullptr}),
@@ -70,21 +75,22 @@ DeviceState::DeviceState(OwnedContext context, OwnedQueue queue, const DeviceOpt
     pinned_pool_ = std::make_shared<MemoryPool>(
         queue_.get(), MemoryPool::Place::pinned,
         MemoryPool::Limits{
-            query<cl_ulong>(clGetDeviceInfo, info_.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+            is_host() ? limits.memory_bytes : query<cl_ulong>(clGetDeviceInfo, info_.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
             std::numeric_limits<std::uint64_t>::max(),
             info_.shares_host_memory ? std::min(options.pool_bytes, by_default / 4) : options.pool_bytes});
 }
 
 Queue DeviceState::make_side_queue(bool timed) const {
     const cl_command_queue_properties properties = timed ? CL_QUEUE_PROFILING_ENABLE : 0;
-    return {OwnedQueue(create("make a queue", clCreateCommandQueue, context(), info_.id, properties)),
-            timed ? Queue::Use::timed_side : Queue::Use::side, *queues_};
+    return {
+        OwnedQueue(is_host() ? nullptr : create("make a queue", clCreateCommandQueue, context(), info_.id, properties)),
+        timed ? Queue::Use::timed_side : Queue::Use::side, *queues_};
 }
 
 DeviceState::SizedKernel DeviceState::sized_kernel(std::string_view file, std::string_view name,
                                                    const std::string& defines, std::size_t wanted) {
     constexpr std::size_t least = 32;
-    for (std::size_t size = wanted;; size /= 2) {
+    for (std::size_t size = is_host() ? 1 : wanted;; size /= 2) {
         if (size > least && size > info_.limits.work_group_size) continue;
         const KernelName kernel{programs_.get(file, fmt::format("{} -DGROUP_SIZE={}", defines, size)), name};
         if (size <= least || size <= queue_.largest_group(kernel)) return {kernel, size};

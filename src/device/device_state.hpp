@@ -16,12 +16,14 @@ namespace pelwave::detail {
 /// queue; work in a side queue takes its memory from `reserve`, or waits for the main queue after allocating.
 class DeviceState {
 public:
+    /// Without a context and a queue it is the host device.
     DeviceState(OwnedContext context, OwnedQueue queue, const DeviceOptions& options);
     DeviceState(const DeviceState&) = delete;
     DeviceState& operator=(const DeviceState&) = delete;
     ~DeviceState() { queue_.drain(); }
 
     [[nodiscard]] cl_context context() const { return context_.get(); }
+    [[nodiscard]] bool is_host() const { return !context_; }
     [[nodiscard]] const DeviceInfo& info() const { return info_; }
     /// With the cache's folder filled in.
     [[nodiscard]] const DeviceOptions& options() const { return options_; }
@@ -45,6 +47,7 @@ public:
     /// A command costs NVIDIA's driver 6.5 microseconds alone, and 11 when threads compete inside it.
     template <typename Enqueue>
     void in_turn(Enqueue&& enqueue) {
+        if (is_host()) return void(enqueue());
         // A turn is over sooner than a sleeping thread wakes.
         while (!turn_.try_lock()) std::this_thread::yield();
         const std::lock_guard lock(turn_, std::adopt_lock);

@@ -20,6 +20,7 @@ std::mutex driver_start_up;
 /// Calls clGetPlatformIDs or clGetDeviceIDs. A driver that fails offers nothing.
 template <typename Id, typename Function, typename... Arguments>
 std::vector<Id> listed_by(Function function, Arguments... arguments) {
+    if (!has_opencl_loader()) return {};
     const std::lock_guard lock(driver_start_up);
     cl_uint count = 0;
     if (function(arguments..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
@@ -161,6 +162,8 @@ bool DeviceInfo::has_extension(std::string_view extension) const {
 }
 
 std::vector<DeviceInfo> Device::list() {
+    if (opencl::is_inherited())
+        detail::fail(ErrorKind::device, "this process was forked after OpenCL had started, which no driver survives");
     std::vector<DeviceInfo> devices = detail::offered_devices();
     if (devices.empty()) detail::fail(ErrorKind::device, "no OpenCL device found: {}", detail::no_device_advice());
     return devices;

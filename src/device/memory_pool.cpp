@@ -18,6 +18,7 @@ std::uint64_t size_class(std::uint64_t bytes) {
 }  // namespace
 
 MemoryPool::MemoryPool(cl_command_queue users, Place place, const Limits& limits) : place_(place), limits_(limits) {
+    if (users == nullptr) return;
     check(clRetainCommandQueue(users), "retain the queue");
     users_.reset(users);
     auto* const context = query<cl_context>(clGetCommandQueueInfo, users, CL_QUEUE_CONTEXT);
@@ -80,9 +81,10 @@ Allocation MemoryPool::take(std::size_t bytes, const std::optional<ImageRequest>
         busy_bytes_ += rounded;
         lock.unlock();
         try {
-            Allocation allocation = make_allocation(own_queue_.get(), place_, rounded, image);
+            Allocation allocation =
+                users_ ? make_allocation(own_queue_.get(), place_, rounded, image) : make_host_allocation(rounded);
             lock.lock();
-            if (allocation.mapped != nullptr)
+            if (place_ == Place::pinned)
                 mapped_[allocation.mapped + rounded] = std::as_bytes(std::span(allocation.mapped, rounded));
             most_held_ = std::max(most_held_, busy_bytes_ + idle_bytes_);
             return allocation;
@@ -101,7 +103,7 @@ void MemoryPool::free_idle() {
 
 void MemoryPool::free_idle_down_to(std::uint64_t bytes) {
     // The driver frees memory only once no command needs it.
-    if (idle_bytes_ > bytes) check(clFinish(users_.get()), "finish the queued work");
+    if (idle_bytes_ > bytes && users_) check(clFinish(users_.get()), "finish the queued work");
     while (idle_bytes_ > bytes) free_oldest();
 }
 
@@ -115,8 +117,8 @@ void MemoryPool::give_back(Allocation allocation) {
 
 void MemoryPool::free_oldest() {
     const Allocation& oldest = idle_.back();
-    if (oldest.mapped != nullptr) {
-        mapped_.erase(oldest.mapped + oldest.bytes);
+    if (place_ == Place::pinned) mapped_.erase(oldest.mapped + oldest.bytes);
+    if (place_ == Place::pinned && users_) {
         clEnqueueUnmapMemObject(own_queue_.get(), oldest.memory.get(), oldest.mapped, 0, nullptr, nullptr);
         clFinish(own_queue_.get());
     }

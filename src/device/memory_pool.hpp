@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <list>
 #include <map>
 #include <memory>
@@ -22,12 +23,18 @@ struct ImageRequest {
     bool operator==(const ImageRequest&) const = default;
 };
 
+struct FreeHostMemory {
+    void operator()(void* memory) const { std::free(memory); }
+};
+
 struct Allocation {
     OwnedMemory memory;
     std::size_t bytes = 0;
-    /// Set for pinned memory, which stays mapped and never goes to a kernel.
+    /// Set for pinned memory, which stays mapped and never goes to a kernel, and for all memory of the host device.
     std::uint8_t* mapped = nullptr;
     std::optional<ImageRequest> image = std::nullopt;
+    /// The host device has this in place of `memory`.
+    std::unique_ptr<void, FreeHostMemory> host_memory{};
 };
 
 /// The last owner returns the allocation to its pool.
@@ -45,7 +52,7 @@ public:
         std::uint64_t idle;
     };
 
-    /// `users` is the queue that may still be at work on memory that comes back.
+    /// `users` is the queue that may still be at work on memory that comes back; null for the host device.
     MemoryPool(cl_command_queue users, Place place, const Limits& limits);
     MemoryPool(const MemoryPool&) = delete;
     MemoryPool& operator=(const MemoryPool&) = delete;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include <pelwave/device.hpp>
+#include "device/opencl_functions.hpp"
 
 namespace pelwave::detail {
 

@@ -6,6 +6,7 @@
 #include "device/card.hpp"
 #include "device/discovery.hpp"
 #include "device/driver_advice.hpp"
+#include "device/host/host_device.hpp"
 #include "device/kernel_sources.hpp"
 #include "support/fail.hpp"
 
@@ -23,6 +24,8 @@ Teamwork choose_teamwork(const DeviceInfo& info, Teamwork wanted) {
              "sub-group teamwork needs cl_intel_subgroups and a required sub-group size of 32, which {} does not offer",
              info.name);
     }
+    if (wanted == Teamwork::local_memory && info.id == nullptr)
+        fail(ErrorKind::argument, "teamwork through local memory needs an OpenCL device, not the host");
     if (wanted != Teamwork::automatic) return wanted;
     if (has_ptx) return Teamwork::ptx;
     // Rusticl runs kernels on a CPU as a GPU would, and takes minutes to build the solo ones.
@@ -70,10 +73,20 @@ Programs::Programs(cl_context context, const DeviceInfo& info, const DeviceOptio
       info_(info),
       options_(options),
       teamwork_(choose_teamwork(info, options.teamwork)),
+      instruction_set_(host_instruction_set(options.limits)),
       cache_(options.cache_folder.value_or("")),
       timer_(options.on_slow_build) {}
 
-cl_program Programs::get(std::string_view file, const std::string& defines) {
+const Program* Programs::get(std::string_view file, const std::string& defines) {
+    if (context_ == nullptr) {
+        const std::string key = host_program_key(file, defines);
+        const std::lock_guard lock(mutex_);
+        Program& program = built_[key];
+        if (program.on_host.empty()) program.on_host = find_host_program(key, instruction_set_);
+        if (program.on_host.empty())
+            fail(ErrorKind::device, "this work ({}) needs an OpenCL device, not the host", file);
+        return &program;
+    }
     try {
         return find_or_build(
             fmt::format("{} {}", file, defines), [&] { return expanded_source(file); }, defines);
@@ -82,15 +95,20 @@ cl_program Programs::get(std::string_view file, const std::string& defines) {
     }
 }
 
-cl_program Programs::get_generated(const std::string& key, const std::function<std::string()>& make_source) {
+bool Programs::offers(std::string_view file, std::string_view defines) const {
+    return context_ != nullptr || !find_host_program(host_program_key(file, defines), instruction_set_).empty();
+}
+
+const Program* Programs::get_generated(const std::string& key, const std::function<std::string()>& make_source) {
     return find_or_build(key, make_source, "");
 }
 
-cl_program Programs::find_or_build(const std::string& key, const std::function<std::string()>& make_source,
-                                   const std::string& defines) {
+const Program* Programs::find_or_build(const std::string& key, const std::function<std::string()>& make_source,
+                                       const std::string& defines) {
     std::unique_lock lock(mutex_);
-    OwnedProgram& program = built_[key];
-    if (program) return program.get();
+    Program& found = built_[key];
+    OwnedProgram& program = found.built;
+    if (program) return &found;
     const std::string source = make_source();
     const Teamwork first = teamwork_;
     try {
@@ -108,7 +126,7 @@ cl_program Programs::find_or_build(const std::string& key, const std::function<s
                 info_.name, first == Teamwork::ptx ? "PTX" : "sub-groups", failure.what()));
         }
     }
-    return program.get();
+    return &found;
 }
 
 OwnedProgram Programs::build(const std::string& source, const std::string& defines, Teamwork teamwork) {

@@ -10,13 +10,20 @@
 
 #include "device/build_timer.hpp"
 #include "device/disk_cache.hpp"
+#include "device/host/host_programs.hpp"
 #include "device/opencl.hpp"
 
 namespace pelwave::detail {
 
-/// A kernel of a built program. Each queue makes its own cl_kernel of it, since arguments cannot be shared.
+/// Built by a driver, or with the library for the host device.
+struct Program {
+    OwnedProgram built;
+    std::span<const HostKernel> on_host;
+};
+
+/// A kernel of a program. Each queue makes its own cl_kernel of it, since arguments cannot be shared.
 struct KernelName {
-    cl_program program = nullptr;
+    const Program* program = nullptr;
     std::string_view name;
 
     auto operator<=>(const KernelName&) const = default;
@@ -38,14 +45,16 @@ public:
     [[nodiscard]] Teamwork teamwork() const { return teamwork_; }
 
     /// `defines` are compiler options that choose the file's variant. The program lasts as long as this object.
-    cl_program get(std::string_view file, const std::string& defines = {});
+    const Program* get(std::string_view file, const std::string& defines = {});
+    /// False only on the host device, for a variant that was not compiled with the library.
+    [[nodiscard]] bool offers(std::string_view file, std::string_view defines) const;
 
     /// A program whose text `make_source` gives, and `key` stands for. Throws BuildFailure if it does not build.
-    cl_program get_generated(const std::string& key, const std::function<std::string()>& make_source);
+    const Program* get_generated(const std::string& key, const std::function<std::string()>& make_source);
 
 private:
-    cl_program find_or_build(const std::string& key, const std::function<std::string()>& make_source,
-                             const std::string& defines);
+    const Program* find_or_build(const std::string& key, const std::function<std::string()>& make_source,
+                                 const std::string& defines);
     [[nodiscard]] OwnedProgram build(const std::string& source, const std::string& defines, Teamwork teamwork);
     [[nodiscard]] OwnedProgram load(ByteSpan binary, const std::string& options) const;
     [[nodiscard]] OwnedProgram compile(const std::string& source, const std::string& options) const;
@@ -54,10 +63,11 @@ private:
     const DeviceInfo& info_;
     const DeviceOptions& options_;
     std::atomic<Teamwork> teamwork_;
+    InstructionSet instruction_set_;
     DiskCache cache_;
     BuildTimer timer_;
     std::mutex mutex_;
-    std::map<std::string, OwnedProgram> built_;
+    std::map<std::string, Program> built_;
 };
 
 }  // namespace pelwave::detail

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 
 #include <fmt/core.h>
+
+#include "device/host/host_commands.hpp"
 
 namespace pelwave::detail {
 
@@ -43,9 +46,16 @@ double seconds_of(cl_event event) {
 }  // namespace
 
 void KernelArgument::set(cl_kernel kernel, cl_uint index) const {
-    check(memory_ != nullptr ? clSetKernelArg(kernel, index, sizeof(cl_mem), &memory_)
-                             : clSetKernelArg(kernel, index, size_, value_),
+    cl_mem memory = buffer_ != nullptr ? buffer_->memory.get() : nullptr;
+    check(memory != nullptr ? clSetKernelArg(kernel, index, sizeof(cl_mem), &memory)
+                            : clSetKernelArg(kernel, index, size_, value_),
           "set a kernel's argument");
+}
+
+const void* KernelArgument::address() const {
+    static const void* const null_buffer = nullptr;
+    if (buffer_ != nullptr) return &buffer_->mapped;
+    return value_ != nullptr ? value_ : &null_buffer;
 }
 
 void Queue::check_repeatable(cl_int status, std::string_view action) {
@@ -68,7 +78,8 @@ void Queue::enqueue(std::string_view stage, Enqueue&& command) {
 
 const Queue::Instance& Queue::instance_of(const KernelName& kernel) {
     if (const auto found = kernels_.find(kernel); found != kernels_.end()) return found->second;
-    OwnedKernel made(create("make a kernel", clCreateKernel, kernel.program, std::string(kernel.name).c_str()));
+    OwnedKernel made(
+        create("make a kernel", clCreateKernel, kernel.program->built.get(), std::string(kernel.name).c_str()));
     const auto largest =
         query<std::size_t>(clGetKernelWorkGroupInfo, made.get(), family_.device, CL_KERNEL_WORK_GROUP_SIZE);
     const auto required = query<std::array<std::size_t, 3>>(clGetKernelWorkGroupInfo, made.get(), family_.device,
@@ -90,6 +101,7 @@ std::size_t Queue::largest_group(const KernelName& kernel) {
 void Queue::launch(std::string_view stage, const KernelName& kernel, Launch size,
                    std::span<const KernelArgument> arguments) {
     if (size.groups.pixels() == 0) return;
+    if (!queue_) return launch_on_host(stage, kernel, size, arguments);
     const std::lock_guard lock(launch_mutex_);
     const Instance& instance = instance_of(kernel);
     cl_uint index = 0;
@@ -113,6 +125,16 @@ void Queue::launch(std::string_view stage, const KernelName& kernel, Launch size
     }
 }
 
+void Queue::launch_on_host(std::string_view stage, const KernelName& kernel, const Launch& size,
+                           std::span<const KernelArgument> arguments) {
+    std::vector<const void*> addresses(arguments.size());
+    std::ranges::transform(arguments, addresses.begin(), &KernelArgument::address);
+    const HostEntry entry = std::ranges::find(kernel.program->on_host, kernel.name, &HostKernel::name)->entry;
+    const Extent items{size.groups.width * size.group_size.width, size.groups.height * size.group_size.height,
+                       size.groups.depth * size.group_size.depth};
+    on_host(stage, [&] { run_on_host(entry, items, size.group_cycles >= cycles::of_mq_team, addresses.data()); });
+}
+
 cl_int Queue::enqueue_part(const KernelName& name, cl_kernel kernel, std::size_t first_item, const Extent& items,
                            const Extent& group, cl_event* event) {
     const auto launch_after = [&](cl_event earlier, cl_event* own) {
@@ -134,6 +156,7 @@ cl_int Queue::enqueue_part(const KernelName& name, cl_kernel kernel, std::size_t
 }
 
 void Queue::zero(std::string_view stage, const Buffer& target, std::size_t bytes) {
+    if (!queue_) return on_host(stage, [&] { std::memset(target->mapped, 0, bytes); });
     const cl_uint word = 0;
     enqueue(stage, [&](cl_event* event) {
         return clEnqueueFillBuffer(get(), target->memory.get(), &word, sizeof word, 0, bytes, 0, nullptr, event);
@@ -142,6 +165,7 @@ void Queue::zero(std::string_view stage, const Buffer& target, std::size_t bytes
 
 void Queue::copy(std::string_view stage, const Buffer& source, const Buffer& target, std::size_t bytes) {
     if (bytes == 0) return;
+    if (!queue_) return on_host(stage, [&] { copy_on_host(source->mapped, 0, target->mapped, 0, bytes, 1); });
     enqueue(stage, [&](cl_event* event) {
         return clEnqueueCopyBuffer(get(), source->memory.get(), target->memory.get(), 0, 0, bytes, 0, nullptr, event);
     });
@@ -149,6 +173,12 @@ void Queue::copy(std::string_view stage, const Buffer& source, const Buffer& tar
 
 void Queue::write(std::string_view stage, const void* source, const Buffer& target, const Rows& rows) {
     if (rows.row_bytes == 0 || rows.count == 0) return;
+    if (!queue_) {
+        return on_host(stage, [&] {
+            copy_on_host(source, rows.host_pitch, target->mapped + rows.device_offset, rows.device_pitch,
+                         rows.row_bytes, rows.count);
+        });
+    }
     enqueue(stage, [&](cl_event* event) {
         return transfer(clEnqueueWriteBuffer, clEnqueueWriteBufferRect, get(), target, source, rows, event);
     });
@@ -156,12 +186,19 @@ void Queue::write(std::string_view stage, const void* source, const Buffer& targ
 
 void Queue::read(std::string_view stage, const Buffer& source, void* target, const Rows& rows) {
     if (rows.row_bytes == 0 || rows.count == 0) return;
+    if (!queue_) {
+        return on_host(stage, [&] {
+            copy_on_host(source->mapped + rows.device_offset, rows.device_pitch, target, rows.host_pitch,
+                         rows.row_bytes, rows.count);
+        });
+    }
     enqueue(stage, [&](cl_event* event) {
         return transfer(clEnqueueReadBuffer, clEnqueueReadBufferRect, get(), source, target, rows, event);
     });
 }
 
 OwnedEvent Queue::mark() {
+    if (!queue_) return nullptr;
     cl_event event = nullptr;
     check(clEnqueueMarkerWithWaitList(get(), 0, nullptr, &event), "mark a queue");
     OwnedEvent owned(event);
@@ -170,15 +207,17 @@ OwnedEvent Queue::mark() {
 }
 
 void Queue::wait_for(const OwnedEvent& event) {
+    if (!event) return;
     cl_event awaited = event.get();
     check(clEnqueueBarrierWithWaitList(get(), 1, &awaited, nullptr), "make a queue wait");
 }
 
 void Queue::flush() {
-    check(clFlush(get()), "start the queued work");
+    if (queue_) check(clFlush(get()), "start the queued work");
 }
 
 void Queue::finish() {
+    if (!queue_) return;
     // What the main queue has lost may be another caller's work, which no retry brings back.
     const cl_int status = clFinish(get());
     is_main_ ? check(status, "finish the queued work") : check_repeatable(status, "finish the queued work");

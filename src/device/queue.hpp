@@ -18,16 +18,18 @@ namespace pelwave::detail {
 class KernelArgument {
 public:
     // Implicit, so that a launch lists its arguments plainly.
-    KernelArgument(const Buffer& buffer) : memory_(buffer->memory.get()) {}
+    KernelArgument(const Buffer& buffer) : buffer_(buffer.get()) {}
     template <typename Value>
     requires std::is_trivially_copyable_v<Value> KernelArgument(const Value& value)
         : value_(&value), size_(sizeof value) {}
     KernelArgument(const void* value, std::size_t size) : value_(value), size_(size) {}
 
     void set(cl_kernel kernel, cl_uint index) const;
+    /// Where a kernel of the host device finds it.
+    [[nodiscard]] const void* address() const;
 
 private:
-    cl_mem memory_ = nullptr;
+    const Allocation* buffer_ = nullptr;
     const void* value_ = nullptr;
     std::size_t size_ = 0;
 };
@@ -77,7 +79,7 @@ struct Rows {
 /// kernel's code, and aborts, if a launch is larger than all before it while one of those still runs.
 struct LaunchOrder {
     std::mutex mutex;
-    std::map<std::pair<cl_program, std::string>, OwnedEvent> last_launches;
+    std::map<std::pair<const Program*, std::string>, OwnedEvent> last_launches;
 };
 
 /// What the queues of a device share.
@@ -91,6 +93,7 @@ struct QueueFamily {
 };
 
 /// An in-order queue. Nothing waits but `finish`, so host memory in a transfer must last until then.
+/// The host device has no OpenCL queue, and does each command at once.
 /// Every command belongs to a named stage; a queue that was made with profiling times them.
 class Queue {
 public:
@@ -119,6 +122,7 @@ public:
     void read(std::string_view stage, const Buffer& source, void* target, const Rows& rows);
 
     /// Starts what was queued, and returns the event of its end, which another queue can wait for.
+    /// It is null on the host device.
     OwnedEvent mark();
     void wait_for(const OwnedEvent& event);
 
@@ -127,7 +131,9 @@ public:
     void finish();
 
     /// For error paths: waits until no command can touch host memory any more.
-    void drain() noexcept { clFinish(get()); }
+    void drain() noexcept {
+        if (queue_) clFinish(get());
+    }
 
     /// Runs `enqueue` and waits for the queue, after an error too.
     template <typename Enqueue>
@@ -165,6 +171,9 @@ private:
         std::size_t largest_group;
         bool requires_size;
     };
+
+    void launch_on_host(std::string_view stage, const KernelName& kernel, const Launch& size,
+                        std::span<const KernelArgument> arguments);
 
     /// Under `launch_mutex_`.
     const Instance& instance_of(const KernelName& kernel);

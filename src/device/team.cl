@@ -17,9 +17,7 @@
 #endif
 
 // The work-group's index, counted through all the parts of a launch that is cut for a watchdog.
-INLINE uint team_index(void) {
-    return (uint)get_group_id(0) + (uint)get_global_offset(0) / LANES;
-}
+#define team_index() ((uint)get_group_id(0) + (uint)get_global_offset(0) / LANES)
 
 typedef struct {
     uint lane;

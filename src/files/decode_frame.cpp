@@ -76,6 +76,7 @@ public:
     }
 
     FrameResult run(Worker& worker) {
+        worker.expect(decoding_cost(reader_, selection_of(settings_.options)));
         const Device& device = worker.context().device;
         std::uint64_t bytes = 0;
         for (std::size_t channel = 0; channel < file_.channels.size(); ++channel)

@@ -32,7 +32,7 @@ FileReport encode_all(const RunNames& names, EncodeOptions encoding, const FileO
             throw UsageError(names.input + ": this format has a header, and the option raw does not apply");
     }
     const EncodeSettings settings{
-        options.rate, least_memory_budget(options), {options.partial}, !encoding.input_colour.empty()};
+        options.rate, least_memory_budget(options), {options.partial}, !encoding.input_colour.empty(), encoding.coder};
     const Conversion conversion{
         .formats = {.pictures = true, .raw = options.raw},
         .codec = {.encoding = encoding},

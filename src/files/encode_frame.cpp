@@ -35,6 +35,7 @@ FrameResult requested(EncodeRequest request, std::shared_ptr<const void> input, 
 FrameResult encode_stored(const ClipFrame& frame, const StoredFrame& stored, Worker& worker,
                           const EncodeSettings& settings, const std::string& comment) {
     const FrameLayout& layout = stored.layout;
+    worker.expect(encoding_cost(static_cast<double>(layout.bytes()), settings.coder));
     const std::shared_ptr<const Source> bytes = worker.preloaded(frame.bytes);
     EncodeRequest request{StoredInput{layout, {}, bytes.get(), stored.offset}, stored.metadata, comment};
     if (is_held_whole(layout.bytes(), settings))
@@ -58,6 +59,7 @@ FrameResult encode_picture(const InputFrame& frame, Worker& worker, const Encode
     const Shape shape = reader->shape();
     const auto pixels = is_held_whole(shape.packed_bytes(), settings) ? std::make_shared<HostImage>(shape) : nullptr;
     if (pixels) reader->read_rows(pixels->view());
+    worker.expect(encoding_cost(static_cast<double>(shape.packed_bytes()), settings.coder));
     Metadata metadata = reader->metadata();
     std::vector<std::string> warnings = add_sidecars(metadata, frame.sidecars);
     if (pixels) {

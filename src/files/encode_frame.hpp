@@ -13,6 +13,7 @@ struct EncodeSettings {
     PictureReadOptions reading;
     /// Whether the options say what the input's colours are.
     bool overrides_colour = false;
+    BlockCoder coder = BlockCoder::ht;
 };
 
 /// A frame that is too large to hold is only opened, and its result encodes it while it is written.

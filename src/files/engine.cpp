@@ -129,11 +129,13 @@ private:
         const std::uint64_t wanted = std::bit_floor(std::clamp<std::uint64_t>(share, 1, most_frames));
         const std::uint64_t most_bytes = std::min<std::uint64_t>(Worker::most_batch_bytes, bytes_of_all_jobs / jobs_);
         const BufferProvider buffer = [&](std::size_t bytes) { return worker.pipe_buffer(bytes); };
-        worker.begin_batch();
+        const std::uint64_t expected = source_.expected_frames().value_or(0);
+        worker.begin_batch(expected - std::min(expected, taken_frames_.load()));
         // A pipe has no expected frames, and so goes one at a time.
         for (std::uint64_t bytes = 0; frames.size() < wanted && bytes < most_bytes;) {
             std::optional<WorkItem> item = has_failed_ || stop_.stop_requested() ? std::nullopt : source_.next(buffer);
             if (!item) return;
+            ++taken_frames_;
             // The frame holds its file open, and so must not last as long as the item.
             std::optional<ClipFrame> read = std::exchange(item->frame, std::nullopt);
             PendingFrame& frame = frames.emplace_back(writer_, std::move(*item));
@@ -209,6 +211,7 @@ private:
     OutputWriter writer_;
     /// The workers that have not ended. Only the calling thread touches it.
     std::size_t running_ = 0;
+    std::atomic<std::uint64_t> taken_frames_ = 0;
     std::atomic<bool> has_failed_ = false;
     std::atomic<int> failed_writes_ = 0;
 };

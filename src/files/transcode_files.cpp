@@ -27,6 +27,7 @@ FrameResult transcode_frame(const TranscodeOptions& options, const InputFrame& f
                        .picture = fmt::format("{}x{}, {} to {}", file.extent.width, file.extent.height,
                                               to_string(file.coder), to_string(options.coder)),
                        .input_warnings = name_sidecars(frame.sidecars)};
+    worker.expect(transcoding_cost(reader));
     // A smaller file may wait in memory for its turn.
     constexpr std::uint64_t largest_held_file = 64 << 20;
     result.work_bytes = file.bytes;

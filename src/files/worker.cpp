@@ -1,6 +1,7 @@
 #include "files/worker.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -25,9 +26,19 @@ DeviceContexts::DeviceContexts(const FileOptions& options, CodecOptions codec, i
          {&codec_.encoding.frames_in_flight, &codec_.decoding.frames_in_flight, &codec_.transcoding.frames_in_flight}) {
         *depth = std::min(*depth, jobs);
     }
+    if (options.devices.empty() && names_auto_device(options.device)) automatic_.emplace(options.device_options);
 }
 
-DeviceContext& DeviceContexts::for_thread(std::size_t thread) {
+DeviceContext& DeviceContexts::context_on(const Device& device) {
+    const std::lock_guard lock(mutex_);
+    const auto found = std::ranges::find(contexts_, device, &DeviceContext::device);
+    if (found != contexts_.end()) return *found;
+    add(device, std::nullopt);
+    return contexts_.back();
+}
+
+DeviceContext& DeviceContexts::for_work(std::size_t thread, double cost, double cost_to_follow) {
+    if (automatic_) return context_on(automatic_->choose(cost, cost_to_follow));
     const std::lock_guard lock(mutex_);
     if (contexts_.empty() && !failure_) {
         try {
@@ -60,8 +71,20 @@ void DeviceContexts::add(const Device& device, std::optional<std::size_t> number
     contexts_.emplace_back(device, codec_, number ? fmt::format("{} (device {})", name, *number) : name);
 }
 
+void Worker::begin_batch(std::uint64_t frames_left) {
+    preloaded_bytes_ = 0;
+    has_batch_device_ = false;
+    frames_left_ = frames_left;
+}
+
+void Worker::expect(double cost) {
+    frames_left_ -= frames_left_ > 0 ? 1 : 0;
+    DeviceContext& chosen = contexts_.for_work(thread_, cost, cost * static_cast<double>(frames_left_));
+    if (!std::exchange(has_batch_device_, true)) context_ = &chosen;
+}
+
 std::span<std::uint8_t> Worker::pipe_buffer(std::size_t bytes) {
-    if (piped_.size() < bytes) {
+    if (std::exchange(piped_context_, &context()) != &context() || piped_.size() < bytes) {
         piped_ = {};
         piped_ = context().device.allocate_pinned(bytes);
     }

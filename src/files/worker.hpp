@@ -3,6 +3,7 @@
 #include <deque>
 #include <mutex>
 
+#include <pelwave/auto_device.hpp>
 #include <pelwave/encoder.hpp>
 #include <pelwave/files.hpp>
 
@@ -31,17 +32,21 @@ class DeviceContexts {
 public:
     DeviceContexts(const FileOptions& options, CodecOptions codec, int jobs);
 
-    DeviceContext& for_thread(std::size_t thread);
+    /// The costs are those of `AutoDevice::choose`.
+    DeviceContext& for_work(std::size_t thread, double cost, double cost_to_follow);
 
     /// For when the threads have ended.
     [[nodiscard]] const std::deque<DeviceContext>& opened() const { return contexts_; }
 
 private:
+    DeviceContext& context_on(const Device& device);
     void open();
     void add(const Device& device, std::optional<std::size_t> number);
 
     const FileOptions& options_;
     CodecOptions codec_;
+    /// Set if the run names no device.
+    std::optional<AutoDevice> automatic_;
     std::mutex mutex_;
     std::deque<DeviceContext> contexts_;
     std::exception_ptr failure_;
@@ -56,8 +61,12 @@ public:
     Worker(DeviceContexts& contexts, std::size_t thread, std::stop_token stop)
         : contexts_(contexts), thread_(thread), stop_(std::move(stop)) {}
 
+    /// Tells of a frame's cost, as `AutoDevice` counts it. The first frame of a batch decides its device.
+    void expect(double cost);
+
+    /// That of the batch.
     DeviceContext& context() {
-        if (context_ == nullptr) context_ = &contexts_.for_thread(thread_);
+        if (context_ == nullptr) context_ = &contexts_.for_work(thread_, 0, 0);
         return *context_;
     }
     [[nodiscard]] const std::stop_token& stop() const { return stop_; }
@@ -67,7 +76,8 @@ public:
 
     /// A small file is read whole, so that a batch holds few files open. Its bytes last until the next batch begins.
     std::shared_ptr<const Source> preloaded(std::shared_ptr<const Source> file);
-    void begin_batch() { preloaded_bytes_ = 0; }
+    /// `frames_left` counts those of the run that no batch has taken yet, as far as that is known.
+    void begin_batch(std::uint64_t frames_left);
 
     /// Empty, but with the room that an earlier frame's output had: touching fresh pages costs more than filling them.
     std::string take_spare();
@@ -78,7 +88,10 @@ private:
     std::size_t thread_;
     std::stop_token stop_;
     DeviceContext* context_ = nullptr;
+    bool has_batch_device_ = false;
+    std::uint64_t frames_left_ = 0;
     PinnedMemory piped_;
+    const DeviceContext* piped_context_ = nullptr;
     std::unique_ptr<std::uint8_t[]> preloaded_;
     std::size_t preloaded_bytes_ = 0;
     std::vector<std::string> spares_;

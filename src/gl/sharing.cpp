@@ -45,6 +45,7 @@ std::optional<Device> open_sharing(const DeviceInfo& info, const GlContext& gl, 
 
 /// The OpenGL context that the device was opened with, or zero.
 cl_context_properties gl_context_of(const Device& device) {
+    if (device.is_host()) return 0;
     std::size_t bytes = 0;
     check(clGetContextInfo(device.context(), CL_CONTEXT_PROPERTIES, 0, nullptr, &bytes), "answer a query");
     std::vector<cl_context_properties> pairs(bytes / sizeof(cl_context_properties));

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "image/shape.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave {
@@ -85,13 +84,6 @@ std::string to_string(const Format& format) {
     if (format.meaning() == Meaning::normalised) text += " normalised";
     if (format.meaning() == Meaning::fixed_point) text += " fixed point";
     return format.is_blue_first() ? text + ", blue first" : text;
-}
-
-std::string to_string(const Shape& shape) {
-    const Format& format = shape.format;
-    const char* channels = format.channels() == 1 ? "channel" : "channels";
-    return fmt::format("{}, {} {}, {}", detail::size_text(shape), shape.components(),
-                       shape.planes > 1 ? "planes" : channels, to_string(format));
 }
 
 }  // namespace pelwave

@@ -84,4 +84,11 @@ HostImage::HostImage(const Device& device, const Shape& shape) : shape_(shape) {
     memory_ = std::shared_ptr<std::byte>(pinned, std::as_writable_bytes(pinned->bytes()).data());
 }
 
+std::string to_string(const Shape& shape) {
+    const Format& format = shape.format;
+    const char* channels = format.channels() == 1 ? "channel" : "channels";
+    return fmt::format("{}, {} {}, {}", detail::size_text(shape), shape.components(),
+                       shape.planes > 1 ? "planes" : channels, to_string(format));
+}
+
 }  // namespace pelwave

@@ -46,10 +46,10 @@ typedef struct {
 } Slider;
 
 // Takes in the rows y-1 and y of a group, and leaves the low-pass and high-pass rows of y-HALO.
-INLINE void slide(Slider* slider, __global const SAMPLE* picture, const struct LevelJob* job, int g, int x, int y) {
+INLINE void slide(Slider* slider, __global const STORED* picture, const struct LevelJob* job, int g, int x, int y) {
     const int odd_row = source_row(job, y - 1, HALO), even_row = source_row(job, y, HALO);
     Pixels odd, even;
-    if (job->picture_is_aligned && are_plain(slider->columns[g], x)) {
+    if (is_aligned(job) && are_plain(slider->columns[g], x)) {
         odd = load_aligned(picture, job, x, odd_row);
         even = load_aligned(picture, job, x, even_row);
         if (max(odd_row, even_row) + ROWS_AHEAD < job->window.y1) {
@@ -71,13 +71,13 @@ INLINE void slide(Slider* slider, __global const SAMPLE* picture, const struct L
 }
 
 TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global const struct LevelTask* restrict tasks,
-                         uint first_task, __global const SAMPLE* picture, long start,
+                         uint first_task, __global const STORED* picture, long start,
                          __global const long* restrict distances, __global LOW* lows, __global BAND* bands,
                          __global uint* range_fault) {
     DECLARE_TEAM(team);
     const struct LevelTask task = tasks[first_task + team_index()];
     const struct LevelJob job = jobs[task.job];
-    picture += start + (job.picture_number == 0 ? 0 : distances[job.picture_number] / (long)sizeof(SAMPLE));
+    picture += picture_start(&job, start, distances);
     const int groups = group_count(&job, task);
 
     Slider slider = {0};
@@ -101,20 +101,20 @@ TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global
         }
         y += 2;
     } while (y < task.bottom);
-    if (slider.out_of_range) atomic_or(range_fault, 1);
+    if (slider.out_of_range && job.checks_range) atomic_or(range_fault, 1);
 }
 
 #else
 
 // With no wavelet level the picture itself is the LL band.
 TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global const struct LevelTask* restrict tasks,
-                         uint first_task, __global const SAMPLE* picture, long start,
+                         uint first_task, __global const STORED* picture, long start,
                          __global const long* restrict distances, __global LOW* lows, __global BAND* bands,
                          __global uint* range_fault) {
     DECLARE_TEAM(team);
     const struct LevelTask task = tasks[first_task + team_index()];
     const struct LevelJob job = jobs[task.job];
-    picture += start + (job.picture_number == 0 ? 0 : distances[job.picture_number] / (long)sizeof(SAMPLE));
+    picture += picture_start(&job, start, distances);
 
     bool out_of_range = false;
     for (int y = max(task.top, job.window.y0); y < task.bottom; ++y) {
@@ -122,8 +122,8 @@ TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global
             const int x = group_column(team, task, g);
             if (!group_is_output(&job, task, x)) continue;
             const int4 columns = clamp(x + (int4)(0, 1, 2, 3), (int4)job.window.x0, (int4)(job.window.x1 - 1));
-            Pixels pixels = job.picture_is_aligned && are_plain(columns, x) ? load_aligned(picture, &job, x, y)
-                                                                            : load_scattered(picture, &job, columns, y);
+            Pixels pixels = is_aligned(&job) && are_plain(columns, x) ? load_aligned(picture, &job, x, y)
+                                                                      : load_scattered(picture, &job, columns, y);
             out_of_range |= prepare_pixels(&job, &pixels);
             FOR_EACH_COMPONENT(c) {
                 *(__global GROUP_OF(BAND)*)(bands + place(job.low, x, y, c)) =
@@ -131,7 +131,7 @@ TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global
             }
         }
     }
-    if (out_of_range) atomic_or(range_fault, 1);
+    if (out_of_range && job.checks_range) atomic_or(range_fault, 1);
 }
 
 #endif

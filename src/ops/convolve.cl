@@ -1,5 +1,9 @@
 // A convolution along the axis AXIS, with RADIUS weights on either side of the middle one.
 
+#ifndef RADIUS
+#define RADIUS source->cursor->halo[AXIS]
+#endif
+
 PIXEL_KERNEL void convolve(Position at, INPUT(source), OUTPUT(target), __global const float* weights) {
     float4 sum = 0;
     for (int d = -RADIUS; d <= RADIUS; ++d) {

@@ -29,8 +29,8 @@ void convolve(const Device& device, const Input& source, const Output& target, c
                  "xyz"[axis]);
         }
         const int radius = static_cast<int>(weights.size() / 2);
-        const KernelOptions options{.border = filter.border,
-                                    .defines = {{"AXIS", std::to_string(axis)}, {"RADIUS", std::to_string(radius)}}};
+        KernelOptions options{.border = filter.border, .defines = {{"AXIS", std::to_string(axis)}}};
+        if (!device.is_host()) options.defines["RADIUS"] = std::to_string(radius);
         passes.push_back({.axis = axis,
                           .kernel = PixelKernel::built_in(device, "ops/convolve.cl", options),
                           .reach = [radius](const Interval& own) { return own.widened(radius); },

@@ -1,10 +1,7 @@
 #include "ops/level_batch.hpp"
 
 #include <algorithm>
-
-#include <fmt/core.h>
-
-#include "device/kernel_types.hpp"
+#include <utility>
 
 namespace pelwave::detail {
 
@@ -12,27 +9,38 @@ namespace {
 
 constexpr std::int64_t most_task_rows = 128;
 
-/// Synthesis only stores the low bits of a sample, so signed and unsigned pictures share its kernels.
-SampleType without_sign(SampleType type) {
-    return size_of(type) == 1 ? SampleType::u8 : size_of(type) == 2 ? SampleType::u16 : SampleType::u32;
-}
-
-std::string defines_of(const LevelKind& kind, Direction direction) {
-    const SampleType integer_work = kind.band == SampleType::i64 ? SampleType::i64 : SampleType::i32;
-    const bool is_integer = kind.outermost && kind.sample != SampleType::f32 && kind.sample != SampleType::i64;
-    const SampleType sample = is_integer && direction == Direction::synthesis ? without_sign(kind.sample) : kind.sample;
-    return fmt::format(
-        "-DLIFTS={:d} -DREVERSIBLE={:d} -DSAMPLE={} -DBAND={} -DWORK={} -DCOMPONENTS={} -DINTERLEAVED={:d} "
-        "-DCOLOUR={:d} -DINTEGER_PICTURE={:d} -DCHECK_RANGE={:d} -DSIGN_MAGNITUDE={:d}",
-        kind.lifts, kind.reversible, kernel_type(sample), kernel_type(kind.band),
-        kernel_type(kind.reversible ? integer_work : SampleType::f32), kind.components, kind.interleaved, kind.colour,
-        is_integer, kind.check_range, kind.sign_magnitude);
-}
-
 KernelName kernel_of(DeviceState& device, Direction direction, const LevelKind& kind) {
-    const bool forward = direction == Direction::analysis;
-    return {device.programs().get(forward ? "ops/analysis.cl" : "ops/synthesis.cl", defines_of(kind, direction)),
-            forward ? "analyse" : "synthesise"};
+    return {device.programs().get(level_file(direction), level_defines(kind, direction)),
+            direction == Direction::analysis ? "analyse" : "synthesise"};
+}
+
+Level components_of(Level level, int first, int count) {
+    level.kind.colour &= first == 0;
+    level.kind.components = count;
+    level.kind.interleaved = false;
+    for (Placement* place : {&level.picture, &level.low, &level.high}) *place = place->from_component(first);
+    std::shift_left(level.steps.begin(), level.steps.end(), first);
+    std::shift_left(level.ranges.begin(), level.ranges.end(), first);
+    return level;
+}
+
+/// Calls `add(kind, level)` with kinds that the device has kernels for. The host device has only the usual formats',
+/// and general ones for a lone component and for three colours.
+template <typename Add>
+void with_offered_kinds(DeviceState& device, Direction direction, const Level& level, Add& add) {
+    const auto is_offered = [&](const LevelKind& kind) {
+        return !device.is_host() || device.programs().offers(level_file(direction), level_defines(kind, direction));
+    };
+    LevelKind kind = level.kind;
+    if (is_offered(kind)) return add(kind, level);
+    kind.check_range = direction == Direction::analysis && kind.has_integer_picture();
+    if (is_offered(kind)) return add(kind, level);
+    if (kind.components == 1 || (kind.components == 3 && kind.colour && !kind.interleaved)) {
+        kind.is_general = kind.has_integer_picture();
+        return add(kind, level);
+    }
+    for (int first = 0, count = kind.colour ? 3 : 1; first < kind.components; first += std::exchange(count, 1))
+        with_offered_kinds(device, direction, components_of(level, first, count), add);
 }
 
 /// The kernels leave out the 9/7's last step: low-pass times 1/K and high-pass times K, in each direction.
@@ -47,12 +55,15 @@ Grid grid_of(const Placement& placement, std::int64_t x, std::int64_t y) {
             static_cast<std::int32_t>(placement.column_step)};
 }
 
-bool is_aligned(const LevelKind& kind, const Grid& picture) {
+bool is_aligned(const LevelKind& kind, const Grid& picture, bool is_solo) {
+    if (!kind.interleaved && picture.column_step != 1) return false;
+    // Wide groups may start anywhere.
+    if (is_solo && kind.lifts) return true;
     if (picture.origin % 4 != 0 || picture.row_step % 4 != 0) return false;
-    return kind.interleaved || (picture.column_step == 1 && (kind.components == 1 || picture.component_step % 4 == 0));
+    return kind.interleaved || kind.components == 1 || picture.component_step % 4 == 0;
 }
 
-LevelJob job_of(const Level& level, Direction direction) {
+LevelJob job_of(const Level& level, Direction direction, bool is_solo) {
     // Edges beyond the halo do not matter, and a shift by a multiple of 16 keeps both parity and the bands' alignment.
     // So a window of any picture has small coordinates.
     const Rect whole = level.whole.intersect(level.window.widened(16));
@@ -73,7 +84,10 @@ LevelJob job_of(const Level& level, Direction direction) {
     job.picture_number = level.buffer;
     job.band_step = level.band_step;
     job.low_is_band = level.low_is_band ? 1 : 0;
-    job.picture_is_aligned = is_aligned(level.kind, job.picture) ? 1 : 0;
+    job.picture_is_aligned = is_aligned(level.kind, job.picture, is_solo) ? 1 : 0;
+    job.checks_range = level.kind.check_range ? 1 : 0;
+    job.sample_bytes = size_of(level.kind.sample);
+    job.sample_is_signed = Format(level.kind.sample).is_signed() ? 1 : 0;
     for (std::size_t c = 0; c < static_cast<std::size_t>(level.kind.components); ++c) {
         for (std::size_t orientation = 0; orientation < 4 && !level.kind.reversible; ++orientation) {
             const double step = level.steps[c][orientation] / lifting_gain(level.kind, orientation);
@@ -123,9 +137,14 @@ LevelBatch::LevelBatch(DeviceState& device, Direction direction, const std::vect
     : team_size_(device.team_size()) {
     int last_picture = 0;
     std::map<LevelKind, JobsByBuffer> jobs_by_kind;
+    const bool is_solo = device.teamwork() == Teamwork::solo;
+    const auto add = [&](const LevelKind& kind, const Level& level) {
+        jobs_by_kind[kind][level.buffer].push_back(job_of(level, direction, is_solo));
+        checks_range_ |= level.kind.check_range;
+    };
     for (const Level& level : levels) {
         last_picture = std::max(last_picture, level.buffer);
-        if (!level.window.empty()) jobs_by_kind[level.kind][level.buffer].push_back(job_of(level, direction));
+        if (!level.window.empty()) with_offered_kinds(device, direction, level, add);
     }
     std::vector<LevelJob> all_jobs;
     all_jobs.reserve(levels.size());
@@ -133,7 +152,7 @@ LevelBatch::LevelBatch(DeviceState& device, Direction direction, const std::vect
     for (const auto& [kind, jobs_by_buffer] : jobs_by_kind) {
         const std::int64_t teams =
             teams_per_compute_unit(kind, direction) * static_cast<std::int64_t>(device.info().limits.compute_units);
-        const std::int32_t width = device.teamwork() == Teamwork::solo ? solo_strip_width : strip_width;
+        const std::int32_t width = is_solo ? solo_strip_width : strip_width;
         const std::int32_t rows = rows_per_task(jobs_by_buffer, width, teams);
         const KernelName kernel = kernel_of(device, direction, kind);
         for (const auto& [buffer, jobs] : jobs_by_buffer) {
@@ -144,7 +163,6 @@ LevelBatch::LevelBatch(DeviceState& device, Direction direction, const std::vect
             }
             passes_.push_back({kernel, kind, buffer, first_task, static_cast<std::uint32_t>(tasks.size())});
         }
-        checks_range_ |= kind.check_range;
     }
     jobs_ = device.upload_table(all_jobs);
     tasks_ = device.upload_table(tasks);

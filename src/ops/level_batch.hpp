@@ -6,12 +6,11 @@
 
 #include "device/fault_flag.hpp"
 #include "ops/level_job.h"
+#include "ops/level_kind.hpp"
 #include "ops/picture_buffers.hpp"
 #include "ops/placement.hpp"
 
 namespace pelwave::detail {
-
-enum class Direction { analysis, synthesis };
 
 /// How a component's samples relate to the zero-centred values that the wavelet sees.
 struct SampleRange {
@@ -20,25 +19,6 @@ struct SampleRange {
     std::int32_t minimum = 0;
     std::int32_t maximum = 0;
     bool sign_magnitude = false;
-};
-
-/// What chooses the kernel. Levels that agree in it share a launch, and launches run in the order of `turn`.
-struct LevelKind {
-    int turn = 0;
-    /// Without lifting, the level only converts between the picture and LL.
-    bool lifts = true;
-    /// Whether the picture side is the caller's picture, and not the LL of a finer level.
-    bool outermost = true;
-    bool reversible = true;
-    SampleType sample = SampleType::u8;
-    SampleType band = SampleType::i16;
-    int components = 1;
-    bool interleaved = false;
-    bool colour = false;
-    bool check_range = false;
-    bool sign_magnitude = false;
-
-    auto operator<=>(const LevelKind&) const = default;
 };
 
 /// One wavelet level on a window. Only the window and its halo (2 samples for 5/3, 4 for 9/7) are read.

@@ -39,6 +39,8 @@ struct LevelJob {
     int32_t maximum[4];
     uint32_t sign_magnitude;  // A bit for each component.
     uint32_t picture_number;
+    uint32_t checks_range;  // A kernel may check although this is not set, but then reports nothing.
+    uint16_t sample_bytes, sample_is_signed;
 };
 
 // A team's share of a job. `left` is a multiple of 4 and `top` of 2.

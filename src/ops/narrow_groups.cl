@@ -44,7 +44,7 @@ typedef struct {
 } PixelRun;
 
 // For an aligned picture and x a multiple of 4.
-INLINE Pixels load_aligned(__global const SAMPLE* picture, const struct LevelJob* job, int x, int y) {
+INLINE Pixels load_aligned(__global const STORED* picture, const struct LevelJob* job, int x, int y) {
     Pixels pixels;
 #if INTERLEAVED
     PixelRun run;
@@ -65,17 +65,18 @@ INLINE Pixels load_aligned(__global const SAMPLE* picture, const struct LevelJob
     return pixels;
 }
 
-INLINE Pixels load_scattered(__global const SAMPLE* picture, const struct LevelJob* job, int4 columns, int y) {
+INLINE Pixels load_scattered(__global const STORED* picture, const struct LevelJob* job, int4 columns, int y) {
     Pixels pixels;
     FOR_EACH_COMPONENT(c) {
-        pixels.component[c] =
-            (WORKS)(picture[pixel_place(job, columns.s0, y, c)], picture[pixel_place(job, columns.s1, y, c)],
-                    picture[pixel_place(job, columns.s2, y, c)], picture[pixel_place(job, columns.s3, y, c)]);
+        pixels.component[c] = (WORKS)(sample_at(picture, job, pixel_place(job, columns.s0, y, c)),
+                                      sample_at(picture, job, pixel_place(job, columns.s1, y, c)),
+                                      sample_at(picture, job, pixel_place(job, columns.s2, y, c)),
+                                      sample_at(picture, job, pixel_place(job, columns.s3, y, c)));
     }
     return pixels;
 }
 
-INLINE void store_aligned(__global SAMPLE* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
+INLINE void store_aligned(__global STORED* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
 #if INTERLEAVED
     PixelRun run;
     FOR_EACH_COMPONENT(c) {
@@ -95,16 +96,16 @@ INLINE void store_aligned(__global SAMPLE* picture, const struct LevelJob* job, 
 }
 
 // Writes the pixels that lie in the window's columns.
-INLINE void store_samples(__global SAMPLE* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
+INLINE void store_samples(__global STORED* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
     const int begin = job->window.x0 - x, end = job->window.x1 - x;
-    if (job->picture_is_aligned && begin <= 0 && end >= 4) {
+    if (is_aligned(job) && begin <= 0 && end >= 4) {
         store_aligned(picture, job, finished, x, y);
         return;
     }
     FOR_EACH_COMPONENT(c) {
-        if (begin <= 0) picture[pixel_place(job, x, y, c)] = finished[c].s0;
-        if (begin <= 1 && end > 1) picture[pixel_place(job, x + 1, y, c)] = finished[c].s1;
-        if (begin <= 2 && end > 2) picture[pixel_place(job, x + 2, y, c)] = finished[c].s2;
-        if (end > 3) picture[pixel_place(job, x + 3, y, c)] = finished[c].s3;
+        if (begin <= 0) set_sample(picture, job, pixel_place(job, x, y, c), finished[c].s0);
+        if (begin <= 1 && end > 1) set_sample(picture, job, pixel_place(job, x + 1, y, c), finished[c].s1);
+        if (begin <= 2 && end > 2) set_sample(picture, job, pixel_place(job, x + 2, y, c), finished[c].s2);
+        if (end > 3) set_sample(picture, job, pixel_place(job, x + 3, y, c), finished[c].s3);
     }
 }

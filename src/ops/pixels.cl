@@ -36,7 +36,7 @@ INLINE SAMPLES finish_samples(const struct LevelJob* job, WORKS row, int compone
 #if REVERSIBLE
     const INTS centred = CONVERT(INTS, clamp(row, (WORKS)minimum, (WORKS)maximum));
 #else
-    if (sizeof(SAMPLE) <= 2 && !SIGN_MAGNITUDE) {
+    if (SAMPLE_BYTES(job) <= 2 && !(SIGN_MAGNITUDE && job->sign_magnitude != 0)) {
         // Adding 1.5 * 2^23 rounds a small float and leaves the integer in its low bits, far faster than a conversion.
         const WORKS bounded = fmin(fmax(row, (float)minimum), (float)maximum);
         return CONVERT(SAMPLES, JOIN(as_, INTS)(bounded + (0x1.8p23f + shift)));
@@ -50,7 +50,7 @@ INLINE SAMPLES finish_samples(const struct LevelJob* job, WORKS row, int compone
 }
 
 // Undoes the colour transform and the level shift, and writes the pixels.
-INLINE void store_pixels(__global SAMPLE* picture, const struct LevelJob* job, Pixels pixels, int x, int y) {
+INLINE void store_pixels(__global STORED* picture, const struct LevelJob* job, Pixels pixels, int x, int y) {
 #if COLOUR
     yuv_to_rgb(pixels.component);
 #endif

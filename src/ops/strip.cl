@@ -3,7 +3,8 @@
 //
 // Defines: LIFTS, unless there is no level; REVERSIBLE; SAMPLE, BAND and WORK, the types of the picture side, the bands
 // and the arithmetic; COMPONENTS, taken together; INTERLEAVED; COLOUR; INTEGER_PICTURE, if samples are shifted and have
-// a range; SIGN_MAGNITUDE, if some of them are stored that way, as the bits of floats are.
+// a range; SIGN_MAGNITUDE, if some of them are stored that way, as the bits of floats are; ANY_SAMPLE, if the job
+// states the type of the picture side, and SAMPLE is long.
 
 #include "device/team.cl"
 #include "ops/level_job.h"
@@ -39,6 +40,40 @@
 #define WORKS GROUP_OF(WORK)
 #define INTS GROUP_OF(int)
 #define UINTS GROUP_OF(uint)
+
+#if ANY_SAMPLE
+#define STORED uchar
+#define SAMPLE_BYTES(job) (job)->sample_bytes
+
+INLINE long sample_at(__global const uchar* picture, const struct LevelJob* job, long at) {
+    const long bits = job->sample_bytes == 1   ? picture[at]
+                      : job->sample_bytes == 2 ? ((__global const ushort*)picture)[at]
+                                               : ((__global const uint*)picture)[at];
+    const long sign = (long)job->sample_is_signed << (8 * job->sample_bytes - 1);
+    return (bits ^ sign) - sign;
+}
+
+INLINE void set_sample(__global uchar* picture, const struct LevelJob* job, long at, long sample) {
+    if (job->sample_bytes == 1) picture[at] = sample;
+    if (job->sample_bytes == 2) ((__global ushort*)picture)[at] = sample;
+    if (job->sample_bytes == 4) ((__global uint*)picture)[at] = sample;
+}
+#else
+#define STORED SAMPLE
+#define SAMPLE_BYTES(job) (long)sizeof(SAMPLE)
+#define sample_at(picture, job, at) (picture)[at]
+#define set_sample(picture, job, at, sample) ((picture)[at] = (sample))
+#endif
+
+INLINE bool is_aligned(const struct LevelJob* job) {
+    return !ANY_SAMPLE && job->picture_is_aligned;
+}
+
+// Where a job's picture starts in the buffer. `start` is in samples, and `distances` in bytes.
+INLINE long picture_start(const struct LevelJob* job, long start, __global const long* restrict distances) {
+    const long samples = start + (job->picture_number == 0 ? 0 : distances[job->picture_number] / SAMPLE_BYTES(job));
+    return ANY_SAMPLE ? samples * SAMPLE_BYTES(job) : samples;
+}
 
 // A row of a group.
 typedef struct {

@@ -56,13 +56,13 @@ INLINE WORKS dequantise(const struct LevelJob* job, int component, int first_ori
 #if LIFTS
 
 TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
-                            __global const struct LevelTask* restrict tasks, uint first_task, __global SAMPLE* picture,
+                            __global const struct LevelTask* restrict tasks, uint first_task, __global STORED* picture,
                             long start, __global const long* restrict distances, __global const LOW* lows,
                             __global const BAND* bands) {
     DECLARE_TEAM(team);
     const struct LevelTask task = tasks[first_task + team_index()];
     const struct LevelJob job = jobs[task.job];
-    picture += start + (job.picture_number == 0 ? 0 : distances[job.picture_number] / (long)sizeof(SAMPLE));
+    picture += picture_start(&job, start, distances);
     const int groups = group_count(&job, task);
 #if REVERSIBLE
     if (job.low_is_band) lows = bands;
@@ -112,13 +112,13 @@ TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
 
 // With no wavelet level LL is the picture itself.
 TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
-                            __global const struct LevelTask* restrict tasks, uint first_task, __global SAMPLE* picture,
+                            __global const struct LevelTask* restrict tasks, uint first_task, __global STORED* picture,
                             long start, __global const long* restrict distances, __global const LOW* lows,
                             __global const BAND* bands) {
     DECLARE_TEAM(team);
     const struct LevelTask task = tasks[first_task + team_index()];
     const struct LevelJob job = jobs[task.job];
-    picture += start + (job.picture_number == 0 ? 0 : distances[job.picture_number] / (long)sizeof(SAMPLE));
+    picture += picture_start(&job, start, distances);
 
     for (int y = max(task.top, job.window.y0); y < task.bottom; ++y) {
         for (int g = 0; g < group_count(&job, task); ++g) {

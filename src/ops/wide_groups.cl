@@ -45,7 +45,7 @@ INLINE HALF_OF(WORK) odds_to_the_left(Team team, const WORKS* row, int g) {
     } while (false)
 
 // For an aligned picture, whose pixels follow each other.
-INLINE Pixels load_aligned(__global const SAMPLE* picture, const struct LevelJob* job, int x, int y) {
+INLINE Pixels load_aligned(__global const STORED* picture, const struct LevelJob* job, int x, int y) {
     Pixels pixels;
 #if INTERLEAVED
     SAMPLES stored[COMPONENTS];
@@ -66,19 +66,20 @@ INLINE Pixels load_aligned(__global const SAMPLE* picture, const struct LevelJob
     return pixels;
 }
 
-INLINE Pixels load_scattered(__global const SAMPLE* picture, const struct LevelJob* job, int16 columns, int y) {
+INLINE Pixels load_scattered(__global const STORED* picture, const struct LevelJob* job, int16 columns, int y) {
     int places[16];
     vstore16(columns, 0, places);
     Pixels pixels;
     FOR_EACH_COMPONENT(c) {
         SAMPLE each[16];
-        UNROLLED_NEVER for (int i = 0; i < 16; ++i) each[i] = picture[pixel_place(job, places[i], y, c)];
+        UNROLLED_NEVER for (int i = 0; i < 16; ++i) each[i] =
+            sample_at(picture, job, pixel_place(job, places[i], y, c));
         pixels.component[c] = CONVERT(WORKS, vload16(0, each));
     }
     return pixels;
 }
 
-INLINE void store_aligned(__global SAMPLE* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
+INLINE void store_aligned(__global STORED* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
 #if INTERLEAVED
     SAMPLES stored[COMPONENTS];
     FOR_EACH_COMPONENT(c) {
@@ -93,15 +94,16 @@ INLINE void store_aligned(__global SAMPLE* picture, const struct LevelJob* job, 
 }
 
 // Writes the pixels that lie in the window's columns.
-INLINE void store_samples(__global SAMPLE* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
+INLINE void store_samples(__global STORED* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
     const int begin = max(job->window.x0 - x, 0), end = min(job->window.x1 - x, 16);
-    if (job->picture_is_aligned && end - begin == 16) {
+    if (is_aligned(job) && end - begin == 16) {
         store_aligned(picture, job, finished, x, y);
         return;
     }
     FOR_EACH_COMPONENT(c) {
         SAMPLE each[16];
         vstore16(finished[c].MERGED, 0, each);
-        UNROLLED_NEVER for (int i = begin; i < end; ++i) picture[pixel_place(job, x + i, y, c)] = each[i];
+        UNROLLED_NEVER for (int i = begin; i < end; ++i)
+            set_sample(picture, job, pixel_place(job, x + i, y, c), each[i]);
     }
 }

@@ -1,5 +1,6 @@
 #include <pelwave/parallel.hpp>
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -35,7 +36,7 @@ struct ParallelLoop {
     }
 };
 
-/// Callers never wait for a helper to begin, so loops finish even in a forked child, which has no helpers.
+/// Callers never wait for a helper to begin.
 class HostThreadPool {
 public:
     void run(ParallelLoop& loop) {
@@ -112,9 +113,11 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
     if (count == 1) work(0);
     if (count <= 1) return;
     // Never destroyed, since its threads run until the process ends.
-    static auto& pool = *new HostThreadPool;
+    static auto* pool = new HostThreadPool;
+    // A forked child has none of those threads.
+    [[maybe_unused]] static const int watch = pthread_atfork(nullptr, nullptr, [] { pool = new HostThreadPool; });
     ParallelLoop loop{count, work};
-    pool.run(loop);
+    pool->run(loop);
     if (loop.error) std::rethrow_exception(loop.error);
 }
 

@@ -11,7 +11,7 @@ CodePoint first_code_point(std::string_view utf8) {
         std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
     std::array<char8_t, 4> bytes{};
     const std::size_t count = std::min(utf8.size(), bytes.size());
-    std::copy_n(utf8.begin(), count, bytes.begin());
+    utf8.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
     std::mbstate_t state{};
     char32_t value = 0;
     const char8_t* read = bytes.data();

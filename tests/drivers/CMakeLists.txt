@@ -15,6 +15,7 @@ add_test(NAME other_drivers COMMAND pelwave_driver_tests --gtest_filter=${slow_d
 
 add_executable(record_programs record_programs.cpp)
 target_link_libraries(record_programs PRIVATE posing_driver)
+interpose_opencl(record_programs)
 add_test(NAME offline_builds COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build_offline.py $<TARGET_FILE:record_programs>)
 set_tests_properties(offline_builds PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(other_drivers offline_builds PROPERTIES LABELS slow COST 400)

@@ -22,4 +22,5 @@ set_target_properties(pelwave_gl_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BAT
 target_include_directories(pelwave_gl_tests PRIVATE .. ${example_folder})
 target_compile_options(pelwave_gl_tests PRIVATE -O0)
 target_link_libraries(pelwave_gl_tests PRIVATE pelwave::gl OpenGL::OpenGL OpenGL::EGL GTest::gtest_main ${CMAKE_DL_LIBS})
+interpose_opencl(pelwave_gl_tests)
 add_test(NAME gl COMMAND pelwave_gl_tests)

@@ -34,7 +34,7 @@ void DecodeTask::open() {
     const bool is_ht = (request_->headers.parameters.defaults.components[0].coding.style & block_style::ht) != 0;
     const double most_samples = samples_between_stops(*this, device, (is_ht ? 4 : 1) * part1_samples_per_core);
     sizes_.emplace(device, *request_, most_samples);
-    demand = Demand::of(sizes_->samples(), sizes_->device_bytes(), device.budget());
+    demand = Demand::of(sizes_->samples(), sizes_->device_bytes(), device);
     demand.weight = std::max(demand.weight, sizes_->samples() / most_samples);
 }
 

@@ -80,9 +80,29 @@ INLINE float4 add_curves(__global const float4* table, uint nodes, uint colours,
     return sum;
 }
 
+// For values from 2^-24 to 1, within a millionth. Drivers' own powr differ in their last bits.
+INLINE float4 to_the_power(float4 values, float exponent) {
+    const float log2_terms[] = {0.0147788938f, -0.0768496151f, 0.190422525f, -0.323117505f,
+                                0.47250028f,   -0.720386794f,  1.44265213f,  3.19128817e-7f};
+    const float exp2_terms[] = {0.00189510797f, 0.00894621981f, 0.0558632705f,
+                                0.240140778f,   0.693154618f,   0.999999896f};
+    const float4 mantissa = as_float4((as_int4(values) & 0x7FFFFF) | as_int(1.0f)) - 1;
+    float4 logarithm = 0, power = 0;
+    UNROLLED for (int i = 0; i < 8; ++i) logarithm = fma(logarithm, mantissa, (float4)log2_terms[i]);
+    logarithm = (logarithm + convert_float4((as_int4(values) >> 23) - 127)) * exponent;
+    const float4 whole = floor(logarithm);
+    UNROLLED for (int i = 0; i < 6; ++i) power = fma(power, logarithm - whole, (float4)exp2_terms[i]);
+    return as_float4(as_int4(power) + convert_int4(whole) * (1 << 23));
+}
+
 INLINE float4 with_srgb_curve(float4 light) {
     light = within_unit(light);
-    return select(1.055f * powr(light, (float4)(1 / 2.4f)) - 0.055f, 12.92f * light, light <= 0.0031308f);
+    return select(1.055f * to_the_power(light, 1 / 2.4f) - 0.055f, 12.92f * light, light <= 0.0031308f);
+}
+
+// Unlike dot, it rounds alike on every device.
+INLINE float weighted(__global const float* row, float4 colour) {
+    return fma(row[0], colour.x, fma(row[1], colour.y, fma(row[2], colour.z, row[3])));
 }
 
 __kernel void finish_as_srgb(__global const struct SrgbJob* restrict jobs, uint first_job,
@@ -101,9 +121,8 @@ __kernel void finish_as_srgb(__global const struct SrgbJob* restrict jobs, uint 
         float4 colour = vload4(0, values);
 
         if (job->has_matrix) {
-            const float4 coded = (float4)(colour.xyz, 1);
-            colour.xyz = (float3)(dot(vload4(0, job->matrix), coded), dot(vload4(1, job->matrix), coded),
-                                  dot(vload4(2, job->matrix), coded));
+            colour.xyz = (float3)(weighted(job->matrix, colour), weighted(job->matrix + 4, colour),
+                                  weighted(job->matrix + 8, colour));
         }
         if (job->is_premultiplied && alpha > 0) colour /= alpha;
         if (job->way == through_curves) {

@@ -42,7 +42,7 @@ private:
     /// By source.
     std::vector<ChannelInput> add_inputs(const Item& item);
 
-    cl_program program_;
+    const Program* program_;
     PictureDistances distances_;
     std::vector<Share> shares_;
     std::vector<std::uint32_t> entries_;

@@ -1,7 +1,9 @@
 // Histograms of the coefficients' sizes in the picture, from every `row_stride`-th row. INDEX is short or int,
-// and GROUP_SIZE a multiple of items_per_block.
+// and GROUP_SIZE 1 or a multiple of items_per_block.
 
 #include "codec/encode/magnitudes.h"
+
+#define ITEMS_PER_BLOCK (GROUP_SIZE == 1 ? 1 : items_per_block)
 
 // A float's exponent and first two bits of fraction name its bin.
 INLINE int bin_of(uint magnitude, float index_error) {
@@ -30,9 +32,9 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void count_magn
     for (uint bin = item; bin < magnitude_bins; bin += GROUP_SIZE) counts.samples[bin] = counts.quads[bin] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint i = get_global_id(0) / items_per_block; i < block_count; i += get_global_size(0) / items_per_block) {
+    for (uint i = get_global_id(0) / ITEMS_PER_BLOCK; i < block_count; i += get_global_size(0) / ITEMS_PER_BLOCK) {
         const struct CountedBlock block = blocks[i];
-        for (uint x = 2 * (item % items_per_block); x < block.width; x += 2 * items_per_block) {
+        for (uint x = 2 * (item % ITEMS_PER_BLOCK); x < block.width; x += 2 * ITEMS_PER_BLOCK) {
             for (uint y = 0; y < block.height; y += row_stride) count_quad(&counts, &block, indices, x, y);
         }
     }

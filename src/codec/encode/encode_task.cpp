@@ -98,7 +98,7 @@ std::shared_ptr<const EncodeSetup> EncodeTask::make_setup(std::vector<Shape> sha
     // The sample, its index, and a block coder's scratch and bytes.
     const std::size_t sample_bytes =
         size_of(shapes[0].format.type()) + 3 * size_of(index_type_for(parameters, Direction::analysis));
-    Demand own = Demand::of(samples, samples * static_cast<double>(sample_bytes), context_.device.state().budget());
+    Demand own = Demand::of(samples, samples * static_cast<double>(sample_bytes), context_.device.state());
     // Rate control takes one picture at a time.
     if (!target.takes_all(parameters)) own.weight = 1;
     return std::make_shared<EncodeSetup>(

@@ -23,7 +23,7 @@ private:
              std::uint8_t* host_copy);
 
     Workspace& workspace_;
-    cl_program program_;
+    const Program* program_;
     ScratchBuffer& codestream_ = workspace_.buffer("gathered codestreams");
 };
 

@@ -65,8 +65,9 @@ MagnitudeCounter::MagnitudeCounter(DeviceState& device, const BlockBatch& batch,
                                   fmt::format("-DINDEX={}", kernel_type(batch.index_type)), counting_items)),
       block_count_(static_cast<std::uint32_t>(batch.blocks.size())),
       row_stride_(row_stride),
-      groups_(std::min<std::size_t>(divide_up<std::size_t>(block_count_, kernel_.group_size / items_per_block),
-                                    device.info().limits.compute_units)) {
+      groups_(std::min<std::size_t>(
+          divide_up<std::size_t>(block_count_, divide_up<std::size_t>(kernel_.group_size, items_per_block)),
+          device.info().limits.compute_units)) {
     std::vector<CountedBlock> blocks;
     blocks.reserve(block_count_);
     for (const QuantisedBlock& block : batch.blocks) {

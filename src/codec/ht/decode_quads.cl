@@ -4,6 +4,13 @@
 
 #include "codec/ht/records.cl"
 
+// A work-item that is alone gains nothing from a copy of the tables.
+#if GROUP_SIZE == 1
+#define TABLE __global const
+#else
+#define TABLE __local const
+#endif
+
 // Three symbols for each of a group's four pairs.
 #define GROUP_SYMBOLS 12
 
@@ -22,7 +29,7 @@ INLINE uint mel_take_byte(MelReader* mel) {
     return mel->bytes[place] | (place + 2 < mel->end ? 0 : place + 2 == mel->end ? 0xF : 0xFF);
 }
 
-INLINE void mel_decode_ahead(__local const struct HtDecodeTables* tables, MelReader* mel) {
+INLINE void mel_decode_ahead(TABLE struct HtDecodeTables* tables, MelReader* mel) {
     while (mel->symbol_count < GROUP_SYMBOLS) {
         if (mel->held < 6) {
             const uint byte = mel_take_byte(mel);
@@ -93,7 +100,7 @@ INLINE bool vlc_overran(const VlcReader* vlc, struct HtCleanup cleanup, uint mag
 }
 
 // `context` is shifted as the table's index wants it.
-INLINE uint read_codeword(__local const uint* codewords, uint* symbols, bool exists, uint context, uint bits) {
+INLINE uint read_codeword(TABLE uint* codewords, uint* symbols, bool exists, uint context, uint bits) {
     const uint entry = codewords[context | (bits & 127)];
     const bool has_codeword = take_symbol(symbols, exists && context == 0);
     return exists && has_codeword ? entry : 0;
@@ -107,9 +114,9 @@ typedef struct {
 
 // Bit i of `near` tells whether the sample above column i of the pair, or the one before that, is significant.
 // `columns` of the block are left from the pair's first on.
-INLINE Pair read_pair(__local const struct HtDecodeTables* tables, uint* symbols, VlcReader* vlc, bool first_row,
+INLINE Pair read_pair(TABLE struct HtDecodeTables* tables, uint* symbols, VlcReader* vlc, bool first_row,
                       uint left_context, uint near, int columns) {
-    __local const uint* codewords = tables->codewords[first_row];
+    TABLE uint* codewords = tables->codewords[first_row];
     const uint bits = vlc_peek(vlc);
     const uint a = read_codeword(codewords, symbols, columns > 0, left_context | (near & 5) << 7, bits);
     uint used = a & 7;
@@ -139,8 +146,8 @@ INLINE Pair read_pair(__local const struct HtDecodeTables* tables, uint* symbols
 }
 
 // `above` holds the significance of the row above, 16 samples to a group, and receives this row's.
-INLINE void read_row(__local const struct HtDecodeTables* tables, MelReader* mel, VlcReader* vlc,
-                     const struct HtDecodeJob* job, bool first_row, ushort* above, __global uint4* records) {
+INLINE void read_row(TABLE struct HtDecodeTables* tables, MelReader* mel, VlcReader* vlc, const struct HtDecodeJob* job,
+                     bool first_row, ushort* above, __global uint4* records) {
     uint context = 0, before = 0, here = above[0];
     for (uint group = 0; group < record_groups(job); ++group) {
         const uint after = above[group + 1];
@@ -167,7 +174,7 @@ INLINE void read_row(__local const struct HtDecodeTables* tables, MelReader* mel
     }
 }
 
-INLINE void read_block(__local const struct HtDecodeTables* tables, MelReader* mel, VlcReader* vlc,
+INLINE void read_block(TABLE struct HtDecodeTables* tables, MelReader* mel, VlcReader* vlc,
                        const struct HtDecodeJob* job, __global uint4* records) {
     ushort above[MAX_QUADS / 8 + 1];
     for (uint group = 0; group <= record_groups(job); ++group) above[group] = 0;
@@ -181,9 +188,13 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void decode_qua
     __global const uint4* restrict global_tables, __global const struct HtDecodeJob* restrict jobs, uint job_count,
     __global const struct HtCleanup* restrict cleanups, __global const uchar* restrict bytes,
     __global uint4* restrict records, __global uint* restrict fault) {
+#if GROUP_SIZE == 1
+    TABLE uint4* tables = global_tables;
+#else
     __local uint4 tables[sizeof(struct HtDecodeTables) / 16];
     for (uint i = get_local_id(0); i < sizeof tables / 16; i += GROUP_SIZE) tables[i] = global_tables[i];
     barrier(CLK_LOCAL_MEM_FENCE);
+#endif
 
     const uint index = get_global_id(0);
     if (index >= job_count) return;
@@ -196,6 +207,6 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void decode_qua
 
     MelReader mel = {segment, magsgn_length, cleanup.length, 0, 0, 8, 0, 0, 0};
     VlcReader vlc = vlc_reader(bytes, cleanup);
-    read_block((__local const struct HtDecodeTables*)tables, &mel, &vlc, &job, records + job.records);
+    read_block((TABLE struct HtDecodeTables*)tables, &mel, &vlc, &job, records + job.records);
     if (vlc_overran(&vlc, cleanup, magsgn_length)) report_fault(fault, index);
 }

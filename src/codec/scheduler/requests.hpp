@@ -15,8 +15,9 @@ inline Scheduler scheduler_for(Engine& engine, DeviceState& device, int frames_i
     if (frames_in_flight < 1 || frames_in_flight > 64) {
         fail(ErrorKind::argument, "frames in flight must be 1 to 64, not {}", frames_in_flight);
     }
-    // A few groups fill a CPU, and more would only crowd its caches.
-    const int depth = device.info().kind == DeviceKind::cpu ? std::min(frames_in_flight, 4) : frames_in_flight;
+    // A few groups fill a CPU's driver, and more would only crowd its caches. On the host each core can have one.
+    const int for_cpu = device.is_host() ? static_cast<int>(device.info().limits.compute_units) : 4;
+    const int depth = device.info().kind == DeviceKind::cpu ? std::min(frames_in_flight, for_cpu) : frames_in_flight;
     return {engine, static_cast<std::size_t>(depth), device.budget() / 4 * 3};
 }
 

@@ -1,6 +1,20 @@
 #include "codec/scheduler/task.hpp"
 
+#include "device/device_state.hpp"
+
 namespace pelwave::detail {
+
+Demand Demand::of(double samples, double device_bytes, const DeviceState& device) {
+    // A full group keeps a GPU busy for longer than the driver takes over its commands.
+    constexpr double group_samples = 50e6;
+    constexpr double most_pictures = 128;
+    constexpr double groups_in_budget = 4;
+    const auto budget = static_cast<double>(device.budget());
+    // Launches cost the host nothing, and a picture that is alone stays in its core's cache.
+    const double least_weight = device.is_host() ? 1 : 1 / most_pictures;
+    return {std::max({samples / group_samples, least_weight, device_bytes * groups_in_budget / budget}),
+            static_cast<std::uint64_t>(std::min(device_bytes, budget))};
+}
 
 void Task::fail_with_current_exception() {
     if (has_failed()) return;

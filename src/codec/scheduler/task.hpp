@@ -10,6 +10,8 @@
 // What a Scheduler needs to know of decoding, encoding or transcoding.
 namespace pelwave::detail {
 
+class DeviceState;
+
 /// What a task takes, so that the scheduler can form groups and keep them within the budget.
 struct Demand {
     /// Its share of a full group.
@@ -17,15 +19,7 @@ struct Demand {
     /// An estimate.
     std::uint64_t device_bytes = 0;
 
-    /// A full group keeps a GPU busy for longer than the driver takes over its commands.
-    static Demand of(double samples, double device_bytes, std::uint64_t budget) {
-        constexpr double group_samples = 50e6;
-        constexpr double most_pictures = 128;
-        constexpr double groups_in_budget = 4;
-        const double share_of_memory = device_bytes * groups_in_budget / static_cast<double>(budget);
-        return {std::max({samples / group_samples, 1 / most_pictures, share_of_memory}),
-                static_cast<std::uint64_t>(std::min(device_bytes, static_cast<double>(budget)))};
-    }
+    static Demand of(double samples, double device_bytes, const DeviceState& device);
 };
 
 enum class Arrival : std::uint8_t {

@@ -93,7 +93,7 @@ void TranscodeTask::estimate() {
     constexpr double samples_per_core = 5e6;
     const double share = samples_between_stops(*this, device, samples_per_core) / std::max(setup_->samples, 1.0);
     round_bytes_ = std::min(most_recoding_bytes(device), share * std::max(setup_->device_bytes, 1.0));
-    demand = Demand::of(setup_->samples, std::min(setup_->device_bytes, round_bytes_), device.budget());
+    demand = Demand::of(setup_->samples, std::min(setup_->device_bytes, round_bytes_), device);
     demand.weight = std::max(demand.weight, setup_->device_bytes / round_bytes_);
 }
 

@@ -84,7 +84,8 @@ KernelCall::KernelCall(const PixelKernel& kernel, const std::vector<Argument>& a
                        const CallOptions& options)
     : kernel_(kernel),
       options_(options),
-      specialised_(domain.pixels() >= kernel.device().state().options().specialise_from_pixels) {
+      specialised_(!kernel.device().is_host() &&
+                   domain.pixels() >= kernel.device().state().options().specialise_from_pixels) {
     DeviceState& device = kernel.device().state();
     auto argument = arguments.begin();
     auto ready_table = options.ready_tables.begin();

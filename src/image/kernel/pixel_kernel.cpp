@@ -178,7 +178,10 @@ Image PixelKernel::run_into_new_image(std::vector<Argument> arguments) const {
 }
 
 Kernel::Kernel(const Device& device, std::string source, KernelOptions options)
-    : kernel_(std::make_shared<PixelKernel>(device, std::move(source), std::move(options))) {}
+    : kernel_(std::make_shared<PixelKernel>(device, std::move(source), std::move(options))) {
+    if (device.is_host())
+        fail(ErrorKind::device, "your own kernels need an OpenCL device, since the host device has no compiler");
+}
 
 void Kernel::run(const std::vector<Argument>& arguments, const Footprint& footprint) const {
     kernel_->run(arguments, footprint);

@@ -51,11 +51,38 @@ std::string call_macros(const Signature& signature) {
 
 }  // namespace
 
-std::string authors_text(const PixelKernel& kernel) {
+std::string authors_text(const KernelOptions& options, const std::string& source) {
     std::string text;
     // The blank line keeps a value's last backslash from joining the next line.
-    for (const auto& [name, value] : kernel.options().defines) text += fmt::format("#define {} {}\n\n", name, value);
-    return text + fmt::format("#line 1 \"{}\"\n{}\n", kernel.options().name, kernel.source());
+    for (const auto& [name, value] : options.defines) text += fmt::format("#define {} {}\n\n", name, value);
+    return text + fmt::format("#line 1 \"{}\"\n{}\n", options.name, source);
+}
+
+std::string define_options(const KernelOptions& options) {
+    std::string text;
+    for (const auto& [name, value] : options.defines) text += fmt::format(" -D{}={}", name, value);
+    return text;
+}
+
+std::string general_definitions(const Signature& signature) {
+    std::string text;
+    const auto define = [&](const std::string& name, const std::string& value) {
+        text += fmt::format("#define {} {}\n", name, value);
+    };
+    for (const char* name : {"SPECIALISED", "PAIRED_X", "PAIRED_Y", "WINDOWED", "CHECK_READS"}) define(name, "0");
+    for (const char* name : {"RUN", "RUN_ROWS", "KEEPS_NANS", "HAS_FOOTPRINT", "PIXELS_PER_CALL"}) define(name, "1");
+    for (int axis = 0; axis < 3; ++axis)
+        define(fmt::format("HALO_{}", "XYZ"[axis]), fmt::format("cursor->halo[{}]", axis));
+    for (const Parameter& picture : signature.parameters) {
+        if (!picture.is_picture()) continue;
+        const std::string own = fmt::format("pw_{}_", picture.name);
+        const bool is_output = picture.role == Role::output;
+        define(own + "Memory", is_output ? "__global uchar*" : "__global const uchar*");
+        define(own + "is_output", is_output ? "1" : "0");
+        for (const char* name : {"shift_x", "shift_y", "image_axes", "pixel_unit", "run_unit"}) define(own + name, "0");
+        for (const char* name : {"greys", "is_wide"}) define(own + name, "1");
+    }
+    return text;
 }
 
 std::string program_text(const Signature& signature, const std::string& definitions, const std::string& authors_part) {

@@ -101,6 +101,11 @@ std::int64_t unit_of(const Patch& patch, std::int64_t column, std::int64_t lengt
 Variant::Variant(const PixelKernel& kernel, const CallOptions& options, bool specialised, const Region& region,
                  std::span<const Window> windows)
     : kernel_(kernel), specialised_(specialised) {
+    for (const Window& window : windows) accesses_.push_back(access_to(window, kernel.options().border));
+    if (DeviceState& device = kernel.device().state(); device.is_host()) {
+        program_ = device.programs().get(kernel.options().name, define_options(kernel.options()));
+        return;
+    }
     for (const Parameter& parameter : kernel.signature().parameters) {
         if (parameter.is_picture()) pictures_.push_back(&parameter);
     }
@@ -179,7 +184,7 @@ void Variant::define_picture(std::size_t index, const Window& window, const Regi
     const Parameter& picture = *pictures_[index];
     const ScaledInput& scale = kernel_.scaled_input();
     const bool is_output = picture.role == Role::output;
-    const PixelAccess& access = accesses_.emplace_back(access_to(window, kernel_.options().border));
+    const PixelAccess& access = accesses_[index];
     const Patch& patch = window.patch;
     const SampleType type = patch.shape.format.type();
     const MemoryType memory = memory_type(patch.texels.type);
@@ -225,8 +230,8 @@ void Variant::define(std::string_view name, std::int64_t value) {
         value < 0 ? fmt::format("#define {} (~{})\n", name, ~value) : fmt::format("#define {} {}\n", name, value);
 }
 
-cl_program Variant::build() const {
-    const std::string authors_part = authors_text(kernel_);
+const Program* Variant::build() const {
+    const std::string authors_part = authors_text(kernel_.options(), kernel_.source());
     try {
         return kernel_.device().state().programs().get_generated(
             definitions_ + authors_part, [&] { return program_text(kernel_.signature(), definitions_, authors_part); });

@@ -19,7 +19,7 @@ public:
     [[nodiscard]] KernelName name() const { return {program_, "run_pixels"}; }
 
 private:
-    [[nodiscard]] cl_program build() const;
+    [[nodiscard]] const Program* build() const;
     void choose_run(const CallOptions& options, const Region& region, std::span<const Window> windows);
     void define_picture(std::size_t index, const Window& window, const Region& region);
     void define(std::string_view name, std::int64_t value);
@@ -32,7 +32,7 @@ private:
     bool windowed_ = false;
     std::vector<PixelAccess> accesses_;
     std::string definitions_;
-    cl_program program_ = nullptr;
+    const Program* program_ = nullptr;
 };
 
 }  // namespace pelwave::detail

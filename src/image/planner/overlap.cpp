@@ -33,7 +33,8 @@ std::vector<Span> spans_of(const Operand& operand) {
             // One kernel cannot both read and write an OpenCL image, whatever the places.
             const auto [begin, end] = patch.texels.in_buffer() ? byte_range(patch.shape, patch.pitches)
                                                                : std::pair<std::ptrdiff_t, std::ptrdiff_t>{0, 1};
-            spans.push_back({patch.memory->memory.get(), patch.offset.count() + begin, patch.offset.count() + end});
+            const auto first = reinterpret_cast<std::intptr_t>(patch.memory->mapped) + patch.offset.count();
+            spans.push_back({patch.memory->memory.get(), first + begin, first + end});
         }
     }
     std::ranges::sort(spans, lies_in_earlier_memory);

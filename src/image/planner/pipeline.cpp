@@ -159,9 +159,8 @@ void Pipeline::empty_window(std::size_t operand, const Window& window, Slot& slo
 void Pipeline::complete(Slot& slot) {
     if (!slot.done) return;
     can_resume_ = false;
-    const OwnedEvent done = std::move(slot.done);
-    cl_event event = done.get();
-    check(clWaitForEvents(1, &event), "finish a piece of the work");
+    const OwnedEvent done = std::exchange(slot.done, std::nullopt).value();
+    if (cl_event event = done.get()) check(clWaitForEvents(1, &event), "finish a piece of the work");
     for (const Delivery& delivery : std::exchange(slot.deliveries, {}))
         delivery.consumer->consume(delivery.box, delivery.pixels);
     can_resume_ = true;

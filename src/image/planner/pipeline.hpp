@@ -33,7 +33,8 @@ private:
     struct Slot {
         std::vector<Buffer> staging;
         std::vector<PinnedMemory> pinned;
-        OwnedEvent done;
+        /// Set while the piece is under way.
+        std::optional<OwnedEvent> done;
         std::vector<Delivery> deliveries;
     };
 

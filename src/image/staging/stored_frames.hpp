@@ -36,7 +36,7 @@ private:
     std::vector<Offsets> offsets_;
     std::vector<Series> packed_;
     std::size_t end_;
-    cl_program program_ = nullptr;
+    const Program* program_ = nullptr;
 };
 
 /// The planes of a plain frame at that offset of a buffer.

@@ -18,6 +18,7 @@ Value ask(cl_mem memory, cl_mem_info name) {
 }
 
 Patch retained(const Device& device, cl_mem memory, bool buffer_wanted) {
+    if (device.is_host()) fail(ErrorKind::argument, "OpenCL's memory needs an OpenCL device, not the host");
     if (memory == nullptr) fail(ErrorKind::argument, "wrap needs a memory object");
     if (ask<cl_context>(memory, CL_MEM_CONTEXT) != device.context()) {
         fail(ErrorKind::argument, "the memory object belongs to another context; see Device::adopt");

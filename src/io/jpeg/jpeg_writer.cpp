@@ -71,8 +71,8 @@ private:
 
     void write_segment(std::string_view label, ByteSpan content) {
         if (content.empty()) return;
-        std::vector<std::uint8_t> segment(label.begin(), label.end());
-        segment.insert(segment.end(), content.begin(), content.end());
+        std::vector<std::uint8_t> segment(label.size() + content.size());
+        std::ranges::copy(content, std::ranges::copy(label, segment.begin()).out);
         errors_.guard([&] { jpeg_write_marker(&codec_, jpeg_marker::app1, segment.data(), segment.size()); });
     }
 
