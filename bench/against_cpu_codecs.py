@@ -1,100 +1,96 @@
 #!/usr/bin/env python3
-"""Times the whole pelwave command on one UHD frame, on a CPU device, against OpenJPH and OpenJPEG. Prints Markdown.
+"""Times whole pelwave commands with default options against OpenJPH, OpenJPEG and OpenHTJ2K. Prints Markdown.
 
-Needs their commands on PATH, NumPy and Pillow. All programs get the cores that this script has; OpenJPH can use one.
-Both sides decode the peer's file, and what each side encodes is decoded by the other and measured against the frame.
+Each JPEG 2000 file is decoded, and its picture encoded again in the same way: losslessly, or to the same size or step.
+The peers' commands must be on PATH; OpenHTJ2K's may be missing. All get the cores that this script has, so
+`taskset -c 0` measures one. The exit status is 1 if a decoder's picture or an encoder's file is wrong.
 """
 
 import argparse
 import os
-import runpy
+import shutil
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from whole_commands import ROOT, Command, median_times, print_header, print_row, report_of, run
 
-CORES = len(os.sched_getaffinity(0))
+CORES = str(len(os.sched_getaffinity(0)))
+LOSSY_STEP = "0.0195"
 
 
-@dataclass
-class Peer:
-    name: str
-    encoder: list[str]
-    decoder: list[str]
-    # Of pelwave's file, which picks its block coder.
-    extension: str
+def decoders(file: Path, is_ht: bool, output: Path) -> dict[str, Command]:
+    files: Command = ["-i", file, "-o", output]
+    commands: dict[str, Command] = {"OpenJPEG": ["opj_decompress", "-threads", CORES, *files]}
+    if is_ht:
+        commands["OpenJPH"] = ["ojph_expand", *files]
+    if shutil.which("open_htj2k_dec"):
+        commands["OpenHTJ2K"] = ["open_htj2k_dec", "-num_threads", CORES, *files]
+    return commands
 
 
-@dataclass
-class Case:
-    name: str
-    peer: Peer
-    our_flags: str = ""
-    their_flags: str = ""
+def encoders(picture: Path, info: dict[str, Any], output: Path) -> tuple[list[str], dict[str, Command]]:
+    """Our flags, and the peers' commands."""
+    files: Command = ["-i", picture, "-o", output]
+    is_lossless = info["wavelet"] == "5/3"
+    if info["coder"] != "ht":
+        ratio = picture.stat().st_size / info["bytes"]
+        theirs = [] if is_lossless else ["-I", "-r", f"{ratio:.2f}"]
+        ours = [] if is_lossless else ["--bytes", str(info["bytes"])]
+        return ours, {"OpenJPEG": ["opj_compress", "-threads", CORES, *files, *theirs]}
+    theirs = ["-reversible", "true"] if is_lossless else ["-qstep", LOSSY_STEP]
+    commands: dict[str, Command] = {"OpenJPH": ["ojph_compress", *files, *theirs]}
+    if shutil.which("open_htj2k_enc"):
+        rate = "Creversible=yes" if is_lossless else f"Qstep={LOSSY_STEP}"
+        commands["OpenHTJ2K"] = ["open_htj2k_enc", *files, rate, "-num_threads", CORES]
+    return [] if is_lossless else ["--step", LOSSY_STEP], commands
 
 
-OPENJPH = Peer("OpenJPH", ["ojph_compress"], ["ojph_expand"], ".jhc")
-OPENJPEG = Peer(
-    "OpenJPEG", ["opj_compress", "-threads", str(CORES)], ["opj_decompress", "-threads", str(CORES)], ".j2k"
-)
-CASES = [
-    Case("HT lossless", OPENJPH, "", "-reversible true"),
-    Case("HT lossy", OPENJPH, "--step 0.0195", "-qstep 0.0195"),
-    Case("Part 1 lossless", OPENJPEG),
-    Case("Part 1 lossy", OPENJPEG, "--bpp 2", "-I -r 12"),
-]
+def race(name: str, ours: Command, peers: dict[str, Command], repeats: int) -> None:
+    own, *others = median_times([ours, *peers.values()], repeats)
+    times = dict(zip(peers, others, strict=True))
+    walls = (f"{times[peer].wall:.0f}" if peer in times else "" for peer in ("OpenJPEG", "OpenJPH", "OpenHTJ2K"))
+    ratio = min(other.wall for other in others) / own.wall
+    memory = f"{times['OpenJPEG'].memory:.0f}" if "OpenJPEG" in times else ""
+    print_row(name, f"{own.wall:.0f}", *walls, f"{ratio:.2f}", f"{own.memory:.0f}", memory)
 
 
-def race(name: str, peer: Peer, commands: list[Command], repeats: int) -> None:
-    ours, theirs = median_times(commands, repeats)
-    ratios = [f"{ours.wall / theirs.wall:.2f}", f"{ours.cpu / theirs.cpu:.2f}"]
-    print_row(name, peer.name, f"{ours.wall:.0f}", f"{theirs.wall:.0f}", *ratios)
+def check(pelwave: Path, first: Path, second: Path, least_psnr: float | None) -> None:
+    psnr = report_of([pelwave, "compare", first, second])["psnr"]
+    if isinstance(psnr, float) and (least_psnr is None or psnr < least_psnr):
+        sys.exit(f"{first.name} and {second.name} differ: {psnr:.1f} dB")
 
 
-def run_case(case: Case, pelwave: Path, frame: Path, repeats: int) -> str:
-    """Returns the size and the quality of both sides' files, in words."""
-    peer = case.peer
-    ours, theirs = frame.with_name("ours" + peer.extension), frame.with_name("theirs.j2c")
-    our_back, their_back = frame.with_name("ours.ppm"), frame.with_name("theirs.ppm")
-    encoders: list[Command] = [
-        [pelwave, "encode", frame, ours, *case.our_flags.split()],
-        [*peer.encoder, "-i", frame, "-o", theirs, *case.their_flags.split()],
-    ]
-    race(f"{case.name} encode", peer, encoders, repeats)
-    decoders: list[Command] = [[pelwave, "decode", theirs, their_back], [*peer.decoder, "-i", theirs, "-o", our_back]]
-    race(f"{case.name} decode", peer, decoders, repeats)
+def run_file(pelwave: Path, file: Path, folder: Path, repeats: int) -> None:
+    info: dict[str, Any] = report_of([pelwave, "info", file])
+    is_ht, is_lossless = info["coder"] == "ht", info["wavelet"] == "5/3"
+    extension = ".ppm" if len(info["components"]) == 3 else ".pgm"
+    picture, theirs = folder / f"ours{extension}", folder / f"theirs{extension}"
+    race(f"{file.name} decode", [pelwave, "decode", file, picture], decoders(file, is_ht, theirs), repeats)
+    run(decoders(file, is_ht, theirs)["OpenJPEG"])
+    check(pelwave, picture, theirs, None if is_lossless else 50)
 
-    run([*peer.decoder, "-i", ours.rename(frame.with_name("ours.j2c")), "-o", our_back])
-    results = []
-    for coded, back in ((frame.with_name("ours.j2c"), our_back), (theirs, their_back)):
-        psnr = report_of([pelwave, "compare", frame, back])["psnr"]
-        if psnr is not None and not case.our_flags:
-            sys.exit(f"{case.name}: {coded.name} did not give the frame back")
-        results.append(f"{coded.stat().st_size} bytes, " + (f"{psnr:.2f} dB" if isinstance(psnr, float) else "exact"))
-    return f"- {case.name}: {results[0]}; {peer.name} {results[1]}"
+    flags, peers = encoders(picture, info, folder / "theirs.j2c")
+    coded = folder / "ours.j2c"
+    race(f"{file.name} encode", [pelwave, "encode", picture, coded, "--coder", "ht" if is_ht else "mq", *flags], peers,
+         repeats)  # fmt: skip
+    run(decoders(coded, is_ht, theirs)["OpenJPEG"])
+    check(pelwave, picture, theirs, None if is_lossless else 30)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path, help="JPEG 2000 files of grey or RGB")
     parser.add_argument("--repeats", type=int, default=5, help="each time is the median of so many")
-    parser.add_argument("--device", default="Portable", help="as for pelwave; by default PoCL")
-    parser.add_argument("--folder", type=Path, default=Path("/dev/shm"), help="where the files go")
-    parser.add_argument("--peer", type=Path, default=ROOT.parent / "shared" / "bench", help="the folder of frames.py")
+    parser.add_argument("--folder", type=Path, default=Path("/dev/shm"), help="where the outputs go")
     parser.add_argument("--pelwave", type=Path, default=ROOT / "build" / "pelwave", help="the command")
     options = parser.parse_args()
-    os.environ["PELWAVE_DEVICE"] = options.device
-    pelwave = options.pelwave.resolve()
-
-    pixels = runpy.run_path(str(options.peer / "frames.py"))["frame"]("uhd")
+    print_header("file", "ms", "OpenJPEG", "OpenJPH", "OpenHTJ2K", "times the fastest", "MB", "OpenJPEG's MB")
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
-        frame = Path(folder) / "uhd.ppm"
-        frame.write_bytes(f"P6\n{pixels.shape[1]} {pixels.shape[0]}\n255\n".encode() + pixels.tobytes())
-        device = report_of([pelwave, "encode", frame, frame.with_suffix(".jhc")])["device"]
-        print_header("case", "peer", "ms", "peer's ms", "ratio", "ratio of CPU time")
-        qualities = [run_case(case, pelwave, frame, options.repeats) for case in CASES]
-    print(f"\nMedians of {options.repeats} runs on {device} and {CORES} cores.\n", *qualities, sep="\n")
+        for file in options.files:
+            run_file(options.pelwave.resolve(), file, Path(folder), options.repeats)
+    print(f"\nMedians of {options.repeats} runs on {CORES} cores.")
 
 
 if __name__ == "__main__":

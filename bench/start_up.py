@@ -3,10 +3,11 @@
 
 The driver's own is the whole life of bench/open_device.cpp: it loads the drivers, lists their devices, makes a context
 and a queue on pelwave's device, releases them and ends. Loading programs and allocating memory count as pelwave's.
-Needs only the targets pelwave_command and open_device. $PELWAVE_DEVICE picks the device.
+Needs only the targets pelwave_command and open_device. $PELWAVE_DEVICE picks the device; by default the first.
 """
 
 import argparse
+import os
 import random
 import sys
 import tempfile
@@ -23,6 +24,7 @@ def main() -> None:
     parser.add_argument("--pelwave", type=Path, default=ROOT / "build" / "pelwave", help="the command")
     parser.add_argument("--baseline", type=Path, default=ROOT / "build" / "open_device", help="the baseline")
     options = parser.parse_args()
+    os.environ.setdefault("PELWAVE_DEVICE", "0")
     pelwave = options.pelwave.resolve()
 
     with tempfile.TemporaryDirectory() as name:

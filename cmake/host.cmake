@@ -1,7 +1,6 @@
 # The host device's kernels are compiled with the library, by clang. Without one the library lacks only that device.
 find_program(PELWAVE_CLANG NAMES clang clang-20 clang-19 clang-18 clang-17 clang-16 clang-15 clang-14)
 set(PELWAVE_HOST_FLAGS "" CACHE STRING "Further flags of clang for the host device's kernels")
-set(PELWAVE_HOST_CACHE "$ENV{PELWAVE_HOST_CACHE}" CACHE PATH "Where builds share the host device's compiled kernels")
 
 set(clang_version 0)
 if(PELWAVE_HOST AND PELWAVE_CLANG)
@@ -22,9 +21,10 @@ target_link_libraries(build_host_kernels PRIVATE fmt::fmt Threads::Threads)
 set_target_properties(build_host_kernels PROPERTIES UNITY_BUILD ${PELWAVE_UNITY})
 
 set(folder ${PROJECT_BINARY_DIR}/host_kernels)
+# Builds can share the compiled kernels through this variable.
 set(cache ${folder})
-if(PELWAVE_HOST_CACHE)
-  set(cache ${PELWAVE_HOST_CACHE})
+if(DEFINED ENV{PELWAVE_HOST_CACHE})
+  set(cache $ENV{PELWAVE_HOST_CACHE})
 endif()
 string(REPLACE x86_64 x86-64 processor ${CMAKE_SYSTEM_PROCESSOR})
 add_custom_command(

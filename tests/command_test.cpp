@@ -47,7 +47,7 @@ protected:
 TEST_F(Command, EncodesWithEveryFlagAndDecodes) {
     const Outcome encoding = run({"encode", "in.PPM", "a.JHC", "--levels", "3", "--block", "32x16", "--tile", "100x50",
                                   "--precincts", "32x32,64x16", "--order", "cprl", "--tlm", "--plt", "--memory", "1G"});
-    EXPECT_NE(encoding.out.find(device().info().name), std::string::npos) << encoding.err;
+    EXPECT_NE(encoding.out.find(AutoDevice().choose(0).info().name), std::string::npos) << encoding.err;
     const auto info = report({"info", "a.JHC"});
     EXPECT_EQ(info["container"], "bare");
     EXPECT_EQ(info["levels"], 3);
@@ -124,11 +124,14 @@ TEST_F(Command, SignedSamplesAreNeverShiftedSilently) {
     expect_refusal(1, "no signed samples", {"decode", "signed.jhc", "a.pgm"});
 }
 
-TEST_F(Command, WithoutOpenClItSaysWhatToInstallAndInfoStillWorks) {
+TEST_F(Command, WithoutOpenClItSaysWhatToInstallAndTheHostStillWorks) {
     const std::string no_drivers = "unset OCL_ICD_FILENAMES && mkdir -p none && export OCL_ICD_VENDORS=$PWD/none";
-    expect_refusal(1, fs::exists("/dev/nvidiactl") ? "nvidia.icd" : "pocl-opencl-icd", {"devices"}, no_drivers);
+    const std::string advice = fs::exists("/dev/nvidiactl") ? "nvidia.icd" : "pocl-opencl-icd";
+    expect_refusal(1, advice, {"demo", "--device", "0"}, no_drivers);
+    EXPECT_NE(run({"devices"}, no_drivers).out.find(advice), std::string::npos);
+    EXPECT_NE(run({"demo", "--device", "auto"}, no_drivers).out.find(") on host"), std::string::npos);
     EXPECT_NE(run({"info", "in.jph"}, no_drivers).out.find("150x90"), std::string::npos);
-    expect_refusal(1, "the choices are 0 (", {"demo"}, "export PELWAVE_DEVICE=abacus");
+    expect_refusal(1, "the choices are auto, host, 0 (", {"demo"}, "export PELWAVE_DEVICE=abacus");
 }
 
 TEST_F(Command, UsersTextStaysTextInJson) {

@@ -139,7 +139,8 @@ TEST(KernelCache, ServesTwoProcessesAtOnceAndMendsItself) {
     const TemporaryFolder folder;
     write_file(folder / "in.pgm", bytes_of("P2 2 1 255 7 9"));
     const auto encode_twice_at_once = [&] {
-        const std::string script = R"(export PELWAVE_CACHE=$1/cache; "$0" encode "$1/in.pgm" "$1/a.jhc" & first=$!
+        const std::string script = R"(export PELWAVE_CACHE=$1/cache PELWAVE_DEVICE=${PELWAVE_DEVICE:-all}
+                                      "$0" encode "$1/in.pgm" "$1/a.jhc" & first=$!
                                       "$0" encode "$1/in.pgm" "$1/b.jhc" && wait $first && cmp "$1/a.jhc" "$1/b.jhc")";
         EXPECT_TRUE(succeeds({"sh", "-c", script, pelwave_command(), folder.path()}));
         return read_file(folder / "a.jhc");

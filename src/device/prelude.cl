@@ -42,11 +42,13 @@ INLINE uint low_bits(uint value, uint count) {
     return value & ~(~0u << count);
 }
 
-// Starts a later load's trip from memory, on GPUs where that was measured to help. OpenCL's prefetch does nothing
+// Starts a later load's trip from memory, on devices where that was measured to help. OpenCL's prefetch does nothing
 // there.
 INLINE void warm_cache(__global const void* address) {
 #ifdef TEAM_PTX
     __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#elif defined(ON_HOST)
+    __builtin_prefetch((const void*)(size_t)address);
 #endif
 }
 

@@ -74,7 +74,9 @@ struct Compiler {
     void compile(Build& build, std::size_t index) const {
         constexpr std::array levels{"-march=x86-64-v2", "-march=x86-64-v3", "-march=x86-64-v4"};
         // Kernels read their buffers through several types.
-        Command command = clang + words_of("-x cl -cl-std=CL1.2 -cl-no-stdinc -O3 -fPIC -fno-strict-aliasing -w");
+        Command command = Command{clang[0]} +
+                          words_of("-x cl -cl-std=CL1.2 -cl-no-stdinc -O3 -fPIC -fno-strict-aliasing -w") +
+                          Command(clang.begin() + 1, clang.end());
         if (is_x86) command.emplace_back(levels.at(static_cast<std::size_t>(build.instruction_set)));
         const std::string own = folder / fmt::format("{}", index);
         write_text(own + ".cl", SourceBuilder().include("device/host/built_ins.cl").text() + build.program->source +

@@ -32,17 +32,16 @@ public:
             const std::string bits = fmt::format("-DINDEX_BITS={}", 8 * size_of(index));
             const std::string type = fmt::format("-DINDEX={}", kernel_type(index));
             for (const char* file :
-                 {"ht/decode_solo.cl", "ht/encode_solo.cl", "mq/join_planes.cl", "mq/split_planes.cl"})
+                 {"ht/decode_solo.cl", "ht/encode_solo.cl", "mq/decode_blocks.cl", "mq/split_planes.cl"})
                 add(fmt::format("codec/{}", file), bits, is_wide ? rare : hot);
             if (!is_wide) add("codec/ht/encode_solo.cl", bits + " -DREQUANTISES", usual);
-            add("codec/ht/decode_quads.cl", bits + " -DGROUP_SIZE=1", is_wide ? rare : usual);
             add("codec/ht/refine.cl", bits, is_wide ? rare : usual);
             add("codec/encode/count_magnitudes.cl", type + " -DGROUP_SIZE=1", rare);
             add("codec/roi.cl", type, rare);
             add("codec/transcode/recode.cl", type, rare);
         }
-        for (const char* file : {"codec/mq/decode_passes.cl", "codec/mq/encode_passes.cl", "codec/mq/measure_passes.cl",
-                                 "codec/encode/gather.cl", "codec/decode/render.cl", "image/staging/packing.cl"}) {
+        for (const char* file : {"codec/mq/encode_passes.cl", "codec/mq/measure_passes.cl", "codec/encode/gather.cl",
+                                 "codec/decode/render.cl", "image/staging/packing.cl"}) {
             add(file, "", usual);
         }
     }

@@ -92,7 +92,7 @@ private:
         // TIFF's only other label is grey.
         const bool is_taken_for_rgb =
             format_.holds_bands
-                ? is(tiff) && space == ColourSpace::other && components == (carried.alpha == Alpha::none ? 3 : 4)
+                ? is(tiff) && space == ColourSpace::other && components == 3 && carried.alpha == Alpha::none
                 : components >= 3 && space != ColourSpace::rgb && space != ColourSpace::cmyk;
         if (space == ColourSpace::sycc || space == ColourSpace::lab) {
             warnings.push_back(fmt::format("the samples are {}, and stay so, but viewers take them for RGB",

@@ -8,7 +8,7 @@
 namespace pelwave::test {
 namespace {
 
-cl_program build_on(const Device& on, const std::string& source) {
+const detail::Program* build_on(const Device& on, const std::string& source) {
     return on.state().programs().get_generated(source, [&] { return source; });
 }
 

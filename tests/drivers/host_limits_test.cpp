@@ -50,7 +50,7 @@ TEST_F(HostLimits, TheDefaultBudgetHeedsThoseOfTheProcess) {
 TEST_F(HostLimits, AHomeThatPoclCannotWriteIsNamed) {
     NEEDS_POCL();
     put("home", "a plain file");
-    EXPECT_TRUE(ends(1, "home/.cache/pocl/kcache (Not a directory); set POCL_CACHE_DIR",
+    EXPECT_TRUE(ends(0, "home/.cache/pocl/kcache (Not a directory); set POCL_CACHE_DIR",
                      with_pocl_ + "HOME=$PWD/home pelwave devices"));
     EXPECT_TRUE(works(with_pocl_ + "HOME=$PWD/home POCL_CACHE_DIR=$PWD/cache pelwave devices"));
 }
@@ -58,9 +58,11 @@ TEST_F(HostLimits, AHomeThatPoclCannotWriteIsNamed) {
 TEST_F(LargeHostLimits, APictureOf184MegabytesGoesBothWaysIn1500OfAddressSpace) {
     NEEDS_POCL();
     ASSERT_TRUE(works(R"({ printf 'P6\n9600 6400\n255\n'; head -c 184320000 <(seq 30000000); } >in.ppm)"));
-    for (const std::string coded : {"out.jph", "out.jp2"}) {
-        EXPECT_TRUE(works(with_pocl_ + "export POCL_MAX_PTHREAD_COUNT=2; ulimit -v 1500000; pelwave encode in.ppm " +
-                          coded + " && pelwave decode " + coded + " back.ppm && cmp in.ppm back.ppm"));
+    for (const auto& [device, coded] : std::vector<std::pair<std::string, std::string>>{
+             {"0", "out.jph"}, {"0", "out.jp2"}, {"host", "out.jph"}, {"host", "out.jp2"}}) {
+        EXPECT_TRUE(works(with_pocl_ + "export POCL_MAX_PTHREAD_COUNT=2; export PELWAVE_DEVICE=" + device +
+                          "; ulimit -v 1500000; pelwave encode in.ppm " + coded + " && pelwave decode " + coded +
+                          " back.ppm && cmp in.ppm back.ppm"));
     }
 }
 

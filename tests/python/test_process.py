@@ -22,19 +22,44 @@ print(bool(libraries() - before))
     assert run_python(script) == "(45, 70, 3)\nTrue\n"
 
 
-def test_a_missing_driver_is_a_device_error(tmp_path, run_python):
+def test_without_a_driver_the_host_is_the_default(tmp_path, run_python):
     (tmp_path / "none").mkdir()
-    script = "import pelwave\ntry: pelwave.default_device()\nexcept pelwave.DeviceError as error: print(error)"
-    assert "OpenCL" in run_python(script, env=os.environ | {"OCL_ICD_VENDORS": str(tmp_path / "none")})
+    script = """
+import pelwave
+print(pelwave.default_device().info.name)
+try:
+    pelwave.Device(0)
+except pelwave.DeviceError as error:
+    print(error)
+"""
+    no_drivers = os.environ | {"OCL_ICD_VENDORS": str(tmp_path / "none"), "PELWAVE_DEVICE": ""}
+    assert run_python(script, env=no_drivers).startswith("host\nno OpenCL device found")
 
 
-def test_a_forked_child_is_told_to_spawn_and_ends(run_python):
+def test_small_work_starts_no_driver_but_images_are_on_opencl(run_python):
+    script = """
+from pathlib import Path
+import numpy as np
+import pelwave
+decoder = pelwave.Decoder()
+coded = pelwave.transcode(pelwave.encode(np.zeros((64, 64), np.uint8), coder="mq"))
+decoder.decode(coded), decoder.decode_batch([coded]), pelwave.decode_components(coded)
+print("libOpenCL" in Path("/proc/self/maps").read_text())
+print(decoder.decode_image(coded).device.info in pelwave.Device.list())
+pelwave.set_default_device(named := pelwave.Device("host"))
+pelwave.decode(coded)
+print(named.memory_use().most_held > 0)
+"""
+    assert run_python(script, env=os.environ | {"PELWAVE_DEVICE": ""}) == "False\nTrue\nTrue\n"
+
+
+def test_a_forked_child_goes_on_with_the_host(run_python):
     script = """
 import gc, os, sys, warnings
 import numpy as np
 import pelwave
 warnings.simplefilter("ignore", DeprecationWarning)
-picture = np.full((45, 70, 3), 9, np.uint8)
+picture = np.full((450, 700, 3), 9, np.uint8)
 
 def in_child(work):
     sys.stdout.flush()
@@ -43,28 +68,31 @@ def in_child(work):
         sys.exit(0)
     assert os.waitpid(child, 0)[1] == 0
 
-in_child(lambda: print("before the driver", pelwave.decode(pelwave.encode(picture)).max()))
+decoder, plain = pelwave.Decoder(), bytes(pelwave.encode(picture))
+on_host = pelwave.Decoder(device=pelwave.Device("host"))
+for one in (decoder, on_host):
+    one.decode_batch([plain] * 9)
+in_child(lambda: print("before the driver", decoder.decode(plain).max(), on_host.decode_batch([plain] * 9)[8].max()))
 
-encoder, image, pinned = pelwave.Encoder(), pelwave.upload(picture), pelwave.pinned_empty(9)
+encoder, image, pinned = pelwave.Encoder(device=pelwave.Device()), pelwave.upload(picture), pelwave.pinned_empty(9)
 coded = encoder.encode_batch([picture, picture[1:], picture[2:]])[0]
-plain = bytes(coded)
-pelwave.decode_batch([coded, coded])
 
 def after():
     global encoder, image, pinned
-    for call in (pelwave.Device, image.numpy, lambda: encoder.encode(picture), lambda: pelwave.decode(plain)):
+    for call in (lambda: pelwave.Device(0), image.numpy, lambda: encoder.encode(picture)):
         try:
             call()
         except pelwave.ForkError as error:
             print("spawn" in str(error), end=" ")
     del encoder, image, pinned
     gc.collect()
-    print(pelwave.info(plain).shape)
+    print(decoder.decode(plain).max(), pelwave.decode(pelwave.encode(picture)).max(), pelwave.Device().info.name)
 
 in_child(after)
 print("parent", pelwave.decode(coded).max())
 """
-    assert run_python(script) == "before the driver 9\nTrue True True True (45, 70, 3)\nparent 9\n"
+    printed = run_python(script, env=os.environ | {"PELWAVE_DEVICE": ""})
+    assert printed == "before the driver 9 9\nTrue True True 9 9 host\nparent 9\n"
 
 
 def test_other_threads_run_during_a_call(rgb, jp2):

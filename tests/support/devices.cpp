@@ -11,6 +11,11 @@ bool in_oclgrind() {
     return std::getenv("PELWAVE_TEST_PLATFORM") != nullptr;
 }
 
+bool wants_host() {
+    const char* const name = std::getenv("PELWAVE_DEVICE");
+    return name != nullptr && name == std::string_view("host");
+}
+
 }  // namespace
 
 bool wants_sub_groups() {
@@ -24,8 +29,12 @@ Device open_device(DeviceOptions options) {
     if (options.teamwork == Teamwork::automatic && wants_sub_groups()) {
         options.teamwork = Teamwork::sub_groups;
     }
-    if (!in_oclgrind()) return Device::best(options);
-    // Without a pool, buffers have their exact sizes, so that Oclgrind sees every overrun.
+    // Without a pool, buffers have their exact sizes, so that a checker sees every overrun.
+#ifdef PELWAVE_SANITIZED
+    options.pool_bytes = 0;
+#endif
+    const bool needs_opencl = options.teamwork != Teamwork::automatic && options.teamwork != Teamwork::solo;
+    if (!in_oclgrind()) return needs_opencl && wants_host() ? Device::select("auto", options) : Device::best(options);
     options.pool_bytes = 0;
     return Device::select(std::getenv("PELWAVE_TEST_PLATFORM"), options);
 }
@@ -52,6 +61,11 @@ std::vector<Device> every_teamwork() {
     if (wants_sub_groups()) return all;
     for (const Teamwork other : {Teamwork::solo, Teamwork::local_memory}) {
         if (other != device().teamwork()) all.push_back(device(other));
+    }
+    if (!in_oclgrind() && !wants_host() && Device::host_info().problem.empty()) {
+        static const auto& hosts =
+            *new std::array{Device::host(), Device::host({.limits = {.instruction_set = oldest_instruction_set}})};
+        all.insert(all.end(), hosts.begin(), hosts.end());
     }
     if (offers_sub_groups() && device().teamwork() != Teamwork::sub_groups) all.push_back(device(Teamwork::sub_groups));
     return all;

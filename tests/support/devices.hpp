@@ -9,6 +9,12 @@
 
 namespace pelwave::test {
 
+#ifdef __x86_64__
+constexpr const char* oldest_instruction_set = "SSE4";
+#else
+constexpr const char* oldest_instruction_set = "NEON";
+#endif
+
 /// With $PELWAVE_TEST_SUB_GROUPS set, devices work in sub-groups unless told otherwise, and fail to open if they
 /// cannot.
 bool wants_sub_groups();
@@ -21,7 +27,8 @@ const Device& device(Teamwork teamwork = Teamwork::automatic);
 
 bool offers_sub_groups();
 
-/// The best device with every kind of teamwork that it can do, or with sub-groups alone if they are wanted.
+/// The best device with every kind of teamwork that it can do, and the host device; or with sub-groups alone if they
+/// are wanted.
 std::vector<Device> every_teamwork();
 
 /// Oclgrind is a thousand times slower than a CPU, so sweeps are shorter there.

@@ -97,20 +97,15 @@ INLINE void store_row(__global INDEX* block, const struct HtDecodeJob* job, uint
     for (uint i = 0; i < job->width - x; ++i) row[i] = each[i];
 }
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void decode_solo(
-    __global const struct HtDecodeJob* restrict jobs, uint first_job,
-    __global const struct HtCleanup* restrict cleanups, __global const uchar* restrict bytes,
-    __global const ushort8* restrict records, __global INDEX* restrict indices, __global uint* restrict fault) {
-    const uint index = first_job + get_global_id(0);
-    const struct HtDecodeJob job = jobs[index];
-    const struct HtCleanup cleanup = cleanups[index];
+// Returns whether the block is valid.
+INLINE bool decode_magsgn(const struct HtDecodeJob job, struct HtCleanup cleanup, __global const uchar* restrict bytes,
+                          __global const ushort8* restrict records, __global INDEX* restrict indices) {
     const int magsgn_length = read_magsgn_length(bytes + cleanup.offset, cleanup);
     MagSgnReader reader = {bytes + cleanup.offset, 0, magsgn_length, 0, 0, 8};
     Borders above;
     clear_borders(&above, job.width);
     bool is_valid = magsgn_length >= 0;
 
-    records += job.records;
     for (uint y = 0; y < job.height; y += 2) {
         MAGNITUDE bottom_before = 0;
         uint x = 0;
@@ -132,5 +127,35 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void decode_solo(
         }
         above.exponents[x / 2] = exponent_of(bottom_before);
     }
-    if (cleanup.length != 0 && (!is_valid || reader.held < 0)) report_fault(fault, index);
+    return cleanup.length == 0 || (is_valid && reader.held >= 0);
 }
+
+#ifdef ON_HOST
+
+#include "codec/ht/quad_reader.cl"
+
+// Both halves at once, so that the records stay in the core's cache. A block of 4x1024 has the most.
+__kernel void decode_cleanups(__global const struct HtDecodeTables* restrict tables,
+                              __global const struct HtDecodeJob* restrict jobs,
+                              __global const struct HtCleanup* restrict cleanups, __global const uchar* restrict bytes,
+                              __global INDEX* restrict indices, __global uint* restrict fault) {
+    const uint index = get_global_id(0);
+    const struct HtDecodeJob job = jobs[index];
+    uint4 records[512];
+    const bool has_quads = read_quads(tables, &job, cleanups[index], bytes, AS_GLOBAL(uint4, records));
+    if (!decode_magsgn(job, cleanups[index], bytes, AS_GLOBAL(ushort8, records), indices) || !has_quads)
+        report_fault(fault, index);
+}
+
+#else
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void decode_solo(
+    __global const struct HtDecodeJob* restrict jobs, uint first_job,
+    __global const struct HtCleanup* restrict cleanups, __global const uchar* restrict bytes,
+    __global const ushort8* restrict records, __global INDEX* restrict indices, __global uint* restrict fault) {
+    const uint index = first_job + get_global_id(0);
+    const struct HtDecodeJob job = jobs[index];
+    if (!decode_magsgn(job, cleanups[index], bytes, records + job.records, indices)) report_fault(fault, index);
+}
+
+#endif

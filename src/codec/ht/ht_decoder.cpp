@@ -74,9 +74,13 @@ public:
             if (jobs.size() <= order_.team_jobs) spans = std::max(spans, divide_up<int>(block.width, span_width));
             groups += record_groups(block);
         }
-        record_bytes_ = groups * record_group_bytes;
         tables_ = device_.kept<KeptHtDecodeTables>().buffer;
         job_table_ = device_.upload_table(jobs);
+        if (device_.is_host()) {
+            solo_kernel_ = ht_kernel(device_, batch.index_type, "decode_solo.cl", "decode_cleanups");
+            return;
+        }
+        record_bytes_ = groups * record_group_bytes;
         quads_ = device_.sized_kernel("codec/ht/decode_quads.cl", "decode_quads", ht_defines(device_, batch.index_type),
                                       quads_group_size);
         if (order_.team_jobs > 0) {
@@ -110,13 +114,12 @@ public:
     }
 
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
-        const Launch quads(divide_up(order_.blocks.size(), quads_.group_size), quads_.group_size);
-        queue.launch("MEL and VLC", quads_.kernel, quads.costing(quads_.group_size * cycles::of_block),
-                     {tables_, job_table_, order_.size(), cleanups_.get(), bytes, records_.get(), fault_.buffer()});
-        queue.launch("MagSgn", team_kernel_, order_.team_launch(device_),
-                     {job_table_, 0U, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
-        queue.launch("MagSgn", solo_kernel_, order_.solo_launch(),
-                     {job_table_, order_.team_jobs, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
+        if (device_.is_host()) {
+            queue.launch("cleanup passes", solo_kernel_, order_.solo_launch(),
+                         {tables_, job_table_, cleanups_.get(), bytes, indices, fault_.buffer()});
+        } else {
+            enqueue_halves(queue, bytes, indices);
+        }
         if (host_refinements_.empty()) return;
         queue.launch("SigProp and MagRef", refine_kernel_,
                      Launch(host_refinements_.size(), 1).costing(cycles::of_solo_block),
@@ -130,6 +133,16 @@ public:
     }
 
 private:
+    void enqueue_halves(Queue& queue, const Buffer& bytes, const Buffer& indices) {
+        const Launch quads(divide_up(order_.blocks.size(), quads_.group_size), quads_.group_size);
+        queue.launch("MEL and VLC", quads_.kernel, quads.costing(quads_.group_size * cycles::of_block),
+                     {tables_, job_table_, order_.size(), cleanups_.get(), bytes, records_.get(), fault_.buffer()});
+        queue.launch("MagSgn", team_kernel_, order_.team_launch(device_),
+                     {job_table_, 0U, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
+        queue.launch("MagSgn", solo_kernel_, order_.solo_launch(),
+                     {job_table_, order_.team_jobs, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
+    }
+
     [[nodiscard]] std::size_t cleanup_bytes() const { return order_.size() * sizeof(HtCleanup); }
     [[nodiscard]] HtCleanup* host_cleanups() const { return reinterpret_cast<HtCleanup*>(host_cleanups_.get().data()); }
 

@@ -1,14 +1,6 @@
-// A work-item turns a block's bytes into bit-planes.
+// Decodes the coding passes, with a work-item for each block.
 
-#include "codec/mq/mq_reader.cl"
-// After the coder, which it calls.
-#include "codec/mq/passes.cl"
-
-// Whether a block's last codeword may lack its termination.
-INLINE bool is_cut(const struct MqDecodeJob* job) {
-    const uint last = job->passes - 1;
-    return !is_terminated_pass(job->block.style, last) && (job->lowest_plane > 0 || last % 3 != cleanup_pass);
-}
+#include "codec/mq/pass_decoder.cl"
 
 // Work-group n takes the jobs from `first_jobs[n]` up to the next group's. It is a team, but not declared as
 // one, since NVIDIA's compiler would then save registers for more teams than a frame has.
@@ -20,23 +12,5 @@ __kernel void decode_passes(__global const struct MqTables* restrict tables,
     const uint index = first_jobs[team_index()] + get_local_id(0);
     if (index >= first_jobs[team_index() + 1]) return;
     const struct MqDecodeJob job = jobs[index];
-    const Walk walk = walk_of(&job.block, scratch);
-    // The states, and the first plane.
-    for (__global ulong* word = (__global ulong*)walk.cells.bordered; (__global ushort*)word < plane_at(&walk.cells, 1);
-         ++word) {
-        *word = 0;
-    }
-
-    Coder coder = {.contexts = contexts, .bytes = bytes};
-    uint end_pass = 0;
-    for (uint pass = 0; pass < job.passes; ++pass) {
-        if (pass == end_pass) {
-            begin_codeword(&coder, pass == 0 ? runs + job.first_run : coder.run + coder.runs_after + 1);
-            end_pass = coder.run->end_pass;
-        }
-        if (code_pass(&coder, &walk, pass)) continue;
-        // OpenJPEG now and then cuts a codeword a byte too early, which spoils only the last few decisions.
-        const bool ran_out = coder.left == 0 && coder.runs_after == 0 && end_pass == job.passes;
-        if (!ran_out || !is_cut(&job)) atomic_max(fault, index + 1);
-    }
+    if (!decode_block(contexts, &job, runs, bytes, scratch)) atomic_max(fault, index + 1);
 }

@@ -18,12 +18,17 @@ public:
               blocks_,
               [](const QuantisedBlock& block) { return (block.style & block_style::segmentation_symbols) != 0; })),
           tables_(mq_tables(device_)),
-          passes_kernel_{device_.programs().get("codec/mq/decode_passes.cl"), "decode_passes"},
-          join_kernel_(plane_kernel(device_, batch.index_type, "codec/mq/join_planes.cl", "join_planes")),
           jobs_(workspace, "MQ decoding jobs"),
           runs_(workspace, "MQ runs"),
           first_jobs_(workspace, "MQ first jobs"),
-          scratch_(workspace.buffer("MQ decoding cells")) {}
+          scratch_(workspace.buffer("MQ decoding cells")) {
+        if (device_.is_host()) {
+            passes_kernel_ = plane_kernel(device_, batch.index_type, "codec/mq/decode_blocks.cl", "decode_blocks");
+            return;
+        }
+        passes_kernel_ = {device_.programs().get("codec/mq/decode_passes.cl"), "decode_passes"};
+        join_kernel_ = plane_kernel(device_, batch.index_type, "codec/mq/join_planes.cl", "join_planes");
+    }
 
     void prepare(const CodedBlocks& coded) override {
         order_blocks(coded);
@@ -35,7 +40,7 @@ public:
             MqDecodeJob& job = jobs_.rows.emplace_back(MqDecodeJob{mq_block(block, cells), 0, 0, 0});
             if (entry.passes == 0) continue;
             list_runs(coded, entry, job);
-            cells += scratch_cells(block, plane_of_pass(job.passes - 1) + 1);
+            if (!device_.is_host()) cells += scratch_cells(block, plane_of_pass(job.passes - 1) + 1);
         }
         jobs_.stage();
         runs_.stage();
@@ -50,6 +55,10 @@ public:
     }
 
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
+        if (device_.is_host()) {
+            return queue.launch("MQ passes", passes_kernel_, Launch(jobs_.rows.size(), 1).costing(cycles::of_mq_team),
+                                {tables_, jobs_.buffer(), runs_.buffer(), bytes, indices, fault_.buffer()});
+        }
         queue.launch(
             "MQ passes", passes_kernel_,
             Launch(first_jobs_.rows.size() - 1, device_.team_size()).costing(cycles::of_mq_team),

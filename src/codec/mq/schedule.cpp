@@ -45,9 +45,11 @@ std::vector<std::uint32_t> deal_to_lanes(const DeviceState& device, std::vector<
     // Lanes keep step best if their blocks have the same passes and size.
     const auto has_passes = [](const BlockWork& block) { return block.passes > 0; };
     const std::span jobs(work.begin(), std::partition(work.begin(), work.end(), has_passes));
-    std::ranges::sort(jobs, std::greater(), [](const BlockWork& block) {
-        return std::uint64_t{block.passes << 16 | block.samples} << 32 | block.bytes;
-    });
+    // The host's cores take stretches of blocks, which must be about equally long, and best lie side by side.
+    if (!device.is_host())
+        std::ranges::sort(jobs, std::greater(), [](const BlockWork& block) {
+            return std::uint64_t{block.passes << 16 | block.samples} << 32 | block.bytes;
+        });
     const std::size_t most_teams = std::max(teams_per_compute_unit * device.info().limits.compute_units,
                                             jobs.size() * 5 / 4 / device.team_size() + 1);
 

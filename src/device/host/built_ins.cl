@@ -20,6 +20,8 @@ struct WorkItem {
 #define reqd_work_group_size(x, y, z)
 #define barrier(fences)
 #define __local __private
+// All memory is the same here.
+#define AS_GLOBAL(type, address) ((__global type*)(size_t)(address))
 
 #define EACH_VECTOR_WIDTH(APPLY, ...) \
     APPLY(2, __VA_ARGS__) APPLY(3, __VA_ARGS__) APPLY(4, __VA_ARGS__) APPLY(8, __VA_ARGS__) APPLY(16, __VA_ARGS__)
@@ -39,10 +41,11 @@ struct WorkItem {
 
 // Conversions.
 
-#define FROM_EACH_TYPE(APPLY, n, to)                                                                  \
-    APPLY(n, to, char)                                                                                \
-    APPLY(n, to, uchar) APPLY(n, to, short) APPLY(n, to, ushort) APPLY(n, to, int) APPLY(n, to, uint) \
-        APPLY(n, to, long) APPLY(n, to, ulong) APPLY(n, to, float) APPLY(n, to, double)
+#define FROM_EACH_TYPE(APPLY, n, to)                                                                 \
+    APPLY(n, to, char)                                                                               \
+    APPLY(n, to, uchar)                                                                              \
+    APPLY(n, to, short) APPLY(n, to, ushort) APPLY(n, to, int) APPLY(n, to, uint) APPLY(n, to, long) \
+        APPLY(n, to, ulong) APPLY(n, to, float) APPLY(n, to, double)
 #define SCALAR_CONVERSION(n, to, from) \
     BUILT_IN to convert_##to(from x) { \
         return (to)x;                  \

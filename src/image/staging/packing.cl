@@ -2,6 +2,12 @@
 
 #include "image/staging/packing.h"
 
+// Between big-endian and little-endian samples of 16 bits, in place. A work-item for each 32 bytes.
+__kernel void swap_bytes(__global uchar* frames, ulong offset) {
+    __global ushort16* samples = (__global ushort16*)(frames + offset) + get_global_id(0);
+    *samples = *samples << (ushort16)8 | *samples >> (ushort16)8;
+}
+
 // A work-item for each sample.
 __kernel void unpack(struct PackingJob job, __global uchar* frames, ulong stored_offset, ulong plain_offset) {
     __global const uchar* restrict stored = frames + stored_offset;

@@ -10,7 +10,8 @@ namespace pelwave::detail {
 /// of one layout that follow each other share a launch.
 class StoredFrames {
 public:
-    /// Byte offsets of a frame's plain samples and of its stored form, in one buffer. They are equal if it is plain.
+    /// Byte offsets of a frame's plain samples and of its stored form, in one buffer. They are equal if it is plain,
+    /// or only has its bytes swapped.
     struct Offsets {
         std::size_t plain = 0;
         std::size_t stored = 0;
@@ -33,7 +34,11 @@ private:
         Offsets first;
     };
 
+    void enqueue_swaps(Queue& queue, std::string_view stage, const Buffer& buffer) const;
+
     std::vector<Offsets> offsets_;
+    /// Offsets and lengths in bytes.
+    std::vector<std::pair<std::uint64_t, std::size_t>> swapped_;
     std::vector<Series> packed_;
     std::size_t end_;
     const Program* program_ = nullptr;

@@ -166,6 +166,19 @@ void move_chunks(DeviceState& device, const std::vector<Strand>& strands, std::s
     });
 }
 
+/// Whether sources and sinks can reach the device's memory where it lies.
+bool is_mapped(const DeviceState& device) {
+    return device.is_host() && !needs_staging(device);
+}
+
+/// Calls `move(chunk, bytes)` for each chunk of the host device's buffer. A strand's chunks go in order.
+template <typename Move>
+void in_place(const Buffer& buffer, const std::vector<Strand>& strands, Move move) {
+    parallel_for(strands.size(), [&](std::size_t index) {
+        for (const Chunk& chunk : strands[index]) move(chunk, buffer->mapped + chunk.range().device_offset);
+    });
+}
+
 /// So many fill PCIe or the memory's bandwidth.
 constexpr std::size_t most_copying_threads = 8;
 
@@ -208,6 +221,14 @@ void Transfer::upload(Queue& queue, std::vector<UploadRun> runs, ScratchPinned* 
     // The driver's staging blocks, so it must not hold the turn.
     if (goes_directly(*this, runs)) return runs.size() == 1 ? write() : device.in_turn(write);
 
+    if (is_mapped(device)) {
+        return queue.on_host(stage, [&] {
+            ChunkCutter cutter(chunk_bytes(device), spans_gaps);
+            for (const UploadRun& run : runs) cutter.add(run.rows, false);
+            in_place(buffer, cutter.strands(),
+                     [&](const Chunk& chunk, std::uint8_t* bytes) { fill_chunk(chunk, runs, bytes); });
+        });
+    }
     const std::size_t span = runs.back().rows.device_end() - runs.front().rows.device_offset;
     const bool fits_mirror = mirror != nullptr && span <= 2 * chunk_bytes(device);
     ChunkCutter cutter((fits_mirror ? 2 : 1) * chunk_bytes(device), spans_gaps);
@@ -244,6 +265,9 @@ void Transfer::download_staged(const std::vector<DownloadRun>& runs) const {
         cutter.add(run.rows, run.sink != nullptr);
         has_sinks |= run.sink != nullptr;
     }
+    if (is_mapped(device))
+        return in_place(buffer, cutter.strands(),
+                        [&](const Chunk& chunk, std::uint8_t* bytes) { empty_chunk(chunk, runs, bytes); });
     // Sinks are slow, and so are worth every core that no other transfer has.
     const std::size_t for_sinks = device.kept<StagingQueues>().is_idle() ? host_threads() : 1;
     move_chunks(device, cutter.strands(), has_sinks ? for_sinks : most_copying_threads,
