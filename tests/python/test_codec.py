@@ -132,12 +132,13 @@ def test_plain_calls_keep_their_coders(rgb, monkeypatch):
     made = []
     monkeypatch.setattr(pelwave.codec, "Encoder", lambda **given: made.append(given) or pelwave.Encoder(**given))
     pelwave.release_coders()
+    host = pelwave.Device("host")
     for levels in (1, 2, 1, 2):
-        assert pelwave.info(pelwave.encode(rgb, levels=levels, precincts=[[64, 64]])).levels == levels
+        assert pelwave.info(pelwave.encode(rgb, levels=levels, precincts=[[64, 64]], device=host)).levels == levels
     assert len(made) == 2
-    held = pelwave.default_device().memory_use().in_use
+    held = host.memory_use().in_use
     pelwave.release_coders()
-    assert pelwave.default_device().memory_use().in_use < held
+    assert host.memory_use().in_use < held
 
 
 def test_threads_share_the_coders():

@@ -41,7 +41,7 @@ def test_a_folder_goes_there_and_back(pictures, tmp_path):
     assert report.outputs == [f"part1/{name}.jp2" for name in pictures]
     assert (report.frames, report.failures, report.least_psnr) == (4, [], np.inf)
     assert report.coded_bytes == sum(map(os.path.getsize, report.outputs))
-    assert report.frames_by_device == {pelwave.default_device().info.name: 4}
+    assert report.frames_by_device == {"host": 4}
     assert pelwave.info("part1/a.jp2").levels == 2
     assert_same(openjpeg_decode((tmp_path / "part1/b.jp2").read_bytes()), pictures["b"])
 
@@ -168,13 +168,13 @@ except KeyboardInterrupt:
     assert os.listdir(tmp_path) == ["big.jph"]
 
 
-def test_a_forked_child_is_refused(run_python):
+def test_a_forked_child_is_refused_the_drivers(run_python):
     script = """
 import os, warnings, pelwave
 warnings.simplefilter("ignore", DeprecationWarning)
 pelwave.default_device()
 if os.fork() == 0:
-    for device in [None, "all"]:
+    for device in ["0", "all"]:
         try:
             pelwave.decode_files("in", "out", device=device)
         except pelwave.ForkError:
