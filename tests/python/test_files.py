@@ -172,9 +172,9 @@ def test_a_forked_child_is_refused_the_drivers(run_python):
     script = """
 import os, warnings, pelwave
 warnings.simplefilter("ignore", DeprecationWarning)
-pelwave.default_device()
+opencl = pelwave.default_device()
 if os.fork() == 0:
-    for device in ["0", "all"]:
+    for device in [opencl, "all"]:
         try:
             pelwave.decode_files("in", "out", device=device)
         except pelwave.ForkError:
