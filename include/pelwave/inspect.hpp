@@ -115,7 +115,7 @@ struct FileInfo {
     /// Whether the codestream breaks off before its packets end. Only `partial` accepts that; a warning says where.
     bool is_truncated = false;
     /// For each of `channels`. Empty in the description of a selection.
-    std::vector<ChannelMapping> mapping;
+    std::vector<ChannelMapping> mapping{};
 };
 
 /// Whether the content starts as a JPEG 2000 codestream or file does.
