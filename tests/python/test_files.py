@@ -168,7 +168,7 @@ except KeyboardInterrupt:
     assert os.listdir(tmp_path) == ["big.jph"]
 
 
-def test_a_forked_child_is_refused_the_drivers(run_python):
+def test_a_forked_child_is_refused_the_drivers(run_python, pictures):
     script = """
 import os, warnings, pelwave
 warnings.simplefilter("ignore", DeprecationWarning)
@@ -176,13 +176,14 @@ opencl = pelwave.default_device()
 if os.fork() == 0:
     for device in [opencl, "all"]:
         try:
-            pelwave.decode_files("in", "out", device=device)
+            pelwave.encode_files("in", "out", device=device)
         except pelwave.ForkError:
             print("refused", flush=True)
+    print(*pelwave.encode_files("in", "out").frames_by_device, flush=True)
     os._exit(0)
 os.wait()
 """
-    assert run_python(script).split() == 2 * ["refused"]
+    assert run_python(script).split() == ["refused", "refused", "host"]
 
 
 def test_no_message_names_a_flag_of_the_command(root):
