@@ -9,6 +9,7 @@ The peers' commands must be on PATH; OpenHTJ2K's may be missing. All get the cor
 import argparse
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -48,6 +49,9 @@ def encoders(picture: Path, info: dict[str, Any], output: Path) -> tuple[list[st
 
 
 def race(name: str, ours: Command, peers: dict[str, Command], repeats: int) -> None:
+    # OpenHTJ2K crashes on some files.
+    if "OpenHTJ2K" in peers and subprocess.run(peers["OpenHTJ2K"], capture_output=True, check=False).returncode != 0:
+        del peers["OpenHTJ2K"]
     own, *others = median_times([ours, *peers.values()], repeats)
     times = dict(zip(peers, others, strict=True))
     walls = (f"{times[peer].wall:.0f}" if peer in times else "" for peer in ("OpenJPEG", "OpenJPH", "OpenHTJ2K"))

@@ -27,7 +27,7 @@ public:
     ~AutoDevice();
 
     /// For work of that cost, after which the caller expects `cost_to_follow`. It waits for the driver only if the host
-    /// would take longer over this work alone.
+    /// would take longer over this work and what it was given before.
     Device choose(double cost, double cost_to_follow = 0);
 
     /// `Device::best()`, opened once. If that is a GPU, it is the one that `choose` gives.

@@ -1,6 +1,7 @@
 #include <mutex>
 
 #include <pelwave/files.hpp>
+#include <pelwave/opencl_loader.hpp>
 
 #include "bindings.hpp"
 #include "listening.hpp"
@@ -82,6 +83,7 @@ FileOptions file_options(const nb::dict& given) {
         options.rate = parse_frame_rate(*rate).value_or(Ratio());
         if (!options.rate.is_known()) Given{"rate", given["rate"]}.refuse("above 0, such as 25, 29.97 or '30000/1001'");
     }
+    if (opencl::is_inherited() && names_all_devices(options.device)) refuse_inherited_driver();
     options.device_options.on_warning = keep_device_warning;
     if (given.contains("raw")) options.raw = raw_layout(nb::cast<nb::dict>(given["raw"]));
     for (const nb::handle device : given["devices"]) options.devices.push_back(*nb::cast<Held<Device>&>(device));

@@ -1,6 +1,7 @@
 #include <pelwave/auto_device.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstdlib>
 #include <future>
@@ -21,8 +22,12 @@ using namespace detail;
 
 namespace {
 
+using Seconds = std::chrono::duration<double>;
+
 /// NVIDIA's driver takes 0.3 to 0.6 s to start, and then has its first allocations to make.
 constexpr double seconds_worth_a_driver = 0.7;
+/// While it starts, the host takes no more than it can finish in this time.
+constexpr double most_host_backlog = 0.35;
 /// A GPU's commands alone take longer than one core does over less.
 constexpr double least_cost_for_gpu = 1e-3;
 
@@ -84,6 +89,8 @@ struct AutoDevice::State {
     std::optional<Device> first = std::nullopt;
     double cost_so_far = 0;
     std::shared_future<std::optional<Device>> gpu{};
+    /// When the host should be done with what it was given while the driver starts.
+    std::chrono::time_point<std::chrono::steady_clock, Seconds> host_is_free{};
     /// It has a mutex of its own, since opening it takes long.
     std::optional<Device> best = std::nullopt;
     std::mutex best_mutex{};
@@ -137,16 +144,23 @@ Device AutoDevice::choose(double cost, double cost_to_follow) {
     if (!state.first) state.first = state.is_overruled ? state.open_best() : Device::host(state.options);
     if (state.is_overruled || cost + cost_to_follow < least_cost_for_gpu || opencl::is_inherited()) return *state.first;
 
-    const double cost_worth_a_driver = seconds_worth_a_driver * static_cast<double>(host_threads());
+    const auto cores = static_cast<double>(host_threads());
     state.cost_so_far += cost;
     if (!state.gpu.valid()) {
-        if (state.cost_so_far + cost_to_follow < cost_worth_a_driver) return *state.first;
+        if (state.cost_so_far + cost_to_follow < seconds_worth_a_driver * cores) return *state.first;
         state.gpu = std::async(std::launch::async, [&state] { return state.open_or_warn(); });
     }
     const std::shared_future gpu = state.gpu;
+    if (gpu.wait_for(Seconds(0)) != std::future_status::ready) {
+        const decltype(state.host_is_free) now = std::chrono::steady_clock::now();
+        const auto done = std::max(state.host_is_free, now) + Seconds(cost / cores);
+        if (done - now < Seconds(most_host_backlog)) {
+            state.host_is_free = done;
+            return *state.first;
+        }
+    }
     lock.unlock();
-    const bool is_ready = gpu.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-    return is_ready || cost >= cost_worth_a_driver ? gpu.get().value_or(*state.first) : *state.first;
+    return gpu.get().value_or(*state.first);
 }
 
 }  // namespace pelwave

@@ -66,7 +66,12 @@ Device Device::select(std::string_view index_or_name, const DeviceOptions& optio
         const bool has_usable_opencl =
             !opencl::is_inherited() &&
             std::ranges::any_of(offered_devices(), [](const DeviceInfo& info) { return info.problem.empty(); });
-        return has_usable_opencl || !host_info().problem.empty() ? best_of_opencl(options) : host(options);
+        if (has_usable_opencl || !host_info().problem.empty()) return best_of_opencl(options);
+        if (options.on_warning && !opencl::is_inherited()) {
+            for (const DeviceInfo& info : offered_devices())
+                options.on_warning(fmt::format("working on the host in place of {}: {}", info.name, info.problem));
+        }
+        return host(options);
     }
     const std::vector<DeviceInfo> all = list();
     return Device(open_device(all[find_device(all, index_or_name)], options));

@@ -78,6 +78,8 @@ struct Compiler {
                           words_of("-x cl -cl-std=CL1.2 -cl-no-stdinc -O3 -fPIC -fno-strict-aliasing -w") +
                           Command(clang.begin() + 1, clang.end());
         if (is_x86) command.emplace_back(levels.at(static_cast<std::size_t>(build.instruction_set)));
+        // Only for x86 does clang assume doubles and the other extensions.
+        if (!is_x86) command = command + words_of("-Xclang -cl-ext=+all");
         const std::string own = folder / fmt::format("{}", index);
         write_text(own + ".cl", SourceBuilder().include("device/host/built_ins.cl").text() + build.program->source +
                                     SourceBuilder().include("device/host/work_range.h").text());

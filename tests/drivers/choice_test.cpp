@@ -37,10 +37,15 @@ TEST_F(DeviceChoice, CloverKeepsItsIndexAndIsPassedOver) {
             fails(ErrorKind::device, "OpenCL 1.1 Mesa 22.3.6, and pelwave needs 1.2", [&] { Device::select(name); }));
 }
 
-TEST_F(DeviceChoice, WithNoUsableDeviceTheErrorSaysWhyNot) {
+TEST_F(DeviceChoice, WithNoUsableDeviceTheHostOrTheErrorSaysWhyNot) {
     const PosingDriver driver({radeon_on_clover(), iris_xe().with(CL_DEVICE_COMPILER_AVAILABLE, cl_bool{CL_FALSE})});
-    for (const char* words : {"OpenCL 1.1", "no kernel compiler"})
-        EXPECT_TRUE(fails(ErrorKind::device, words, [] { Device::best(); }));
+    for (const char* words : {"OpenCL 1.1", "no kernel compiler"}) {
+        EXPECT_TRUE(fails(ErrorKind::device, words, [] { Device::best_indices(); }));
+        if (!Device::host_info().problem.empty()) continue;
+        std::string warnings;
+        EXPECT_TRUE(Device::best({.on_warning = [&](const std::string& line) { warnings += line; }}).is_host());
+        EXPECT_NE(warnings.find(words), std::string::npos) << warnings;
+    }
 }
 
 TEST_F(DeviceChoice, AllTakesEachCardOnceThroughItsMakersDriver) {

@@ -57,6 +57,15 @@ TEST_F(AutoDevices, ALongRunBeginsOnTheHostAndMovesOver) {
     EXPECT_EQ(openings_, 1);
 }
 
+TEST_F(AutoDevices, WorkThatTheHostHasNoTimeForWaits) {
+    AutoDevice automatic({}, opener());
+    EXPECT_NE(automatic.choose(seconds_of_all_cores(0.1), seconds_of_all_cores(10)), gpu_);
+    std::future<Device> late = std::async([&] { return automatic.choose(seconds_of_all_cores(0.5)); });
+    EXPECT_EQ(late.wait_for(std::chrono::milliseconds(50)), std::future_status::timeout);
+    start_.set_value();
+    EXPECT_EQ(late.get(), gpu_);
+}
+
 TEST_F(AutoDevices, ManyCallsAddUpAndOneLongCallWaits) {
     start_.set_value();
     AutoDevice many({}, opener());
@@ -85,7 +94,7 @@ TEST_F(AutoDevices, TheCommandLoadsNoOpenClForSmallWork) {
     save(drawn({64, 48}).view(), folder_ / "a.ppm");
     for (const std::string line : {"encode a.ppm a.jp2", "transcode a.jp2 a.jph", "decode a.jph b.png --srgb",
                                    "convert a.jph c.png --resize 9x9 --format r8"}) {
-        const Outcome outcome = type("LD_DEBUG=files pelwave --json " + line);
+        const Outcome outcome = type("PELWAVE_DEVICE= LD_DEBUG=files pelwave --json " + line);
         EXPECT_EQ(nlohmann::json::parse(outcome.out)["device"], "host") << line;
         EXPECT_NE(outcome.err.find("libc.so"), std::string::npos);
         EXPECT_EQ(outcome.err.find("libOpenCL"), std::string::npos) << line;

@@ -75,7 +75,8 @@ DeviceInfo describe_host(const LoweredLimits& lowered) {
 }
 
 std::span<const HostKernel> find_host_program(std::string_view key, InstructionSet most) {
-    const auto program = std::ranges::equal_range(host_kernels(), key, {}, &HostKernel::program);
+    const std::span program(std::ranges::lower_bound(host_kernels(), key, {}, &HostKernel::program),
+                            std::ranges::upper_bound(host_kernels(), key, {}, &HostKernel::program));
     const auto end = std::ranges::upper_bound(program, most, {}, &HostKernel::instruction_set);
     if (end == program.begin()) return {};
     return {std::ranges::lower_bound(program, std::prev(end)->instruction_set, {}, &HostKernel::instruction_set), end};
