@@ -39,7 +39,6 @@ FileReport decode_all(const RunNames& names, const DecodeOptions& decoding, cons
     DecodeSettings settings{destination.extension(), options.interleaved, options.byte_order, options.rate, decoding,
                             options.writing};
     settings.options.on_warning = nullptr;
-    settings.is_one_frame = destination.kind() == Destination::Kind::file;
     settings.options.partial |= options.partial;
     if (decoding.colours == Colours::srgb && decoding.components.empty()) {
         settings.options.components = finished_channels(destination.extension());

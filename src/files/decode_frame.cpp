@@ -18,8 +18,6 @@ namespace {
 
 /// A frame of more is not held whole.
 constexpr std::uint64_t largest_held_frame = std::uint64_t{1} << 28;
-/// On the host device a whole frame takes five times its bytes.
-constexpr std::uint64_t largest_frame_held_on_host = 16 << 20;
 /// Of files that are open at once.
 constexpr std::size_t most_streamed_files = 256;
 
@@ -83,10 +81,8 @@ public:
         std::uint64_t bytes = 0;
         for (std::size_t channel = 0; channel < file_.channels.size(); ++channel)
             bytes += shape_of_channel(file_, channel).packed_bytes();
-        const std::uint64_t most_held =
-            device.is_host() && settings_.is_one_frame ? largest_frame_held_on_host : largest_held_frame;
-        const bool is_large =
-            bytes > std::min({most_held, device.memory_use().budget / 4, device.info().limits.allocation_bytes / 2});
+        const bool is_large = bytes > std::min({largest_held_frame, device.memory_use().budget / 4,
+                                                device.info().limits.allocation_bytes / 2});
         result_.work_bytes = std::max(bytes, file_.bytes);
         if (layout_ && (!is_large || settings_.extension == ".dpx")) return request_frame(*layout_);
 

@@ -15,8 +15,6 @@ struct DecodeSettings {
     PictureWriteOptions writing;
     /// Whether `options.components` only say what the format can hold.
     bool drops_channels = false;
-    /// Later frames would use the first one's memory again, which makes whole frames faster than strips.
-    bool is_one_frame = false;
 };
 
 /// A frame that the format cannot hold is refused before any work. A large one is decoded only as it is written.

@@ -32,7 +32,10 @@ void DecodeTask::open() {
     // HT decodes about four times as fast as Part 1.
     constexpr double part1_samples_per_core = 12.5e6;
     const bool is_ht = (request_->headers.parameters.defaults.components[0].coding.style & block_style::ht) != 0;
-    const double most_samples = samples_between_stops(*this, device, (is_ht ? 4 : 1) * part1_samples_per_core);
+    double most_samples = samples_between_stops(*this, device, (is_ht ? 4 : 1) * part1_samples_per_core);
+    // Pieces use the same memory in turn. The pages that this spares a command cost as much as the blocks done twice.
+    constexpr double samples_of_host_piece = 12.5e6;
+    if (device.is_host() && stored() != nullptr) most_samples = std::min(most_samples, samples_of_host_piece);
     sizes_.emplace(device, *request_, most_samples);
     demand = Demand::of(sizes_->samples(), sizes_->device_bytes(), device);
     demand.weight = std::max(demand.weight, sizes_->samples() / most_samples);

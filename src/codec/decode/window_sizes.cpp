@@ -12,8 +12,6 @@ namespace {
 constexpr double most_part_samples = 1 << 28;
 /// The host holds two strips. In lower ones most blocks would be decoded twice.
 constexpr double most_strip_samples = 1 << 26;
-/// The host device's work on a strip is in the host's memory too, and fresh pages cost it as much as those blocks.
-constexpr double most_host_strip_samples = 1 << 23;
 constexpr double least_strip_rows = 256;
 /// However small a part is, it needs whole blocks.
 constexpr std::int64_t least_side = 32;
@@ -21,9 +19,7 @@ constexpr std::int64_t least_side = 32;
 }  // namespace
 
 WindowSizes::WindowSizes(const DeviceState& device, const OpenRequest& request, double most_samples)
-    : request_(request),
-      budget_(static_cast<double>(device.budget())),
-      strip_samples_(device.is_host() ? most_host_strip_samples : most_strip_samples) {
+    : request_(request), budget_(static_cast<double>(device.budget())) {
     const Parameters& parameters = request.headers.parameters;
     const SampleType index_type = index_type_for(parameters, Direction::synthesis);
     const auto index_bytes = static_cast<double>(size_of(index_type));
@@ -88,7 +84,7 @@ Rect WindowSizes::strip_from(std::int64_t top, double most_pixels) const {
     const double row_samples = samples_per_pixel_ * width;
     // Two strips of 32-bit samples take half the budget at most, however wide the picture is.
     const double least_rows = std::clamp(budget_ / 16 / row_samples, 1.0, least_strip_rows);
-    const double on_host = std::max(strip_samples_ / row_samples, least_rows);
+    const double on_host = std::max(most_strip_samples / row_samples, least_rows);
     const auto rows = static_cast<std::int64_t>(std::min(on_device, on_host));
     strip.y0 = top;
     if (top + rows < strip.y1) strip.y1 = cut_near(top + rows, top + rows / 2, false);

@@ -40,7 +40,6 @@ private:
     double device_bytes_ = 0;
     double most_pixels_;
     double budget_;
-    double strip_samples_;
 };
 
 }  // namespace pelwave::detail
