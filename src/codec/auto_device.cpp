@@ -27,7 +27,7 @@ using Seconds = std::chrono::duration<double>;
 /// NVIDIA's driver takes 0.3 to 0.6 s to start, and then has its first allocations to make.
 constexpr double seconds_worth_a_driver = 0.7;
 /// While it starts, the host takes no more than it can finish in this time.
-constexpr double most_host_backlog = 0.35;
+constexpr double most_host_backlog = 0.15;
 /// A GPU's commands alone take longer than one core does over less.
 constexpr double least_cost_for_gpu = 1e-3;
 
