@@ -144,6 +144,8 @@ private:
                 if (read) frame.result = conversion_.convert({std::move(*read), sidecars_of(frame.item)}, worker);
             });
             if (frame.result) bytes += frame.result->stream ? most_bytes : frame.result->work_bytes;
+            // The host gains nothing by a batch, and would hold on to it once a GPU is ready.
+            if (worker.is_on_host()) return;
         }
     }
 

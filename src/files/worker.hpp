@@ -69,6 +69,7 @@ public:
         if (context_ == nullptr) context_ = &contexts_.for_work(thread_, 0, 0);
         return *context_;
     }
+    [[nodiscard]] bool is_on_host() const { return has_batch_device_ && context_->device.is_host(); }
     [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 
     /// For one frame of a pipe at a time.
