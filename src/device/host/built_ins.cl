@@ -41,11 +41,12 @@ struct WorkItem {
 
 // Conversions.
 
-#define FROM_EACH_TYPE(APPLY, n, to)                                                                 \
-    APPLY(n, to, char)                                                                               \
-    APPLY(n, to, uchar)                                                                              \
-    APPLY(n, to, short) APPLY(n, to, ushort) APPLY(n, to, int) APPLY(n, to, uint) APPLY(n, to, long) \
-        APPLY(n, to, ulong) APPLY(n, to, float) APPLY(n, to, double)
+#define FROM_EACH_TYPE(APPLY, n, to) \
+    APPLY(n, to, char)               \
+    APPLY(n, to, uchar)              \
+    APPLY(n, to, short)              \
+    APPLY(n, to, ushort)             \
+    APPLY(n, to, int) APPLY(n, to, uint) APPLY(n, to, long) APPLY(n, to, ulong) APPLY(n, to, float) APPLY(n, to, double)
 #define SCALAR_CONVERSION(n, to, from) \
     BUILT_IN to convert_##to(from x) { \
         return (to)x;                  \
