@@ -18,7 +18,7 @@ std::vector<int> stored_widths(const std::vector<PaletteColumn>& columns, std::u
     std::vector<int> widths;
     widths.reserve(columns.size());
     for (const PaletteColumn& column : columns) widths.push_back(divide_up(column.bits, 8));
-    if (entries * std::accumulate(widths.begin(), widths.end(), 0U) == bytes) return widths;
+    if (entries * std::accumulate(widths.begin(), widths.end(), 0) == bytes) return widths;
     for (const int width : {1, 2, 4}) {
         if (entries * columns.size() * width == bytes) widths.assign(columns.size(), width);
     }
@@ -41,7 +41,7 @@ std::vector<PaletteColumn> read_palette(ByteReader& in, std::vector<std::string>
     }
     if (declared == 0 || columns.empty()) fail(ErrorKind::corrupt, "corrupt: the palette is empty");
     const std::vector<int> widths = stored_widths(columns, declared, in.left());
-    const std::uint64_t entries = std::min(declared, in.left() / std::accumulate(widths.begin(), widths.end(), 0U));
+    const std::uint64_t entries = std::min(declared, in.left() / std::accumulate(widths.begin(), widths.end(), 0));
     if (entries == 0) fail(ErrorKind::corrupt, "corrupt: the palette has no entries");
     if (std::ranges::max(widths) > 4) {
         const int bits = std::ranges::max(columns, {}, &PaletteColumn::bits).bits;

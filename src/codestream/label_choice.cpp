@@ -34,6 +34,7 @@ public:
 
     void choose(const std::vector<ColourLabel>& labels) {
         std::vector<const ColourLabel*> ranked;
+        ranked.reserve(labels.size());
         for (const ColourLabel& label : labels) ranked.push_back(&label);
         // A space that nothing here can apply comes last.
         std::ranges::stable_sort(ranked, {}, [](const ColourLabel* label) {

@@ -19,7 +19,7 @@ struct ProfileFacts {
     bool is_restricted = false;
 };
 
-ProfileFacts profile_facts(std::span<const std::uint8_t> profile);
+ProfileFacts profile_facts(std::span<const std::uint8_t> bytes);
 
 /// A display profile with one curve for all colours. Without a gamut it is for grey.
 std::vector<std::uint8_t> make_profile(const std::string& name, const std::optional<Gamut>& gamut, const Curve& curve,

@@ -28,6 +28,7 @@ MemoryPool::MemoryPool(cl_command_queue users, Place place, const Limits& limits
     own_queue_.reset(create("make a queue", clCreateCommandQueue, context, device, 0));
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the loader that gave the memory has the functions that free it.
 MemoryPool::~MemoryPool() {
     while (!idle_.empty()) free_oldest();
 }

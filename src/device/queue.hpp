@@ -131,6 +131,7 @@ public:
     void finish();
 
     /// For error paths: waits until no command can touch host memory any more.
+    // NOLINTNEXTLINE(bugprone-exception-escape): the loader that gave the queue has clFinish.
     void drain() noexcept {
         if (queue_) clFinish(get());
     }

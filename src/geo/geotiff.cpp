@@ -90,6 +90,7 @@ public:
     static constexpr std::uint16_t pixel_offset = 8;
 
     template <typename Values>
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): a text gets its closing zero.
     void add(std::uint64_t tag, Values values) {
         using Value = typename Values::value_type;
         if (values.empty()) return;
