@@ -107,7 +107,9 @@ std::string table_of(const std::vector<Build>& builds) {
     std::string rows;
     for (const Build& build : builds) {
         for (const std::string& kernel : build.kernels) {
-            declarations += fmt::format("void {}{}(const void* const*, const WorkRange*);\n", build.prefix, kernel);
+            declarations +=
+                fmt::format("[[gnu::visibility(\"hidden\")]] void {}{}(const void* const*, const WorkRange*);\n",
+                            build.prefix, kernel);
             rows += fmt::format("{{\"{0}\", InstructionSet{{{1}}}, \"{2}\", {3}{2}}},\n", build.program->key,
                                 static_cast<int>(build.instruction_set), kernel, build.prefix);
         }

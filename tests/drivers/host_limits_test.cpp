@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "device/host_memory.hpp"
 #include "support/command.hpp"
 #include "support/devices.hpp"
@@ -60,9 +62,10 @@ TEST_F(LargeHostLimits, APictureOf184MegabytesGoesBothWaysIn1500OfAddressSpace) 
     ASSERT_TRUE(works(R"({ printf 'P6\n9600 6400\n255\n'; head -c 184320000 <(seq 30000000); } >in.ppm)"));
     for (const auto& [device, coded] : std::vector<std::pair<std::string, std::string>>{
              {"0", "out.jph"}, {"0", "out.jp2"}, {"host", "out.jph"}, {"host", "out.jp2"}}) {
-        EXPECT_TRUE(works(with_pocl_ + "export POCL_MAX_PTHREAD_COUNT=2; export PELWAVE_DEVICE=" + device +
-                          "; ulimit -v 1500000; pelwave encode in.ppm " + coded + " && pelwave decode " + coded +
-                          " back.ppm && cmp in.ppm back.ppm"));
+        EXPECT_TRUE(
+            works(fmt::format("{0}export POCL_MAX_PTHREAD_COUNT=2 PELWAVE_DEVICE={1}; ulimit -v 1500000; "
+                              "pelwave encode in.ppm {2} && pelwave decode {2} back.ppm && cmp in.ppm back.ppm",
+                              with_pocl_, device, coded)));
     }
 }
 
