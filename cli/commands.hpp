@@ -51,6 +51,8 @@ struct SequenceOptions {
     std::string fps;
     RawOptions raw;
     bool recursive = false;
+    bool cloud_optimised = false;
+    bool verify = false;
 };
 
 /// `coder` is that of --coder, if any.

@@ -103,22 +103,26 @@ HostImage load_picture(const Settings& settings, const std::string& file) {
 
 DecodedFile decode_whole(const Settings& settings, std::optional<Device>& device, const Source& source,
                          const std::string& file) {
-    const DecodeOptions options{.partial = settings.partial,
-                                .limits = settings.limits,
-                                .on_warning = [&](const std::string& warning) { warn(file, warning); }};
-    // A bad file is refused before the driver starts.
-    Metadata metadata = about(file, [&] { return decoded_info(source, options).metadata; });
-    if (!device) {
-        const Reader reader(std::shared_ptr<const Source>(std::shared_ptr<void>(), &source),
-                            {options.partial, options.limits});
-        device = open_device_for(settings, decoding_cost(reader));
-    }
-    return {about(file, [&] { return Decoder(*device, options).decode(source); }), std::move(metadata)};
+    return about(file, [&]() -> DecodedFile {
+        // A bad file is refused before the driver starts.
+        const Reader reader(borrowed(source), {settings.partial, settings.limits});
+        if (reader.page_count() > 1) {
+            throw Error(ErrorKind::unsupported,
+                        fmt::format("the file has {} pages, and only decode takes more than one", reader.page_count()));
+        }
+        Metadata metadata = reader.info().metadata;
+        if (!device) device = open_device_for(settings, decoding_cost(reader));
+        const DecodeResult result = Decoder(*device).run({reader});
+        result.throw_if_failed();
+        for (const std::string& warning : result.warnings) warn(file, warning);
+        return {result.image.value(), std::move(metadata)};
+    });
 }
 
 LoadedPicture load_or_decode(const Settings& settings, std::optional<Device>& device, const std::string& file) {
     const auto source = about(file, [&] { return std::make_unique<FileSource>(file); });
-    if (!is_jpeg2000(*source)) return about(file, [&] { return read_only_page(settings, *source, file); });
+    if (!is_jpeg2000(*source) && !is_jpeg2000_tiff(*source))
+        return about(file, [&] { return read_only_page(settings, *source, file); });
     const DecodedFile decoded = decode_whole(settings, device, *source, file);
     return {about(file, [&] { return download(decoded.image); }), {}, decoded.metadata};
 }

@@ -37,12 +37,15 @@ inline void add_decode_command(CLI::App& app, Settings& settings) {
     };
     const auto arguments = std::make_shared<Arguments>();
     CLI::App* command = app.add_subcommand("decode", "Decode JPEG 2000 or HTJ2K");
-    add_files(*command, arguments->files, "IN", "A codestream or a JP2, JPX or JPH file, a folder, f%05d.jp2, or -",
-              "OUT",
-              ".png, .jpg, .tif, .exr, .pgm, .ppm, .pam, .pfm, .pgx, .dpx, .y4m or .raw, a folder, f%05d.dpx, or -");
+    add_files(
+        *command, arguments->files, "IN",
+        "A codestream, a JP2, JPX, JPH, SVS, TIFF or DICOM file, a folder, f%05d.jp2, or -", "OUT",
+        ".png, .jpg, .tif, .exr, .pgm, .ppm, .pam, .pfm, .pgx, .dpx, .dcm, .y4m or .raw, a folder, f%05d.dpx, or -");
     add_selection_flags(*command, arguments->decoding);
     add_partial_flag(*command, settings);
     add_writing_flags(*command, settings.writing);
+    command->add_flag("--cog", arguments->sequence.cloud_optimised,
+                      "TIFF: tiled and compressed, with overviews (a cloud-optimised GeoTIFF)");
     add_sequence_flags(*command, arguments->sequence);
     command->callback(
         [&settings, arguments] { decode(settings, arguments->files, arguments->sequence, arguments->decoding); });

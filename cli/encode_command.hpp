@@ -30,7 +30,7 @@ inline void add_layout_flags(CLI::App& command, EncodeOptions& options) {
     command.add_option("--levels", options.levels, "Wavelet levels (default: 5, or what the picture has room for)")
         ->transform(without_leading_zeros);
     add_extent(command, "--block", options.block, "Code-block size (default: 64x64)");
-    add_extent(command, "--tile", options.tile, "Tile size (default: one tile)");
+    add_extent(command, "--tile", options.tile, "Tile size (default: one tile; in a pyramid 256x256)");
     const auto set_precincts = [&options](const std::vector<std::string>& sizes) {
         options.precincts.clear();
         for (const std::string& size : sizes) options.precincts.push_back(parse_extent(size, "--precincts"));
@@ -91,8 +91,9 @@ inline void add_encode_command(CLI::App& app, Settings& settings) {
     const auto arguments = std::make_shared<Arguments>();
     CLI::App* command =
         app.add_subcommand("encode", "Encode pictures or video as HTJ2K or JPEG 2000 Part 1, losslessly by default");
-    add_files(*command, arguments->files, "IN", "A picture, Y4M or raw file, a folder, f%05d.dpx, or -", "OUT",
-              ".jph or .jhc (HTJ2K), .jp2, .jpx, .j2k or .j2c (Part 1), a folder, f%05d.jph, or -");
+    add_files(
+        *command, arguments->files, "IN", "A picture, Y4M or raw file, a folder, f%05d.dpx, or -", "OUT",
+        ".jph or .jhc (HTJ2K), .jp2, .jpx, .j2k or .j2c (Part 1), .tif or .svs (a pyramid), a folder, f%05d.jph, or -");
     // Flags take effect in this order, so the others change what the profile has set.
     const auto set_profile = [arguments](const std::string& name) { arguments->encoding = profile_options(name); };
     command->add_option_function<std::string>("--profile", set_profile, "Follow the rules of a delivery")

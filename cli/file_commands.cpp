@@ -18,8 +18,11 @@ FileOptions file_options(const Settings& settings, const SequenceOptions& sequen
                         .list_outputs = settings.json,
                         .recursive = sequence.recursive,
                         .partial = settings.partial,
-                        .writing = settings.writing};
-    if (!coder.empty()) options.coder = coder == "ht" ? BlockCoder::ht : BlockCoder::mq;
+                        .writing = settings.writing,
+                        .cloud_optimised = sequence.cloud_optimised,
+                        .verify = sequence.verify,
+                        .uncompressed = coder == "none"};
+    if (!coder.empty() && coder != "none") options.coder = coder == "ht" ? BlockCoder::ht : BlockCoder::mq;
     return options;
 }
 

@@ -117,35 +117,39 @@ Json json_of(const Metadata& metadata) {
 Json json_of(const FileInfo& file) {
     Json precincts = Json::array();
     for (const Extent& precinct : file.precincts) precincts.push_back(json_of(precinct));
-    return {{"container", to_string(file.container)},
-            {"bytes", file.bytes},
-            {"truncated", file.is_truncated},
-            {"width", file.extent.width},
-            {"height", file.extent.height},
-            {"origin", {{"x", file.origin.x}, {"y", file.origin.y}}},
-            {"components", json_of(file.components)},
-            {"channels", json_of(file.channels)},
-            {"palette_entries", file.palette_entries},
-            {"colour_space", file.colour_space.empty() ? Json() : Json(file.colour_space)},
-            {"metadata", json_of(file.metadata)},
-            {"rsiz", file.capabilities},
-            {"coder", to_string(file.coder)},
-            {"wavelet", file.reversible ? "5/3" : "9/7"},
-            {"colour_transform", file.colour_transform},
-            {"levels", file.levels},
-            {"layers", file.layers},
-            {"order", to_string(file.order)},
-            {"tiles", file.tiles},
-            {"tile_parts", file.tile_parts},
-            {"tile", json_of(file.tile)},
-            {"block", json_of(file.block)},
-            {"block_style", style_names(file.block_style)},
-            {"precincts", precincts},
-            {"markers", marker_names(file)},
-            {"brand", file.brand.empty() ? Json() : Json(file.brand)},
-            {"boxes", json_of_boxes(file.boxes)},
-            {"comments", file.comments},
-            {"warnings", file.warnings}};
+    Json json{{"container", to_string(file.container)},
+              {"bytes", file.bytes},
+              {"truncated", file.is_truncated},
+              {"width", file.extent.width},
+              {"height", file.extent.height},
+              {"origin", {{"x", file.origin.x}, {"y", file.origin.y}}},
+              {"components", json_of(file.components)},
+              {"channels", json_of(file.channels)},
+              {"palette_entries", file.palette_entries},
+              {"colour_space", file.colour_space.empty() ? Json() : Json(file.colour_space)},
+              {"metadata", json_of(file.metadata)},
+              {"rsiz", file.capabilities},
+              {"coder", to_string(file.coder)},
+              {"wavelet", file.reversible ? "5/3" : "9/7"},
+              {"colour_transform", file.colour_transform},
+              {"levels", file.levels},
+              {"layers", file.layers},
+              {"order", to_string(file.order)},
+              {"tiles", file.tiles},
+              {"tile_parts", file.tile_parts},
+              {"tile", json_of(file.tile)},
+              {"block", json_of(file.block)},
+              {"block_style", style_names(file.block_style)},
+              {"precincts", precincts},
+              {"markers", marker_names(file)},
+              {"brand", file.brand.empty() ? Json() : Json(file.brand)},
+              {"boxes", json_of_boxes(file.boxes)},
+              {"comments", file.comments},
+              {"warnings", file.warnings}};
+    if (file.file_format.empty()) return json;
+    json["file_format"] = file.file_format;
+    for (const Extent& level : file.pyramid) json["pyramid"].push_back(json_of(level));
+    return json;
 }
 
 void print_row(std::string_view name, const std::string& value) {
@@ -153,9 +157,13 @@ void print_row(std::string_view name, const std::string& value) {
 }
 
 void print_text(const FileInfo& file) {
-    print_row("container", fmt::format("{}, {} bytes{}", to_string(file.container), file.bytes,
-                                       file.is_truncated ? ", truncated" : ""));
+    print_row("container",
+              fmt::format("{}, {} bytes{}", file.file_format.empty() ? to_string(file.container) : file.file_format,
+                          file.bytes, file.is_truncated ? ", truncated" : ""));
     print_row("size", fmt::format("{} at ({}, {})", text_of(file.extent), file.origin.x, file.origin.y));
+    std::vector<std::string> levels(file.pyramid.size());
+    std::ranges::transform(file.pyramid, levels.begin(), text_of);
+    if (levels.size() > 1) print_row("pyramid", fmt::format("{}", fmt::join(levels, " ")));
     print_components("components", file.components);
     print_boxes(file);
     print_row("coder", fmt::format("{}, blocks of {}", to_string(file.coder), text_of(file.block)));

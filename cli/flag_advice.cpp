@@ -37,6 +37,8 @@ constexpr Advice all_advice[] = {
     {"the option skip_existing needs files as its output, not a pipe",
      "--skip-existing needs files as its output, not a pipe"},
     {"the option 'to' asks for; a folder's name can end in /", "--to asks for; a folder's name can end in /"},
+    {"the option cloud_optimised is for .tif", "--cog is for .tif"},
+    {"bpp caps each tile", "--bpp caps each tile"},
     {"the option interleaved is for .raw and .yuv", "--interleaved is for .raw and .yuv"},
     {"the option byte_order is for .raw, .yuv and .dpx", "--byte-order is for .raw, .yuv and .dpx"},
     {"give their layout in the option raw", "give their --size, --layout and --bits"},

@@ -9,7 +9,9 @@ namespace pelwave::cli {
 
 namespace {
 
-const InputFormats described_formats{.pictures = true, .jpeg2000 = true};
+InputFormats described_formats(const ParseLimits& limits) {
+    return {.pictures = true, .jpeg2000 = true, .dicom = true, .reading = {true, limits}};
+}
 
 /// Collects a report as JSON, or prints it row by row.
 struct Report {
@@ -52,13 +54,41 @@ void describe_video(const VideoTags& tags, Report& report) {
     add_ratio("aspect", tags.pixel_aspect);
 }
 
+void describe_coded(const FileInfo& file, Report& report) {
+    report.is_json ? report.json.update(json_of(file)) : print_text(file);
+}
+
+void describe_dicom(const std::string& name, const DicomFile& file, Report& report) {
+    const DicomHeader& header = file.header();
+    for (const std::string& warning : header.warnings) warn(name, warning);
+    const char* const coding = std::array{"no pixels", "uncompressed", "JPEG 2000", "HTJ2K", "another compression"}.at(
+        static_cast<std::size_t>(header.coding));
+    report.add("dicom",
+               {{"transfer_syntax", header.transfer_syntax},
+                {"coding", coding},
+                {"sop_class", header.sop_class},
+                {"modality", header.modality},
+                {"series", header.series},
+                {"photometric", header.photometric},
+                {"rows", header.extent.height},
+                {"columns", header.extent.width},
+                {"frames", header.frames},
+                {"bits_allocated", header.bits_allocated},
+                {"bits_stored", header.bits_stored},
+                {"signed", header.is_signed}},
+               fmt::format("{} ({}); {} {}", coding, header.transfer_syntax, header.modality, header.photometric));
+    if (header.is_jpeg2000()) describe_coded(file.picture(0).header(), report);
+    if (header.coding == DicomCoding::uncompressed) describe_samples(file.frame_shape(), report);
+}
+
 void describe_frame(const std::string& name, const ClipFrame& frame, const ParseLimits& limits, Report& report) {
     if (frame.layout) {
         describe_samples(*frame.layout, report);
         describe_video(frame.tags, report);
-    } else if (is_jpeg2000(*frame.bytes)) {
-        const FileInfo file = inspect(*frame.bytes, limits, true);
-        report.is_json ? report.json.update(json_of(file)) : print_text(file);
+    } else if (frame.dicom) {
+        describe_dicom(name, *frame.dicom, report);
+    } else if (frame.tiff || is_jpeg2000(*frame.bytes)) {
+        describe_coded(frame.tiff ? frame.tiff->header() : inspect(*frame.bytes, limits, true), report);
     } else if (const auto stored = find_stored_frame(*frame.bytes)) {
         describe_samples(stored->layout, report);
         const char* order = stored->layout.big_endian ? "big" : "little";
@@ -72,7 +102,7 @@ void describe_frame(const std::string& name, const ClipFrame& frame, const Parse
 }
 
 void describe_file(const std::string& name, const ParseLimits& limits, Report& report) {
-    ClipReader clip(name, described_formats);
+    ClipReader clip(name, described_formats(limits));
     std::vector<std::uint8_t> memory;
     const ClipFrame first = clip.take([&](std::size_t bytes) {
         memory.resize(bytes);
@@ -80,14 +110,15 @@ void describe_file(const std::string& name, const ParseLimits& limits, Report& r
     });
     describe_frame(name, first, limits, report);
     if (!first.layout && !clip.has_several()) return;
-    while (clip.advance()) clip.skip();
-    report.add("frames", clip.index(), std::to_string(clip.index()));
+    while (!first.dicom && clip.advance()) clip.skip();
+    const std::uint64_t frames = first.dicom ? first.dicom->picture_count() : clip.index();
+    report.add("frames", frames, std::to_string(frames));
 }
 
 }  // namespace
 
 void info(const Settings& settings, const std::string& name) {
-    const InputList inputs = list_inputs(name, described_formats);
+    const InputList inputs = list_inputs(name, described_formats(settings.limits));
     const std::string& first = inputs.files.front().path;
     Report report{settings.json};
     if (inputs.kind != InputList::Kind::single) {

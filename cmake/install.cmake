@@ -46,6 +46,11 @@ foreach(name io gl)
   endif()
 endforeach()
 
+if(TARGET pelwave_dicom)
+  install(TARGETS pelwave_dicom LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  add_dependencies(pelwave_io_shared pelwave_dicom)
+endif()
+
 if(TARGET pelwave_command)
   add_executable(pelwave_installed_command $<TARGET_OBJECTS:pelwave_command>)
   link_to_shared_twins(pelwave_installed_command pelwave_command)

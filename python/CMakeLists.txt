@@ -21,6 +21,13 @@ set_target_properties(pelwave_python PROPERTIES
 if(SKBUILD)
   install(TARGETS pelwave_python LIBRARY DESTINATION pelwave COMPONENT python)
   install(TARGETS pelwave_command RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+  if(TARGET pelwave_dicom)
+    install(TARGETS pelwave_dicom LIBRARY DESTINATION pelwave COMPONENT python)
+    set_target_properties(pelwave_python PROPERTIES INSTALL_RPATH $ORIGIN)
+    # From a repaired wheel's folder of programs, and from an environment's bin.
+    set(site lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages)
+    set_target_properties(pelwave_command PROPERTIES INSTALL_RPATH "$ORIGIN/../pelwave;$ORIGIN/../${site}/pelwave")
+  endif()
 else()
   # With these links, this folder of the build can go on PYTHONPATH.
   file(MAKE_DIRECTORY ${package})

@@ -27,8 +27,10 @@ public:
     ~AutoDevice();
 
     /// For work of that cost, after which the caller expects `cost_to_follow`. It waits for the driver only if the host
-    /// would take longer over this work and what it was given before.
+    /// would take longer over this work and what it was given before, or if much is to follow.
     Device choose(double cost, double cost_to_follow = 0);
+    /// The same, but nothing where that would wait.
+    std::optional<Device> choose_now(double cost, double cost_to_follow = 0);
 
     /// `Device::best()`, opened once. If that is a GPU, it is the one that `choose` gives.
     Device best();

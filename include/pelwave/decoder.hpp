@@ -16,6 +16,7 @@
 #include <pelwave/inspect.hpp>
 #include <pelwave/reader.hpp>
 #include <pelwave/stream.hpp>
+#include <pelwave/tensor.hpp>
 
 namespace pelwave {
 
@@ -87,6 +88,12 @@ struct DecodeResult : RequestResult {
     std::optional<HostImage> host_image = std::nullopt;
 };
 
+struct TensorResult {
+    /// Nothing if no request could be opened. The picture of one that failed is zeros before it is scaled.
+    std::optional<Tensor> tensor = std::nullopt;
+    std::vector<RequestResult> results{};
+};
+
 /// Decodes JPEG 2000 and HTJ2K, bare or in boxes. It reads and decodes only what the options need, in pieces where the
 /// work does not fit on the device, and keeps its plans and buffers while the frames keep their parameters.
 /// It is thread-safe, and stays usable after an error. Concurrent calls, futures and batches share their launches.
@@ -98,10 +105,16 @@ public:
     /// Finishes the frames in flight.
     ~Decoder();
 
+    [[nodiscard]] const Device& device() const;
+    [[nodiscard]] const DecodeOptions& options() const;
+
     /// These give each request its own result, warnings and error, and throw for none of them. Nearby regions of one
-    /// reader in a batch decode their common code-blocks once.
+    /// reader in a batch decode their common code-blocks once, and those of a tiled picture their common tiles.
     DecodeResult run(const DecodeRequest& request);
     std::vector<DecodeResult> run_batch(std::span<const DecodeRequest> requests, const Control& control = {});
+    /// In place of the requests' targets. The first picture gives the size, and one that differs from it fails.
+    TensorResult run_into_tensor(std::vector<DecodeRequest> requests, const TensorOptions& options = {},
+                                 const Control& control = {});
     /// Waits first if too many are queued. The target must last until the future is ready.
     std::future<DecodeResult> submit(DecodeRequest request);
 
@@ -124,6 +137,7 @@ public:
     /// view of `decoded_shape`'s kind; with `planar` it is a view for each component, and these may differ or be empty.
     void decode_strips(const Source& source, const StripConsumer& consume);
     void decode_strips(const Source& source, const StripConsumer& consume, const Control& control);
+    void decode_strips(const Reader& reader, const StripConsumer& consume, const Control& control = {});
 
     /// Pictures of any kinds. An error names the first that has one.
     std::vector<Image> decode_batch(std::span<const ByteSpan> files);

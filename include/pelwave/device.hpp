@@ -190,6 +190,9 @@ private:
     std::shared_ptr<detail::DeviceState> state_;
 };
 
+/// The name, or without one what $PELWAVE_DEVICE holds, or else "auto".
+PELWAVE_API std::string wanted_device(std::string_view name = {});
+
 /// How long one stage of a piece of work took, on the device or on the host.
 struct StageTime {
     std::string name;

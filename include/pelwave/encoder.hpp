@@ -66,6 +66,9 @@ public:
     /// Finishes the frames in flight.
     ~Encoder();
 
+    [[nodiscard]] const Device& device() const;
+    [[nodiscard]] const EncodeOptions& options() const;
+
     /// These give each request its own result, warnings and error, and throw for none of them.
     EncodeResult run(const EncodeRequest& request);
     std::vector<EncodeResult> run_batch(std::span<const EncodeRequest> requests, const Control& control = {});

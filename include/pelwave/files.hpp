@@ -110,6 +110,12 @@ struct FileOptions {
     bool partial = false;
     /// Decoding to picture files.
     PictureWriteOptions writing{};
+    /// Decoding to TIFF: tiled and compressed, with overviews, as a cloud-optimised GeoTIFF.
+    bool cloud_optimised = false;
+    /// Transcoding: decodes the old and the new, and puts the new in place only if their samples are the same.
+    bool verify = false;
+    /// Transcoding DICOM: writes its pixels without compression.
+    bool uncompressed = false;
 };
 
 struct FileReport {

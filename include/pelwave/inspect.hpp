@@ -116,6 +116,12 @@ struct FileInfo {
     bool is_truncated = false;
     /// For each of `channels`. Empty in the description of a selection.
     std::vector<ChannelMapping> mapping{};
+
+    /// "SVS", "OME-TIFF", "TIFF" or "DICOM" if each tile is a codestream of its own, and the coding is the first's.
+    std::string file_format{};
+    /// Then the sizes at which the picture is stored, the full one first.
+    std::vector<Extent> pyramid{};
+    std::size_t pages = 1;
 };
 
 /// Whether the content starts as a JPEG 2000 codestream or file does.

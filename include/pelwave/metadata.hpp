@@ -48,6 +48,16 @@ struct Metadata {
     bool operator==(const Metadata&) const = default;
 };
 
+/// What a container such as DICOM says of a codestream in it.
+struct ContainerLabels {
+    explicit ContainerLabels(Metadata stated, bool as_signed = false)
+        : metadata(std::move(stated)), is_signed(as_signed) {}
+
+    Metadata metadata;
+    /// Whether the samples are in two's complement, even if the codestream calls them unsigned.
+    bool is_signed;
+};
+
 /// What the metadata holds besides a common colour space, such as "the ICC profile, XMP", for warnings.
 PELWAVE_API std::string to_string(const Metadata& metadata);
 

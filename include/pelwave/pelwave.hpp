@@ -29,6 +29,8 @@
 #include <pelwave/statistics.hpp>
 #include <pelwave/storage.hpp>
 #include <pelwave/stream.hpp>
+#include <pelwave/tensor.hpp>
+#include <pelwave/tiled_picture.hpp>
 #include <pelwave/transcode.hpp>
 #include <pelwave/tuning.hpp>
 #include <pelwave/video_colour.hpp>

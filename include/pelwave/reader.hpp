@@ -8,12 +8,15 @@
 #include <pelwave/export.hpp>
 #include <pelwave/inspect.hpp>
 #include <pelwave/stream.hpp>
+#include <pelwave/tiled_picture.hpp>
 
 namespace pelwave {
 
 namespace detail {
 class OpenFile;
-}
+class OpenTiles;
+class TiffContainer;
+}  // namespace detail
 
 /// How far the boxes are applied to the samples.
 enum class Colours : std::uint8_t {
@@ -37,11 +40,16 @@ struct ReaderOptions {
     /// place of an error.
     bool partial = false;
     ParseLimits limits{};
+    /// They take the place of the colours and the metadata in the boxes.
+    std::shared_ptr<const ContainerLabels> labels = nullptr;
 };
 
 /// An open JPEG 2000 file, for any number of requests. Opening parses the boxes and the main header, and throws if they
 /// are bad. Tile and packet indexes are kept as they are learnt. It needs no device, is thread-safe, and copies share
 /// it.
+///
+/// It also opens a TIFF of JPEG 2000 tiles, such as a slide. A reduction then starts from the nearest level of the
+/// pyramid, and tiles of 8-bit Y'CbCr give RGB.
 class PELWAVE_API Reader {
 public:
     explicit Reader(const std::filesystem::path& path, const ReaderOptions& options = {});
@@ -50,16 +58,29 @@ public:
     /// Unless the source `is_local`, it is read in few, joined ranges, by one thread at a time, through a cache.
     explicit Reader(std::shared_ptr<const Source> source, const ReaderOptions& options = {});
 
+    explicit Reader(TiledPicture picture, const ReaderOptions& options = {});
+
     /// What the boxes and the main header say, which leaves out `plt` and `tile_parts`. It reads nothing.
     [[nodiscard]] FileInfo header() const;
 
     /// As `decoded_info`: the extent, channels and metadata are those that decoding the selection gives.
     [[nodiscard]] FileInfo info(const Selection& selection = {}) const;
 
-    [[nodiscard]] detail::OpenFile& file() const { return *file_; }
+    /// The pictures of a TIFF, such as the channels and slices of an OME-TIFF. A reader starts at the first.
+    [[nodiscard]] std::size_t page_count() const;
+    [[nodiscard]] Reader page(std::size_t index) const;
+
+    /// One of `FileInfo::pyramid` as the full size, for regions in its own pixels and for factors other than 2.
+    [[nodiscard]] Reader level(std::size_t index) const;
+
+    /// A reader has one of the two. `file` throws for a tiled picture.
+    [[nodiscard]] const detail::OpenTiles* tiles() const { return tiles_.get(); }
+    [[nodiscard]] detail::OpenFile& file() const;
 
 private:
     std::shared_ptr<detail::OpenFile> file_;
+    std::shared_ptr<const detail::TiffContainer> tiff_;
+    std::shared_ptr<const detail::OpenTiles> tiles_;
 };
 
 }  // namespace pelwave

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <pelwave/dicom.hpp>
 #include <pelwave/error.hpp>
 #include <pelwave/export.hpp>
 #include <pelwave/y4m.hpp>
@@ -29,12 +30,19 @@ struct InputFormats {
     bool jpeg2000 = false;
     /// Raw samples, which is what an input is taken for unless its header or its extension says otherwise.
     std::optional<FrameLayout> raw = std::nullopt;
+    bool dicom = false;
+    /// Takes a DICOM file as one frame, without opening it, and not as the pictures in it.
+    bool whole_dicom = false;
+    /// For the containers that are opened to find their frames.
+    ReaderOptions reading{};
 };
 
 struct InputFile {
     std::string path;
     /// Its own in a numbered sequence, else its index in the list.
     std::uint64_t number = 0;
+    /// By its extension, or by its content where that does not tell.
+    bool is_dicom = false;
 };
 
 struct InputList {
@@ -64,7 +72,8 @@ struct FolderOptions {
 
 /// The files that a name stands for: a file, "-", a numbered name such as "f%05d.dpx", or a folder. A folder gives the
 /// files with an extension of these formats, but for hidden ones, with 9 before 10. A plain %d takes numbers
-/// with leading zeros too. No file is opened.
+/// with leading zeros too. Only files whose names do not tell are opened: a TIFF may hold JPEG 2000, and DICOM often
+/// has no extension.
 PELWAVE_API InputList list_inputs(const std::string& name, const InputFormats& formats,
                                   const FolderOptions& folder = {});
 
@@ -75,6 +84,11 @@ struct ClipFrame {
     VideoTags tags;
     /// Which of the picture file's pages it is.
     std::size_t page = 0;
+    /// The open file, if the frame is a page of a tiled TIFF or a picture of a DICOM file.
+    std::optional<Reader> tiff = std::nullopt;
+    std::optional<DicomFile> dicom = std::nullopt;
+    /// See `InputFormats::whole_dicom`.
+    bool is_whole_dicom = false;
 };
 
 /// Gives memory for so many bytes, which must last as long as the frame that is read into it.
@@ -101,13 +115,14 @@ public:
 private:
     bool find_frame();
     void find_pages();
+    bool open_container(const InputFormats& formats);
     void check_whole(std::uint64_t bytes) const;
 
     std::shared_ptr<InputStream> stream_;
     std::optional<Y4mReader> y4m_;
     std::optional<FrameLayout> layout_;
     /// Set if the frames are the pages of one file.
-    std::shared_ptr<const Source> paged_;
+    std::optional<ClipFrame> paged_;
     bool is_coded_ = false;
     std::uint64_t frame_bytes_ = 0;
     std::uint64_t index_ = 0;

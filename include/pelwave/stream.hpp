@@ -37,6 +37,11 @@ public:
     [[nodiscard]] virtual bool is_local() const { return !memory().empty(); }
 };
 
+/// For a call that shares its source, where that is sure to outlive the result.
+inline std::shared_ptr<const Source> borrowed(const Source& source) {
+    return {std::shared_ptr<void>(), &source};
+}
+
 /// Bytes that somebody else owns.
 class PELWAVE_API MemorySource final : public Source {
 public:

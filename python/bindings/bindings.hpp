@@ -16,9 +16,18 @@ void bind_files(nb::module_& module);
 void bind_file_runs(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_kernel(nb::module_& module);
+void bind_tensor(nb::module_& module);
+void bind_series(nb::module_& module);
 
 EncodeOptions encode_options(const nb::dict& given);
 DecodeOptions decode_options(const nb::dict& given);
+TensorOptions tensor_options(const nb::dict& given);
+
+/// Of a `_core.Decoder`.
+Decoder& decoder_of(nb::handle decoder);
+
+/// The tensor or None, and the index, warnings and error of each picture that has any.
+nb::tuple describe_tensor_result(TensorResult& result);
 
 /// Into a `Selection`, or the same fields of `DecodeOptions`.
 template <typename Fields>

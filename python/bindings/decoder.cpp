@@ -11,16 +11,9 @@ namespace pelwave::python {
 
 namespace {
 
-struct Decoding {
-    Device device;
-    DecodeOptions options;
-    Decoder decoder;
-};
-
 /// All that a call's work uses.
 struct DecodeCall {
-    DecodeCall(nb::handle self, nb::handle given)
-        : decoding(*nb::cast<const Held<Decoding>&>(self)), kept(nb::make_tuple(self, given)) {}
+    DecodeCall(nb::handle self, nb::handle given) : decoder(decoder_of(self)), kept(nb::make_tuple(self, given)) {}
 
     /// Of a picture to fill, or of the name of a kind of new one.
     DecodeTarget target_of(nb::handle target) {
@@ -34,12 +27,12 @@ struct DecodeCall {
 
     /// Of a tuple of a reader, a selection and a target.
     void add_request(nb::handle fields) {
-        Selection selection = selection_of(decoding.options);
+        Selection selection = selection_of(decoder.options());
         take_selection(nb::cast<nb::dict>(fields[1]), selection).refuse_others();
         requests.push_back({nb::cast<const Reader&>(fields[0]), std::move(selection), target_of(fields[2])});
     }
 
-    Decoding& decoding;
+    Decoder& decoder;
     nb::object kept;
     Loans loans;
     bool fills_callers_pictures = false;
@@ -59,7 +52,7 @@ void for_each_in_chunks(std::size_t count, const std::function<void(std::size_t)
 Job job_of(const std::shared_ptr<DecodeCall>& call) {
     const auto work = [call](const std::stop_token& stop) {
         std::vector<DecodeRequest>& requests = call->requests;
-        call->results = call->decoding.decoder.run_batch(requests, {stop, [&](double share) { call->done = share; }});
+        call->results = call->decoder.run_batch(requests, {stop, [&](double share) { call->done = share; }});
         for_each_in_chunks(requests.size(),
                            [&](std::size_t index) { const Reader closed = std::move(requests[index].reader); });
     };
@@ -90,7 +83,7 @@ nb::tuple decode_all(nb::handle self, const nb::list& files, const nb::list& tar
     }
     const std::size_t count = files.size();
     const auto call = std::make_shared<DecodeCall>(self, files);
-    const DecodeOptions& options = call->decoding.options;
+    const DecodeOptions& options = call->decoder.options();
     std::vector<std::optional<Reader>> readers(count);
     std::vector<ByteSpan> contents(count);
     double bytes = 0;
@@ -117,14 +110,14 @@ nb::tuple decode_all(nb::handle self, const nb::list& files, const nb::list& tar
         call->requests.push_back({std::move(readers[index++]).value(), std::nullopt, call->target_of(target)});
     // The first picture may be much smaller than the rest.
     const double samples = samples_in(call->requests[0].reader, selection_of(options)) * static_cast<double>(count);
-    run_job(job_of(call), call->decoding.device, count > 1 ? std::max(samples, bytes) : samples);
+    run_job(job_of(call), call->decoder.device(), count > 1 ? std::max(samples, bytes) : samples);
     return describe_results(call->results, new_picture);
 }
 
 nb::tuple run_request(nb::handle self, nb::handle request) {
     const auto call = std::make_shared<DecodeCall>(self, request);
     call->add_request(request);
-    run_job(job_of(call), call->decoding.device,
+    run_job(job_of(call), call->decoder.device(),
             samples_in(call->requests[0].reader, call->requests[0].selection.value()));
     return describe_result(call->results[0]);
 }
@@ -139,7 +132,89 @@ nb::list run_requests(nb::handle self, const nb::list& requests, const nb::calla
     return list_of(call->results, describe_result);
 }
 
+/// A small file is read whole, since a large batch could not keep them all open.
+Reader open_path(const std::filesystem::path& path, std::vector<std::uint8_t>& content, const ReaderOptions& options) {
+    constexpr std::uint64_t largest_read_whole = 16 << 20;
+    const auto file = std::make_shared<const FileSource>(path);
+    if (file->size() > largest_read_whole) return Reader(file, options);
+    content.resize(file->size());
+    file->read(0, content);
+    return Reader(content, options);
+}
+
+/// A picture of a tensor: one of the first three, until it is open.
+struct TensorItem {
+    std::optional<Reader> reader;
+    std::filesystem::path path;
+    ByteSpan bytes;
+    std::optional<Selection> selection;
+    std::vector<std::uint8_t> content;
+    RequestResult opening;
+};
+
+TensorResult decode_items(Decoder& decoder, std::vector<TensorItem>& items, const TensorOptions& conversion,
+                          const std::stop_token& stop) {
+    const ReaderOptions options{decoder.options().partial, decoder.options().limits};
+    for_each_in_chunks(items.size(), [&](std::size_t index) {
+        TensorItem& item = items[index];
+        keep_error(item.opening, [&] {
+            if (!item.reader)
+                item.reader =
+                    item.path.empty() ? Reader(item.bytes, options) : open_path(item.path, item.content, options);
+        });
+    });
+    TensorResult result{.results = std::vector<RequestResult>(items.size())};
+    const auto opened = std::ranges::find_if(items, [](const TensorItem& item) { return item.reader.has_value(); });
+    if (opened != items.end()) {
+        // What could not be opened keeps its place, as a request that fails.
+        const DecodeRequest refused{opened->reader.value(), Selection{.reduce = -1}};
+        std::vector<DecodeRequest> requests;
+        requests.reserve(items.size());
+        for (const TensorItem& item : items)
+            requests.push_back(item.reader ? DecodeRequest{*item.reader, item.selection} : refused);
+        result = decoder.run_into_tensor(std::move(requests), conversion, {stop});
+    }
+    for_each_in_chunks(items.size(), [&](std::size_t index) {
+        const TensorItem closed = std::move(items[index]);
+        if (closed.opening.thrown) result.results[index] = closed.opening;
+    });
+    return result;
+}
+
+/// Each is a path, bytes, or a tuple of a reader and a selection.
+nb::tuple decode_into_tensor(nb::handle self, const nb::list& files, const nb::dict& given) {
+    struct TensorCall : DecodeCall {
+        using DecodeCall::DecodeCall;
+        std::vector<TensorItem> items;
+        TensorResult result;
+    };
+    const auto call = std::make_shared<TensorCall>(self, files);
+    call->items.reserve(files.size());
+    for (const nb::handle file : files) {
+        TensorItem& item = call->items.emplace_back();
+        if (nb::isinstance<nb::tuple>(file)) {
+            item.reader = nb::cast<const Reader&>(file[0]);
+            take_selection(nb::cast<nb::dict>(file[1]), item.selection.emplace(selection_of(call->decoder.options())))
+                .refuse_others();
+        } else if (nb::isinstance<nb::str>(file)) {
+            read({"a file", file}, item.path);
+        } else {
+            item.bytes = call->loans.bytes(file);
+        }
+    }
+    const auto work = [call, conversion = tensor_options(given)](const std::stop_token& stop) {
+        call->result = decode_items(call->decoder, call->items, conversion, stop);
+    };
+    // The sizes are not known yet, so it counts as long work.
+    run_job({work}, call->decoder.device(), HUGE_VAL);
+    return describe_tensor_result(call->result);
+}
+
 }  // namespace
+
+Decoder& decoder_of(nb::handle decoder) {
+    return *nb::cast<const Held<Decoder>&>(decoder);
+}
 
 DecodeOptions decode_options(const nb::dict& given) {
     DecodeOptions options;
@@ -152,13 +227,13 @@ DecodeOptions decode_options(const nb::dict& given) {
 }
 
 void bind_decoder(nb::module_& module) {
-    nb::class_<Held<Decoding>>(module, "Decoder")
+    nb::class_<Held<Decoder>>(module, "Decoder")
         .def("decode", decode_all)
+        .def("decode_tensor", decode_into_tensor)
         .def("run", run_request)
         .def("run_batch", run_requests);
     module.def("new_decoder", [](const Held<Device>& device, const nb::dict& given) {
-        const DecodeOptions options = decode_options(given);
-        return held(Decoding{*device, options, Decoder(*device, options)});
+        return held(Decoder(*device, decode_options(given)));
     });
 }
 

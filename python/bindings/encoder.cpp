@@ -41,15 +41,10 @@ EncodeOptions encode_options(const nb::dict& given) {
 
 namespace {
 
-struct Encoding {
-    Device device;
-    Encoder encoder;
-};
-
 /// All that a call's work uses. `given` has the pictures' bits, their comment and the fields of their metadata.
 struct EncodeCall {
     EncodeCall(nb::handle self, const nb::dict& given)
-        : encoding(*nb::cast<const Held<Encoding>&>(self)), kept(nb::borrow(self)), metadata(metadata_from(given)) {
+        : encoder(*nb::cast<const Held<Encoder>&>(self)), kept(nb::borrow(self)), metadata(metadata_from(given)) {
         std::vector<std::uint8_t> bytes;
         Keywords(given).take("bits", bits).take("comment", bytes);
         comment.assign(bytes.begin(), bytes.end());
@@ -67,7 +62,7 @@ struct EncodeCall {
         return counted(image_of(picture));
     }
 
-    Encoding& encoding;
+    Encoder& encoder;
     nb::object kept;
     Metadata metadata;
     int bits = 0;
@@ -80,9 +75,9 @@ struct EncodeCall {
 
 nb::tuple run_encode_call(const std::shared_ptr<EncodeCall>& call) {
     const auto work = [call](const std::stop_token& stop) {
-        call->results = call->encoding.encoder.run_batch(call->requests, {stop});
+        call->results = call->encoder.run_batch(call->requests, {stop});
     };
-    run_job({work}, call->encoding.device, call->samples);
+    run_job({work}, call->encoder.device(), call->samples);
     return describe_results(call->results, [](EncodeResult& result) { return held(std::move(result.codestream)); });
 }
 
@@ -126,9 +121,9 @@ void bind_codestream(nb::module_& module) {
 
 void bind_encoder(nb::module_& module) {
     bind_codestream(module);
-    nb::class_<Held<Encoding>>(module, "Encoder").def("encode", encode_pictures).def("encode_planes", encode_planes);
+    nb::class_<Held<Encoder>>(module, "Encoder").def("encode", encode_pictures).def("encode_planes", encode_planes);
     module.def("new_encoder", [](const Held<Device>& device, const nb::dict& given) {
-        return held(Encoding{*device, Encoder(*device, encode_options(given))});
+        return held(Encoder(*device, encode_options(given)));
     });
     module.def("check_encode_options", [](const nb::dict& given) { validate(encode_options(given)); });
     module.def("profile_names", [] { return texts(profile_names()); });

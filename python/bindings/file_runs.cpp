@@ -13,13 +13,6 @@ inline constexpr std::array names<ByteOrder>{"little", "big"};
 
 namespace {
 
-/// Unlike `text`, it names the same file again even if it is not UTF-8.
-nb::str file_name(const std::string& name) {
-    PyObject* decoded = PyUnicode_DecodeFSDefaultAndSize(name.data(), std::ssize(name));
-    if (decoded == nullptr) throw nb::python_error();
-    return nb::steal<nb::str>(decoded);
-}
-
 nb::tuple describe_failure(const FileFailure& failure) {
     return nb::make_tuple(file_name(failure.input), file_name(failure.output), exception_of(failure.error));
 }
@@ -78,7 +71,10 @@ FileOptions file_options(const nb::dict& given) {
         .take("recursive", options.recursive)
         .take("partial", options.partial)
         .take("jpeg_quality", options.writing.jpeg_quality)
-        .take("unpacked", options.writing.unpacked);
+        .take("unpacked", options.writing.unpacked)
+        .take("cog", options.cloud_optimised)
+        .take("verify", options.verify)
+        .take("uncompressed", options.uncompressed);
     if (rate) {
         options.rate = parse_frame_rate(*rate).value_or(Ratio());
         if (!options.rate.is_known()) Given{"rate", given["rate"]}.refuse("above 0, such as 25, 29.97 or '30000/1001'");

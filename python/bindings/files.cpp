@@ -53,6 +53,9 @@ nb::dict describe_file(const FileInfo& file) {
     fields["warnings"] = texts(file.warnings);
     fields["is_truncated"] = file.is_truncated;
     fields["mapping"] = list_of(file.mapping, describe_mapping);
+    fields["file_format"] = text(file.file_format);
+    fields["pyramid"] = list_of(file.pyramid, size_tuple);
+    fields["pages"] = file.pages;
     return fields;
 }
 

@@ -62,4 +62,6 @@ NB_MODULE(_core, module) {
     bind_file_runs(module);
     bind_operations(module);
     bind_kernel(module);
+    bind_tensor(module);
+    bind_series(module);
 }

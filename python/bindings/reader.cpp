@@ -61,7 +61,13 @@ double samples_in(const Reader& reader, const Selection& selection) {
 void bind_reader(nb::module_& module) {
     nb::class_<Reader>(module, "Reader")
         .def("header", [](const Reader& self) { return describe_file(self.header()); })
-        .def("info", selected_info);
+        .def("info", selected_info)
+        .def(
+            "page", [](const Reader& self, std::size_t index) { return on_device([&] { return self.page(index); }); },
+            nb::keep_alive<0, 1>())
+        .def(
+            "level", [](const Reader& self, std::size_t index) { return on_device([&] { return self.level(index); }); },
+            nb::keep_alive<0, 1>());
     // Bytes come as a memoryview, which keeps them in place after the loan.
     module.def(
         "open_reader", [](nb::handle file, const nb::dict& given) { return open_source(Loans().source(file), given); },

@@ -142,6 +142,12 @@ nb::str text(std::string_view bytes) {
     return nb::steal<nb::str>(decoded);
 }
 
+nb::str file_name(const std::string& name) {
+    PyObject* decoded = PyUnicode_DecodeFSDefaultAndSize(name.data(), std::ssize(name));
+    if (decoded == nullptr) throw nb::python_error();
+    return nb::steal<nb::str>(decoded);
+}
+
 nb::list texts(const std::vector<std::string>& lines) {
     return list_of(lines, text);
 }

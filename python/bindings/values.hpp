@@ -94,6 +94,9 @@ private:
 /// Text from a file or a driver, which need not be UTF-8.
 nb::str text(std::string_view bytes);
 nb::list texts(const std::vector<std::string>& lines);
+/// Unlike `text`, it names the same file again even if it is not UTF-8.
+nb::str file_name(const std::string& name);
+
 nb::tuple size_tuple(const Extent& extent);
 
 template <typename Values, typename Convert>

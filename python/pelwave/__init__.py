@@ -6,6 +6,7 @@ from .codec import (
     decode,
     decode_batch,
     decode_components,
+    decode_tensor,
     encode,
     encode_batch,
     encode_planes,
@@ -36,6 +37,7 @@ from .formats import Format
 from .headers import Info, info, info_batch
 from .image import Image
 from .kernel import Counts, Kernel, Ranges, Sums
+from .loader import Batch, Loader
 from .metadata import ColourDescription, Metadata
 from .operations import (
     absolute_difference,
@@ -53,22 +55,26 @@ from .operations import (
 )
 from .options import DecodeOptions, EncodeOptions, Selection
 from .reader import Reader, Request, Result
+from .series import Series, read_series
+from .tensor import Tensor, TensorOptions
 from .transforms import forward_wavelet, inverse_wavelet, rgb_to_video, rgb_to_yuv, video_to_rgb, yuv_to_rgb
 from .views import View
 
 ColorDescription = ColourDescription
 color_names = colour_names
+# It stays out of __all__, where it would hide the built-in.
+open = Reader
 
 __all__ = [
-    "ArgumentError", "CancelledError", "Codestream", "ColorDescription", "ColourDescription", "CorruptError", "Counts",
-    "CutShortError", "DecodeOptions", "Decoder", "Device", "DeviceError", "DeviceInfo", "EncodeOptions", "Encoder",
-    "Error", "FileError", "FileFailure", "FileProgress", "FileReport", "ForkError", "Format", "Image", "Info", "Kernel",
-    "LimitError", "Metadata", "OutOfMemoryError", "PelwaveWarning", "Ranges", "RawLayout", "Reader", "Request",
-    "Result", "Selection", "Sums", "UnsupportedError", "View", "__version__", "absolute_difference", "add",
-    "color_names", "colour_names", "compare", "convolve", "copy", "decode", "decode_batch", "decode_components",
-    "decode_files", "default_device", "encode", "encode_batch", "encode_files", "encode_planes", "forward_wavelet",
-    "histogram", "info", "info_batch", "inverse_wavelet", "multiply", "pinned_copy", "pinned_empty", "profile_names",
-    "release_coders", "resample", "rgb_to_video", "rgb_to_yuv", "run_request", "run_requests", "save",
-    "set_default_device", "statistics", "subtract", "transcode", "transcode_files", "upload", "value_range",
-    "video_to_rgb", "yuv_to_rgb",
+    "ArgumentError", "Batch", "CancelledError", "Codestream", "ColorDescription", "ColourDescription", "CorruptError",
+    "Counts", "CutShortError", "DecodeOptions", "Decoder", "Device", "DeviceError", "DeviceInfo", "EncodeOptions",
+    "Encoder", "Error", "FileError", "FileFailure", "FileProgress", "FileReport", "ForkError", "Format", "Image",
+    "Info", "Kernel", "LimitError", "Loader", "Metadata", "OutOfMemoryError", "PelwaveWarning", "Ranges", "RawLayout",
+    "Reader", "Request", "Result", "Selection", "Series", "Sums", "Tensor", "TensorOptions", "UnsupportedError", "View",
+    "__version__", "absolute_difference", "add", "color_names", "colour_names", "compare", "convolve", "copy", "decode",
+    "decode_batch", "decode_components", "decode_files", "decode_tensor", "default_device", "encode", "encode_batch",
+    "encode_files", "encode_planes", "forward_wavelet", "histogram", "info", "info_batch", "inverse_wavelet",
+    "multiply", "pinned_copy", "pinned_empty", "profile_names", "read_series", "release_coders", "resample",
+    "rgb_to_video", "rgb_to_yuv", "run_request", "run_requests", "save", "set_default_device", "statistics", "subtract",
+    "transcode", "transcode_files", "upload", "value_range", "video_to_rgb", "yuv_to_rgb",
 ]  # fmt: skip

@@ -16,8 +16,9 @@ from .formats import Array
 from .metadata import Metadata
 from .operands import Picture, Place, named_device
 from .options import Coder, DecodeOptions, EncodeOptions, File, Limits, Path
-from .reader import Request, Result
+from .reader import Reader, Request, Result
 from .sources import content_of, is_file_object, open_reader, plain
+from .tensor import OnError, Tensor, TensorOptions
 
 FORMS: dict[str, EncodeOptions] = {
     ".jph": {"container": "jph", "coder": "ht"},
@@ -56,6 +57,10 @@ def _decoder(key: _CoderKey) -> Decoder:
 def _transcoder(key: _CoderKey) -> _core.Transcoder:
     assert key.device is not None
     return _core.new_transcoder(key.device._handle, key.options)
+
+
+def kept_decoder(device: Device | None, options: DecodeOptions | None = None) -> Decoder:
+    return _decoder(_CoderKey.of(device or named_default(), options or {}))
 
 
 def release_coders() -> None:
@@ -178,7 +183,24 @@ def run_requests(
 
 def decode_components(file: File, *, device: Device | None = None, **options: Unpack[DecodeOptions]) -> list[Array]:
     """An array for each component, at its own size, depth and sign."""
-    return _decoder(_CoderKey.of(device or named_default(), options)).decode_components(file)
+    return kept_decoder(device, options).decode_components(file)
+
+
+class DecodeTensorOptions(DecodeOptions, TensorOptions, total=False):
+    pass
+
+
+def decode_tensor(
+    files: File | Reader | Request | Sequence[File | Reader | Request],
+    *,
+    on_error: OnError = "raise",
+    device: Device | None = None,
+    **options: Unpack[DecodeTensorOptions],
+) -> Tensor:
+    """See `Decoder.decode_tensor`."""
+    decoding: Any = dict(options)
+    conversion = {name: decoding.pop(name) for name in TensorOptions.__annotations__ if name in decoding}
+    return kept_decoder(device, decoding).decode_tensor(files, on_error=on_error, **conversion)
 
 
 def transcode(

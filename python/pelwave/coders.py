@@ -1,5 +1,6 @@
 """Encoder and Decoder, which keep their plans, buffers and threads between calls. Any thread may call them."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,13 +13,15 @@ from . import _core
 from ._core import Codestream
 from .device import Device, best_device, device_for_cost, named_default
 from .errors import ArgumentError, Locating, located, warn
+from .foreign import Mirrors, takes_tensors
 from .formats import Array
 from .image import Image
 from .metadata import Metadata
 from .operands import Picture, Place, Targets, source, unchecked
 from .options import DecodeOptions, EncodeOptions, File
-from .reader import Request, Result, new_picture
-from .sources import content_of, is_file_object, open_reader
+from .reader import Reader, Request, Result, new_picture
+from .sources import content_of, is_file_object, open_reader, plain
+from .tensor import OnError, Tensor, TensorOptions, conversion_of, tensor_of
 from .views import View
 
 Pictures = TypeVar("Pictures", bound=Sequence[Picture] | Array)
@@ -44,6 +47,19 @@ def _contents(files: list[Any]) -> list[Any]:
             with Locating(file, index):
                 contents[index] = content_of(file)
     return contents
+
+
+def _tensor_item(file: Any) -> Any:
+    if isinstance(file, Request):
+        return file.reader._handle, file.selection
+    if isinstance(file, Reader):
+        return file._handle, {}
+    return content_of(file) if is_file_object(file) else plain(file)
+
+
+def _name_of(file: Any) -> object:
+    file = file.reader if isinstance(file, Request) else file
+    return file._path if isinstance(file, Reader) else file
 
 
 def _results_in(outcome: "_core._Outcome", files: Sequence[object] = (), is_batch: bool = False) -> list[Any]:
@@ -114,6 +130,7 @@ class Encoder(_Coder[_core.Encoder]):
                 handles.append(source(picture))
         return _results_in(encoder.encode(handles, settings), is_batch=is_batch)
 
+    @takes_tensors("picture")
     def encode(
         self,
         picture: Picture,
@@ -128,12 +145,14 @@ class Encoder(_Coder[_core.Encoder]):
         """
         return self._encode([picture], _settings(bits, metadata, comment), is_batch=False)[0]
 
+    @takes_tensors("pictures", stack="pictures")
     def encode_batch(
         self, pictures: Iterable[Picture] | Array, *, bits: int | None = None, metadata: Metadata | None = None
     ) -> list[Codestream]:
         """The fastest way for many pictures: a list, or an array whose first axis counts them."""
         return self._encode(_listed(pictures, "pictures"), _settings(bits, metadata), is_batch=True)
 
+    @takes_tensors("planes")
     def encode_planes(
         self, planes: Iterable[Picture], *, bits: int | None = None, metadata: Metadata | None = None
     ) -> Codestream:
@@ -155,19 +174,22 @@ class Decoder(_Coder[_core.Decoder]):
             pictures, lambda: len(files) and len(files) * _core.decoding_cost(files[0], self._options)
         )
 
-    def _for_requests(self, requests: list[Request]) -> tuple[_core.Decoder, Device]:
+    def _for_requests(self, requests: list[Request], mirrors: Mirrors) -> tuple[_core.Decoder, Device]:
         def cost() -> float:
             first = requests[0]
             return len(requests) * _core.decoding_cost(first.reader._handle, {**self._options, **first.selection})
 
-        outputs = (Image if request.on_device else request.out for request in requests)
+        outputs = (Image if request.on_device or mirrors.has_images else request.out for request in requests)
         return self._for_work(outputs, cost if requests else lambda: 0)
 
     def run(self, request: Request) -> Result:
         """A fault of the file or the target is the result's error, and is not raised."""
-        fields, targets = request._fields()
-        decoder, device = self._for_requests([request])
-        return request._result(decoder.run(fields), targets, device)
+        mirrors = Mirrors(lambda: self.device)
+        fields, targets = request._fields(mirrors)
+        decoder, device = self._for_requests([request], mirrors)
+        result = decoder.run(fields)
+        mirrors.write_back()
+        return request._result(result, targets, device)
 
     def run_batch(
         self,
@@ -189,9 +211,11 @@ class Decoder(_Coder[_core.Decoder]):
                 on_progress(share)
             return cancel is not None and bool(cancel.is_set())
 
-        prepared = [(request, *request._fields()) for request in requests]
-        decoder, device = self._for_requests([request for request, _, _ in prepared])
+        mirrors = Mirrors(lambda: self.device)
+        prepared = [(request, *request._fields(mirrors)) for request in requests]
+        decoder, device = self._for_requests([request for request, _, _ in prepared], mirrors)
         results = decoder.run_batch([fields for _, fields, _ in prepared], listen)
+        mirrors.write_back()
         return [
             request._result(result, targets, device)
             for (request, _, targets), result in zip(prepared, results, strict=True)
@@ -215,6 +239,7 @@ class Decoder(_Coder[_core.Decoder]):
     def decode(self, file: File, out: None = None) -> Array: ...
     @overload
     def decode(self, file: File, out: Place) -> Place: ...
+    @takes_tensors("out")
     def decode(self, file: File, out: Picture | None = None) -> Picture:
         """Gives a new array, or fills `out`, which has the picture's shape, and its type or a wider one."""
         if out is None:
@@ -228,6 +253,7 @@ class Decoder(_Coder[_core.Decoder]):
     def decode_batch(self, files: Iterable[File], out: None = None) -> list[Array]: ...
     @overload
     def decode_batch(self, files: Iterable[File], out: Pictures) -> Pictures: ...
+    @takes_tensors("out", stack="out")
     def decode_batch(
         self, files: Iterable[File], out: Sequence[Picture] | Array | None = None
     ) -> Sequence[Picture] | Array:
@@ -252,6 +278,31 @@ class Decoder(_Coder[_core.Decoder]):
     def decode_images(self, files: Iterable[File]) -> list[Image]:
         """A batch that stays on the device."""
         return self._decode_new(files, "image")
+
+    def _for_tensors(self) -> tuple[_core.Decoder, Device]:
+        """A program must know where its tensors lie, so even a small one goes to the GPU if there is any."""
+        return self._for_work([], lambda: math.inf)
+
+    def decode_tensor(
+        self,
+        files: File | Reader | Request | Sequence[File | Reader | Request],
+        *,
+        on_error: OnError = "raise",
+        **options: Unpack[TensorOptions],
+    ) -> Tensor:
+        """One picture, or a list of pictures of one size as a batch, for `torch.from_dlpack` and its like.
+
+        With `on_error="zeros"`, a picture that fails is blank, and its error is among the tensor's `failures`.
+        """
+        if on_error not in ("raise", "zeros"):
+            raise ArgumentError(f"on_error must be 'raise' or 'zeros', not {on_error!r}")
+        is_batch = isinstance(files, list | tuple)
+        listed: list[Any] = list(files) if isinstance(files, list | tuple) else [files]
+        decoder, device = self._for_tensors()
+        items = listed if set(map(type, listed)) <= {bytes, str} else list(map(_tensor_item, listed))
+        outcome = decoder.decode_tensor(items, conversion_of(options))
+        names = list(map(_name_of, listed)) if outcome[1] else listed
+        return tensor_of(outcome, device, names, options, on_error, is_batch)
 
     def decode_components(self, file: File) -> list[Array]:
         """An array for each component, at its own size, depth and sign."""

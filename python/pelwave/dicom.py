@@ -1,4 +1,4 @@
-"""A pydicom decoder for the JPEG 2000 and HTJ2K transfer syntaxes."""
+"""pydicom's plug-ins for the JPEG 2000 and HTJ2K transfer syntaxes."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from pydicom import uid
 from pydicom.pixels.decoders.base import DecodeRunner, get_decoder
 
 from .codec import decode, decode_components
+from .dicom_encoder import register_encoders
 from .errors import CorruptError, warn
 from .formats import Array
 from .headers import Info
@@ -18,7 +19,8 @@ TRANSFER_SYNTAXES = (uid.JPEG2000Lossless, uid.JPEG2000, uid.HTJ2KLossless, uid.
 
 
 def register() -> None:
-    """Adds the decoding plug-in "pelwave", as the first that pydicom tries."""
+    """Adds the decoding and the encoding plug-in "pelwave", as the first that pydicom tries."""
+    register_encoders()
     for syntax in TRANSFER_SYNTAXES:
         if "pelwave" not in (decoder := get_decoder(syntax)).available_plugins:
             decoder.add_plugin("pelwave", (__name__, decode_frame.__name__))

@@ -223,24 +223,30 @@ def decode_files(
     byte_order: ByteOrder | None = None,
     jpeg_quality: int | None = None,
     unpacked: bool | None = None,
+    cog: bool | None = None,
     **options: Unpack[DecodeFileOptions],
 ) -> FileReport:
     """Decodes to picture files, Y4M or raw samples. See `encode_files`.
 
     `interleaved` is for raw samples, and `byte_order` for those and DPX. `unpacked` stores depths that TIFF would
-    pack, such as 12 bits, unscaled in 8, 16 or 32.
+    pack, such as 12 bits, unscaled in 8, 16 or 32. `cog` makes a TIFF a cloud-optimised GeoTIFF.
     """
     storage = {"interleaved": interleaved, "byte_order": byte_order, "jpeg_quality": jpeg_quality, "unpacked": unpacked}
-    return _run(_core.decode_files, input, output, options, rate, **storage)
+    return _run(_core.decode_files, input, output, options, rate, cog=cog, **storage)
 
 
 def transcode_files(
     input: Path | Pairs,
     output: Path | None = None,
     *,
-    coder: Coder | None = None,
+    coder: Coder | Literal["none"] | None = None,
+    verify: bool | None = None,
     limits: Limits | None = None,
     **options: Unpack[FileOptions],
 ) -> FileReport:
-    """Turns Part 1 into HTJ2K or back, with identical samples. See `encode_files`."""
-    return _run(_core.transcode_files, input, output, {**options, "coder": coder, "limits": limits})
+    """Turns Part 1 into HTJ2K or back, with identical samples, which `verify` checks. See `encode_files`.
+
+    DICOM files stay DICOM files, and may also come uncompressed, or become so with the coder "none".
+    """
+    codec = {**options, "coder": None if coder == "none" else coder, "limits": limits}
+    return _run(_core.transcode_files, input, output, codec, verify=verify, uncompressed=coder == "none")

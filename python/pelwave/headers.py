@@ -78,6 +78,11 @@ class Info(EitherSpelling):
     """Only `partial` accepts such a file."""
     mapping: list[ChannelMapping] = field(default_factory=list)
     """Where each of the file's channels comes from."""
+    file_format: str = ""
+    """SVS, OME-TIFF or TIFF, if each tile is a codestream of its own."""
+    pyramid: list[Size] = field(default_factory=list)
+    """Then the sizes at which the picture is stored, the full one first."""
+    pages: int = 1
 
     @staticmethod
     def _of(fields: dict[str, Any]) -> "Info":

@@ -9,6 +9,7 @@ import numpy as np
 from . import _core
 from .device import Device, default_device
 from .formats import Array, Format, FormatLike, Layout, as_format
+from .tensor import Tensor, dlpack_device_of
 
 Storage = Literal["automatic", "buffer", "image", "packed_4", "packed_16"]
 Use = Literal["pointwise", "neighbourhood", "sampling", "transform"]
@@ -100,6 +101,15 @@ class Image:
         if copy is False:
             raise ValueError("an Image lies on its device, so its array is a copy")
         return np.asarray(self.numpy(), dtype)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return dlpack_device_of(self.device)
+
+    def __dlpack__(self, *, copy: bool | None = None, **request: Any) -> Any:
+        """Gives a copy: on the device for NVIDIA's GPUs, and on the host for others. `decode_tensor` needs none."""
+        if copy is False:
+            raise BufferError("an Image lies in OpenCL's memory, so its tensor is a copy")
+        return Tensor(_core.tensor_of_image(self._handle), self.device, is_batch=False).__dlpack__(**request)
 
     def __repr__(self) -> str:
         return f"<pelwave.Image {self.shape} of {self.dtype}>"

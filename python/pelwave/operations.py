@@ -13,6 +13,7 @@ import numpy as np
 from . import _core
 from .device import Device
 from .errors import ArgumentError
+from .foreign import takes_tensors
 from .formats import Array, FormatLike
 from .image import Image, Storage, Use
 from .operands import Picture, Place, Targets, device_for, layout_of, new_like, run, source
@@ -21,6 +22,7 @@ from .views import View
 Border = Literal["clamp", "zero", "mirror", "wrap"]
 
 
+@takes_tensors("picture", "out")
 def copy(picture: Picture, out: Picture, *, device: Device | None = None) -> None:
     """Keeps each value as nearly as the format of `out` can."""
     targets = Targets([out])
@@ -28,6 +30,7 @@ def copy(picture: Picture, out: Picture, *, device: Device | None = None) -> Non
     targets.write_back()
 
 
+@takes_tensors("picture")
 def upload(
     picture: View | Array,
     format: FormatLike | None = None,
@@ -72,22 +75,27 @@ def _combine(
     return result
 
 
+@takes_tensors("first", "second", "out")
 def add(first: Place, second: Picture, out: Place | None = None, **choices: Unpack[_Choices]) -> Place:
     return _combine("add", first, second, out, **choices)
 
 
+@takes_tensors("first", "second", "out")
 def subtract(first: Place, second: Picture, out: Place | None = None, **choices: Unpack[_Choices]) -> Place:
     return _combine("subtract", first, second, out, **choices)
 
 
+@takes_tensors("first", "second", "out")
 def multiply(first: Place, second: Picture, out: Place | None = None, **choices: Unpack[_Choices]) -> Place:
     return _combine("multiply", first, second, out, **choices)
 
 
+@takes_tensors("first", "second", "out")
 def absolute_difference(first: Place, second: Picture, out: Place | None = None, **choices: Unpack[_Choices]) -> Place:
     return _combine("absolute_difference", first, second, out, **choices)
 
 
+@takes_tensors("picture", "out")
 def resample(
     picture: Place,
     size: Sequence[int] | None = None,
@@ -109,6 +117,7 @@ def resample(
     return result
 
 
+@takes_tensors("picture", "out")
 def convolve(
     picture: Place,
     across: Sequence[float] | Array = (),
@@ -135,16 +144,19 @@ class Statistics(NamedTuple):
     mean: float
 
 
+@takes_tensors("picture")
 def statistics(picture: Picture, *, device: Device | None = None) -> list[Statistics]:
     """By component."""
     return [Statistics(*row) for row in _core.statistics(device_for([picture], device)._handle, source(picture))]
 
 
+@takes_tensors("picture")
 def value_range(picture: Picture, *, device: Device | None = None) -> tuple[float, float]:
     """Of the finite values of all components."""
     return _core.value_range(device_for([picture], device)._handle, source(picture))
 
 
+@takes_tensors("picture")
 def histogram(
     picture: Picture, bins: int = 256, range: tuple[float, float] | None = None, *, device: Device | None = None
 ) -> tuple[Array, tuple[float, float]]:
@@ -166,6 +178,7 @@ class Difference(NamedTuple):
     """For floats of one type, which can be equal and still differ in the sign of a zero or the payload of a NaN."""
 
 
+@takes_tensors("first", "second")
 def compare(first: Picture, second: Picture, *, device: Device | None = None) -> Difference:
     """Peak error, MSE and PSNR of pictures of one size and components, in any two formats, without rescaling."""
     return Difference(*_core.compare(device_for([first, second], device)._handle, source(first), source(second)))

@@ -1,11 +1,14 @@
 """A file that is opened once, requests for parts of it, and their results."""
 
+import copy
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
 from . import _core
 from .device import Device
 from .errors import ArgumentError, Locating, located, path_of, warn
+from .foreign import Mirrors
 from .formats import Layout
 from .headers import Info
 from .image import Image
@@ -15,7 +18,7 @@ from .sources import open_reader
 
 
 class Reader:
-    """An open JPEG 2000 file, for any number of requests from any threads. It needs no device.
+    """An open JPEG 2000 file or slide, for any number of requests from any threads. It needs no device.
 
     A file object is read in few, joined ranges, by one thread at a time. It must stay open, and be the reader's alone.
     """
@@ -33,6 +36,22 @@ class Reader:
         """The size, channels and metadata are those that decoding the selection gives."""
         with Locating(self._path):
             return Info._of(self._handle.info(selection))
+
+    def page(self, index: int) -> Self:
+        """Another of `header.pages`, such as a channel or a slice of an OME-TIFF."""
+        return self._beside(self._handle.page, index)
+
+    def level(self, index: int) -> Self:
+        """One of `header.pyramid` as the full size, for regions in its own pixels and for factors other than 2."""
+        return self._beside(self._handle.level, index)
+
+    def _beside(self, open_other: Callable[[int], _core.Reader], index: int) -> Self:
+        if index < 0:
+            raise ArgumentError(f"pages and levels are counted from 0, not {index}")
+        other = copy.copy(self)
+        with Locating(self._path):
+            other._handle = open_other(index)
+        return other
 
 
 def new_picture(made: Any, device: Device) -> Any:
@@ -79,8 +98,8 @@ class Request:
         self.on_device = bool(on_device)
         self.selection = selection
 
-    def _fields(self) -> tuple[Any, Targets | None]:
-        targets = None if self.out is None else Targets([self.out])
+    def _fields(self, mirrors: Mirrors) -> tuple[Any, Targets | None]:
+        targets = None if self.out is None else Targets([mirrors.of(self.out, is_output=True)])
         target = targets.handles[0] if targets else "image" if self.on_device else "array"
         return (self.reader._handle, self.selection, target), targets
 

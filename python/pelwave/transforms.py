@@ -5,6 +5,7 @@ from typing import Literal, TypedDict, Unpack
 
 from . import _core
 from .device import Device
+from .foreign import takes_tensors
 from .formats import Layout
 from .operands import Picture, Place, new_like, run, source, written_as
 
@@ -28,6 +29,7 @@ class WaveletOptions(TypedDict, total=False):
     colour_transform: bool
 
 
+@takes_tensors("rgb")
 def rgb_to_yuv(rgb: Place, transform: ColourTransform = "reversible", *, device: Device | None = None) -> list[Place]:
     """Y, U and V by JPEG 2000's RCT, in integers, or its ICT, in floats."""
     layout = Layout.from_fields(_core.yuv_layout(source(rgb), transform))
@@ -36,6 +38,7 @@ def rgb_to_yuv(rgb: Place, transform: ColourTransform = "reversible", *, device:
     return planes
 
 
+@takes_tensors("planes", "out")
 def yuv_to_rgb(
     planes: Sequence[Picture], out: Place, transform: ColourTransform = "reversible", *, device: Device | None = None
 ) -> Place:
@@ -44,6 +47,7 @@ def yuv_to_rgb(
     return out
 
 
+@takes_tensors("rgb")
 def rgb_to_video(rgb: Place, *, device: Device | None = None, **options: Unpack[VideoOptions]) -> tuple[Place, Place]:
     """Luma, and chroma with Cb and Cr as its components. By default 8-bit 4:2:0 by BT.709, in video range."""
     layouts = [Layout.from_fields(fields) for fields in _core.video_layouts(source(rgb), options)]
@@ -53,6 +57,7 @@ def rgb_to_video(rgb: Place, *, device: Device | None = None, **options: Unpack[
     return luma, chroma
 
 
+@takes_tensors("luma", "chroma", "out")
 def video_to_rgb(
     luma: Picture, chroma: Picture, out: Place, *, device: Device | None = None, **options: Unpack[VideoOptions]
 ) -> Place:
@@ -61,6 +66,7 @@ def video_to_rgb(
     return out
 
 
+@takes_tensors("picture")
 def forward_wavelet(picture: Place, *, device: Device | None = None, **options: Unpack[WaveletOptions]) -> list[Place]:
     """LL, and then HL, LH and HH of each level from the coarsest to the finest. By default five levels of the 5/3."""
     bands = [new_like(picture, Layout.from_fields(fields)) for fields in _core.band_layouts(source(picture), options)]
@@ -68,6 +74,7 @@ def forward_wavelet(picture: Place, *, device: Device | None = None, **options: 
     return bands
 
 
+@takes_tensors("bands", "out")
 def inverse_wavelet(
     bands: Sequence[Picture], out: Place, *, device: Device | None = None, **options: Unpack[WaveletOptions]
 ) -> Place:

@@ -24,10 +24,14 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-/// NVIDIA's driver takes 0.3 to 0.6 s to start, and then has its first allocations to make.
-constexpr double seconds_worth_a_driver = 0.7;
+/// NVIDIA's driver takes 0.3 to 0.6 s to start. With all cores busy, the host does work of this cost a core in that
+/// time.
+constexpr double seconds_worth_a_driver = 0.22;
 /// While it starts, the host takes no more than it can finish in this time.
 constexpr double most_host_backlog = 0.15;
+/// Busy cores make the driver's start several times longer. So of work that is known to be large, the host takes only
+/// this much a core.
+constexpr double most_host_lead = 0.005;
 /// A GPU's commands alone take longer than one core does over less.
 constexpr double least_cost_for_gpu = 1e-3;
 
@@ -75,9 +79,7 @@ double encoding_cost(double sample_bytes, BlockCoder coder) {
 }
 
 bool names_auto_device(std::string_view name) {
-    if (const char* const variable = std::getenv("PELWAVE_DEVICE"); name.empty() && variable != nullptr)
-        name = variable;
-    return name.empty() || names_device(name, "auto");
+    return names_device(wanted_device(name), "auto");
 }
 
 struct AutoDevice::State {
@@ -88,6 +90,7 @@ struct AutoDevice::State {
     /// The host, or the one device if the choice is overruled.
     std::optional<Device> first = std::nullopt;
     double cost_so_far = 0;
+    double lead_so_far = 0;
     std::shared_future<std::optional<Device>> gpu{};
     /// When the host should be done with what it was given while the driver starts.
     std::chrono::time_point<std::chrono::steady_clock, Seconds> host_is_free{};
@@ -139,8 +142,16 @@ Device AutoDevice::best() {
 }
 
 Device AutoDevice::choose(double cost, double cost_to_follow) {
+    if (const std::optional<Device> device = choose_now(cost, cost_to_follow)) return *device;
+    std::unique_lock lock(state_->mutex);
+    const std::shared_future gpu = state_->gpu;
+    lock.unlock();
+    return gpu.get().value_or(*state_->first);
+}
+
+std::optional<Device> AutoDevice::choose_now(double cost, double cost_to_follow) {
     State& state = *state_;
-    std::unique_lock lock(state.mutex);
+    const std::lock_guard lock(state.mutex);
     if (!state.first) state.first = state.is_overruled ? state.open_best() : Device::host(state.options);
     if (state.is_overruled || cost + cost_to_follow < least_cost_for_gpu || opencl::is_inherited()) return *state.first;
 
@@ -150,17 +161,16 @@ Device AutoDevice::choose(double cost, double cost_to_follow) {
         if (state.cost_so_far + cost_to_follow < seconds_worth_a_driver * cores) return *state.first;
         state.gpu = std::async(std::launch::async, [&state] { return state.open_or_warn(); });
     }
-    const std::shared_future gpu = state.gpu;
-    if (gpu.wait_for(Seconds(0)) != std::future_status::ready) {
-        const decltype(state.host_is_free) now = std::chrono::steady_clock::now();
-        const auto done = std::max(state.host_is_free, now) + Seconds(cost / cores);
-        if (done - now < Seconds(most_host_backlog)) {
-            state.host_is_free = done;
-            return *state.first;
-        }
+    if (state.gpu.wait_for(Seconds(0)) == std::future_status::ready) return state.gpu.get().value_or(*state.first);
+    if (cost_to_follow >= seconds_worth_a_driver * cores) {
+        state.lead_so_far += cost / cores;
+        return state.lead_so_far < most_host_lead ? state.first : std::nullopt;
     }
-    lock.unlock();
-    return gpu.get().value_or(*state.first);
+    const decltype(state.host_is_free) now = std::chrono::steady_clock::now();
+    const auto done = std::max(state.host_is_free, now) + Seconds(cost / cores);
+    if (done - now >= Seconds(most_host_backlog)) return std::nullopt;
+    state.host_is_free = done;
+    return state.first;
 }
 
 }  // namespace pelwave

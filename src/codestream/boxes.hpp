@@ -57,6 +57,9 @@ struct FileStructure {
 /// Tells the form from the content and finds the codestream. Throws for an empty or foreign source.
 FileStructure read_structure(const Source& source, const ParseLimits& limits = {});
 
+/// Puts what a container says in the place of what the boxes say, if there are any.
+void apply_labels(const ContainerLabels& labels, const ImageSize& size, FileStructure& file);
+
 /// Takes in one of the boxes that lie within the JP2 header box.
 void read_header_box(std::string_view type, ByteReader& content, FileStructure& file);
 

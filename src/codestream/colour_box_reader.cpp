@@ -23,15 +23,9 @@ ColourLabel read_enumerated(ByteReader& in) {
 }
 
 ColourLabel read_profile(ByteReader& in) {
-    ColourLabel label{.name = "ICC profile"};
-    in.append_rest_to(label.icc_profile);
-    ProfileFacts facts = profile_facts(label.icc_profile);
-    label.space = facts.space;
-    label.colours = colour_count(facts.space);
-    label.fault = std::move(facts.fault);
-    label.colour = description_in(label.icc_profile);
-    if (label.colour) label.icc_profile.clear();
-    return label;
+    std::vector<std::uint8_t> profile;
+    in.append_rest_to(profile);
+    return profile_label(std::move(profile));
 }
 
 /// They do not tell grey from RGB, so the space stays unknown.
@@ -49,6 +43,17 @@ ColourLabel read_code_points(ByteReader& in) {
 }
 
 }  // namespace
+
+ColourLabel profile_label(std::vector<std::uint8_t> icc_profile) {
+    ColourLabel label{.name = "ICC profile", .icc_profile = std::move(icc_profile)};
+    ProfileFacts facts = profile_facts(label.icc_profile);
+    label.space = facts.space;
+    label.colours = colour_count(facts.space);
+    label.fault = std::move(facts.fault);
+    label.colour = description_in(label.icc_profile);
+    if (label.colour) label.icc_profile.clear();
+    return label;
+}
 
 ColourLabel enumerated_label(Enumerated space) {
     using enum Enumerated;

@@ -10,6 +10,7 @@ namespace pelwave::detail {
 
 ColourLabel read_colour_box(ByteReader& content);
 ColourLabel enumerated_label(Enumerated space);
+ColourLabel profile_label(std::vector<std::uint8_t> icc_profile);
 
 /// The parameters for Lab as ICC codes it, which is what `ColourSpace::lab` stands for.
 LabParameters icc_lab_parameters(const std::array<int, 3>& bits);

@@ -1,4 +1,5 @@
 #include <pelwave/inspect.hpp>
+#include <pelwave/reader.hpp>
 
 #include <algorithm>
 #include <array>
@@ -6,6 +7,7 @@
 #include "codestream/channels.hpp"
 #include "codestream/file_info.hpp"
 #include "codestream/packet_census.hpp"
+#include "support/tiff_directory.hpp"
 
 namespace pelwave {
 
@@ -41,6 +43,7 @@ FileInfo inspect(const Source& source, const ParseLimits& limits) {
 }
 
 FileInfo inspect(const Source& source, const ParseLimits& limits, bool partial) {
+    if (is_tiff(source)) return Reader(borrowed(source), {partial, limits}).header();
     const FileStructure structure = read_structure(source, limits);
     Headers headers = read_headers(source, structure.codestream, limits, partial);
     try {

@@ -1,5 +1,6 @@
 #include "device/allocation.hpp"
 
+#include "device/cuda_memory.hpp"
 #include "device/host_memory.hpp"
 #include "device/huge_pages.hpp"
 #include "support/fail.hpp"
@@ -43,6 +44,7 @@ void check_address_space(std::size_t bytes) {
 
 Allocation make_allocation(cl_command_queue queue, MemoryPool::Place place, std::size_t bytes,
                            const std::optional<ImageRequest>& image) {
+    if (place == MemoryPool::Place::cuda) return CudaMemory::allocate(queue, bytes);
     auto* const context = query<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
     auto* const device = query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
     const bool is_cpu = (query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;

@@ -25,9 +25,14 @@ std::shared_ptr<DeviceState> open_device(const DeviceInfo& info, const DeviceOpt
 
 }  // namespace
 
+std::string wanted_device(std::string_view name) {
+    if (const char* const variable = std::getenv("PELWAVE_DEVICE"); name.empty() && variable != nullptr)
+        name = variable;
+    return std::string(name.empty() ? "auto" : name);
+}
+
 Device Device::best(const DeviceOptions& options) {
-    const char* const wanted = std::getenv("PELWAVE_DEVICE");
-    return select(wanted != nullptr && *wanted != '\0' ? wanted : "auto", options);
+    return select(wanted_device(), options);
 }
 
 Device Device::host(const DeviceOptions& options) {

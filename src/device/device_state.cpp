@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <limits>
 
+#include "device/cuda_memory.hpp"
 #include "device/discovery.hpp"
 #include "device/driver_advice.hpp"
 #include "device/host/host_device.hpp"
@@ -107,6 +108,22 @@ MemoryUse DeviceState::memory_use() {
     MemoryUse use = device_pool_->use();
     use.pinned = pinned_pool_->use().in_use;
     return use;
+}
+
+std::optional<int> DeviceState::cuda_ordinal() {
+    std::call_once(has_sought_cuda_, [&] {
+        cuda_ordinal_ = cuda_ordinal_of(info_);
+        if (!cuda_ordinal_) return;
+        const MemoryPool::Limits limits{info_.limits.allocation_bytes, UINT64_MAX, options_.pool_bytes};
+        cuda_pool_ = std::make_shared<MemoryPool>(queue_.get(), MemoryPool::Place::cuda, limits);
+    });
+    return cuda_ordinal_;
+}
+
+Buffer DeviceState::allocate_for_cuda(std::size_t bytes) {
+    Buffer buffer = cuda_pool_->allocate(bytes);
+    queue_.finish();
+    return buffer;
 }
 
 PinnedMemory DeviceState::allocate_pinned(std::size_t bytes) {

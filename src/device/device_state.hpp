@@ -62,6 +62,11 @@ public:
         const MemoryUse use = device_pool_->use();
         return use.budget - use.in_use;
     }
+    /// The CUDA device that this one can share memory with, if any.
+    std::optional<int> cuda_ordinal();
+    /// For a device that has one. The buffer is outside the budget, and fit for any queue.
+    Buffer allocate_for_cuda(std::size_t bytes);
+
     PinnedMemory allocate_pinned(std::size_t bytes);
     std::span<const std::byte> pinned_around(const void* address) { return pinned_pool_->pinned_around(address); }
 
@@ -97,6 +102,9 @@ private:
     std::mutex turn_;
     std::shared_ptr<MemoryPool> device_pool_;
     std::shared_ptr<MemoryPool> pinned_pool_;
+    std::once_flag has_sought_cuda_;
+    std::optional<int> cuda_ordinal_;
+    std::shared_ptr<MemoryPool> cuda_pool_;
     std::mutex kept_mutex_;
     std::map<std::type_index, std::shared_ptr<void>> kept_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/allocation.hpp"
+#include "device/cuda_memory.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
 
@@ -68,7 +69,8 @@ Allocation MemoryPool::take(std::size_t bytes, const std::optional<ImageRequest>
     const std::size_t rounded = exact ? bytes : std::min(size_class(bytes), limits_.allocation);
 
     const auto fits = [&](const Allocation& idle) {
-        return idle.bytes >= bytes && idle.bytes <= rounded && idle.image == image;
+        return idle.bytes >= bytes && idle.bytes <= rounded && idle.image == image &&
+               (!idle.cuda || idle.cuda->is_free());
     };
     if (const auto found = std::find_if(idle_.begin(), idle_.end(), fits); found != idle_.end()) {
         Allocation allocation = std::move(*found);
@@ -109,6 +111,7 @@ void MemoryPool::free_idle_down_to(std::uint64_t bytes) {
 }
 
 void MemoryPool::give_back(Allocation allocation) {
+    if (allocation.cuda) allocation.cuda->note_release();
     const std::lock_guard lock(mutex_);
     busy_bytes_ -= allocation.bytes;
     idle_bytes_ += allocation.bytes;

@@ -27,6 +27,8 @@ struct FreeHostMemory {
     void operator()(void* memory) const { std::free(memory); }
 };
 
+class CudaMemory;
+
 struct Allocation {
     OwnedMemory memory;
     std::size_t bytes = 0;
@@ -35,6 +37,8 @@ struct Allocation {
     std::optional<ImageRequest> image = std::nullopt;
     /// The host device has this in place of `memory`.
     std::unique_ptr<void, FreeHostMemory> host_memory{};
+    /// Set for a buffer that CUDA shares.
+    std::shared_ptr<CudaMemory> cuda = nullptr;
 };
 
 /// The last owner returns the allocation to its pool.
@@ -43,7 +47,7 @@ using Buffer = std::shared_ptr<const Allocation>;
 /// Hands out device or pinned memory and keeps what comes back, since allocating costs milliseconds.
 class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
 public:
-    enum class Place { device, pinned };
+    enum class Place { device, pinned, cuda };
 
     struct Limits {
         std::uint64_t allocation;

@@ -9,6 +9,8 @@
 
 #include "files/names.hpp"
 #include "io/format_table.hpp"
+#include "io/sources.hpp"
+#include "support/tiff_directory.hpp"
 
 namespace pelwave {
 
@@ -17,23 +19,6 @@ namespace {
 using detail::files::has_extension;
 using detail::files::picture_extensions;
 using detail::files::raw_extensions;
-
-class FilePart final : public Source {
-public:
-    FilePart(std::shared_ptr<const Source> file, std::uint64_t start, std::uint64_t size)
-        : file_(std::move(file)), start_(start), size_(size) {}
-
-    [[nodiscard]] std::uint64_t size() const override { return size_; }
-    void read(std::uint64_t offset, std::span<std::uint8_t> target) const override {
-        file_->read(start_ + offset, target);
-    }
-    [[nodiscard]] bool is_local() const override { return true; }
-
-private:
-    std::shared_ptr<const Source> file_;
-    std::uint64_t start_;
-    std::uint64_t size_;
-};
 
 /// The next bytes of a stream, which stay in it.
 class BytesAhead final : public Source {
@@ -72,6 +57,7 @@ ClipReader::ClipReader(const std::string& path, const InputFormats& formats, std
     if (path == "-" && isatty(STDIN_FILENO) != 0) throw UsageError("- stands for a pipe, but the input is a terminal");
     if (stream_->available(1) == 0)
         throw Error(ErrorKind::cut_short, stream_->file() ? "the file is empty" : "no bytes came");
+    if (open_container(formats)) return;
     if (formats.pictures && is_y4m(*stream_)) {
         layout_ = y4m_.emplace(stream_).layout();
     } else if (!has_extension(path, picture_extensions)) {
@@ -104,12 +90,38 @@ ClipReader::ClipReader(const std::string& path, const InputFormats& formats, std
     if (!layout_ && !is_coded_ && !has_several_) find_pages();
 }
 
+/// A container is all of the stream, like a file of pages.
+bool ClipReader::open_container(const InputFormats& formats) {
+    const std::string head = stream_->peek(detail::foreign_signature_bytes);
+    const MemorySource start(as_byte_span(head));
+    const bool takes_dicom = formats.dicom && is_dicom(start) && !is_jpeg2000(start);
+    if (!takes_dicom && !(formats.jpeg2000 && detail::is_tiff(start))) return false;
+    ClipFrame whole{stream_->file(), std::nullopt, {}};
+    if (!whole.bytes) whole.bytes = std::make_shared<BytesAhead>(stream_, stream_->available(UINT64_MAX));
+    // Where no picture would do, the reader says what else the TIFF holds, or what is wrong with it.
+    if (!takes_dicom && formats.pictures && !is_jpeg2000_tiff(*whole.bytes)) return false;
+    expected_frames_ = 1;
+    whole.is_whole_dicom = takes_dicom && formats.whole_dicom;
+    if (!takes_dicom) {
+        expected_frames_ = whole.tiff.emplace(whole.bytes, formats.reading).page_count();
+    } else if (!formats.whole_dicom) {
+        const DicomFile& file = whole.dicom.emplace(whole.bytes, formats.reading);
+        // A count of uncompressed frames is true once the first is found.
+        if (file.header().coding == DicomCoding::uncompressed && !formats.pictures) (void)file.samples(0);
+        expected_frames_ =
+            std::max<std::size_t>(file.header().coding == DicomCoding::other ? 1 : file.picture_count(), 1);
+    }
+    has_several_ = expected_frames_ > 1;
+    paged_ = std::move(whole);
+    return true;
+}
+
 // The pages are all that is left of the stream, so it never moves again, and threads may look at it together.
 void ClipReader::find_pages() {
     std::shared_ptr<const Source> file = with_page_index(std::make_shared<BytesAhead>(stream_, frame_bytes_));
     const std::size_t pages = page_count(*file);
     if (pages == 1) return;
-    paged_ = std::move(file);
+    paged_ = ClipFrame{std::move(file), std::nullopt, {}};
     expected_frames_ = pages;
     has_several_ = true;
 }
@@ -128,10 +140,13 @@ void ClipReader::check_whole(std::uint64_t bytes) const {
 }
 
 ClipFrame ClipReader::take(const BufferProvider& buffer) {
-    if (paged_) return {.bytes = paged_, .layout = std::nullopt, .tags = {}, .page = index_};
+    if (paged_) {
+        paged_->page = index_;
+        return *paged_;
+    }
     ClipFrame frame{nullptr, layout_, y4m_ ? y4m_->tags() : VideoTags()};
     if (stream_->file()) {
-        frame.bytes = std::make_shared<FilePart>(stream_->file(), stream_->position(), frame_bytes_);
+        frame.bytes = std::make_shared<detail::SourcePart>(stream_->file(), stream_->position(), frame_bytes_);
         skip();
     } else {
         const std::span<std::uint8_t> memory = buffer(frame_bytes_);

@@ -11,7 +11,7 @@ std::string extension_of(const CodedFormat& format) {
     return format.in_boxes ? ".jp2" : ".j2c";
 }
 
-CodedFormat format_of(const Destination& destination, std::optional<BlockCoder> coder) {
+CodedFormat format_of(const Destination& destination, std::optional<BlockCoder> coder, Wrapper offered) {
     const std::string& output = destination.name();
     const std::string& extension = destination.extension();
     const bool names_ht = extension == ".jph" || extension == ".jhc";
@@ -21,7 +21,8 @@ CodedFormat format_of(const Destination& destination, std::optional<BlockCoder> 
         throw UsageError(
             output +
             ": the output's name must end in .jph or .jhc (HTJ2K, in boxes or bare), in .jp2, .jpx, .jpf, .j2k, "
-            ".j2c or .jpc (Part 1), or in / for a folder");
+            ".j2c or .jpc (Part 1), in " +
+            (offered == Wrapper::tiff ? ".tif or .svs (a pyramid)" : ".dcm") + ", or in / for a folder");
     }
     if (coder == BlockCoder::ht && names_jp2)
         throw UsageError(fmt::format("{}: a {} file cannot hold HTJ2K; name it .jph", output, extension));
@@ -33,12 +34,21 @@ CodedFormat format_of(const Destination& destination, std::optional<BlockCoder> 
 
 }  // namespace
 
-CodedOutput coded_output(const RunNames& names, const FileOptions& options, CodedFormat usual) {
+CodedOutput coded_output(const RunNames& names, const FileOptions& options, CodedFormat usual, Wrapper offered) {
     usual.coder = options.coder.value_or(usual.coder);
     if (usual.coder == BlockCoder::mixed) throw UsageError("the block coder must be ht or mq");
     const std::string extension = extension_of(usual);
     const Destination destination(names, options.to, {.folder = extension, .pipe = extension});
-    return {destination, format_of(destination, options.coder)};
+    const std::string name = "name" + destination.extension();
+    // Not every reader of TIFF knows HTJ2K.
+    if (offered == Wrapper::tiff && has_extension(name, pyramid_extensions))
+        return {destination, {options.coder.value_or(BlockCoder::mq), false, offered}};
+    const auto first_input = [&] { return names.pairs.empty() ? names.input : names.pairs[0].input.string(); };
+    if (offered == Wrapper::dicom &&
+        (has_extension(name, dicom_extensions) || (lacks_extension(name) && is_dicom_file(first_input())))) {
+        return {destination, {usual.coder, false, offered}};
+    }
+    return {destination, format_of(destination, options.coder, offered)};
 }
 
 }  // namespace pelwave::detail::files

@@ -4,10 +4,14 @@
 
 namespace pelwave::detail::files {
 
+/// A file that holds many codestreams.
+enum class Wrapper : std::uint8_t { none, tiff, dicom };
+
 struct CodedFormat {
     BlockCoder coder = BlockCoder::ht;
     /// Or else a raw codestream.
     bool in_boxes = true;
+    Wrapper wrapper = Wrapper::none;
 
     [[nodiscard]] Container container() const {
         if (!in_boxes) return Container::bare;
@@ -21,6 +25,7 @@ struct CodedOutput {
 };
 
 /// Where JPEG 2000 is written, and in which format. A folder or a pipe gets `usual` unless the options say otherwise.
-CodedOutput coded_output(const RunNames& names, const FileOptions& options, CodedFormat usual);
+/// The run can write one kind of wrapper too.
+CodedOutput coded_output(const RunNames& names, const FileOptions& options, CodedFormat usual, Wrapper offered);
 
 }  // namespace pelwave::detail::files

@@ -3,6 +3,7 @@
 #include "files/decode_frame.hpp"
 #include "files/engine.hpp"
 #include "files/messages.hpp"
+#include "files/transcode_files.hpp"
 
 namespace pelwave::detail::files {
 
@@ -20,6 +21,8 @@ void check_format(const Destination& destination, const FileOptions& options) {
     if (options.interleaved && !is_raw) throw UsageError("the option interleaved is for .raw and .yuv");
     if (options.byte_order && !is_raw && extension != ".dpx")
         throw UsageError("the option byte_order is for .raw, .yuv and .dpx");
+    if (options.cloud_optimised && extension != ".tif" && extension != ".tiff")
+        throw UsageError("the option cloud_optimised is for .tif");
     if (options.writing.jpeg_quality < 1 || options.writing.jpeg_quality > 100)
         throw UsageError(fmt::format("jpeg_quality must be from 1 to 100, not {}", options.writing.jpeg_quality));
 }
@@ -31,13 +34,26 @@ std::vector<int> finished_channels(const std::string& extension) {
                                                                                 : std::vector<int>();
 }
 
+FileReport decompress_dicom(const RunNames& names, const DecodeOptions& decoding, FileOptions options) {
+    if (decoding.reduce != 0 || decoding.region || decoding.layers || decoding.colours != Colours::channels ||
+        !decoding.components.empty()) {
+        throw UsageError("a DICOM file is decompressed whole, with its own colours");
+    }
+    options.uncompressed = true;
+    return transcode_all(names, {.limits = decoding.limits, .partial = decoding.partial}, options);
+}
+
 FileReport decode_all(const RunNames& names, const DecodeOptions& decoding, const FileOptions& options) {
     const Destination destination(names, options.to, {.folder = ".png", .pipe = ".y4m"});
+    if (has_extension("name" + destination.extension(), dicom_extensions))
+        return decompress_dicom(names, decoding, options);
     check_format(destination, options);
     validate_usage(decoding);
     if (options.coder || options.raw) throw UsageError("the options coder and raw do not apply to decoding");
     DecodeSettings settings{destination.extension(), options.interleaved, options.byte_order, options.rate, decoding,
                             options.writing};
+    settings.is_cloud_optimised = options.cloud_optimised;
+    settings.writing.unpacked |= options.cloud_optimised;
     settings.options.on_warning = nullptr;
     settings.options.partial |= options.partial;
     if (decoding.colours == Colours::srgb && decoding.components.empty()) {
@@ -45,7 +61,7 @@ FileReport decode_all(const RunNames& names, const DecodeOptions& decoding, cons
         settings.drops_channels = !settings.options.components.empty();
     }
     const Conversion conversion{
-        .formats = {.jpeg2000 = true},
+        .formats = {.jpeg2000 = true, .dicom = true, .reading = {settings.options.partial, decoding.limits}},
         .codec = {.decoding = settings.options},
         .convert = [&](const InputFrame& frame, Worker& worker) { return decode_frame(settings, frame, worker); }};
     return run_engine(names, destination, options, conversion);

@@ -11,6 +11,8 @@
 
 #include "files/decode_strips.hpp"
 #include "files/picture_sink.hpp"
+#include "io/dicom/dicom_content.hpp"
+#include "io/sources.hpp"
 
 namespace pelwave::detail::files {
 
@@ -32,11 +34,9 @@ std::optional<FrameLayout> frame_layout_if_any(const FileInfo& file) {
 
 class FrameDecoding {
 public:
-    FrameDecoding(const DecodeSettings& settings, std::shared_ptr<const Source> source,
-                  std::span<const std::filesystem::path> sidecars)
+    FrameDecoding(const DecodeSettings& settings, Reader reader, std::span<const std::filesystem::path> sidecars)
         : settings_(settings),
-          source_(std::move(source)),
-          reader_(source_, {settings.options.partial, settings.options.limits}),
+          reader_(std::move(reader)),
           file_(reader_.info(selection_of(settings.options))),
           layout_(frame_layout_if_any(file_)) {
         tags_ = find_video_comment(file_.comments).value_or(VideoTags());
@@ -77,17 +77,15 @@ public:
 
     FrameResult run(Worker& worker) {
         worker.expect(decoding_cost(reader_, selection_of(settings_.options)));
-        const Device& device = worker.context().device;
         std::uint64_t bytes = 0;
         for (std::size_t channel = 0; channel < file_.channels.size(); ++channel)
             bytes += shape_of_channel(file_, channel).packed_bytes();
-        const bool is_large = bytes > std::min({largest_held_frame, device.memory_use().budget / 4,
-                                                device.info().limits.allocation_bytes / 2});
+        const bool is_large = bytes > largest_held_frame || !worker.fits_on_device(bytes);
         result_.work_bytes = std::max(bytes, file_.bytes);
         if (layout_ && (!is_large || settings_.extension == ".dpx")) return request_frame(*layout_);
 
         if (format_) result_.files[0].head.clear();
-        result_.stream = strips_on(device, worker.stop());
+        result_.stream = strips_on(worker.context().device, worker.stop());
         if (is_large && result_.files.size() <= most_streamed_files) return std::move(result_);
         std::deque<TextSink> texts;
         std::vector<Sink*> sinks;
@@ -107,8 +105,7 @@ private:
     }
 
     void check_dropped_channels() {
-        const FileInfo stored = decoded_info(
-            *source_, {.region = settings_.options.region, .partial = true, .limits = settings_.options.limits});
+        const FileInfo stored = reader_.info({.region = settings_.options.region});
         const int colours = colour_count(stored.metadata.colour_space);
         if (settings_.extension == ".pgm" && (colours > 0 ? colours : std::ssize(stored.channels)) >= 3) {
             throw Error(ErrorKind::unsupported,
@@ -162,6 +159,7 @@ private:
         for (const std::string& warning :
              check_writable(decoded_shape(file_), format, file_.metadata, settings_.writing))
             result_.output_warnings.push_back(warning);
+        if (settings_.is_cloud_optimised) layout_.reset();
         if (!layout_) return;
         layout_->interleaved = layout_->components <= 4;
         // The device can make the bytes of these as they are stored.
@@ -184,11 +182,11 @@ private:
     }
 
     [[nodiscard]] decltype(FrameResult::stream) strips_on(const Device& device, const std::stop_token& stop) const {
-        return [device, stop, &settings = settings_, source = source_, file = file_, format = format_](
+        return [device, stop, &settings = settings_, reader = reader_, file = file_, format = format_](
                    FrameResult& result, const std::vector<Sink*>& sinks) {
-            StripDecoding strips{device, *source, file, settings.options, {stop}};
+            StripDecoding strips{device, reader, file, settings.options, {stop}, settings.is_cloud_optimised};
             strips.options.on_warning = [&warnings = result.input_warnings](const std::string& warning) {
-                if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+                append_once(warnings, warning);
             };
             if (format) return strips.write_pictures(*format, settings.writing, sinks);
             strips.write_samples(settings.interleaved, settings.byte_order == ByteOrder::big, *sinks[0]);
@@ -196,7 +194,6 @@ private:
     }
 
     const DecodeSettings& settings_;
-    std::shared_ptr<const Source> source_;
     Reader reader_;
     FileInfo file_;
     /// If the frame can leave the device in one piece, as it is stored.
@@ -206,10 +203,26 @@ private:
     FrameResult result_;
 };
 
+/// Uncompressed pixels are coded first, which is quick and gives them every selection and output.
+Reader open_dicom_picture(const DicomFile& file, std::size_t index, Worker& worker) {
+    if (file.header().coding != DicomCoding::uncompressed) return file.picture(index);
+    const DicomSamples samples = file.samples(index);
+    worker.expect(encoding_cost(static_cast<double>(samples.view.shape().packed_bytes()), BlockCoder::ht));
+    const ReaderOptions& options = file.content().options;
+    const Codestream coded = worker.context().encoder.encode(samples.view, {options.labels->metadata.colour_space});
+    return Reader(std::make_shared<OwnedSource>(MemorySource(coded.bytes())), options);
+}
+
 }  // namespace
 
 FrameResult decode_frame(const DecodeSettings& settings, const InputFrame& frame, Worker& worker) {
-    return FrameDecoding(settings, worker.preloaded(frame.bytes), frame.sidecars).run(worker);
+    const Reader reader =
+        frame.dicom  ? open_dicom_picture(*frame.dicom, frame.page, worker)
+        : frame.tiff ? frame.tiff->page(frame.page)
+                     : Reader(worker.preloaded(frame.bytes), {settings.options.partial, settings.options.limits});
+    FrameResult result = FrameDecoding(settings, reader, frame.sidecars).run(worker);
+    if (frame.dicom) add_dicom_warnings(result, frame.dicom->header());
+    return result;
 }
 
 }  // namespace pelwave::detail::files

@@ -15,6 +15,7 @@ struct DecodeSettings {
     PictureWriteOptions writing;
     /// Whether `options.components` only say what the format can hold.
     bool drops_channels = false;
+    bool is_cloud_optimised = false;
 };
 
 /// A frame that the format cannot hold is refused before any work. A large one is decoded only as it is written.

@@ -1,5 +1,7 @@
 #include "files/decode_strips.hpp"
 
+#include <pelwave/pyramid.hpp>
+
 namespace pelwave::detail::files {
 
 namespace {
@@ -28,12 +30,16 @@ void StripDecoding::write_pictures(PictureForm format, const PictureWriteOptions
     std::vector<std::unique_ptr<PictureWriter>> writers;
     writers.reserve(sinks.size());
     for (Sink* sink : sinks) {
+        if (is_cloud_optimised) {
+            writers.push_back(create_cloud_optimised_tiff(device, decoded_shape(file), *sink, file.metadata));
+            continue;
+        }
         writers.push_back(own.planar ? create_picture(shape_of_channel(file, writers.size()), format, *sink)
                                      : create_picture(decoded_shape(file), format, *sink, file.metadata, writing));
     }
     Decoder(device, own)
         .decode_strips(
-            source,
+            reader,
             [&](const std::vector<HostView>& rows) {
                 for (std::size_t index = 0; index < rows.size(); ++index) writers[index]->write_rows(rows[index]);
             },
@@ -48,7 +54,7 @@ void StripDecoding::write_samples(bool interleaved, bool big_endian, Sink& sink)
             own.components = {options.components.empty() ? static_cast<int>(plane) : options.components[plane]};
         Decoder(device, own)
             .decode_strips(
-                source, [&](const std::vector<HostView>& rows) { write_raw_rows(rows[0], big_endian, sink); }, control);
+                reader, [&](const std::vector<HostView>& rows) { write_raw_rows(rows[0], big_endian, sink); }, control);
     }
 }
 

@@ -14,11 +14,12 @@ struct StripDecoding {
     void write_samples(bool interleaved, bool big_endian, Sink& sink) const;
 
     Device device;
-    const Source& source;
+    Reader reader;
     /// As `decoded_info` gives it for the options.
     const FileInfo& file;
     DecodeOptions options;
     Control control;
+    bool is_cloud_optimised = false;
 };
 
 Shape shape_of_channel(const FileInfo& file, std::size_t channel);

@@ -71,14 +71,18 @@ bool Destination::is_video() const {
     return extension_ == ".y4m" || has_extension("name" + extension_, raw_extensions);
 }
 
-std::string Destination::name_for(const std::string& input, std::uint64_t number, bool one_of_several) const {
+std::string Destination::name_for(const InputFile& file, std::uint64_t number, bool one_of_several) const {
+    const std::string& input = file.path;
     if (kind_ == Kind::listed) return pairs_[number].output;
     if (pattern_) return pattern_->with(number);
     if (kind_ != Kind::folder) return name_;
     // The files of a folder start with its name as it was typed.
     const fs::path within =
         is_input_folder_ ? fs::path(input.substr(input_.size())).relative_path() : fs::path(input).filename();
-    const std::string stem = input == "-" ? "frame" : (within.parent_path() / within.stem()).string();
+    if (file.is_dicom && keeps_dicom_names_) return fs::path(name_) / within;
+    // The last number of a UID is no extension.
+    const fs::path own = file.is_dicom && lacks_extension(within) ? within : within.parent_path() / within.stem();
+    const std::string stem = input == "-" ? "frame" : own.string();
     return fs::path(name_) / (stem + (one_of_several ? fmt::format("_{:05}", number) : "") + extension_);
 }
 

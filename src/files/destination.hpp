@@ -36,9 +36,12 @@ public:
     /// For an input of one frame: a name such as 50%discount.jph is then taken as it is typed.
     void prefer_plain_name();
 
+    /// For a folder: DICOM files then keep their names, whatever the others become.
+    void keep_dicom_names() { keeps_dicom_names_ = true; }
+
     /// In a folder, a frame is named after its input, in the same subfolder, and numbered only if that holds several.
     /// In a list, `number` is the pair's index.
-    [[nodiscard]] std::string name_for(const std::string& input, std::uint64_t number, bool one_of_several) const;
+    [[nodiscard]] std::string name_for(const InputFile& file, std::uint64_t number, bool one_of_several) const;
 
 private:
     void check_pairs() const;
@@ -46,6 +49,7 @@ private:
     std::span<const FilePair> pairs_;
     std::string input_;
     bool is_input_folder_ = false;
+    bool keeps_dicom_names_ = false;
     std::string name_;
     Kind kind_ = Kind::file;
     std::string extension_;

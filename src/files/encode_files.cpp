@@ -19,10 +19,16 @@ std::uint64_t least_memory_budget(const FileOptions& options) {
 
 FileReport encode_all(const RunNames& names, EncodeOptions encoding, const FileOptions& options) {
     const bool is_raw_profile = !encoding.profile.empty() && encoding.container == Container::bare;
-    const CodedOutput output = coded_output(names, options, {encoding.coder, !is_raw_profile});
+    const CodedOutput output = coded_output(names, options, {encoding.coder, !is_raw_profile}, Wrapper::tiff);
     encoding.coder = output.format.coder;
     encoding.container = output.format.container();
     if (options.rate.is_known()) encoding.fps = options.rate.value();
+    std::optional<PyramidOptions> pyramid;
+    if (output.format.wrapper == Wrapper::tiff) {
+        pyramid = {std::exchange(encoding.tile, std::nullopt).value_or(PyramidOptions().tile),
+                   output.destination.extension() == ".svs"};
+        validate_usage(*pyramid, encoding);
+    }
     validate_usage(encoding);
     if (options.interleaved || options.byte_order)
         throw UsageError("interleaved and byte_order are for decoding; a raw input has them in its layout");
@@ -31,8 +37,9 @@ FileReport encode_all(const RunNames& names, EncodeOptions encoding, const FileO
         if (has_extension(names.input, picture_extensions))
             throw UsageError(names.input + ": this format has a header, and the option raw does not apply");
     }
-    const EncodeSettings settings{
-        options.rate, least_memory_budget(options), {options.partial}, !encoding.input_colour.empty(), encoding.coder};
+    const EncodeSettings settings{options.rate,      least_memory_budget(options),
+                                  {options.partial}, !encoding.input_colour.empty(),
+                                  encoding.coder,    pyramid};
     const Conversion conversion{
         .formats = {.pictures = true, .raw = options.raw},
         .codec = {.encoding = encoding},

@@ -82,6 +82,28 @@ FrameResult encode_picture(const InputFrame& frame, Worker& worker, const Encode
     return result;
 }
 
+FrameResult encode_as_pyramid(const InputFrame& frame, Worker& worker, const EncodeSettings& settings) {
+    const std::shared_ptr<PictureReader> picture =
+        frame.layout ? nullptr : open_picture(*frame.bytes, frame.page, settings.reading);
+    const Shape shape = picture ? picture->shape() : frame_shape(*frame.layout);
+    Metadata metadata =
+        picture ? picture->metadata() : Metadata{frame.layout->is_ycbcr ? ColourSpace::sycc : ColourSpace::unknown};
+    FrameResult result{
+        .files = {{}}, .picture = to_string(shape), .input_warnings = add_sidecars(metadata, frame.sidecars)};
+    worker.expect(encoding_cost(static_cast<double>(shape.packed_bytes()) * 4 / 3, settings.coder));
+    result.stream = [=, &worker, &settings](FrameResult& made, const std::vector<Sink*>& sinks) {
+        const RowReader stored = picture ? nullptr : row_reader(*frame.bytes, *frame.layout);
+        const auto read = [&](std::size_t top, const WritableView& rows) {
+            // The sink is where a stop request is heard of, and its first bytes come last.
+            sinks[0]->write({});
+            picture ? picture->read_rows(rows) : stored(top, rows);
+        };
+        add_report(made, encode_pyramid(worker.context().encoder, shape, read, *sinks[0], metadata, *settings.pyramid));
+        if (picture) append(made.input_warnings, picture->warnings());
+    };
+    return result;
+}
+
 /// Where the samples can go from the file to the device untouched.
 std::optional<StoredFrame> stored_frame_of(const ClipFrame& frame, const EncodeSettings& settings) {
     if (frame.layout) {
@@ -102,6 +124,7 @@ std::optional<StoredFrame> stored_frame_of(const ClipFrame& frame, const EncodeS
 }  // namespace
 
 FrameResult encode_frame(const EncodeSettings& settings, const InputFrame& frame, Worker& worker) {
+    if (settings.pyramid) return encode_as_pyramid(frame, worker, settings);
     std::optional<StoredFrame> stored = stored_frame_of(frame, settings);
     const std::string comment = comment_for(frame, settings.rate.is_known() || !stored ? settings.rate : stored->rate);
     if (!stored || (!frame.layout && !is_held_whole(stored->layout.bytes(), settings)))

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pelwave/pyramid.hpp>
+
 #include "files/output_writer.hpp"
 #include "files/worker.hpp"
 
@@ -14,6 +16,8 @@ struct EncodeSettings {
     /// Whether the options say what the input's colours are.
     bool overrides_colour = false;
     BlockCoder coder = BlockCoder::ht;
+    /// Set if the output is a TIFF.
+    std::optional<PyramidOptions> pyramid = std::nullopt;
 };
 
 /// A frame that is too large to hold is only opened, and its result encodes it while it is written.

@@ -143,7 +143,8 @@ private:
                 if (!read) read = source_.open(frame.item, buffer);
                 if (read) frame.result = conversion_.convert({std::move(*read), sidecars_of(frame.item)}, worker);
             });
-            if (frame.result) bytes += frame.result->stream ? most_bytes : frame.result->work_bytes;
+            if (frame.result)
+                bytes += frame.result->stream && !frame.result->begin ? most_bytes : frame.result->work_bytes;
             // The host gains nothing by a batch, and would hold on to it once a GPU is ready.
             if (worker.is_on_host()) return;
         }

@@ -84,7 +84,16 @@ std::vector<std::string> PendingFrame::finish(Worker& worker) {
     return committed_;
 }
 
+void PendingFrame::begin() {
+    try {
+        if (result && result->begin) result->begin();
+    } catch (...) {
+        error_ = std::current_exception();
+    }
+}
+
 void run_frames(std::deque<PendingFrame>& frames, Worker& worker) {
+    for (PendingFrame& frame : frames) frame.begin();
     run_requests<DecodeRequest>(frames, worker, &DeviceContext::decoder);
     run_requests<EncodeRequest>(frames, worker, &DeviceContext::encoder);
     run_requests<TranscodeRequest>(frames, worker, &DeviceContext::transcoder);

@@ -13,6 +13,9 @@ class PendingFrame final : public Sink {
 public:
     PendingFrame(OutputWriter& writer, WorkItem work) : item(std::move(work)), writer_(writer) {}
 
+    /// Calls the result's `begin`, and keeps its error.
+    void begin();
+
     /// Gives the result's request its output.
     void connect(Worker& worker);
     void write(ByteSpan bytes) override;

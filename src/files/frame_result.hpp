@@ -45,6 +45,8 @@ struct FrameResult {
     /// In place of a request, for a frame too large to hold: does the work while it writes the rest of the files, and
     /// may add to the result.
     std::function<void(FrameResult&, const std::vector<Sink*>&)> stream = nullptr;
+    /// Starts the work that the stream will wait for, before any stream of the batch runs.
+    std::function<void()> begin = nullptr;
 };
 
 struct TextSink final : Sink {
@@ -56,6 +58,19 @@ struct TextSink final : Sink {
 
 inline void append(std::vector<std::string>& warnings, const std::vector<std::string>& more) {
     warnings.insert(warnings.end(), more.begin(), more.end());
+}
+
+inline void append_once(std::vector<std::string>& warnings, const std::string& warning) {
+    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+}
+
+/// For a picture that leaves its DICOM file.
+inline void add_dicom_warnings(FrameResult& result, const DicomHeader& header) {
+    append(result.input_warnings, header.warnings);
+    if (header.photometric == "MONOCHROME1")
+        result.input_warnings.emplace_back("the samples stay as they are, with 0 for white (MONOCHROME1)");
+    if (header.photometric == "PALETTE COLOR")
+        result.input_warnings.emplace_back("the samples are indices, and the dataset's palette is not applied");
 }
 
 inline void add_report(FrameResult& result, const EncodeReport& report) {

@@ -154,7 +154,8 @@ std::optional<WorkItem> FrameSource::next_of_clip(const BufferProvider& buffer) 
                           turns_,
                           path,
                           clip.has_several() ? fmt::format("{}, frame {}", name, clip.index()) : name,
-                          destination_.name_for(path, options_.start_number.value_or(0) + frame, clip.has_several()),
+                          destination_.name_for(inputs_.files[file], options_.start_number.value_or(0) + frame,
+                                                clip.has_several()),
                           std::nullopt};
             const auto rival = claims_.find(item.output);
             if (rival != claims_.end()) refuse_rival(item.name, item.output, rival->second);
@@ -182,14 +183,14 @@ std::optional<std::string> FrameSource::stale_output() const {
     const bool is_clip = inputs_.kind == InputList::Kind::single;
     if (!is_sequence() || (destination_.kind() != Destination::Kind::numbered && !is_clip)) return std::nullopt;
     const std::string next =
-        is_clip ? destination_.name_for(inputs_.name, options_.start_number.value_or(0) + clip_frames_, true)
+        is_clip ? destination_.name_for(inputs_.files[0], options_.start_number.value_or(0) + clip_frames_, true)
                 : output_of({"", inputs_.files.back().number + 1});
     return !destination_.joins_frames() && is_written(next) ? std::optional(next) : std::nullopt;
 }
 
 std::string FrameSource::output_of(const InputFile& file) const {
     const std::uint64_t first = inputs_.files.front().number;
-    return destination_.name_for(file.path, file.number - first + options_.start_number.value_or(first), false);
+    return destination_.name_for(file, file.number - first + options_.start_number.value_or(first), false);
 }
 
 bool FrameSource::replaces_input(const std::string& output) const {

@@ -34,10 +34,10 @@ inline bool ends_run(const Error& error) {
     return error.kind() == ErrorKind::device || error.kind() == ErrorKind::cancelled;
 }
 
-template <typename Options>
-void validate_usage(const Options& options) {
+template <typename... Options>
+void validate_usage(const Options&... options) {
     try {
-        validate(options);
+        validate(options...);
     } catch (const Error& error) {
         throw UsageError(error.what());
     }

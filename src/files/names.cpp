@@ -10,6 +10,8 @@
 
 #include <pelwave/picture_file.hpp>
 
+#include <pelwave/parallel.hpp>
+
 #include "files/messages.hpp"
 #include "io/format_table.hpp"
 #include "support/fail.hpp"
@@ -32,6 +34,8 @@ const Extensions picture_extensions = joined(read_picture_extensions(), {".y4m"}
 const Extensions written_extensions = joined(written_picture_extensions(), {".y4m", ".raw", ".yuv"});
 const Extensions raw_extensions{".raw", ".yuv"};
 const Extensions coded_extensions{".jph", ".jhc", ".jp2", ".j2k", ".j2c", ".jpc", ".jpx", ".jpf"};
+const Extensions dicom_extensions{".dcm", ".dicom", ".ima"};
+const Extensions pyramid_extensions{".tif", ".tiff", ".svs"};
 
 namespace {
 
@@ -55,6 +59,8 @@ Extensions extensions_of(const InputFormats& formats) {
     if (formats.pictures) all = picture_extensions;
     if (formats.raw) all.insert(all.end(), raw_extensions.begin(), raw_extensions.end());
     if (formats.jpeg2000) all.insert(all.end(), coded_extensions.begin(), coded_extensions.end());
+    if (formats.dicom) all.insert(all.end(), dicom_extensions.begin(), dicom_extensions.end());
+    if (formats.jpeg2000) all.emplace_back(".svs");
     return all;
 }
 
@@ -69,14 +75,23 @@ std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
     return entries;
 }
 
+bool content_is(const fs::path& path, bool (&test)(const Source&)) {
+    try {
+        return test(FileSource(path));
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 class FolderWalk {
 public:
-    FolderWalk(InputList& inputs, Extensions extensions, const FolderOptions& options)
-        : inputs_(inputs), extensions_(std::move(extensions)), options_(options) {}
+    FolderWalk(InputList& inputs, const InputFormats& formats, const FolderOptions& options)
+        : inputs_(inputs), formats_(formats), extensions_(extensions_of(formats)), options_(options) {}
 
     void list() {
         inputs_.kind = InputList::Kind::folder;
         add(inputs_.name);
+        look_into_files();
         const char* const advice = "; the option recursive takes them";
         if (inputs_.files.empty()) {
             throw Error(ErrorKind::file,
@@ -89,6 +104,31 @@ public:
     }
 
 private:
+    [[nodiscard]] bool may_be_input(const fs::path& name) const {
+        // A DICOMDIR lists the other files, and how they are coded.
+        return (formats_.dicom && lacks_extension(name) && name != "DICOMDIR") ||
+               (formats_.jpeg2000 && has_extension(name, pyramid_extensions));
+    }
+
+    /// Drops those that only might have been inputs.
+    void look_into_files() {
+        std::vector<InputFile> files = std::exchange(inputs_.files, {});
+        std::vector<InputFile*> doubtful;
+        for (InputFile& file : files) {
+            file.is_dicom = has_extension(file.path, dicom_extensions);
+            if (!has_extension(file.path, extensions_)) doubtful.push_back(&file);
+        }
+        parallel_for(doubtful.size(), [&](std::size_t index) {
+            InputFile& file = *doubtful[index];
+            file.is_dicom = lacks_extension(file.path);
+            if (!content_is(file.path, file.is_dicom ? is_dicom : is_jpeg2000_tiff)) file.path.clear();
+        });
+        for (InputFile& file : files) {
+            file.number = inputs_.files.size();
+            file.path.empty() ? void(++inputs_.other_entries) : inputs_.files.push_back(std::move(file));
+        }
+    }
+
     /// Its files, and then those of its subfolders.
     void add(const fs::path& folder) {
         std::vector<std::pair<std::string, std::string>> files;
@@ -102,7 +142,7 @@ private:
                 is_folder && !entry.is_symlink(ignored) && !fs::equivalent(entry, options_.excluded, ignored);
             if (may_hold_inputs && options_.recursive) {
                 folders.emplace_back(natural_key(name), entry.path());
-            } else if (!is_folder && has_extension(name, extensions_)) {
+            } else if (!is_folder && (has_extension(name, extensions_) || may_be_input(name))) {
                 files.emplace_back(natural_key(name), entry.path());
             } else {
                 ++inputs_.other_entries;
@@ -116,6 +156,7 @@ private:
     }
 
     InputList& inputs_;
+    const InputFormats& formats_;
     Extensions extensions_;
     const FolderOptions& options_;
     std::size_t passed_folders_ = 0;
@@ -126,7 +167,8 @@ void list_numbered(InputList& inputs, const NumberedName& pattern) {
     std::vector<InputFile> all;
     for (const fs::directory_entry& found : entries_of(pattern.folder())) {
         const fs::path entry = pattern.folder() / found.path().filename();
-        if (const auto number = pattern.number_of(entry)) all.push_back({entry, *number});
+        if (const auto number = pattern.number_of(entry))
+            all.push_back({entry, *number, has_extension(entry, dicom_extensions)});
     }
     std::ranges::sort(all, {}, [](const InputFile& file) { return std::tie(file.number, file.path); });
     const bool takes_all = !pattern.has_width() && std::ranges::adjacent_find(all, {}, &InputFile::number) == all.end();
@@ -196,6 +238,14 @@ bool has_extension(const fs::path& path, const Extensions& extensions) {
     return std::count(extensions.begin(), extensions.end(), lower_case_extension(path)) > 0;
 }
 
+bool lacks_extension(const fs::path& path) {
+    return path.extension().native().find_first_not_of(decimal_digits, 1) == std::string::npos;
+}
+
+bool is_dicom_file(const fs::path& path) {
+    return content_is(path, is_dicom);
+}
+
 InputList inputs_of(const RunNames& names, const InputFormats& formats, bool recursive) {
     if (names.pairs.empty()) return list_inputs(names.input, formats, {recursive, names.output});
     InputList inputs{"", InputList::Kind::listed};
@@ -213,10 +263,9 @@ InputList list_inputs(const std::string& name, const InputFormats& formats, cons
     std::error_code ignored;
     const auto pattern = fs::exists(name, ignored) ? std::nullopt : NumberedName::parse(name);
     about(name, [&] {
-        if (name != "-" && fs::is_directory(name, ignored))
-            return FolderWalk(inputs, extensions_of(formats), folder).list();
+        if (name != "-" && fs::is_directory(name, ignored)) return FolderWalk(inputs, formats, folder).list();
         if (pattern) return list_numbered(inputs, *pattern);
-        inputs.files.push_back({name});
+        inputs.files.push_back({name, 0, formats.dicom && name != "-" && is_dicom_file(name)});
     });
     return inputs;
 }

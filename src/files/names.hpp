@@ -48,6 +48,15 @@ extern const Extensions picture_extensions;
 extern const Extensions written_extensions;
 extern const Extensions raw_extensions;
 extern const Extensions coded_extensions;
+extern const Extensions dicom_extensions;
+/// Of TIFF that may hold JPEG 2000.
+extern const Extensions pyramid_extensions;
+
+/// Whether it has no extension, or ends in digits as a UID does. DICOM files often have such names.
+bool lacks_extension(const std::filesystem::path& path);
+
+/// False too if it cannot be read.
+bool is_dicom_file(const std::filesystem::path& path);
 
 bool has_extension(const std::filesystem::path& path, const Extensions& extensions);
 

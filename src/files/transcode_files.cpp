@@ -1,9 +1,15 @@
-#include <fmt/core.h>
+#include "files/transcode_files.hpp"
 
-#include <pelwave/georeferencing.hpp>
+#include <cmath>
+
+#include <fmt/core.h>
 
 #include "files/coded_format.hpp"
 #include "files/engine.hpp"
+#include "files/recode_dicom.hpp"
+#include "files/same_samples.hpp"
+#include "io/dicom/dicom_content.hpp"
+#include "support/spill_file.hpp"
 
 namespace pelwave::detail::files {
 
@@ -20,46 +26,111 @@ struct CountingSink final : Sink {
     std::uint64_t& bytes;
 };
 
-FrameResult transcode_frame(const TranscodeOptions& options, const InputFrame& frame, Worker& worker) {
-    const Reader reader(worker.preloaded(frame.bytes), {options.partial, options.limits});
+/// A smaller file may wait in memory for its turn.
+constexpr std::uint64_t largest_held_file = 64 << 20;
+
+struct SpillSink final : Sink {
+    void write(ByteSpan more) override { file.append(more); }
+
+    SpillFile file;
+};
+
+void transcode_into(Sink& sink, const Reader& reader, FrameResult& result, Worker& worker) {
+    CountingSink counting(sink, result.coded_bytes);
+    const RequestResult outcome = worker.context().transcoder.run({reader, &counting, {worker.stop()}});
+    outcome.throw_if_failed();
+    append(result.input_warnings, outcome.warnings);
+}
+
+void transcode_and_verify(Sink& sink, const Reader& reader, const ParseLimits& limits, FrameResult& result,
+                          Worker& worker) {
+    const auto verify_and_write = [&](const Source& recoded) {
+        check_same_samples(worker.context().decoder, reader, Reader(borrowed(recoded), {.limits = limits}),
+                           {worker.stop()});
+        copy_bytes(recoded, {0, recoded.size()}, sink);
+        result.psnr = HUGE_VAL;
+    };
+    if (result.work_bytes > largest_held_file) {
+        SpillSink spill;
+        transcode_into(spill, reader, result, worker);
+        return verify_and_write(spill.file);
+    }
+    std::string bytes;
+    TextSink held(bytes);
+    transcode_into(held, reader, result, worker);
+    verify_and_write(MemorySource(as_byte_span(bytes)));
+}
+
+/// For a frame that leaves an uncompressed DICOM file.
+FrameResult encode_dicom_frame(const DicomFile& file, std::size_t index, BlockCoder coder, Worker& worker) {
+    const DicomSamples samples = file.samples(index);
+    const Shape& shape = samples.view.shape();
+    worker.expect(encoding_cost(static_cast<double>(shape.packed_bytes()), coder));
+    return {.files = {{}},
+            .picture = to_string(shape),
+            .request = EncodeRequest{samples.view, file.content().options.labels->metadata},
+            .input = samples.owner,
+            .work_bytes = shape.packed_bytes()};
+}
+
+FrameResult transcode_frame(const TranscodeOptions& options, bool verify, const InputFrame& frame, Worker& worker) {
+    const Reader reader = frame.dicom  ? frame.dicom->picture(frame.page)
+                          : frame.tiff ? *frame.tiff
+                                       : Reader(worker.preloaded(frame.bytes), {options.partial, options.limits});
     const FileInfo file = reader.info({.colours = Colours::components});
     FrameResult result{.files = {{}},
                        .picture = fmt::format("{}x{}, {} to {}", file.extent.width, file.extent.height,
                                               to_string(file.coder), to_string(options.coder)),
                        .input_warnings = name_sidecars(frame.sidecars)};
     worker.expect(transcoding_cost(reader));
-    // A smaller file may wait in memory for its turn.
-    constexpr std::uint64_t largest_held_file = 64 << 20;
     result.work_bytes = file.bytes;
-    if (file.bytes <= largest_held_file) {
+    if (file.bytes <= largest_held_file && !verify) {
         result.request = TranscodeRequest{reader};
         return result;
     }
-    result.stream = [reader = reader, &worker](FrameResult& made, const std::vector<Sink*>& sinks) {
-        CountingSink sink(*sinks[0], made.coded_bytes);
-        const RequestResult outcome = worker.context().transcoder.run({reader, &sink, {worker.stop()}});
-        outcome.throw_if_failed();
-        append(made.input_warnings, outcome.warnings);
+    result.stream = [reader, verify, &options, &worker](FrameResult& made, const std::vector<Sink*>& sinks) {
+        verify ? transcode_and_verify(*sinks[0], reader, options.limits, made, worker)
+               : transcode_into(*sinks[0], reader, made, worker);
     };
     return result;
 }
 
+}  // namespace
+
 FileReport transcode_all(const RunNames& names, TranscodeOptions transcoding, const FileOptions& options) {
-    const CodedOutput output = coded_output(names, options, {transcoding.coder, transcoding.in_boxes});
+    CodedOutput output = coded_output(names, options, {transcoding.coder, transcoding.in_boxes}, Wrapper::dicom);
     transcoding.coder = output.format.coder;
     transcoding.in_boxes = output.format.in_boxes;
     transcoding.partial |= options.partial;
     if (options.rate.is_known() || options.raw || options.interleaved || options.byte_order)
         throw UsageError("the options rate, raw, interleaved and byte_order do not apply to transcoding");
-    const Conversion conversion{.formats = {.jpeg2000 = true},
-                                .codec = {.transcoding = transcoding},
-                                .convert = [&](const InputFrame& frame, Worker& worker) {
-                                    return transcode_frame(transcoding, frame, worker);
-                                }};
+    const bool is_all_dicom = output.format.wrapper == Wrapper::dicom || options.uncompressed;
+    const bool keeps_names = output.destination.kind() == Destination::Kind::folder && options.to.empty();
+    const bool stays_dicom = output.format.wrapper == Wrapper::dicom || keeps_names;
+    if (options.uncompressed && !stays_dicom) throw UsageError("only DICOM can be transcoded to uncompressed pixels");
+    if (keeps_names) output.destination.keep_dicom_names();
+    const DicomCoding coding = transcoding.coder == BlockCoder::ht ? DicomCoding::ht : DicomCoding::part1;
+    const RecodeSettings recoding{options.uncompressed ? DicomCoding::uncompressed : coding,
+                                  options.verify,
+                                  {transcoding.partial, transcoding.limits}};
+    const EncodeOptions encoding{.coder = transcoding.coder,
+                                 .container = stays_dicom ? Container::bare : output.format.container(),
+                                 .verify = options.verify && !stays_dicom};
+    const auto convert = [&](const InputFrame& frame, Worker& worker) {
+        if (frame.is_whole_dicom) return recode_dicom(recoding, frame, worker);
+        if (is_all_dicom) throw Error(ErrorKind::unsupported, "not DICOM, and so it cannot become a DICOM file");
+        const bool is_uncompressed = frame.dicom && frame.dicom->header().coding == DicomCoding::uncompressed;
+        FrameResult result = is_uncompressed ? encode_dicom_frame(*frame.dicom, frame.page, transcoding.coder, worker)
+                                             : transcode_frame(transcoding, options.verify, frame, worker);
+        if (frame.dicom) add_dicom_warnings(result, frame.dicom->header());
+        return result;
+    };
+    const Conversion conversion{
+        .formats = {.jpeg2000 = true, .dicom = true, .whole_dicom = stays_dicom, .reading = recoding.reading},
+        .codec = {.encoding = encoding, .transcoding = transcoding},
+        .convert = convert};
     return run_engine(names, output.destination, options, conversion);
 }
-
-}  // namespace
 
 }  // namespace pelwave::detail::files
 

@@ -5,11 +5,19 @@
 
 #include <fmt/core.h>
 
+#include "support/arithmetic.hpp"
+#include "support/huge_pages.hpp"
+
 namespace pelwave::detail::files {
 
 namespace {
 
 constexpr std::size_t largest_small_file = 2 << 20;
+
+TranscodeOptions without_boxes(TranscodeOptions options) {
+    options.in_boxes = false;
+    return options;
+}
 
 }  // namespace
 
@@ -18,6 +26,7 @@ DeviceContext::DeviceContext(const Device& opened, const CodecOptions& codec, st
       encoder(opened, codec.encoding),
       decoder(opened, codec.decoding),
       transcoder(opened, codec.transcoding),
+      frame_transcoder(opened, without_boxes(codec.transcoding)),
       name(std::move(label)) {}
 
 DeviceContexts::DeviceContexts(const FileOptions& options, CodecOptions codec, int jobs)
@@ -37,18 +46,31 @@ DeviceContext& DeviceContexts::context_on(const Device& device) {
     return contexts_.back();
 }
 
-DeviceContext& DeviceContexts::for_work(std::size_t thread, double cost, double cost_to_follow) {
-    if (automatic_) return context_on(automatic_->choose(cost, cost_to_follow));
-    const std::lock_guard lock(mutex_);
-    if (contexts_.empty() && !failure_) {
-        try {
-            open();
-        } catch (...) {
-            failure_ = std::current_exception();
-        }
+DeviceContext* DeviceContexts::for_work(std::size_t thread, double cost, double cost_to_follow) {
+    if (automatic_) {
+        const std::optional<Device> device = automatic_->choose_now(cost, cost_to_follow);
+        return device ? &context_on(*device) : nullptr;
     }
-    if (failure_) std::rethrow_exception(failure_);
+    const bool needs_driver = options_.devices.empty() && wanted_device(options_.device) != "host";
+    std::unique_lock lock(mutex_);
+    if (!opening_.valid())
+        opening_ = std::async(needs_driver ? std::launch::async : std::launch::deferred, [this] { open(); });
+    const bool is_starting = opening_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
+    lock.unlock();
+    return is_starting ? nullptr : &once_started(thread);
+}
+
+DeviceContext& DeviceContexts::once_started(std::size_t thread) {
+    // No host would take such work.
+    if (automatic_) return context_on(automatic_->choose(HUGE_VAL));
+    std::shared_future(opening_).get();
     return contexts_[thread % contexts_.size()];
+}
+
+std::uint64_t DeviceContexts::sure_bytes() const {
+    const DeviceOptions& options = options_.device_options;
+    const std::uint64_t budget = options.memory_budget > 0 ? options.memory_budget : UINT64_MAX;
+    return std::min<std::uint64_t>({Worker::most_batch_bytes, budget / 4, options.limits.allocation_bytes / 2});
 }
 
 void DeviceContexts::open() {
@@ -79,8 +101,21 @@ void Worker::begin_batch(std::uint64_t frames_left) {
 
 void Worker::expect(double cost) {
     frames_left_ -= frames_left_ > 0 ? 1 : 0;
-    DeviceContext& chosen = contexts_.for_work(thread_, cost, cost * static_cast<double>(frames_left_));
-    if (!std::exchange(has_batch_device_, true)) context_ = &chosen;
+    if (has_batch_device_ && context_ == nullptr) return;
+    DeviceContext* const chosen = contexts_.for_work(thread_, cost, cost * static_cast<double>(frames_left_));
+    if (!std::exchange(has_batch_device_, true)) context_ = chosen;
+}
+
+DeviceContext& Worker::context() {
+    if (context_ == nullptr && !has_batch_device_) context_ = contexts_.for_work(thread_, 0, 0);
+    if (context_ == nullptr) context_ = &contexts_.once_started(thread_);
+    return *context_;
+}
+
+bool Worker::fits_on_device(std::uint64_t bytes) {
+    if (context_ == nullptr && bytes <= contexts_.sure_bytes()) return true;
+    const Device& device = context().device;
+    return bytes <= std::min(device.memory_use().budget / 4, device.info().limits.allocation_bytes / 2);
 }
 
 std::span<std::uint8_t> Worker::pipe_buffer(std::size_t bytes) {
@@ -94,10 +129,15 @@ std::span<std::uint8_t> Worker::pipe_buffer(std::size_t bytes) {
 std::shared_ptr<const Source> Worker::preloaded(std::shared_ptr<const Source> file) {
     const std::uint64_t size = file->size();
     if (!file->memory().empty() || size > largest_small_file || preloaded_bytes_ > most_batch_bytes) return file;
-    if (!preloaded_) preloaded_ = std::make_unique_for_overwrite<std::uint8_t[]>(most_batch_bytes + largest_small_file);
+    constexpr std::size_t capacity = most_batch_bytes + largest_small_file, alignment = 64;
+    if (!preloaded_) {
+        preloaded_ = std::make_unique_for_overwrite<std::uint8_t[]>(capacity);
+        // A lone file would pay more for a huge page than it saves.
+        prefer_huge_pages(preloaded_.get() + size, capacity - size);
+    }
     const std::span bytes(preloaded_.get() + preloaded_bytes_, size);
     file->read(0, bytes);
-    preloaded_bytes_ += size;
+    preloaded_bytes_ += round_up(size, alignment);
     return std::make_shared<MemorySource>(bytes);
 }
 

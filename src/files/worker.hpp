@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <future>
 #include <mutex>
 
 #include <pelwave/auto_device.hpp>
@@ -23,6 +24,8 @@ struct DeviceContext {
     Encoder encoder;
     Decoder decoder;
     Transcoder transcoder;
+    /// For the frames in a container, which are raw codestreams.
+    Transcoder frame_transcoder;
     /// The device's name, and its number if there are others.
     std::string name;
 };
@@ -32,8 +35,13 @@ class DeviceContexts {
 public:
     DeviceContexts(const FileOptions& options, CodecOptions codec, int jobs);
 
-    /// The costs are those of `AutoDevice::choose`.
-    DeviceContext& for_work(std::size_t thread, double cost, double cost_to_follow);
+    /// The costs are those of `AutoDevice::choose`. Null while the driver starts.
+    DeviceContext* for_work(std::size_t thread, double cost, double cost_to_follow);
+    /// Waits for that.
+    DeviceContext& once_started(std::size_t thread);
+
+    /// The least that is known without a device of what one may hold in a piece.
+    [[nodiscard]] std::uint64_t sure_bytes() const;
 
     /// For when the threads have ended.
     [[nodiscard]] const std::deque<DeviceContext>& opened() const { return contexts_; }
@@ -49,7 +57,8 @@ private:
     std::optional<AutoDevice> automatic_;
     std::mutex mutex_;
     std::deque<DeviceContext> contexts_;
-    std::exception_ptr failure_;
+    /// Of the devices that the run names. Its destructor waits, so it comes last.
+    std::shared_future<void> opening_;
 };
 
 /// What one thread converts frames with: its device context, and memory that it keeps from batch to batch.
@@ -64,12 +73,15 @@ public:
     /// Tells of a frame's cost, as `AutoDevice` counts it. The first frame of a batch decides its device.
     void expect(double cost);
 
-    /// That of the batch.
-    DeviceContext& context() {
-        if (context_ == nullptr) context_ = &contexts_.for_work(thread_, 0, 0);
-        return *context_;
+    /// That of the batch. Only this waits for a driver, so the first batch is read while that starts.
+    DeviceContext& context();
+
+    /// Whether a frame of so many bytes fits on the batch's device at once.
+    bool fits_on_device(std::uint64_t bytes);
+
+    [[nodiscard]] bool is_on_host() const {
+        return has_batch_device_ && context_ != nullptr && context_->device.is_host();
     }
-    [[nodiscard]] bool is_on_host() const { return has_batch_device_ && context_->device.is_host(); }
     [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 
     /// For one frame of a pipe at a time.

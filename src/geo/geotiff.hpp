@@ -7,6 +7,8 @@
 
 #include <pelwave/stream.hpp>
 
+#include "support/tiff_directory.hpp"
+
 namespace pelwave::detail {
 
 /// The tags of a GeoJP2 box (OGC 19-008, with the RPC tag and GDAL's two). An empty one is absent.
@@ -26,8 +28,8 @@ struct GeoTiff {
     bool operator==(const GeoTiff&) const = default;
 };
 
-/// Nothing if the bytes are damaged. No bytes are no tags. The core library has no libtiff, and needs only the first
-/// directory of a classic TIFF.
+/// Nothing if the tags are damaged. No bytes are no tags.
+std::optional<GeoTiff> read_geotiff(const TiffDirectory& directory);
 std::optional<GeoTiff> read_geotiff(ByteSpan bytes);
 
 /// A TIFF of one pixel, or no bytes for no tags.

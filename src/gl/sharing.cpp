@@ -91,7 +91,7 @@ void while_acquired(const Device& device, cl_mem memory, const std::function<voi
 
 Device gl::open_device(const DeviceOptions& options) {
     const GlContext current = enter_gl();
-    if (const char* wanted = std::getenv("PELWAVE_DEVICE"); wanted != nullptr && *wanted != '\0') {
+    if (const std::string wanted = wanted_device(); wanted != "auto") {
         const Device named = Device::select(wanted, options);
         return open_sharing(named.info(), current, options).value_or(named);
     }

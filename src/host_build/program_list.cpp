@@ -41,7 +41,7 @@ public:
             add("codec/transcode/recode.cl", type, rare);
         }
         for (const char* file : {"codec/mq/encode_passes.cl", "codec/mq/measure_passes.cl", "codec/encode/gather.cl",
-                                 "codec/decode/render.cl", "image/staging/packing.cl"}) {
+                                 "codec/decode/render.cl", "codec/tiled/copy_rows.cl", "image/staging/packing.cl"}) {
             add(file, "", usual);
         }
     }
@@ -75,7 +75,7 @@ public:
             add_pixels("ops/convolve.cl", {{"AXIS", axis}});
         }
         add("ops/resample_weights.cl", "", rare);
-        for (const char* file : {"image/fill.cl", "ops/map_channels.cl", "ops/compare_floats.cl",
+        for (const char* file : {"image/fill.cl", "ops/map_channels.cl", "ops/scale_tensor.cl", "ops/compare_floats.cl",
                                  "ops/compare_integers.cl", "ops/float_statistics.cl", "ops/integer_statistics.cl"}) {
             add_pixels(file, {});
         }

@@ -3,6 +3,8 @@
 #include <pelwave/error.hpp>
 #include <pelwave/picture_file.hpp>
 
+#include "support/byte_reader.hpp"
+
 namespace pelwave::detail {
 
 inline bool is_damage(const Error& error) {
@@ -41,8 +43,5 @@ private:
     bool is_noted_ = false;
     std::vector<std::string>& warnings_;
 };
-
-/// What lies past the source's end is zero.
-void read_or_zeros(const Source& source, std::uint64_t offset, std::span<std::uint8_t> target);
 
 }  // namespace pelwave::detail

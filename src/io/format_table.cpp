@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include <pelwave/dicom.hpp>
+
 #include "io/rows.hpp"
 #include "support/fail.hpp"
 
@@ -45,20 +47,20 @@ struct ForeignFormat {
 };
 
 constexpr const char* by_libvips = "libvips converts it";
-constexpr const char* by_pydicom = "pydicom reads it, with pelwave's plug-in for JPEG 2000";
+constexpr const char* by_dcmconv = "DCMTK's dcmconv adds it";
+constexpr const char* bare_dicom = "DICOM without the preamble of a file";
 constexpr const char* by_gdal = "gdal_translate converts it to TIFF";
 constexpr const char* by_video_pipe = "FFmpeg turns it into Y4M, with -f yuv4mpegpipe";
 
 /// The first that fits counts.
 constexpr auto foreign_formats = std::to_array<ForeignFormat>({
-    {128, "DICM", "DICOM", by_pydicom},
     // Without a preamble, the first element is of group 2 or 8.
-    {0, {"\2\0\0\0UL", 6}, "DICOM", by_pydicom},
-    {0, {"\2\0\1\0OB", 6}, "DICOM", by_pydicom},
-    {0, {"\2\0\x10\0UI", 6}, "DICOM", by_pydicom},
-    {0, {"\x08\0\0\0\4\0", 6}, "DICOM", by_pydicom},
-    {0, {"\x08\0\5\0", 4}, "DICOM", by_pydicom},
-    {0, {"\x08\0\x08\0", 4}, "DICOM", by_pydicom},
+    {0, {"\2\0\0\0UL", 6}, bare_dicom, by_dcmconv},
+    {0, {"\2\0\1\0OB", 6}, bare_dicom, by_dcmconv},
+    {0, {"\2\0\x10\0UI", 6}, bare_dicom, by_dcmconv},
+    {0, {"\x08\0\0\0\4\0", 6}, bare_dicom, by_dcmconv},
+    {0, {"\x08\0\5\0", 4}, bare_dicom, by_dcmconv},
+    {0, {"\x08\0\x08\0", 4}, bare_dicom, by_dcmconv},
     {0, "BM", "BMP"},
     {0, "GIF8", "GIF"},
     {8, "WEBP", "WebP"},
@@ -118,6 +120,7 @@ std::string detail::picture_format_names() {
 }
 
 std::string detail::foreign_format(std::string_view start) {
+    if (is_dicom(MemorySource(as_byte_span(start)))) return "it is DICOM, which only info, decode and transcode take";
     for (const auto& [offset, signature, name, way_out] : foreign_formats) {
         if (start.size() > offset && start.substr(offset).starts_with(signature))
             return fmt::format("it is {}, which pelwave does not read ({})", name, way_out);

@@ -6,8 +6,8 @@
 
 #include "io/colour_tags.hpp"
 #include "io/lost_names.hpp"
-#include "io/tiff_directory.hpp"
 #include "support/fail.hpp"
+#include "support/tiff_directory.hpp"
 
 namespace pelwave::detail {
 

@@ -8,8 +8,8 @@
 #include "io/png_fast_rows.hpp"
 #include "io/png_session.hpp"
 #include "io/rows.hpp"
-#include "io/tiff_directory.hpp"
 #include "support/fail.hpp"
+#include "support/tiff_directory.hpp"
 
 namespace pelwave::detail {
 

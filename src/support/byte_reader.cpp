@@ -61,4 +61,10 @@ void ByteReader::fail_past_end() const {
     fail(ErrorKind::corrupt, "corrupt: the content of {} runs past its end at byte {}", what_, end_);
 }
 
+void read_or_zeros(const Source& source, std::uint64_t offset, std::span<std::uint8_t> target) {
+    const std::size_t held = std::min<std::uint64_t>(target.size(), source.size() - std::min(source.size(), offset));
+    if (held > 0) source.read(offset, target.first(held));
+    std::ranges::fill(target.subspan(held), 0);
+}
+
 }  // namespace pelwave::detail

@@ -15,6 +15,9 @@ struct ByteRange {
     [[nodiscard]] std::uint64_t size() const { return end - begin; }
 };
 
+/// What lies past the source's end is zero.
+void read_or_zeros(const Source& source, std::uint64_t offset, std::span<std::uint8_t> target);
+
 /// Reads big-endian fields from a range of a source: in place if it is memory, else through a small window.
 class ByteReader {
 public:

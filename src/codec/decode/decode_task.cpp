@@ -2,7 +2,9 @@
 
 #include "codec/decode/output_shapes.hpp"
 #include "codec/stop_interval.hpp"
+#include "codec/tiled/tiled_decode.hpp"
 #include "image/frame_layout.hpp"
+#include "support/tiff_directory.hpp"
 
 namespace pelwave::detail {
 
@@ -25,9 +27,14 @@ DecodeTask::DecodeTask(DecodeContext& context, Reader reader, Selection selectio
 
 void DecodeTask::open() {
     const DecodeOptions& options = context_.options;
-    OpenFile& file =
-        reader_ ? reader_->file() : own_file_.emplace(*source_, ReaderOptions{options.partial, options.limits});
-    request_.emplace(file, own_selection_ ? *own_selection_ : context_.default_selection);
+    const ReaderOptions reading{options.partial, options.limits};
+    const Selection& selection = own_selection_ ? *own_selection_ : context_.default_selection;
+    if (!reader_ && is_tiff(*source_)) reader_.emplace(borrowed(*source_), reading);
+    if (reader_ && reader_->tiles() != nullptr) {
+        outcome.warnings = tiled_.emplace(reader_->tiles()->resolve(selection)).warnings;
+        return;
+    }
+    request_.emplace(reader_ ? reader_->file() : own_file_.emplace(*source_, reading), selection);
     const DeviceState& device = context_.device.state();
     // HT decodes about four times as fast as Part 1.
     constexpr double part1_samples_per_core = 12.5e6;
@@ -42,13 +49,13 @@ void DecodeTask::open() {
 }
 
 void DecodeTask::estimate() {
-    if (request_) return;
+    if (request_ || tiled_) return;
     open();
     check_target();
 }
 
 void DecodeTask::check_target() {
-    const std::vector<ComponentInfo>& components = request_->selection.outputs;
+    const std::vector<ComponentInfo>& components = tiled_ ? tiled_->outputs : request_->selection.outputs;
     const bool is_planar = (own_selection_ ? *own_selection_ : context_.default_selection).planar;
     if (const StoredOutput* frame = stored()) {
         check_frame(frame->layout, frame->sink != nullptr ? frame->layout.bytes() : frame->memory.size());
@@ -78,6 +85,8 @@ void DecodeTask::check_target() {
 
 void DecodeTask::load(Arrival arrival) {
     estimate();
+    needs_slot = !tiled_;
+    if (tiled_) return decode_tiled(context_, std::array{this});
     // Its tag tree nodes, its state, and its entry.
     constexpr double table_bytes_per_block = 48;
     request_->check_tables_fit(table_bytes_per_block, context_.device.state().budget());
@@ -109,7 +118,7 @@ DownloadRun DecodeTask::stored_run(std::size_t offset) {
 DecodeResult DecodeTask::take_result() {
     DecodeResult result{std::move(outcome)};
     if (result.thrown) return result;
-    result.warnings = request_->warnings();
+    if (request_) result.warnings = request_->warnings();
     result.host_image = std::move(host_image_);
     if (std::holds_alternative<NewPlanes>(target_)) {
         result.planes = std::move(images);

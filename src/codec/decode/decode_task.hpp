@@ -2,6 +2,7 @@
 
 #include "codec/decode/window_sizes.hpp"
 #include "codec/scheduler/requests.hpp"
+#include "codec/tiled/open_tiles.hpp"
 
 namespace pelwave::detail {
 
@@ -11,6 +12,8 @@ struct DecodeContext {
     DecodeOptions options;
     Selection default_selection = selection_of(options);
     PacketPlans packet_plans{16};
+    /// For the tiles of tiled pictures.
+    Scheduler* scheduler = nullptr;
 };
 
 /// One request to decode.
@@ -32,6 +35,9 @@ public:
     [[nodiscard]] virtual std::shared_ptr<const std::vector<std::uint32_t>> chosen_blocks() const { return nullptr; }
 
     // These follow `estimate`.
+    /// For a tiled picture, in place of the request, its area and its sizes.
+    [[nodiscard]] const TiledSelection& tiled() const { return *tiled_; }
+
     [[nodiscard]] OpenRequest& request() { return *request_; }
     [[nodiscard]] const Rect& area() const { return request_->selection.area; }
     [[nodiscard]] const WindowSizes& sizes() const { return *sizes_; }
@@ -74,6 +80,7 @@ protected:
     DecodeTarget target_;
     std::optional<HostImage> host_image_;
     std::optional<GuardedSink> sink_;
+    std::optional<TiledSelection> tiled_;
     std::optional<OpenRequest> request_;
     std::optional<WindowSizes> sizes_;
     std::optional<SegmentPack> pack_;

@@ -3,6 +3,8 @@
 #include "codec/decode/decoder_slot.hpp"
 #include "codec/decode/output_shapes.hpp"
 #include "codec/decode/window_cluster.hpp"
+#include "codec/tiled/tiled_decode.hpp"
+#include "support/tiff_directory.hpp"
 
 namespace pelwave {
 
@@ -18,6 +20,7 @@ void validate(const DecodeOptions& options) {
 
 FileInfo decoded_info(const Source& source, const DecodeOptions& options) {
     validate(options);
+    if (is_tiff(source)) return Reader(borrowed(source), {options.partial, options.limits}).info(selection_of(options));
     OpenFile file(source, {options.partial, options.limits});
     return OpenRequest(file, selection_of(options)).info();
 }
@@ -34,7 +37,9 @@ FrameLayout decoded_layout(const FileInfo& file) {
 
 struct Decoder::State final : Engine {
     State(const Device& device, const DecodeOptions& options)
-        : context{device, options}, scheduler(scheduler_for(*this, device.state(), options.frames_in_flight)) {}
+        : context{device, options}, scheduler(scheduler_for(*this, device.state(), options.frames_in_flight)) {
+        context.scheduler = &scheduler;
+    }
 
     std::unique_ptr<Slot> make_slot() override { return std::make_unique<DecoderSlot>(context.device, false); }
 
@@ -99,6 +104,25 @@ struct Decoder::State final : Engine {
             files, [&](std::size_t index) { return targets[index]; }, [](std::size_t, const DecodeResult&) {});
     }
 
+    /// Those of a batch's requests that are for tiled pictures go together, so that they share tiles.
+    void run_tiled(std::span<const DecodeRequest> requests, std::span<DecodeResult> results, BatchProgress& progress) {
+        std::deque<DecodeTask> owned;
+        std::vector<DecodeTask*> tasks;
+        std::vector<std::size_t> indices;
+        for (std::size_t index = 0; index < requests.size(); ++index) {
+            if (requests[index].reader.tiles() == nullptr) continue;
+            tasks.emplace_back(&owned.emplace_back(context, requests[index]))->batch_stop = progress.stop();
+            indices.push_back(index);
+        }
+        if (tasks.empty()) return;
+        decode_tiled(context, tasks);
+        for (std::size_t own = 0; own < tasks.size(); ++own) {
+            tasks[own]->guard([&] { tasks[own]->report_progress(1); });
+            results[indices[own]] = tasks[own]->take_result();
+        }
+        progress.add(tasks.size());
+    }
+
     std::future<void> submit(ByteSpan bytes, DecodeTarget target) {
         return submit_task<DecodeTask>(
             scheduler, [this](DecodeTask& task) { reported(task); }, context, bytes, std::move(target));
@@ -125,6 +149,14 @@ Decoder::Decoder(const Device& device, const DecodeOptions& options) {
 Decoder::Decoder(Decoder&&) noexcept = default;
 Decoder& Decoder::operator=(Decoder&&) noexcept = default;
 Decoder::~Decoder() = default;
+
+const Device& Decoder::device() const {
+    return state_->context.device;
+}
+
+const DecodeOptions& Decoder::options() const {
+    return state_->context.options;
+}
 
 DecodeResult Decoder::run(const DecodeRequest& request) {
     DecodeTask task(state_->context, request);
@@ -154,6 +186,7 @@ std::vector<DecodeResult> Decoder::run_batch(std::span<const DecodeRequest> requ
     };
     BatchProgress progress(control, requests.size());
     run_tasks(state_->scheduler, clusters.size(), progress, make, take);
+    state_->run_tiled(requests, results, progress);
     return results;
 }
 
@@ -196,6 +229,13 @@ void Decoder::decode_strips(const Source& source, const StripConsumer& consume) 
 
 void Decoder::decode_strips(const Source& source, const StripConsumer& consume, const Control& control) {
     state_->decode(source, NewImage(), &consume, control);
+}
+
+void Decoder::decode_strips(const Reader& reader, const StripConsumer& consume, const Control& control) {
+    DecodeTask task(state_->context, DecodeRequest{.reader = reader, .control = control});
+    task.strips = &consume;
+    state_->scheduler.run(task);
+    state_->reported(task);
 }
 
 std::vector<Image> Decoder::decode_batch(std::span<const ByteSpan> files) {
@@ -245,6 +285,7 @@ std::vector<StageTime> Decoder::profile(ByteSpan bytes) {
     return profile_stages(slot.queue(), [&] {
         DecodeTask task(state_->context, bytes, NewImage());
         slot.queue().on_host("read headers (host)", [&] { task.load(Arrival::alone); });
+        if (!task.needs_slot) fail(ErrorKind::unsupported, "a tiled picture has no stages of its own");
         LoneGroup group(task);
         slot.run(group);
     });

@@ -1,19 +1,12 @@
 #include "codec/decode/open_file.hpp"
 
-#include "support/fail.hpp"
-
 namespace pelwave::detail {
 
 OpenFile::OpenFile(const Source& from, const ReaderOptions& chosen) : source(from), options(chosen) {}
 
 OpenFile::OpenFile(std::shared_ptr<const Source> from, const ReaderOptions& chosen)
-    : learnt_(learnt_of(std::move(from))), source(*learnt_->source), options(chosen) {}
-
-std::unique_ptr<OpenFile::Learnt> OpenFile::learnt_of(std::shared_ptr<const Source> from) {
-    if (!from) fail(ErrorKind::argument, "a reader needs a source");
-    if (from->is_local()) return std::make_unique<Learnt>(std::move(from), nullptr);
-    const auto cache = std::make_shared<RangeCache>(std::move(from));
-    return std::make_unique<Learnt>(cache, cache.get());
+    : learnt_(std::make_unique<Learnt>(std::move(from))), source(*learnt_->source), options(chosen) {
+    if (options.labels) apply_labels(*options.labels, size(), structure);
 }
 
 void OpenFile::prefetch(std::vector<ByteRange> ranges) const {

@@ -13,7 +13,7 @@ class OpenFile {
 public:
     /// For one request, so nothing more is kept. The source must outlive it.
     OpenFile(const Source& from, const ReaderOptions& chosen);
-    /// For a Reader.
+    /// For a Reader. A source that is not local comes behind a `RangeCache`.
     OpenFile(std::shared_ptr<const Source> from, const ReaderOptions& chosen);
 
     [[nodiscard]] const ImageSize& size() const { return main.parameters.size; }
@@ -29,8 +29,8 @@ public:
 
 private:
     struct Learnt {
-        Learnt(std::shared_ptr<const Source> owned, const RangeCache* as_cache)
-            : source(std::move(owned)), cache(as_cache) {}
+        explicit Learnt(std::shared_ptr<const Source> owned)
+            : source(std::move(owned)), cache(dynamic_cast<const RangeCache*>(source.get())) {}
 
         std::shared_ptr<const Source> source;
         /// The source again, unless it is local.
@@ -42,7 +42,6 @@ private:
         std::map<std::size_t, std::shared_ptr<const Headers>> tiles;
     };
 
-    static std::unique_ptr<Learnt> learnt_of(std::shared_ptr<const Source> from);
     void prefetch_tiles(const std::vector<std::size_t>& tiles, const DecodeWindow& window) const;
     void learn_tiles(const std::vector<std::size_t>& tiles);
 
@@ -51,7 +50,8 @@ private:
 public:
     const Source& source;
     const ReaderOptions options;
-    const FileStructure structure = read_structure(source, options.limits);
+    /// It is settled once the file is open.
+    FileStructure structure = read_structure(source, options.limits);
     const Headers main = read_main_header(source, structure.codestream, options.limits);
 };
 

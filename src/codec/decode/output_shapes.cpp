@@ -99,4 +99,19 @@ void check_target(const std::vector<ComponentInfo>& components, const FrameLayou
     }
 }
 
+void copy_to_part(const Image& decoded, const Output& target, const Box& box) {
+    const Device& device = decoded.device();
+    if (const auto* image = std::get_if<Image>(&target.picture())) {
+        copy(decoded, image->crop(box));
+        return device.finish();
+    }
+    if (const auto* view = std::get_if<WritableView>(&target.picture())) return download(decoded, view->crop(box));
+    const auto consume = [&](Box piece, const HostView& pixels) {
+        piece.x += box.x;
+        piece.y += box.y;
+        std::get<Consumer>(target.picture()).consume(piece, pixels);
+    };
+    copy(device, decoded, Consumer{resized(target.shape(), decoded.shape().extent), consume});
+}
+
 }  // namespace pelwave::detail

@@ -2,6 +2,7 @@
 
 #include <pelwave/frame_layout.hpp>
 #include <pelwave/inspect.hpp>
+#include <pelwave/operand.hpp>
 
 namespace pelwave::detail {
 
@@ -21,5 +22,8 @@ void check_target(const std::vector<ComponentInfo>& components, const Shape& tar
 /// The same for planes that take the components in order, and for a stored frame.
 void check_target(const std::vector<ComponentInfo>& components, const std::vector<Shape>& planes);
 void check_target(const std::vector<ComponentInfo>& components, const FrameLayout& layout);
+
+/// For a part of a target that the kernels cannot write. Returns when it is done.
+void copy_to_part(const Image& decoded, const Output& target, const Box& box);
 
 }  // namespace pelwave::detail

@@ -1,5 +1,6 @@
 #include "codec/decode/split_decode.hpp"
 
+#include "codec/decode/output_shapes.hpp"
 #include "image/staging/side_by_side.hpp"
 #include "image/staging/stored_frames.hpp"
 
@@ -124,24 +125,10 @@ void SplitDecode::run(const Rect& part) {
         slot_.windows_.finish();
     });
     if (!is_downloaded) transfer.download_staged(downloads);
-    for (const auto& [plane, box] : copies) copy_out(staged[plane], planes_[plane], box);
+    for (const auto& [plane, box] : copies) copy_to_part(image_of(slot_.device_, staged[plane]), planes_[plane], box);
 
     finished_pixels_ += pixels_in(part);
     if (const double share = finished_pixels_ / pixels_in(task_.area()); share < 1) task_.report_progress(share);
-}
-
-void SplitDecode::copy_out(const Patch& patch, const Output& plane, const Box& box) const {
-    const Device& device = slot_.device_;
-    if (const auto* image = std::get_if<Image>(&plane.picture())) {
-        copy(image_of(device, patch), image->crop(box));
-        return device.finish();
-    }
-    const auto consume = [&](Box piece, const HostView& pixels) {
-        piece.x += box.x;
-        piece.y += box.y;
-        std::get<Consumer>(plane.picture()).consume(piece, pixels);
-    };
-    copy(device, image_of(device, patch), Consumer{patch.shape, consume});
 }
 
 bool SplitDecode::recover() {

@@ -30,7 +30,6 @@ private:
     [[nodiscard]] std::vector<Shape> shapes_in(const Rect& part) const;
     /// Where a part lies in a plane, which starts with that output.
     [[nodiscard]] Box box_in(const Rect& part, std::size_t output) const;
-    void copy_out(const Patch& patch, const Output& plane, const Box& box) const;
 
     DecoderSlot& slot_;
     DecodeTask& task_;

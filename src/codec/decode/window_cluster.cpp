@@ -89,6 +89,7 @@ std::vector<RequestCluster> cluster_requests(std::span<const DecodeRequest> requ
     std::map<Key, std::vector<RegionOfRequest>> alike;
     std::vector<RequestCluster> clusters;
     for (std::size_t index = 0; index < requests.size(); ++index) {
+        if (requests[index].reader.tiles() != nullptr) continue;
         const Selection& own = selection_in(requests[index], context);
         if (const Rect area = region_of(requests[index], own); area.empty()) {
             clusters.push_back({{index}});

@@ -12,7 +12,7 @@ struct RequestCluster {
     Box bounds{};
 };
 
-/// Each request is in just one.
+/// Each request is in just one, but for those of tiled pictures, which are in none.
 std::vector<RequestCluster> cluster_requests(std::span<const DecodeRequest> requests, const DecodeContext& context);
 
 /// Decodes the blocks of a cluster's regions once, runs the wavelet over their bounds, and copies each region out.

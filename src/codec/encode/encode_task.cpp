@@ -3,12 +3,12 @@
 #include <cmath>
 
 #include "codec/encode/encode_colours.hpp"
-#include "codec/encode/spill_file.hpp"
 #include "codec/tile_transform.hpp"
 #include "codestream/boxes.hpp"
 #include "image/frame.hpp"
 #include "image/shape.hpp"
 #include "image/staging/stored_frames.hpp"
+#include "support/spill_file.hpp"
 
 namespace pelwave::detail {
 

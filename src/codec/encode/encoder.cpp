@@ -70,6 +70,14 @@ Encoder::Encoder(Encoder&&) noexcept = default;
 Encoder& Encoder::operator=(Encoder&&) noexcept = default;
 Encoder::~Encoder() = default;
 
+const Device& Encoder::device() const {
+    return state_->context.device;
+}
+
+const EncodeOptions& Encoder::options() const {
+    return state_->context.options;
+}
+
 EncodeResult Encoder::run(const EncodeRequest& request) {
     EncodeTask task(state_->context, request);
     state_->scheduler.run(task);

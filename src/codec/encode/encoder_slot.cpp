@@ -2,6 +2,7 @@
 
 #include "codec/encode/rate_control.hpp"
 #include "codec/encode/strip_blocks.hpp"
+#include "codestream/assembled_file.hpp"
 #include "image/staging/side_by_side.hpp"
 #include "image/staging/stored_frames.hpp"
 

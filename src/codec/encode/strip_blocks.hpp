@@ -1,8 +1,9 @@
 #pragma once
 
 #include "codec/encode/gatherer.hpp"
-#include "codec/encode/spill_file.hpp"
 #include "codec/encode/strip_walk.hpp"
+#include "codestream/codestream_writer.hpp"
+#include "support/spill_file.hpp"
 
 namespace pelwave::detail {
 

@@ -80,7 +80,7 @@ void Scheduler::run(Tasks tasks) {
 
     std::vector<Task*> left;
     for (Task* task : tasks) {
-        if (task->has_failed()) continue;
+        if (task->has_failed() || !task->needs_slot) continue;
         task->is_streamed ? dispatcher_.run_streamed(*task) : left.push_back(task);
     }
     while (!left.empty()) {

@@ -70,6 +70,8 @@ public:
     Demand demand;
     /// Whether it calls back for its pixels. It then runs once, alone, on the thread that brought it.
     bool is_streamed = false;
+    /// False once `load` has done all its work, through tasks of its own.
+    bool needs_slot = true;
 
 private:
     double progress_ = 0;

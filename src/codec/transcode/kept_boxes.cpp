@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "codec/encode/spill_file.hpp"
 #include "codestream/channels.hpp"
 #include "support/fail.hpp"
+#include "support/spill_file.hpp"
 
 namespace pelwave::detail {
 

@@ -4,6 +4,7 @@
 #include "codec/tile_transform.hpp"
 #include "codec/transcode/kept_boxes.hpp"
 #include "codec/transcode/recoded_parameters.hpp"
+#include "codestream/assembled_file.hpp"
 
 namespace pelwave::detail {
 

@@ -3,9 +3,10 @@
 #include <pelwave/transcode.hpp>
 
 #include "codec/decode/open_request.hpp"
-#include "codec/encode/spill_file.hpp"
 #include "codec/scheduler/requests.hpp"
 #include "codec/transcode/block_recoder.hpp"
+#include "codestream/codestream_writer.hpp"
+#include "support/spill_file.hpp"
 
 namespace pelwave::detail {
 

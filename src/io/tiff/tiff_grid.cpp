@@ -5,6 +5,7 @@
 #include "io/tiff/tiff_colour.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
+#include "support/tiff_tags.hpp"
 
 namespace pelwave::detail {
 
@@ -55,10 +56,6 @@ double greatest_ratio(int compression) {
 
 std::string compression_name(int compression) {
     switch (compression) {
-        case 33003:
-        case 33004:
-        case 33005:
-        case COMPRESSION_JP2000: return "JPEG 2000";
         case 34933: return "PNG";
         case 22610:
         case 34934: return "JPEG XR";
@@ -86,6 +83,8 @@ TiffGrid::TiffGrid(TiffFile& file, std::uint64_t file_bytes, const TiffPage& pag
       tiff_(file.get()),
       file_bytes_(file_bytes),
       shift_(page.shift) {
+    if (tiff::is_jpeg2000(compression))
+        fail(ErrorKind::unsupported, "not a picture to encode: this TIFF is JPEG 2000 already (decode reads it)");
     if (TIFFIsCODECConfigured(compression) == 0) {
         fail(ErrorKind::unsupported, "TIFF compressed with {} ({}) is not supported ({})",
              compression_name(compression), compression, tiff_way_out);

@@ -131,7 +131,7 @@ void name_lost_tags(TiffFile& file, const TiffDirectory& directory, LostNames& l
     if (photometric_of(file) == PHOTOMETRIC_PALETTE) no_loss.insert(TIFFTAG_COLORMAP);
     for (const TiffDirectory::Entry& entry : directory.entries()) {
         const bool is_old_jpeg = entry.tag >= TIFFTAG_JPEGPROC && entry.tag <= TIFFTAG_JPEGACTABLES;
-        const bool is_empty = entry.count == 0 || (entry.type == TIFF_ASCII && entry.count == 1);
+        const bool is_empty = entry.count == 0 || (entry.type == TiffType::ascii && entry.count == 1);
         if (is_old_jpeg || is_empty || no_loss.contains(entry.tag)) continue;
         entry.tag == TIFFTAG_IMAGEDESCRIPTION ? name_lost_description(directory.text(entry.tag), lost)
                                               : lost.add(tag_name(file, entry.tag));

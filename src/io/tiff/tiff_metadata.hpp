@@ -3,7 +3,7 @@
 #include <pelwave/metadata.hpp>
 
 #include "io/tiff/tiff_file.hpp"
-#include "io/tiff_directory.hpp"
+#include "support/tiff_directory.hpp"
 
 namespace pelwave::detail {
 

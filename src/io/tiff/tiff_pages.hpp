@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/lost_names.hpp"
-#include "io/tiff_directory.hpp"
+#include "support/tiff_directory.hpp"
 
 namespace pelwave::detail {
 

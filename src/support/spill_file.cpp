@@ -1,4 +1,4 @@
-#include "codec/encode/spill_file.hpp"
+#include "support/spill_file.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -55,23 +55,11 @@ void SpillFile::read(std::uint64_t offset, std::span<std::uint8_t> target) const
 }
 
 void copy_bytes(const Source& source, ByteRange range, Sink& sink) {
-    ByteVector chunk;
+    std::vector<std::uint8_t> chunk;
     for (std::uint64_t place = range.begin; place < range.end; place += chunk.size()) {
         chunk.resize(std::min<std::uint64_t>(range.end - place, 1 << 22));
         source.read(place, chunk);
         sink.write(chunk);
-    }
-}
-
-void AssembledFile::read(std::uint64_t offset, std::span<std::uint8_t> target) const {
-    const MemorySource headers(assembly_.headers);
-    auto piece = std::ranges::upper_bound(assembly_.pieces, offset, {}, &Piece::to) - 1;
-    for (; !target.empty(); ++piece) {
-        const std::uint64_t skipped = offset - piece->to;
-        const std::size_t count = std::min<std::size_t>(piece->length - skipped, target.size());
-        (piece->is_header != 0 ? headers : blocks_).read(piece->from + skipped, target.first(count));
-        offset += count;
-        target = target.subspan(count);
     }
 }
 

@@ -2,7 +2,6 @@
 
 #include <pelwave/stream.hpp>
 
-#include "codestream/codestream_writer.hpp"
 #include "support/byte_reader.hpp"
 
 namespace pelwave::detail {
@@ -31,18 +30,5 @@ private:
 
 /// Writes a range of a source in chunks.
 void copy_bytes(const Source& source, ByteRange range, Sink& sink);
-
-/// The file that an assembly makes of blocks' bytes, without a copy of it.
-class AssembledFile final : public Source {
-public:
-    AssembledFile(const Assembly& assembly, const Source& block_bytes) : assembly_(assembly), blocks_(block_bytes) {}
-
-    [[nodiscard]] std::uint64_t size() const override { return assembly_.size; }
-    void read(std::uint64_t offset, std::span<std::uint8_t> target) const override;
-
-private:
-    const Assembly& assembly_;
-    const Source& blocks_;
-};
 
 }  // namespace pelwave::detail
