@@ -68,7 +68,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 if(PELWAVE_FUZZ)
-  foreach(name codestream pictures)
+  foreach(name codestream containers pictures)
     add_executable(fuzz_${name} fuzz/${name}.cpp)
     target_include_directories(fuzz_${name} PRIVATE src)
     target_link_libraries(fuzz_${name} PRIVATE pelwave::io fmt::fmt -fsanitize=fuzzer)

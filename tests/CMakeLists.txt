@@ -54,7 +54,7 @@ set(host_suites
     StripsCommand.* Strips.* UnreadBoxes.* Untrusted.* Windows.*)
 list(JOIN host_suites ":" on_host)
 # These are short there, and so run on OpenCL too.
-set(on_both Batches.*:Compare*:Filter*:Pieces.*:Planes.*:Requests.*:Transcode.*:StatisticsKernels.*:ArithmeticKernels.*)
+set(on_both Batches.*:Compare*:Filter*:Pieces.*:Planes.*:Requests.*:TiledPictures.*:Transcode.*:StatisticsKernels.*:ArithmeticKernels.*)
 set(host_environment PELWAVE_DEVICE=host)
 if(NOT TARGET build_host_kernels)
   set(host_environment "")
@@ -86,7 +86,7 @@ add_test(NAME sanitizers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_sanitizers)
 set_tests_properties(sanitizers PROPERTIES COST 700 RESOURCE_LOCK sanitized_folder)
 set_tests_properties(sweeps sweeps_on_host conformance_on_opencl aarch64 oclgrind second_driver plain_build sanitizers
                      PROPERTIES LABELS slow)
-foreach(name codestream pictures)
+foreach(name codestream containers pictures)
   add_test(NAME fuzz_${name} COMMAND ${PROJECT_SOURCE_DIR}/fuzz/run ${name} 30)
   set_tests_properties(fuzz_${name} PROPERTIES LABELS slow RESOURCE_LOCK sanitized_folder
                                                ENVIRONMENT PELWAVE=$<TARGET_FILE:pelwave_command>)

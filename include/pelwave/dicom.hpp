@@ -62,7 +62,7 @@ struct DicomSamples {
     std::shared_ptr<const void> owner;
 };
 
-/// Whether the content has DICOM's preamble.
+/// Whether the content has DICOM's preamble, or starts as a dataset without one does.
 PELWAVE_API bool is_dicom(const Source& source);
 
 /// An open DICOM file. Opening parses its elements and finds its frames. It is thread-safe, and copies share it.

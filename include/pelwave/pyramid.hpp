@@ -13,14 +13,14 @@ namespace pelwave {
 struct PyramidOptions {
     /// Multiples of 16.
     Extent tile{256, 256};
-    /// Describes the file as Aperio's are, which is how OpenSlide knows a slide. That takes 8-bit RGB.
+    /// 8-bit RGB is always laid out as an Aperio slide, which OpenSlide opens. This refuses any other picture.
     bool as_svs = false;
 };
 
 /// Throws unless the tiles suit TIFF, and the encoder's options give raw codestreams of one tile.
 PELWAVE_API void validate(const PyramidOptions& pyramid, const EncodeOptions& encoding);
 
-/// With JPEG 2000 tiles (compression 33005).
+/// With JPEG 2000 tiles: compression 33005, or 34712 for RGB of other than 8 bits.
 PELWAVE_API EncodeReport encode_pyramid(Encoder& encoder, const Shape& shape, const RowReader& read, Sink& sink,
                                         const Metadata& metadata = {}, const PyramidOptions& options = {});
 

@@ -51,12 +51,14 @@ def _options(runner: Any) -> EncodeOptions:
     if syntax == uid.HTJ2KLosslessRPCL:
         options = {"profile": "dicom-rpcl"}
     options["colour_transform"] = runner.photometric_interpretation in ("YBR_RCT", "YBR_ICT")
-    ratios, psnr = runner.get_option("j2k_cr"), runner.get_option("j2k_psnr")
+    # `Dataset.compress` passes j2k_cr and j2k_psnr on for Part 1 alone.
+    prefix = "j2k" if options.get("coder") == "mq" else "htj2k"
+    ratios, psnr = runner.get_option(f"{prefix}_cr"), runner.get_option(f"{prefix}_psnr")
     if _MODELS[syntax] == uid.JPEG2000Lossless:
         if ratios or psnr:
-            raise ArgumentError(f"{syntax.name} takes no j2k_cr or j2k_psnr")
+            raise ArgumentError(f"{syntax.name} takes no {prefix}_cr or {prefix}_psnr")
     elif bool(ratios) == bool(psnr):
-        raise ArgumentError(f"{syntax.name} needs either j2k_cr or j2k_psnr")
+        raise ArgumentError(f"{syntax.name} needs either {prefix}_cr or {prefix}_psnr")
     elif ratios:
         options["bpp"] = [runner.bits_stored * runner.samples_per_pixel / ratio for ratio in ratios]
     else:
@@ -65,5 +67,5 @@ def _options(runner: Any) -> EncodeOptions:
 
 
 def encode_frame(frame: bytes, runner: Any) -> bytes:
-    """`j2k_cr` and `j2k_psnr` are lists with an entry for each quality layer, as for pydicom's own encoder."""
+    """`j2k_cr` and `j2k_psnr`, or `htj2k_cr` and `htj2k_psnr`, are lists with an entry for each quality layer."""
     return bytes(encode(_pixels(frame, runner), bits=runner.bits_stored, **_options(runner)))

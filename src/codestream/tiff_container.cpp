@@ -78,8 +78,10 @@ ColourSpace stated_colour_space(const TiffDirectory& directory) {
     constexpr std::uint64_t black_is_zero = 1, rgb = 2, separated = 5, ycbcr = 6;
     const std::uint64_t samples = directory.number(tiff::samples_per_pixel, 1);
     const std::uint64_t photometric = directory.number(tiff::photometric, samples < 3 ? black_is_zero : rgb);
-    if (samples >= 3 && (photometric == ycbcr || directory.number(tiff::compression) == tiff::aperio_ycbcr))
-        return ColourSpace::sycc;
+    const std::uint64_t compression = directory.number(tiff::compression);
+    if (samples >= 3 && (photometric == ycbcr || compression == tiff::aperio_ycbcr)) return ColourSpace::sycc;
+    // libvips calls its Y'CbCr RGB.
+    if (samples == 3 && compression == tiff::libvips_jpeg2000) return ColourSpace::sycc;
     if (photometric == rgb && samples >= 3) return ColourSpace::rgb;
     if (photometric == separated && samples >= 4) return ColourSpace::cmyk;
     if (photometric != black_is_zero) return ColourSpace::other;

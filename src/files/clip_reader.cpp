@@ -92,14 +92,21 @@ ClipReader::ClipReader(const std::string& path, const InputFormats& formats, std
 
 /// A container is all of the stream, like a file of pages.
 bool ClipReader::open_container(const InputFormats& formats) {
-    const std::string head = stream_->peek(detail::foreign_signature_bytes);
-    const MemorySource start(as_byte_span(head));
-    const bool takes_dicom = formats.dicom && is_dicom(start) && !is_jpeg2000(start);
-    if (!takes_dicom && !(formats.jpeg2000 && detail::is_tiff(start))) return false;
+    const auto starts_as = [&](bool (*is_format)(const Source&), std::size_t bytes) {
+        return is_format(MemorySource(as_byte_span(stream_->peek(bytes))));
+    };
+    // A live pipe may have no more yet than a tiny frame.
+    constexpr std::size_t signature_bytes = 12;
+    const bool takes_dicom = formats.dicom && !starts_as(is_jpeg2000, signature_bytes) &&
+                             starts_as(is_dicom, detail::foreign_signature_bytes);
+    if (!takes_dicom && !starts_as(detail::is_tiff, 4)) return false;
     ClipFrame whole{stream_->file(), std::nullopt, {}};
     if (!whole.bytes) whole.bytes = std::make_shared<BytesAhead>(stream_, stream_->available(UINT64_MAX));
     // Where no picture would do, the reader says what else the TIFF holds, or what is wrong with it.
     if (!takes_dicom && formats.pictures && !is_jpeg2000_tiff(*whole.bytes)) return false;
+    if (!takes_dicom && !formats.jpeg2000)
+        throw Error(ErrorKind::unsupported,
+                    "not a picture to encode: this TIFF is JPEG 2000 already (decode reads it)");
     expected_frames_ = 1;
     whole.is_whole_dicom = takes_dicom && formats.whole_dicom;
     if (!takes_dicom) {

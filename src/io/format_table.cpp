@@ -47,20 +47,11 @@ struct ForeignFormat {
 };
 
 constexpr const char* by_libvips = "libvips converts it";
-constexpr const char* by_dcmconv = "DCMTK's dcmconv adds it";
-constexpr const char* bare_dicom = "DICOM without the preamble of a file";
 constexpr const char* by_gdal = "gdal_translate converts it to TIFF";
 constexpr const char* by_video_pipe = "FFmpeg turns it into Y4M, with -f yuv4mpegpipe";
 
 /// The first that fits counts.
 constexpr auto foreign_formats = std::to_array<ForeignFormat>({
-    // Without a preamble, the first element is of group 2 or 8.
-    {0, {"\2\0\0\0UL", 6}, bare_dicom, by_dcmconv},
-    {0, {"\2\0\1\0OB", 6}, bare_dicom, by_dcmconv},
-    {0, {"\2\0\x10\0UI", 6}, bare_dicom, by_dcmconv},
-    {0, {"\x08\0\0\0\4\0", 6}, bare_dicom, by_dcmconv},
-    {0, {"\x08\0\5\0", 4}, bare_dicom, by_dcmconv},
-    {0, {"\x08\0\x08\0", 4}, bare_dicom, by_dcmconv},
     {0, "BM", "BMP"},
     {0, "GIF8", "GIF"},
     {8, "WEBP", "WebP"},

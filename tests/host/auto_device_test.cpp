@@ -47,9 +47,11 @@ TEST_F(AutoDevices, SmallWorkStartsNoDriver) {
 
 TEST_F(AutoDevices, ALongRunBeginsOnTheHostAndMovesOver) {
     AutoDevice automatic({}, opener());
-    const Device host = automatic.choose(0.01, seconds_of_all_cores(10));
+    const Device host = automatic.choose(seconds_of_all_cores(0.002), seconds_of_all_cores(10));
     EXPECT_NE(host, gpu_);
-    EXPECT_EQ(automatic.choose(0.01, seconds_of_all_cores(10)), host);
+    EXPECT_EQ(automatic.choose(seconds_of_all_cores(0.002), seconds_of_all_cores(10)), host);
+    // More would slow the driver's start.
+    EXPECT_EQ(automatic.choose_now(seconds_of_all_cores(0.002), seconds_of_all_cores(10)), std::nullopt);
     start_.set_value();
     automatic.wait();
     EXPECT_EQ(automatic.choose(0.01), gpu_);
@@ -59,7 +61,7 @@ TEST_F(AutoDevices, ALongRunBeginsOnTheHostAndMovesOver) {
 
 TEST_F(AutoDevices, WorkThatTheHostHasNoTimeForWaits) {
     AutoDevice automatic({}, opener());
-    EXPECT_NE(automatic.choose(seconds_of_all_cores(0.1), seconds_of_all_cores(10)), gpu_);
+    EXPECT_NE(automatic.choose(seconds_of_all_cores(0.1), seconds_of_all_cores(0.2)), gpu_);
     std::future<Device> late = std::async([&] { return automatic.choose(seconds_of_all_cores(0.5)); });
     EXPECT_EQ(late.wait_for(std::chrono::milliseconds(50)), std::future_status::timeout);
     start_.set_value();

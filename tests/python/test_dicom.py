@@ -1,5 +1,5 @@
+import functools
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pelwave
@@ -10,10 +10,12 @@ from peers import assert_same, psnr, scene
 from PIL import Image, Jpeg2KImagePlugin
 from pydicom import uid
 from pydicom.encaps import encapsulate, get_frame
-from pydicom.pixels import convert_color_space, iter_pixels, pixel_array
+from pydicom.pixels import convert_color_space, iter_pixels
+from studies import BUNDLED
 
 pelwave.dicom.register()
-BUNDLED = Path(pydicom.__file__).parent / "data" / "test_files"
+# Unless one is named, pydicom hides a plug-in's failure by trying the next.
+pixel_array = functools.partial(pydicom.pixels.pixel_array, decoding_plugin="pelwave")
 
 
 @pytest.mark.parametrize(
@@ -39,7 +41,7 @@ def test_a_boxed_frame_with_miscounted_tile_parts(tmp_path):
     (tmp_path / "a.jp2").write_bytes(get_frame(series.PixelData, 0, number_of_frames=1))
     subprocess.run(["opj_decompress", "-quiet", "-i", "a.jp2", "-o", "a.png"], cwd=tmp_path, check=True)
     with pytest.warns(pelwave.PelwaveWarning, match="tile-parts"):
-        assert_same(pixel_array(series, decoding_plugin="pelwave"), np.asarray(Image.open(tmp_path / "a.png")))
+        assert_same(pixel_array(series), np.asarray(Image.open(tmp_path / "a.png")))
 
 
 def dataset(frames, syntax, photometric, bits, **options):
@@ -58,7 +60,7 @@ def dataset(frames, syntax, photometric, bits, **options):
 def test_signed_ht_frames(syntax, profile):
     frames = scene((3, 45, 70), np.int16, bits=12)
     series = dataset(frames, syntax, "MONOCHROME2", 12, profile=profile)
-    assert_same(series.pixel_array, frames)
+    assert_same(pixel_array(series), frames)
     assert_same(pixel_array(series, index=2), frames[2])
 
 
@@ -66,11 +68,11 @@ def test_ybr_comes_as_rgb():
     frames = scene((2, 45, 70, 3))
     exact = dataset(frames, uid.HTJ2KLossless, "YBR_RCT", 8)
     exact.PlanarConfiguration = 1
-    assert_same(exact.pixel_array, frames)
+    assert_same(pixel_array(exact), frames)
     lossy = dataset(frames, uid.HTJ2K, "YBR_ICT", 8, psnr=40)
     lossy.decompress()
     assert lossy.PhotometricInterpretation == "RGB"
-    assert psnr(lossy.pixel_array, frames) >= 40
+    assert psnr(pixel_array(lossy), frames) >= 40
 
 
 def test_a_frame_of_another_size_is_refused():
@@ -88,8 +90,8 @@ def with_frames(series, *frames):
 def test_each_way_of_reading_gives_rgb():
     frames = scene((3, 45, 70, 3))
     series = dataset(frames, uid.JPEG2000Lossless, "YBR_RCT", 8, coder="mq")
-    assert_same(pixel_array(series, decoding_plugin="pelwave"), frames)
-    assert_same(pixel_array(series, index=1, decoding_plugin="pelwave"), frames[1])
+    assert_same(pixel_array(series), frames)
+    assert_same(pixel_array(series, index=1), frames[1])
     assert_same(np.array(list(iter_pixels(series, decoding_plugin="pelwave"))), frames)
     buffer, described = pydicom.pixels.get_decoder(uid.JPEG2000Lossless).as_buffer(series, decoding_plugin="pelwave")
     # pydicom 3.1 describes each frame.
@@ -134,3 +136,32 @@ def test_endings_follow_the_policy():
         pixel_array(series)
     with pytest.warns(pelwave.PelwaveWarning):
         assert psnr(pixel_array(series, partial=True)[0], frames[0]) > 25
+
+
+def test_pelwave_goes_first(monkeypatch):
+    frames = []
+    monkeypatch.setattr(pelwave.dicom, "decode", lambda *given, **options: frames.append(1) or pelwave.decode(*given))
+    pydicom.pixels.pixel_array(BUNDLED / "MR_small_jp2klossless.dcm")
+    assert frames == [1]
+
+
+@pytest.mark.parametrize("syntax", [uid.JPEG2000Lossless, uid.HTJ2KLossless, uid.HTJ2KLosslessRPCL])
+@pytest.mark.parametrize("name", ["CT_small.dcm", "examples_rgb_color.dcm", "examples_overlay.dcm"])
+def test_compress_is_lossless_for_pylibjpeg(name, syntax):
+    original = pydicom.dcmread(BUNDLED / name)
+    pixels = original.pixel_array
+    original.compress(syntax, encoding_plugin="pelwave")
+    assert pelwave.info(get_frame(original.PixelData, 0)).coder == ("mq" if syntax == uid.JPEG2000Lossless else "ht")
+    assert_same(pixel_array(original, decoding_plugin="pylibjpeg"), pixels)
+
+
+@pytest.mark.parametrize(("syntax", "prefix"), [(uid.JPEG2000, "j2k"), (uid.HTJ2K, "htj2k")])
+def test_compress_keeps_to_a_ratio_or_a_psnr(syntax, prefix):
+    def compressed(target, value):
+        result = pydicom.dcmread(BUNDLED / "examples_rgb_color.dcm")
+        result.compress(syntax, encoding_plugin="pelwave", **{f"{prefix}_{target}": [value]})
+        return result
+
+    pixels = pydicom.dcmread(BUNDLED / "examples_rgb_color.dcm").pixel_array
+    assert 10 <= pixels.size / len(get_frame(compressed("cr", 10).PixelData, 0)) < 11
+    assert 39.5 < psnr(pixel_array(compressed("psnr", 40), decoding_plugin="pylibjpeg"), pixels) < 42

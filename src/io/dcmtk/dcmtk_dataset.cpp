@@ -5,6 +5,7 @@
 #include <dcmtk/dcmdata/dcelem.h>
 #include <dcmtk/dcmdata/dcmetinf.h>
 #include <dcmtk/dcmdata/dcostrmb.h>
+#include <dcmtk/dcmdata/dcuid.h>
 #include <dcmtk/oflog/oflog.h>
 
 #include <array>
@@ -57,6 +58,7 @@ public:
     explicit DcmtkDataset(const Source& file) : file_(file) {
         SourceStream stream(file, 0);
         read(meta_, stream, [&] { return meta_.read(stream, EXS_Unknown, EGL_noChange, DCM_UndefinedLength); });
+        if (stream.producer.position() == 0) add_transfer_syntax();
         const std::string uid = text_of(transfer_syntax_uid, {});
         if (uid.empty()) throw Error(ErrorKind::corrupt, "corrupt DICOM: it names no transfer syntax");
         if (uid == deflated) {
@@ -95,6 +97,7 @@ public:
     std::string head(const std::map<Tag, std::string>& changes) override {
         for (const auto& [tag, value] : changes)
             check(item_at(tag, {})->putAndInsertString(key_of(tag), value.c_str()), "an element cannot be changed");
+        complete_meta_information();
         // The group's length, the extended offset table with its lengths, and the total length.
         for (Uint16 element = 0; element <= 3; ++element) elements_.findAndDeleteElement({0x7FE0, element});
         check(meta_.putAndInsertUint32(DCM_FileMetaInformationGroupLength, 0), "its meta information has no length");
@@ -118,6 +121,27 @@ public:
     }
 
 private:
+    /// For a bare dataset, whose first element shows whether it names its VR.
+    void add_transfer_syntax() {
+        std::array<std::uint8_t, 6> start{};
+        file_.read(0, std::span(start).first(std::min<std::uint64_t>(start.size(), file_.size())));
+        const bool has_vr = std::isupper(start[4]) != 0 && std::isupper(start[5]) != 0;
+        meta_.putAndInsertString(DCM_TransferSyntaxUID,
+                                 (has_vr ? explicit_little_endian : implicit_little_endian).data());
+    }
+
+    /// Adds what a file must have (PS3.10, 7.1) and this one lacks.
+    void complete_meta_information() {
+        constexpr std::array<Uint8, 2> version{0, 1};
+        meta_.putAndInsertUint8Array(DCM_FileMetaInformationVersion, version.data(), version.size(), OFFalse);
+        const auto add = [&](const DcmTagKey& key, const std::string& value) {
+            meta_.putAndInsertString(key, value.c_str(), OFFalse);
+        };
+        add(DCM_MediaStorageSOPClassUID, text_of(sop_class_uid, {}));
+        add(DCM_MediaStorageSOPInstanceUID, text_of(sop_instance_uid, {}));
+        add(DCM_ImplementationClassUID, OFFIS_IMPLEMENTATION_CLASS_UID);
+    }
+
     template <typename Read>
     static void read(DcmItem& item, SourceStream& stream, Read read_elements) {
         item.transferInit();

@@ -15,20 +15,20 @@ namespace pelwave::detail::dicom {
 /// The group in the high half, and the element in the low one.
 using Tag = std::uint32_t;
 
-constexpr Tag transfer_syntax_uid = 0x0002'0010, sop_class_uid = 0x0008'0016, modality = 0x0008'0060,
-              slice_thickness = 0x0018'0050, spacing_between_slices = 0x0018'0088, series_instance_uid = 0x0020'000E,
-              instance_number = 0x0020'0013, image_position = 0x0020'0032, image_orientation = 0x0020'0037,
-              plane_position_sequence = 0x0020'9113, plane_orientation_sequence = 0x0020'9116,
-              dimension_organization_type = 0x0020'9311, samples_per_pixel = 0x0028'0002,
-              photometric_interpretation = 0x0028'0004, planar_configuration = 0x0028'0006,
-              number_of_frames = 0x0028'0008, rows = 0x0028'0010, columns = 0x0028'0011, pixel_spacing = 0x0028'0030,
-              bits_allocated = 0x0028'0100, bits_stored = 0x0028'0101, high_bit = 0x0028'0102,
-              pixel_representation = 0x0028'0103, rescale_intercept = 0x0028'1052, rescale_slope = 0x0028'1053,
-              icc_profile = 0x0028'2000, pixel_measures_sequence = 0x0028'9110,
-              pixel_value_transformation_sequence = 0x0028'9145, total_pixel_matrix_columns = 0x0048'0006,
-              total_pixel_matrix_rows = 0x0048'0007, optical_path_sequence = 0x0048'0105,
-              shared_functional_groups = 0x5200'9229, per_frame_functional_groups = 0x5200'9230,
-              pixel_data = 0x7FE0'0010;
+constexpr Tag transfer_syntax_uid = 0x0002'0010, sop_class_uid = 0x0008'0016, sop_instance_uid = 0x0008'0018,
+              modality = 0x0008'0060, slice_thickness = 0x0018'0050, spacing_between_slices = 0x0018'0088,
+              series_instance_uid = 0x0020'000E, instance_number = 0x0020'0013, image_position = 0x0020'0032,
+              image_orientation = 0x0020'0037, plane_position_sequence = 0x0020'9113,
+              plane_orientation_sequence = 0x0020'9116, dimension_organization_type = 0x0020'9311,
+              samples_per_pixel = 0x0028'0002, photometric_interpretation = 0x0028'0004,
+              planar_configuration = 0x0028'0006, number_of_frames = 0x0028'0008, rows = 0x0028'0010,
+              columns = 0x0028'0011, pixel_spacing = 0x0028'0030, bits_allocated = 0x0028'0100,
+              bits_stored = 0x0028'0101, high_bit = 0x0028'0102, pixel_representation = 0x0028'0103,
+              rescale_intercept = 0x0028'1052, rescale_slope = 0x0028'1053, icc_profile = 0x0028'2000,
+              pixel_measures_sequence = 0x0028'9110, pixel_value_transformation_sequence = 0x0028'9145,
+              total_pixel_matrix_columns = 0x0048'0006, total_pixel_matrix_rows = 0x0048'0007,
+              optical_path_sequence = 0x0048'0105, shared_functional_groups = 0x5200'9229,
+              per_frame_functional_groups = 0x5200'9230, pixel_data = 0x7FE0'0010;
 
 constexpr std::size_t preamble_bytes = 128;
 

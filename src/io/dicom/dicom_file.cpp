@@ -108,9 +108,15 @@ std::shared_ptr<const Source> without_open_file(const std::filesystem::path& pat
 }  // namespace
 
 bool is_dicom(const Source& source) {
-    std::array<std::uint8_t, 4> prefix{};
-    read_or_zeros(source, dicom::preamble_bytes, prefix);
-    return std::ranges::equal(prefix, std::string_view("DICM"));
+    using namespace std::string_view_literals;
+    std::array<char, dicom::preamble_bytes + 4> bytes{};
+    read_or_zeros(source, 0, {reinterpret_cast<std::uint8_t*>(bytes.data()), bytes.size()});
+    const std::string_view start(bytes.data(), bytes.size());
+    // Without a preamble, a file starts with one of the first elements of group 2 or 8.
+    constexpr std::array first_elements{"\2\0\0\0UL"sv,   "\2\0\1\0OB"sv, "\2\0\x10\0UI"sv, "\x08\0\0\0\4\0"sv,
+                                        "\x08\0\0\0UL"sv, "\x08\0\5\0"sv, "\x08\0\x08\0"sv};
+    return start.ends_with("DICM") ||
+           std::ranges::any_of(first_elements, [&](std::string_view element) { return start.starts_with(element); });
 }
 
 std::shared_ptr<const Source> DicomContent::frame_bytes(std::size_t index) const {
@@ -136,7 +142,8 @@ DicomFile::DicomFile(const std::filesystem::path& path, const ReaderOptions& opt
 
 DicomFile::DicomFile(std::shared_ptr<const Source> source, const ReaderOptions& options)
     : content_(std::make_shared<DicomContent>()) {
-    if (!source || !is_dicom(*source)) fail(ErrorKind::unsupported, "not DICOM: it has no DICM after a preamble");
+    if (!source || !is_dicom(*source))
+        fail(ErrorKind::unsupported, "not DICOM: it has no DICM after a preamble, nor a first element");
     if (source->memory().empty() && source->size() < least_unloaded_bytes)
         source = std::make_shared<OwnedSource>(*source);
     DicomContent& content = *content_;

@@ -40,6 +40,16 @@ TiffTags tags_for(const Shape& shape, const Metadata& metadata) {
     return tags;
 }
 
+TiffTags strip_tags(const Shape& shape, std::uint64_t offset) {
+    TiffTags tags = tags_for(shape, {});
+    tags.set(tiff::image_width, TiffType::u32, {shape.extent.width});
+    tags.set(tiff::image_length, TiffType::u32, {shape.extent.height});
+    tags.set(tiff::rows_per_strip, TiffType::u32, {shape.extent.height});
+    tags.set(tiff::strip_offsets, TiffType::u32, {offset});
+    tags.set(tiff::strip_byte_counts, TiffType::u32, {shape.packed_bytes()});
+    return tags;
+}
+
 }  // namespace
 
 TiledTiff::TiledTiff(const Shape& shape, const Metadata& metadata, Extent tile)
@@ -69,10 +79,14 @@ void TiledTiff::spill_waiting() {
 std::vector<std::uint8_t> TiledTiff::directories(std::size_t word, std::uint64_t first_tile) const {
     std::vector<std::uint8_t> file{'I', 'I', 42, 0};
     if (word == 8) file = {'I', 'I', 43, 0, 8, 0, 0, 0};
-    const std::string layout = is_cloud_optimised ? cog_layout() : "";
-    const std::size_t first_directory = round_up(2 * word + layout.size(), 2);
+    std::string lead = is_cloud_optimised ? cog_layout() : "";
+    if (svs_thumbnail) {
+        const HostView pixels = svs_thumbnail->view();
+        lead.assign(reinterpret_cast<const char*>(pixels.row(0)), pixels.shape().packed_bytes());
+    }
+    const std::size_t first_directory = round_up(2 * word + lead.size(), 2);
     TiffTags::put(file, first_directory, word);
-    file.insert(file.end(), layout.begin(), layout.end());
+    file.insert(file.end(), lead.begin(), lead.end());
     file.resize(first_directory);
     TiffTags own = tags;
     const std::size_t framing = is_cloud_optimised ? framing_bytes : 0;
@@ -88,11 +102,13 @@ std::vector<std::uint8_t> TiledTiff::directories(std::size_t word, std::uint64_t
         own.set(tiff::image_length, TiffType::u32, {level.extent.height});
         own.set(tiff::tile_offsets, word == 8 ? TiffType::u64 : TiffType::u32, offsets);
         own.set(tiff::tile_byte_counts, TiffType::u32, lengths);
-        own.append_to(file, word, &level == &levels_.back());
+        const bool is_last = &level == &levels_.back(), precedes_thumbnail = svs_thumbnail && &level == &levels_[0];
+        own.append_to(file, word, is_last && !precedes_thumbnail);
+        if (precedes_thumbnail) strip_tags(svs_thumbnail->view().shape(), 2 * word).append_to(file, word, is_last);
         own.keep_only({tiff::bits_per_sample, tiff::compression, tiff::photometric, tiff::samples_per_pixel,
                        tiff::planar_configuration, tiff::predictor, tiff::tile_width, tiff::tile_length,
                        tiff::extra_samples, tiff::sample_format, tiff::gdal_no_data});
-        own.set(tiff::new_subfile_type, TiffType::u32, {tiff::reduced_resolution});
+        if (!svs_thumbnail) own.set(tiff::new_subfile_type, TiffType::u32, {tiff::reduced_resolution});
     }
     return file;
 }

@@ -23,6 +23,8 @@ public:
     TiffTags tags;
     /// Frames each tile as GDAL does, and says so after the header.
     bool is_cloud_optimised = false;
+    /// Packed 8-bit RGB. With it the directories are as in an SVS: it is the second, and no level is marked as reduced.
+    std::optional<HostImage> svs_thumbnail;
 
     /// The tiles of a level come row by row.
     void add_tile(std::size_t level, ByteSpan bytes);

@@ -84,7 +84,7 @@ TiffGrid::TiffGrid(TiffFile& file, std::uint64_t file_bytes, const TiffPage& pag
       file_bytes_(file_bytes),
       shift_(page.shift) {
     if (tiff::is_jpeg2000(compression))
-        fail(ErrorKind::unsupported, "not a picture to encode: this TIFF is JPEG 2000 already (decode reads it)");
+        fail(ErrorKind::unsupported, "this page of the TIFF is JPEG 2000, which only decode reads");
     if (TIFFIsCODECConfigured(compression) == 0) {
         fail(ErrorKind::unsupported, "TIFF compressed with {} ({}) is not supported ({})",
              compression_name(compression), compression, tiff_way_out);
