@@ -93,8 +93,8 @@ def write_slide(path: Path, photo: Array) -> None:
         luma, *chroma = np.moveaxis(ycbcr[y : y + TILE, x : x + TILE], 2, 0)
         tiles.append(bytes(pelwave.encode_planes([luma, *(plane[:, ::2] for plane in chroma)], coder="mq", bpp=2.2)))
     all_tiles = itertools.islice(itertools.cycle(tiles), len(range(0, SLIDE_SIDE, TILE)) ** 2)
-    tifffile.imwrite(path, all_tiles, shape=(SLIDE_SIDE, SLIDE_SIDE, 3), dtype="u1", tile=(TILE, TILE), compression=33003,
-                     photometric="rgb", description="Aperio layout", metadata=None)  # fmt: skip
+    layout: dict[str, Any] = {"shape": (SLIDE_SIDE, SLIDE_SIDE, 3), "dtype": "u1", "tile": (TILE, TILE)}
+    tifffile.imwrite(path, all_tiles, compression=33003, photometric="rgb", description="Aperio layout", **layout)
 
 
 open_slide = functools.cache(openslide.OpenSlide)

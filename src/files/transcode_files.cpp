@@ -82,6 +82,8 @@ FrameResult transcode_frame(const TranscodeOptions& options, bool verify, const 
                        .picture = fmt::format("{}x{}, {} to {}", file.extent.width, file.extent.height,
                                               to_string(file.coder), to_string(options.coder)),
                        .input_warnings = name_sidecars(frame.sidecars)};
+    if (frame.dicom && frame.dicom->header().is_signed && !file.components[0].is_signed)
+        result.input_warnings.emplace_back("only the dataset says that the samples are signed; the new file does not");
     worker.expect(transcoding_cost(reader));
     result.work_bytes = file.bytes;
     if (file.bytes <= largest_held_file && !verify) {

@@ -2,10 +2,12 @@
 
 #include <iostream>
 
+#include <pelwave/dicom.hpp>
 #include <pelwave/files.hpp>
 #include <pelwave/gl.hpp>
 #include <pelwave/pelwave.hpp>
 #include <pelwave/picture_file.hpp>
+#include <pelwave/pyramid.hpp>
 #include <pelwave/y4m.hpp>
 
 #include "off_screen.hpp"

@@ -78,6 +78,20 @@ def test_a_bare_dataset_becomes_a_file(tmp_path, type_in, is_implicit):
     assert pydicom.dcmread(tmp_path / "out.dcm").file_meta.MediaStorageSOPInstanceUID == dataset.SOPInstanceUID
 
 
+@pytest.mark.parametrize("name", ["CT_small.dcm", "MR_small_bigendian.dcm", "ExplVR_BigEnd.dcm", "examples_jpeg2k.dcm"])
+def test_the_stored_samples_leave_as_pictures_or_codestreams(tmp_path, type_in, name):
+    type_in(f"pelwave decode {BUNDLED / name} a.tif --unpacked && pelwave transcode {BUNDLED / name} a.jph")
+    np.testing.assert_array_equal(tifffile.imread(tmp_path / "a.tif"), peer_pixels(BUNDLED / name))
+    np.testing.assert_array_equal(pelwave.decode(tmp_path / "a.jph"), peer_pixels(BUNDLED / name))
+
+
+def test_a_sign_that_only_the_dataset_has(tmp_path, type_in):
+    path = BUNDLED / "J2K_pixelrep_mismatch.dcm"
+    type_in(f"pelwave decode {path} a.tif --unpacked")
+    assert_same(tifffile.imread(tmp_path / "a.tif"), peer_pixels(path))
+    assert "only the dataset says" in type_in(f"pelwave transcode {path} a.jph")
+
+
 def test_lossy_frames_keep_their_samples_and_say_so(tmp_path, type_in):
     type_in(f"pelwave transcode {BUNDLED}/JPEG2000.dcm ht.dcm --verify && pelwave transcode ht.dcm mq.dcm --coder mq")
     for name, syntax in [("ht.dcm", uid.HTJ2K), ("mq.dcm", uid.JPEG2000)]:

@@ -1,5 +1,6 @@
 """The tiled TIFFs that pelwave writes, as tifffile, libvips, OpenSlide and GDAL read them."""
 
+import itertools
 import json
 
 import numpy as np
@@ -25,7 +26,7 @@ def levels_in(path):
 def assert_pyramid(levels, picture, count):
     assert len(levels) == count
     assert_same(levels[0], picture)
-    for large, small in zip(levels, levels[1:]):
+    for large, small in itertools.pairwise(levels):
         np.testing.assert_allclose(small, halved(large), rtol=1e-6, atol=0.51)
 
 
