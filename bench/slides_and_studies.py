@@ -68,7 +68,17 @@ def time_batches(folder: Path, photo: Array, slice_: Array, options: argparse.Na
     }
     for name, content in files.items():
         (folder / name).write_bytes(content)
-    command = [options.build / "real_work", "--only", "decode", "--match", "tile,slice", "--files", folder]
+    command = [
+        options.build / "real_work",
+        "--only",
+        "decode",
+        "--match",
+        "tile,slice",
+        "--files",
+        folder,
+        "--seconds",
+        "0.2",
+    ]
     table = subprocess.check_output([*command, options.photo], text=True).splitlines()
     print_header("into a torch tensor, a second", "C++", "from bytes", "share", "from files", "to float16, first")
     for name, content in files.items():
@@ -93,7 +103,12 @@ def write_slide(path: Path, photo: Array) -> None:
         luma, *chroma = np.moveaxis(ycbcr[y : y + TILE, x : x + TILE], 2, 0)
         tiles.append(bytes(pelwave.encode_planes([luma, *(plane[:, ::2] for plane in chroma)], coder="mq", bpp=2.2)))
     all_tiles = itertools.islice(itertools.cycle(tiles), len(range(0, SLIDE_SIDE, TILE)) ** 2)
-    layout: dict[str, Any] = {"shape": (SLIDE_SIDE, SLIDE_SIDE, 3), "dtype": "u1", "tile": (TILE, TILE)}
+    layout: dict[str, Any] = {
+        "shape": (SLIDE_SIDE, SLIDE_SIDE, 3),
+        "dtype": "u1",
+        "tile": (TILE, TILE),
+        "metadata": None,
+    }
     tifffile.imwrite(path, all_tiles, compression=33003, photometric="rgb", description="Aperio layout", **layout)
 
 

@@ -15,7 +15,8 @@ set_target_properties(pelwave_dicom PROPERTIES OUTPUT_NAME pelwave_dicom-${PROJE
                                                VISIBILITY_INLINES_HIDDEN ON INSTALL_RPATH_USE_LINK_PATH ON)
 target_include_directories(pelwave_dicom PRIVATE include src)
 target_include_directories(pelwave_dicom SYSTEM PRIVATE ${DCMTK_INCLUDE_DIR})
-target_link_libraries(pelwave_dicom PRIVATE ${DCMTK_dcmdata_LIBRARY} ${DCMTK_oflog_LIBRARY} ${DCMTK_ofstd_LIBRARY})
+target_link_libraries(pelwave_dicom PRIVATE ${DCMTK_dcmdata_LIBRARY} ${DCMTK_oflog_LIBRARY} ${DCMTK_ofstd_LIBRARY}
+                                            ${CMAKE_DL_LIBS})
 
 add_dependencies(pelwave_io pelwave_dicom)
 set_source_files_properties(src/io/dicom/dataset.cpp PROPERTIES COMPILE_DEFINITIONS PELWAVE_DICOM_MODULE="${dicom_module}")

@@ -23,6 +23,8 @@ if(SKBUILD)
   install(TARGETS pelwave_command RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
   if(TARGET pelwave_dicom)
     install(TARGETS pelwave_dicom LIBRARY DESTINATION pelwave COMPONENT python)
+    file(GLOB dictionary ${DCMTK_INCLUDE_DIR}/../share/*dcmtk*/dicom.dic)
+    install(FILES ${dictionary} DESTINATION pelwave COMPONENT python)
     set_target_properties(pelwave_python PROPERTIES INSTALL_RPATH $ORIGIN)
     # From a repaired wheel's folder of programs, and from an environment's bin.
     set(site lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages)

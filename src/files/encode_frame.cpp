@@ -36,7 +36,7 @@ FrameResult encode_stored(const ClipFrame& frame, const StoredFrame& stored, Wor
                           const EncodeSettings& settings, const std::string& comment) {
     const FrameLayout& layout = stored.layout;
     worker.expect(encoding_cost(static_cast<double>(layout.bytes()), settings.coder));
-    const std::shared_ptr<const Source> bytes = worker.preloaded(frame.bytes);
+    const std::shared_ptr<const Source> bytes = worker.for_upload(frame.bytes);
     EncodeRequest request{StoredInput{layout, {}, bytes.get(), stored.offset}, stored.metadata, comment};
     if (is_held_whole(layout.bytes(), settings))
         return requested(std::move(request), bytes, layout.bytes(), to_string(layout), stored.warnings);

@@ -102,7 +102,7 @@ private:
     /// What it throws ends the whole run.
     void work(std::size_t thread) {
         const auto sign_off = [this] { callbacks_.post([this] { --running_; }); };
-        Worker worker(contexts_, thread, stop_.get_token());
+        Worker worker(contexts_, thread, jobs_, stop_.get_token());
         std::deque<PendingFrame> frames;
         try {
             for (gather(frames, worker); !frames.empty(); gather(frames, worker)) {

@@ -1,5 +1,7 @@
 #include "files/worker.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -93,7 +95,15 @@ void DeviceContexts::add(const Device& device, std::optional<std::size_t> number
     contexts_.emplace_back(device, codec_, number ? fmt::format("{} (device {})", name, *number) : name);
 }
 
+Worker::Worker(DeviceContexts& contexts, std::size_t thread, int jobs, std::stop_token stop)
+    : contexts_(contexts),
+      thread_(thread),
+      stop_(std::move(stop)),
+      // The rest is for the program that calls us.
+      most_open_files_(sysconf(_SC_OPEN_MAX) / 4 / jobs) {}
+
 void Worker::begin_batch(std::uint64_t frames_left) {
+    open_files_ = 0;
     preloaded_bytes_ = 0;
     has_batch_device_ = false;
     frames_left_ = frames_left;
@@ -139,6 +149,11 @@ std::shared_ptr<const Source> Worker::preloaded(std::shared_ptr<const Source> fi
     file->read(0, bytes);
     preloaded_bytes_ += round_up(size, alignment);
     return std::make_shared<MemorySource>(bytes);
+}
+
+std::shared_ptr<const Source> Worker::for_upload(std::shared_ptr<const Source> file) {
+    // While the driver starts there is time to read.
+    return context_ != nullptr && open_files_++ < most_open_files_ ? file : preloaded(std::move(file));
 }
 
 std::string Worker::take_spare() {

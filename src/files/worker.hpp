@@ -67,8 +67,7 @@ public:
     /// The most that the frames of a batch may read or write before the last is added.
     static constexpr std::size_t most_batch_bytes = 16 << 20;
 
-    Worker(DeviceContexts& contexts, std::size_t thread, std::stop_token stop)
-        : contexts_(contexts), thread_(thread), stop_(std::move(stop)) {}
+    Worker(DeviceContexts& contexts, std::size_t thread, int jobs, std::stop_token stop);
 
     /// Tells of a frame's cost, as `AutoDevice` counts it. The first frame of a batch decides its device.
     void expect(double cost);
@@ -89,6 +88,10 @@ public:
 
     /// A small file is read whole, so that a batch holds few files open. Its bytes last until the next batch begins.
     std::shared_ptr<const Source> preloaded(std::shared_ptr<const Source> file);
+
+    /// The same for samples, which only the device looks at. While descriptors last, the file stays open and is read
+    /// straight into pinned memory, which spares a copy.
+    std::shared_ptr<const Source> for_upload(std::shared_ptr<const Source> file);
     /// `frames_left` counts those of the run that no batch has taken yet, as far as that is known.
     void begin_batch(std::uint64_t frames_left);
 
@@ -100,6 +103,8 @@ private:
     DeviceContexts& contexts_;
     std::size_t thread_;
     std::stop_token stop_;
+    std::size_t most_open_files_;
+    std::size_t open_files_ = 0;
     DeviceContext* context_ = nullptr;
     bool has_batch_device_ = false;
     std::uint64_t frames_left_ = 0;

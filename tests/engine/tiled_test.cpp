@@ -1,4 +1,6 @@
 // Pictures that are grids of codestreams. tests/python has the real containers, against their peers.
+#include <deque>
+
 #include <pelwave/pyramid.hpp>
 
 #include "engine/engine.hpp"
@@ -51,7 +53,7 @@ TEST(TiledPictures, AnyWindowsGoToAnyTargetsWithEachTileReadOnce) {
         for (int index = 0; index < 20; ++index) {
             const Box& box = boxes.emplace_back(random_box(shape.extent, random));
             requests.push_back(window_of(reader, box));
-            targets.emplace_back(Shape{box.extent(), format});
+            targets.emplace_back(Shape{{box.width, box.height}, format});
             if (index % 2 == 1) requests.back().target = targets.back().view();
         }
         grid.reads = 0;

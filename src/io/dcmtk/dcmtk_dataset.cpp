@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include <dcmtk/config/osconfig.h>
 #include <dcmtk/dcmdata/dcdatset.h>
 #include <dcmtk/dcmdata/dcdeftag.h>
@@ -7,6 +9,7 @@
 #include <dcmtk/dcmdata/dcostrmb.h>
 #include <dcmtk/dcmdata/dcuid.h>
 #include <dcmtk/oflog/oflog.h>
+#include <filesystem>
 
 #include <array>
 
@@ -51,6 +54,16 @@ void append_elements(DcmItem& item, std::string& out) {
         element->transferEnd();
         check(status, "an element cannot be written");
     }
+}
+
+/// The wheel carries one beside this module.
+bool load_own_dictionary() {
+    Dl_info module{};
+    if (dladdr(reinterpret_cast<void*>(&load_own_dictionary), &module) == 0) return false;
+    const std::filesystem::path path = std::filesystem::path(module.dli_fname).replace_filename("dicom.dic");
+    const bool is_loaded = dcmDataDict.wrlock().loadDictionary(path.c_str());
+    dcmDataDict.wrunlock();
+    return is_loaded;
 }
 
 class DcmtkDataset final : public Dataset {
@@ -189,7 +202,7 @@ extern "C" __attribute__((visibility("default"))) void pelwave_read_dataset(cons
                                                                             std::unique_ptr<Dataset>& result) {
     static const bool has_dictionary = [] {
         OFLog::getLogger("dcmtk.dcmdata").setLogLevel(OFLogger::OFF_LOG_LEVEL);
-        return dcmDataDict.isDictionaryLoaded();
+        return dcmDataDict.isDictionaryLoaded() || load_own_dictionary();
     }();
     if (!has_dictionary) throw Error(ErrorKind::unsupported, "DCMTK has no data dictionary; DCMDICTPATH can name one");
     result = std::make_unique<DcmtkDataset>(file);
