@@ -7,6 +7,7 @@ Needs the pelwave package, PyTorch, Pillow, tifffile, OpenSlide, pydicom and pyl
 
 import argparse
 import functools
+import io
 import itertools
 import multiprocessing
 import os
@@ -162,10 +163,12 @@ def write_study(folder: Path, slice_: Array, count: int) -> list[Path]:
     dataset = pydicom.dcmread(Path(pydicom.__file__).parent / "data/test_files/CT_small.dcm")
     dataset.set_pixel_data(slice_, "MONOCHROME2", 16)
     dataset.compress(pydicom.uid.JPEG2000Lossless, encoding_plugin="pylibjpeg")
+    dataset.ImagePositionPatient = [0, 0, "123456"]
+    file = io.BytesIO()
+    dataset.save_as(file)
     folder.mkdir()
     for index in range(count):
-        dataset.ImagePositionPatient = [0, 0, index]
-        dataset.save_as(folder / f"{index}.dcm")
+        (folder / f"{index}.dcm").write_bytes(file.getvalue().replace(b"\\123456", b"\\%06d" % index, 1))
     return list(folder.iterdir())
 
 
@@ -198,16 +201,18 @@ def time_study(scratch: Path, slice_: Array, options: argparse.Namespace) -> Non
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photo", type=Path, help="8-bit RGB, for the slide's tiles")
-    parser.add_argument("slice", type=Path, help="16-bit grey, such as a PGM of an MR slice")
+    parser.add_argument("slice", type=Path, help="unsigned grey of 9 to 16 bits, such as a PGM of an MR slice")
     parser.add_argument("--only", nargs="+", default=["batches", "patches", "series", "study"])
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the folder of pelwave and real_work")
     parser.add_argument("--scratch", type=Path, default=Path("/dev/shm"), help="it takes 10 GB")
     options = parser.parse_args()
     photo = np.asarray(PIL.Image.open(options.photo).convert("RGB"))
-    slice_ = np.asarray(PIL.Image.open(options.slice)).astype(np.uint16)
     print(f"{pelwave.default_device().info.name}, {CORES} cores")
     with tempfile.TemporaryDirectory(dir=options.scratch) as name:
         scratch = Path(name)
+        # Pillow would scale the samples to 16 bits.
+        pelwave.encode_files(options.slice, scratch / "slice.jph")
+        slice_ = pelwave.decode(scratch / "slice.jph")
         if "batches" in options.only:
             time_batches(scratch, photo, slice_, options)
         print_header("into torch tensors, a second", "pelwave", "the peer", "ratio")

@@ -9,9 +9,9 @@
 #include <dcmtk/dcmdata/dcostrmb.h>
 #include <dcmtk/dcmdata/dcuid.h>
 #include <dcmtk/oflog/oflog.h>
-#include <filesystem>
 
 #include <array>
+#include <filesystem>
 
 #include "io/dcmtk/source_stream.hpp"
 #include "io/dicom/dataset.hpp"
