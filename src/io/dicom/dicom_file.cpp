@@ -209,7 +209,7 @@ Shape DicomFile::frame_shape() const {
     if (own.coding == DicomCoding::no_pixels) fail(ErrorKind::unsupported, "this DICOM file has no Pixel Data");
     if (own.coding == DicomCoding::other) {
         fail(ErrorKind::unsupported,
-             "its pixels are compressed in {} ({}), which pelwave does not read (gdcmconv --raw or DCMTK can "
+             "its pixels are compressed in {} ({}), which pelwave does not read (GDCM or DCMTK can "
              "decompress it)",
              foreign_coding_name(own.transfer_syntax), own.transfer_syntax);
     }
