@@ -60,6 +60,7 @@ void encode(const Settings& settings, const Files& files, const SequenceOptions&
             const EncodeOptions& encoding, const std::string& coder);
 void decode(const Settings& settings, const Files& files, const SequenceOptions& sequence, DecodeOptions decoding);
 void transcode(const Settings& settings, const Files& files, const SequenceOptions& sequence, const std::string& coder);
+void convert(const Settings& settings, const Files& files, const SequenceOptions& sequence, ConvertOptions conversion);
 void info(const Settings& settings, const std::string& name);
 void compare(const Settings& settings, const std::string& first, const std::string& second);
 void devices(const Settings& settings);

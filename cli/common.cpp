@@ -119,12 +119,4 @@ DecodedFile decode_whole(const Settings& settings, std::optional<Device>& device
     });
 }
 
-LoadedPicture load_or_decode(const Settings& settings, std::optional<Device>& device, const std::string& file) {
-    const auto source = about(file, [&] { return std::make_unique<FileSource>(file); });
-    if (!is_jpeg2000(*source) && !is_jpeg2000_tiff(*source))
-        return about(file, [&] { return read_only_page(settings, *source, file); });
-    const DecodedFile decoded = decode_whole(settings, device, *source, file);
-    return {about(file, [&] { return download(decoded.image); }), {}, decoded.metadata};
-}
-
 }  // namespace pelwave::cli

@@ -71,9 +71,6 @@ struct DecodedFile {
 DecodedFile decode_whole(const Settings& settings, std::optional<Device>& device, const Source& source,
                          const std::string& file);
 
-/// Either of these on the host, with its metadata.
-LoadedPicture load_or_decode(const Settings& settings, std::optional<Device>& device, const std::string& file);
-
 class Stopwatch {
 public:
     [[nodiscard]] double seconds() const {

@@ -28,7 +28,7 @@ FileOptions file_options(const Settings& settings, const SequenceOptions& sequen
 
 /// Gives the run its display, and prints the summary.
 void run_and_report(const Settings& settings, const Files& files, FileOptions options,
-                    const std::function<FileReport(const FileOptions&)>& run_files) {
+                    const std::function<FileReport(const FileOptions&)>& run_files, bool is_conversion = false) {
     RunDisplay display(settings, options.partial);
     options.on_failure = [&](const FileFailure& failure) { display.show_failure(failure); };
     options.on_warning = [&](const std::string& file, const std::string& text) { display.show_warning(file, text); };
@@ -39,7 +39,9 @@ void run_and_report(const Settings& settings, const Files& files, FileOptions op
 
     const FileReport report = run_files(options);
     display.count_unshown_warnings();
-    if (report.frames > 0) note_hidden_gpu(settings, report.devices.at(0));
+    if (!report.devices.empty()) note_hidden_gpu(settings, report.devices.at(0));
+    if (is_conversion && !report.is_sequence && report.frames == 1)
+        return summarise_conversion(settings, files, report);
     if (report.is_sequence || report.failures.empty())
         summarise(settings, files.output, report, display.all_warnings());
     if (!report.failures.empty()) throw ReportedFailure();
@@ -63,6 +65,14 @@ void decode(const Settings& settings, const Files& files, const SequenceOptions&
         options.byte_order = order == "big" ? ByteOrder::big : ByteOrder::little;
     run_and_report(settings, files, options,
                    [&](const FileOptions& all) { return decode_files(files.input, files.output, decoding, all); });
+}
+
+void convert(const Settings& settings, const Files& files, const SequenceOptions& sequence, ConvertOptions conversion) {
+    conversion.limits = settings.limits;
+    const auto run_files = [&](const FileOptions& all) {
+        return convert_files(files.input, files.output, conversion, all);
+    };
+    run_and_report(settings, files, file_options(settings, sequence), run_files, true);
 }
 
 void transcode(const Settings& settings, const Files& files, const SequenceOptions& sequence,

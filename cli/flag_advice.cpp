@@ -38,6 +38,8 @@ constexpr Advice all_advice[] = {
      "--skip-existing needs files as its output, not a pipe"},
     {"the option 'to' asks for; a folder's name can end in /", "--to asks for; a folder's name can end in /"},
     {"the option cloud_optimised is for .tif", "--cog is for .tif"},
+    {"the option size needs a width and a height above 0", "--resize needs a width and a height above 0"},
+    {"filter=nearest does not", "--filter nearest does not"},
     {"bpp caps each tile", "--bpp caps each tile"},
     {"the option interleaved is for .raw and .yuv", "--interleaved is for .raw and .yuv"},
     {"the option byte_order is for .raw, .yuv and .dpx", "--byte-order is for .raw, .yuv and .dpx"},

@@ -30,7 +30,12 @@ struct Arguments {
 };
 
 void add_convert_flags(CLI::App& command, ConvertOptions& options) {
-    command.add_option("--format", options.format, "Such as r8 (grey), rgb16 or rgba8; values are rescaled")
+    command.add_flag("--srgb", options.srgb,
+                     "Start from the finished picture in 8-bit sRGB, as decode --srgb gives it");
+    const auto set_format = [&options](const std::string& name) { options.format = format_named(name); };
+    command
+        .add_option_function<std::string>("--format", set_format,
+                                          "Such as r8 (grey), rgb16 or rgba8; values are rescaled")
         ->type_name("NAME");
     const auto set_crop = [&options](const std::string& text) { options.crop = parse_box(text, "--crop"); };
     command.add_option_function<std::string>("--crop", set_crop, "The part to keep, before any resizing")
@@ -92,13 +97,14 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     add_partial_flag(*command, settings);
     command->callback([&] { compare(settings, files.input, files.output); });
 
-    command = app.add_subcommand("convert", "Crop or resize a picture, or change its format");
-    add_files(*command, files, "IN", "A picture or JPEG 2000 file", "OUT",
-              ".png, .jpg, .tif, .exr, .pgm, .ppm, .pam, .pfm, .pgx or .raw");
+    command = app.add_subcommand("convert", "Crop or resize pictures and clips, or change their format");
+    add_files(*command, files, "IN", "A picture, JPEG 2000 or Y4M file, a folder, f%05d.png, or -", "OUT",
+              ".png, .jpg, .tif, .exr, .pgm, .ppm, .pam, .pfm, .pgx, .y4m or .raw, a folder, f%05d.png, or -");
+    add_batch_flags(*command, arguments.sequence);
     add_convert_flags(*command, arguments.conversion);
     add_writing_flags(*command, settings.writing);
     add_partial_flag(*command, settings);
-    command->callback([&] { convert(settings, files, arguments.conversion); });
+    command->callback([&] { convert(settings, files, arguments.sequence, arguments.conversion); });
 
     command = app.add_subcommand("tune", "Find and save this device's fastest storage for each kind of work");
     add_extent(*command, "--size", arguments.timed_size, "Of the pictures that are timed");

@@ -19,6 +19,21 @@ std::string verdict(const FileReport& totals) {
 
 }  // namespace
 
+void summarise_conversion(const Settings& settings, const Files& files, const FileReport& report) {
+    std::FILE* const stream = files.output == "-" ? stderr : stdout;
+    const std::string device = report.frames_by_device.empty() ? "" : report.frames_by_device.begin()->first;
+    const std::string& output = report.outputs.empty() ? files.output : report.outputs[0];
+    if (settings.json) {
+        print_json({{"input", files.input},
+                    {"output", output},
+                    {"picture", report.picture},
+                    {"device", device.empty() ? Json() : Json(device)}},
+                   stream);
+    } else if (!settings.quiet) {
+        fmt::print(stream, "{}: {}{}\n", printable(output), report.picture, device.empty() ? "" : ", on " + device);
+    }
+}
+
 void summarise(const Settings& settings, const std::string& output, const FileReport& totals,
                const std::vector<std::string>& warnings) {
     std::FILE* const stream = output == "-" ? stderr : stdout;
@@ -61,8 +76,9 @@ void summarise(const Settings& settings, const std::string& output, const FileRe
     if (totals.frames > 0) {
         const std::string rate =
             totals.frames > 1 ? fmt::format(" ({:.1f} frames/s)", static_cast<double>(totals.frames) / seconds) : "";
-        line += fmt::format("{}; {} bytes coded{}; {:.2f} s{} on {}", totals.picture, totals.coded_bytes,
-                            verdict(totals), seconds, rate, devices);
+        const std::string coded = totals.coded_bytes > 0 ? fmt::format("; {} bytes coded", totals.coded_bytes) : "";
+        line += fmt::format("{}{}{}; {:.2f} s{}{}", totals.picture, coded, verdict(totals), seconds, rate,
+                            devices.empty() ? "" : " on " + devices);
     }
     fmt::print(stream, "{}\n", printable(line));
 }

@@ -9,4 +9,7 @@ namespace pelwave::cli {
 void summarise(const Settings& settings, const std::string& output, const FileReport& totals,
                const std::vector<std::string>& warnings);
 
+/// For one picture.
+void summarise_conversion(const Settings& settings, const Files& files, const FileReport& report);
+
 }  // namespace pelwave::cli

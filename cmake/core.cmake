@@ -24,6 +24,7 @@ target_link_libraries(pelwave_helpers PRIVATE OpenCL::OpenCL)
 
 # What puts the text of programs together, at run time and for the host device's build.
 set(kernel_text_sources src/device/kernel_sources.cpp src/image/kernel/program_text.cpp src/image/kernel/signature.cpp
+                        src/image/kernel/authors_source.cpp src/image/kernel/outline.cpp
                         src/image/kernel/tokens.cpp src/image/format.cpp src/support/parallel.cpp)
 add_library(pelwave_kernel_text OBJECT ${kernel_text_sources} embedded_files.cpp)
 set_target_properties(pelwave_kernel_text PROPERTIES UNITY_BUILD ${PELWAVE_UNITY})

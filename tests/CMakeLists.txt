@@ -54,7 +54,7 @@ set(host_suites
     StripsCommand.* Strips.* UnreadBoxes.* Untrusted.* Windows.*)
 list(JOIN host_suites ":" on_host)
 # These are short there, and so run on OpenCL too.
-set(on_both Batches.*:Compare*:Filter*:Pieces.*:Planes.*:Requests.*:TiledPictures.*:Transcode.*:StatisticsKernels.*:ArithmeticKernels.*)
+set(on_both Batches.*:Compare*:Filter*:Pieces.*:Planes.*:Requests.*:TiledPictures.*:Warps.*:LookUp.*:VolumeWavelets.*:Expressions.*:Transcode.*:StatisticsKernels.*:ArithmeticKernels.*)
 set(host_environment PELWAVE_DEVICE=host)
 if(NOT TARGET build_host_kernels)
   set(host_environment "")

@@ -2,7 +2,6 @@
 #include <nlohmann/json.hpp>
 
 #include "../common.hpp"
-#include "format_names.hpp"
 #include "image_commands.hpp"
 #include "operation_timer.hpp"
 
@@ -18,6 +17,8 @@ PIXEL_KERNEL void blur(Position at, INPUT(a), OUTPUT(b)) {
     }
     write(b, sum * 0.0625f);
 })";
+
+const std::vector<float> binomial{0.0625F, 0.25F, 0.375F, 0.25F, 0.0625F};
 
 double bytes_in(std::initializer_list<Image> images) {
     double bytes = 0;
@@ -49,15 +50,24 @@ void time_pointwise(OperationTimer& timer) {
         const Image a = timer.picture(format);
         const Image b = timer.picture(format);
         const Image sum = timer.picture(format);
-        timer.time_on_device("add " + (format.meaning() == Meaning::fixed_point ? "fixed point" : name_of(format)),
+        timer.time_on_device("add " + (format.meaning() == Meaning::fixed_point ? "fixed point" : format_name(format)),
                              bytes_in({a, b, sum}), [&] { combine(timer.device(), Arithmetic::add, a, b, sum); });
     }
     for (const auto& [from, to] : {std::pair(r32f, r16f), {r16f, r32f}, {r8, r32f}, {r32f, r8}, {rgb8, bgra8}}) {
         const Image source = timer.picture(from);
         const Image target = timer.picture(to);
-        timer.time_on_device(name_of(from) + " to " + name_of(to), bytes_in({source, target}),
+        timer.time_on_device(format_name(from) + " to " + format_name(to), bytes_in({source, target}),
                              [&] { copy(source, target); });
     }
+}
+
+void time_chain(OperationTimer& timer) {
+    const Image a = timer.picture(r32f);
+    const Image b = timer.picture(r32f);
+    const Image result = timer.picture(r32f);
+    const Expression x = lazy(a), y = lazy(b);
+    const Expression chain = scale(absolute_difference(multiply(add(scale(x, {2}, {1}), y), x), y), {0.5}, {-1});
+    timer.time_on_device("five pointwise steps on r32f", bytes_in({a, b, result}), [&] { chain.evaluate(result); });
 }
 
 void time_neighbourhoods(OperationTimer& timer) {
@@ -65,19 +75,23 @@ void time_neighbourhoods(OperationTimer& timer) {
     for (const Format& format : {r32f, rgba32f, rgba16f, rgba8, r8}) {
         const Image source = timer.picture(format);
         const Image target = timer.picture(format);
-        timer.time_on_device("user's 3x3 on " + name_of(format), bytes_in({source, target}), [&] {
+        timer.time_on_device("user's 3x3 on " + format_name(format), bytes_in({source, target}), [&] {
             blur.run({source, target});
         });
     }
     const Image source = timer.picture(r32f);
     const Image target = timer.picture(r32f);
-    const std::vector<float> weights{0.0625F, 0.25F, 0.375F, 0.25F, 0.0625F};
     timer.time_on_device("convolve r32f, 5x5", bytes_in({source, target}), [&] {
-        convolve(timer.device(), source, target, {weights, weights});
+        convolve(timer.device(), source, target, {binomial, binomial});
     });
     const Image half = target.crop(Box::at({}, {timer.size().width / 2, timer.size().height / 2}));
     timer.time_on_device("halve r32f, Lanczos", bytes_in({source, half}),
                          [&] { resample(timer.device(), source, half); });
+    // The corners that turn out of the picture are not read.
+    const WarpMatrix matrix =
+        rotation(30, static_cast<double>(timer.size().width) / 2, static_cast<double>(timer.size().height) / 2);
+    timer.time_on_device("rotate r32f by 30 degrees", bytes_in({source, target}),
+                         [&] { warp(timer.device(), source, target, matrix); });
 }
 
 void time_reductions(OperationTimer& timer) {
@@ -97,9 +111,9 @@ void time_wavelets(OperationTimer& timer) {
         const auto bytes = static_cast<double>(2 * timer.size().pixels() *
                                                bands.band(1, Orientation::hh).shape().format.pixel_bytes());
         const char* name = wavelet == Wavelet::reversible_5_3 ? "5/3" : "9/7";
-        timer.time_on_device(fmt::format("{} wavelet of {}", name, name_of(format)), bytes,
+        timer.time_on_device(fmt::format("{} wavelet of {}", name, format_name(format)), bytes,
                              [&] { forward_wavelet(picture, options); });
-        timer.time_on_device(fmt::format("{} wavelet back to {}", name, name_of(format)), bytes,
+        timer.time_on_device(fmt::format("{} wavelet back to {}", name, format_name(format)), bytes,
                              [&] { inverse_wavelet(bands); });
     }
 }
@@ -118,6 +132,9 @@ double time_streaming(OperationTimer& timer, const Settings& settings) {
     timer.time_streamed("streamed add", 2 * bytes, bytes,
                         [&] { combine(device, Arithmetic::add, a.view(), b.view(), result.view()); });
     timer.time_streamed("streamed 3x3", bytes, bytes, [&] { blur.run({a.view(), result.view()}); });
+    const Expression source = lazy(device, a.view());
+    const Expression detail = scale(subtract(source, convolve(source, {binomial, binomial})), {4});
+    timer.time_streamed("streamed blur, subtract, scale", bytes, bytes, [&] { detail.evaluate(result.view()); });
     const MemoryUse use = device.memory_use();
     return static_cast<double>(use.most_held) / static_cast<double>(use.budget);
 }
@@ -134,7 +151,8 @@ void bench_operations(const Settings& settings, const std::optional<Extent>& wan
     std::size_t side = device.info().kind == DeviceKind::cpu ? 2048 : 16384;
     while (side > 256 && 64 * side * side > device.memory_use().budget) side /= 2;
     OperationTimer timer(device, wanted_size.value_or(Extent{side, side}), seconds);
-    for (const auto time : {time_colour, time_pointwise, time_neighbourhoods, time_reductions, time_wavelets})
+    for (const auto time :
+         {time_colour, time_pointwise, time_chain, time_neighbourhoods, time_reductions, time_wavelets})
         time(timer);
     const double share_of_budget = time_streaming(timer, settings);
 
@@ -151,10 +169,10 @@ void bench_operations(const Settings& settings, const std::optional<Extent>& wan
                            {"operations", rows},
                            {"streamed_share_of_budget", share_of_budget}});
     }
-    fmt::print("{}, {}x{}; a copy moves {:.0f} GB/s\n{:28}{:>9}  of the speed of a copy, or of the link if streamed\n",
+    fmt::print("{}, {}x{}; a copy moves {:.0f} GB/s\n{:32}{:>9}  of the speed of a copy, or of the link if streamed\n",
                device.info().name, size.width, size.height, timer.copy_speed() / 1e9, "", "ms");
     for (const OperationTime& time : timer.times()) {
-        fmt::print("{:28}{:9.3f}  {:3.0f}%\n", time.name, 1e3 * time.seconds, 100 * time.least_seconds / time.seconds);
+        fmt::print("{:32}{:9.3f}  {:3.0f}%\n", time.name, 1e3 * time.seconds, 100 * time.least_seconds / time.seconds);
     }
     fmt::print("Streamed pictures were four times the budget, of which at most {:.0f}% was held.\n",
                100 * share_of_budget);

@@ -2,7 +2,6 @@
 #include <nlohmann/json.hpp>
 
 #include "../common.hpp"
-#include "format_names.hpp"
 #include "image_commands.hpp"
 
 namespace pelwave::cli {
@@ -17,7 +16,7 @@ void tune_device(const Settings& settings, const std::optional<Extent>& size) {
         Json speeds = Json::array();
         for (const StorageSpeed& speed : tuning.speeds) {
             speeds.push_back({{"use", to_string(speed.use)},
-                              {"format", name_of(speed.format)},
+                              {"format", format_name(speed.format)},
                               {"storage", to_string(speed.storage)},
                               {"pixels_per_second", speed.pixels_per_second},
                               {"chosen", speed.is_chosen}});
@@ -30,7 +29,8 @@ void tune_device(const Settings& settings, const std::optional<Extent>& size) {
     if (settings.quiet) return;
     fmt::print("{}, driver {}\nMegapixels a second; * marks the choice.", device.info().name, device.info().driver);
     for (const StorageSpeed& speed : tuning.speeds) {
-        if (speed.storage == Storage::buffer) fmt::print("\n{:14}{:6}", to_string(speed.use), name_of(speed.format));
+        if (speed.storage == Storage::buffer)
+            fmt::print("\n{:14}{:6}", to_string(speed.use), format_name(speed.format));
         fmt::print("  {} {:7.0f}{}", to_string(speed.storage), speed.pixels_per_second / 1e6,
                    speed.is_chosen ? '*' : ' ');
     }

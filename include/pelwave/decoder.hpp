@@ -61,6 +61,9 @@ PELWAVE_API Shape decoded_shape(const FileInfo& file, bool planar = false);
 /// Throws if they differ in any other way, or have more than 16 bits.
 PELWAVE_API FrameLayout decoded_layout(const FileInfo& file);
 
+/// The start of an expression. Each piece is decoded when it is needed, so a crop further on spares the rest.
+PELWAVE_API Expression lazy(const Device& device, const Reader& file, const DecodeOptions& options = {});
+
 /// Takes the next rows of a picture, which last until it returns.
 using StripConsumer = std::function<void(const std::vector<HostView>& rows)>;
 

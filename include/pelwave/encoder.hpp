@@ -32,7 +32,7 @@ struct Codestream : PinnedMemory {
 /// again at the top a few times.
 using RowReader = std::function<void(std::size_t top, const WritableView& rows)>;
 
-using EncodeSource = std::variant<Image, HostView, Frame, StoredInput>;
+using EncodeSource = std::variant<Image, HostView, Frame, StoredInput, Expression>;
 
 struct EncodeRequest {
     EncodeSource source;
@@ -81,6 +81,8 @@ public:
     Codestream encode(const Image& picture, const Metadata& metadata = {});
     Codestream encode(const HostView& picture, const Metadata& metadata = {});
     Codestream encode(const Frame& picture, const Metadata& metadata = {});
+    Codestream encode(const Expression& picture, const Metadata& metadata = {});
+    EncodeReport encode(const Expression& picture, Sink& sink, const Metadata& metadata = {});
     EncodeReport encode(const Image& picture, Sink& sink, const Metadata& metadata = {});
     EncodeReport encode(const HostView& picture, Sink& sink, const Metadata& metadata = {});
 

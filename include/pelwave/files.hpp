@@ -14,6 +14,7 @@
 #include <pelwave/device.hpp>
 #include <pelwave/encode_options.hpp>
 #include <pelwave/export.hpp>
+#include <pelwave/filter.hpp>
 #include <pelwave/picture_file.hpp>
 #include <pelwave/sequence.hpp>
 #include <pelwave/transcode.hpp>
@@ -118,6 +119,24 @@ struct FileOptions {
     bool uncompressed = false;
 };
 
+struct ConvertOptions {
+    /// The part to keep, before any resizing, and after a TIFF has been turned upright.
+    std::optional<Box> crop = std::nullopt;
+    std::optional<Extent> size = std::nullopt;
+    Filter filter = Filter::lanczos;
+    /// As for `reshape`.
+    std::optional<Format> format = std::nullopt;
+    /// Starts from the finished picture, as `Colours::srgb` gives it.
+    bool srgb = false;
+    /// For inputs in JPEG 2000.
+    ParseLimits limits{};
+};
+
+/// Such as "rgb8" or "r32f".
+PELWAVE_API std::string format_name(const Format& format);
+/// Its integers are normalised.
+PELWAVE_API Format format_named(const std::string& name);
+
 struct FileReport {
     /// Those that were written.
     std::uint64_t frames = 0;
@@ -155,6 +174,9 @@ PELWAVE_API FileReport decode_files(const std::filesystem::path& input, const st
                                     const DecodeOptions& decoding = {}, const FileOptions& options = {});
 PELWAVE_API FileReport transcode_files(const std::filesystem::path& input, const std::filesystem::path& output,
                                        const TranscodeOptions& transcoding = {}, const FileOptions& options = {});
+/// From pictures, JPEG 2000 or Y4M to pictures or raw pixels, and from Y4M to Y4M. One file may replace itself.
+PELWAVE_API FileReport convert_files(const std::filesystem::path& input, const std::filesystem::path& output,
+                                     const ConvertOptions& conversion = {}, const FileOptions& options = {});
 
 /// The same for a list, whose names are taken as they are. All its outputs have one extension.
 PELWAVE_API FileReport encode_files(const std::vector<FilePair>& pairs, const EncodeOptions& encoding = {},
@@ -163,6 +185,8 @@ PELWAVE_API FileReport decode_files(const std::vector<FilePair>& pairs, const De
                                     const FileOptions& options = {});
 PELWAVE_API FileReport transcode_files(const std::vector<FilePair>& pairs, const TranscodeOptions& transcoding = {},
                                        const FileOptions& options = {});
+PELWAVE_API FileReport convert_files(const std::vector<FilePair>& pairs, const ConvertOptions& conversion = {},
+                                     const FileOptions& options = {});
 
 /// Whether a device's name, or without one $PELWAVE_DEVICE, is "all".
 PELWAVE_API bool names_all_devices(std::string_view name);

@@ -18,6 +18,7 @@ enum class Filter {
 PELWAVE_API void resample(const Device& device, const Input& source, const Output& target,
                           Filter filter = Filter::lanczos);
 PELWAVE_API Image resample(const Image& source, Extent size, Filter filter = Filter::lanczos);
+PELWAVE_API Expression resample(const Expression& source, Extent size, Filter filter = Filter::lanczos);
 
 /// Whether `reshape` takes the last component for straight alpha.
 inline bool ends_in_alpha(const Shape& shape) {
@@ -28,6 +29,7 @@ inline bool ends_in_alpha(const Shape& shape) {
 /// all three colours. While it is resized, each colour is weighted by its alpha, so that hidden ones do not bleed.
 PELWAVE_API void reshape(const Device& device, const HostView& source, const WritableView& target,
                          Filter filter = Filter::lanczos);
+PELWAVE_API Expression reshape(const Expression& source, const Shape& shape, Filter filter = Filter::lanczos);
 
 /// An odd number of weights for each axis that is filtered. A lone bright pixel becomes the weights, in their order.
 struct SeparableFilter {
@@ -40,5 +42,6 @@ struct SeparableFilter {
 PELWAVE_API void convolve(const Device& device, const Input& source, const Output& target,
                           const SeparableFilter& filter);
 PELWAVE_API Image convolve(const Image& source, const SeparableFilter& filter);
+PELWAVE_API Expression convolve(const Expression& source, const SeparableFilter& filter);
 
 }  // namespace pelwave

@@ -48,6 +48,9 @@ public:
     [[nodiscard]] Image as(Dimensions dimensions) const;
     /// The same bits under another format with as many channels of the same size.
     [[nodiscard]] Image as(const Format& format) const;
+    /// A wider picture of the greys that each pixel's bytes hold, from the lowest address up. By default they are its
+    /// channels. In an OpenCL image that takes RGBA texels, and 32-bit unsigned ones for narrower greys.
+    [[nodiscard]] Image as_greys(const std::optional<Format>& format = std::nullopt) const;
 
     /// Never `automatic`.
     [[nodiscard]] Storage storage() const;
@@ -70,6 +73,7 @@ struct UploadOptions {
     std::optional<Format> format = std::nullopt;
     Storage storage = Storage::automatic;
     Use use = Use::pointwise;
+    bool true_texels = false;
 };
 
 // Transfers and copies keep each sample's value, as nearly as the target's format can: they round to nearest even,

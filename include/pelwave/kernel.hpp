@@ -32,11 +32,46 @@ struct Counts {
     std::vector<std::uint64_t> values;
 };
 
-/// A picture, a number, the numbers of a vector or table, or a reduction's result.
+/// For a `__global` pointer that is not const: the host's numbers or structs, which go up before the work and come back
+/// after it.
+struct WritableBuffer {
+    template <std::ranges::contiguous_range Items>
+    explicit WritableBuffer(Items& items)
+        : bytes(std::as_writable_bytes(std::span(items))), item_bytes(sizeof(std::ranges::range_value_t<Items>)) {}
+    WritableBuffer(std::span<std::byte> all, std::size_t bytes_of_item) : bytes(all), item_bytes(bytes_of_item) {}
+
+    std::span<std::byte> bytes;
+    std::size_t item_bytes;
+};
+
+// These two are for a `PlainKernel`.
+
+struct Sampler {
+    bool linear = false;
+    Border border = Border::clamp;
+    bool normalised_coordinates = false;
+};
+
+struct LocalMemory {
+    std::size_t bytes = 0;
+};
+
+/// It reaches the kernel byte for byte, so its members must lie as OpenCL C lays them out.
+template <typename Value>
+concept PlainStruct = std::is_aggregate_v<Value> && std::is_trivially_copyable_v<Value> && !std::ranges::range<Value> &&
+                      !std::convertible_to<Value, detail::Picture>;
+
+/// A picture, a number, the numbers of a vector or table, a struct or a table of them, a buffer, or a reduction's
+/// result.
 class Argument {
 public:
     using Numbers = std::vector<long double>;
-    using Value = std::variant<detail::Picture, Numbers, Sums*, Ranges*, Counts*>;
+    struct Structs {
+        std::vector<std::byte> bytes;
+        std::size_t item_bytes;
+    };
+    using Value =
+        std::variant<detail::Picture, Numbers, Sums*, Ranges*, Counts*, Structs, WritableBuffer, Sampler, LocalMemory>;
 
     // Implicit, so that a call lists its arguments plainly.
     template <std::convertible_to<detail::Picture> Place>
@@ -48,6 +83,16 @@ public:
     template <std::ranges::common_range List>
     requires std::is_arithmetic_v<std::ranges::range_value_t<List>> Argument(const List& numbers)
         : value_(Numbers(std::ranges::begin(numbers), std::ranges::end(numbers))) {}
+    template <std::ranges::contiguous_range List>
+    requires PlainStruct<std::ranges::range_value_t<List>> Argument(const List& structs)
+        : value_(Structs{{std::as_bytes(std::span(structs)).begin(), std::as_bytes(std::span(structs)).end()},
+                         sizeof(std::ranges::range_value_t<List>)}) {}
+    template <PlainStruct Struct>
+    Argument(const Struct& value) : Argument(std::span(&value, 1)) {}
+    Argument(Structs structs) : value_(std::move(structs)) {}
+    Argument(const WritableBuffer& buffer) : value_(buffer) {}
+    Argument(const Sampler& sampler) : value_(sampler) {}
+    Argument(const LocalMemory& memory) : value_(memory) {}
     Argument(Sums& result) : value_(&result) {}
     Argument(Ranges& result) : value_(&result) {}
     Argument(Counts& result) : value_(&result) {}
@@ -77,6 +122,8 @@ struct KernelOptions {
     /// Makes a read outside the halo or footprint an error. Unless the compiler can rule that out, each call then
     /// waits for its work.
     bool check_reads = true;
+    /// The size of the picture that `operator()` returns, from the first input's. Another size needs a footprint.
+    std::function<Extent(Extent input)> size{};
 };
 
 /// It is built on first use. Copies share it, from any thread.
@@ -84,17 +131,23 @@ class PELWAVE_API Kernel {
 public:
     Kernel(const Device& device, std::string source, KernelOptions options = {});
 
-    /// Takes an argument for each parameter after the position. The outputs have one size, and each of their pixels
-    /// gets a call; without outputs, each of the first input's does. `footprint` replaces that of the options.
+    /// Takes an argument for each parameter after the position. Each pixel of the largest output gets a call, or
+    /// without outputs each of the first input's. `footprint` replaces that of the options.
     void run(const std::vector<Argument>& arguments, const Footprint& footprint = {}) const;
 
-    /// For a kernel with one output, which is left out here and returned. It is like the first input.
+    /// For a kernel with one output, which is left out here and returned. It is like the first input, and an
+    /// `Expression` if any input is one.
     template <typename... Arguments>
-    Image operator()(Arguments&&... arguments) const {
-        return run_into_new_image({Argument(std::forward<Arguments>(arguments))...});
+    auto operator()(Arguments&&... arguments) const {
+        if constexpr ((std::is_same_v<std::remove_cvref_t<Arguments>, Expression> || ...)) {
+            return defer({Argument(std::forward<Arguments>(arguments))...});
+        } else {
+            return run_into_new_image({Argument(std::forward<Arguments>(arguments))...});
+        }
     }
     /// The same with a list of arguments.
     [[nodiscard]] Image run_into_new_image(std::vector<Argument> arguments) const;
+    [[nodiscard]] Expression defer(std::vector<Argument> arguments) const;
 
 private:
     std::shared_ptr<const detail::PixelKernel> kernel_;

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include <pelwave/export.hpp>
+#include <pelwave/expression.hpp>
 #include <pelwave/image.hpp>
 
 // Work takes its pictures from anywhere. Those on the host are streamed through the device, piece by piece and within
@@ -26,7 +27,7 @@ struct Consumer {
 };
 
 namespace detail {
-using Picture = std::variant<Image, HostView, WritableView, Producer, Consumer>;
+using Picture = std::variant<Image, HostView, WritableView, Producer, Consumer, Expression>;
 
 inline Shape shape_of(const Picture& picture) {
     return std::visit(
@@ -47,6 +48,7 @@ public:
     Input(Image image) : picture_(std::move(image)) {}
     Input(const HostView& view) : picture_(view) {}
     Input(Producer producer) : picture_(std::move(producer)) {}
+    Input(Expression expression) : picture_(std::move(expression)) {}
 
     [[nodiscard]] Shape shape() const { return detail::shape_of(picture_); }
     [[nodiscard]] const detail::Picture& picture() const { return picture_; }
@@ -60,6 +62,8 @@ public:
     Output(Image image) : picture_(std::move(image)) {}
     Output(const WritableView& view) : picture_(view) {}
     Output(Consumer consumer) : picture_(std::move(consumer)) {}
+    /// The work then only becomes a step of the expression, which must still be waiting for one.
+    explicit Output(Expression result) : picture_(std::move(result)) {}
 
     [[nodiscard]] Shape shape() const { return detail::shape_of(picture_); }
     [[nodiscard]] const detail::Picture& picture() const { return picture_; }
@@ -70,13 +74,15 @@ private:
 
 /// What lies beyond a picture's edges, shown for the row `a b c`.
 enum class Border : std::uint8_t {
-    clamp,   ///< a a | a b c | c c
-    zero,    ///< 0 0 | a b c | 0 0
-    mirror,  ///< b a | a b c | c b
-    wrap,    ///< b c | a b c | a b
+    clamp,    ///< a a | a b c | c c
+    zero,     ///< 0 0 | a b c | 0 0
+    mirror,   ///< b a | a b c | c b
+    wrap,     ///< b c | a b c | a b
+    reflect,  ///< c b | a b c | b a, the whole-sample symmetry that lifting needs
 };
 
 /// Converts by the rules of `upload`.
 PELWAVE_API void copy(const Device& device, const Input& source, const Output& target);
+PELWAVE_API Expression convert(const Expression& source, const Format& format);
 
 }  // namespace pelwave

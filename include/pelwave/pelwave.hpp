@@ -9,6 +9,7 @@
 #include <pelwave/device.hpp>
 #include <pelwave/encoder.hpp>
 #include <pelwave/error.hpp>
+#include <pelwave/expression.hpp>
 #include <pelwave/field_difference.hpp>
 #include <pelwave/fields.hpp>
 #include <pelwave/filter.hpp>
@@ -21,9 +22,11 @@
 #include <pelwave/image.hpp>
 #include <pelwave/inspect.hpp>
 #include <pelwave/kernel.hpp>
+#include <pelwave/look_up.hpp>
 #include <pelwave/metadata.hpp>
 #include <pelwave/operand.hpp>
 #include <pelwave/parallel.hpp>
+#include <pelwave/plain_kernel.hpp>
 #include <pelwave/reader.hpp>
 #include <pelwave/shape.hpp>
 #include <pelwave/statistics.hpp>
@@ -34,4 +37,5 @@
 #include <pelwave/transcode.hpp>
 #include <pelwave/tuning.hpp>
 #include <pelwave/video_colour.hpp>
+#include <pelwave/warp.hpp>
 #include <pelwave/wavelet.hpp>

@@ -9,6 +9,7 @@
 #include <pelwave/host_view.hpp>
 #include <pelwave/metadata.hpp>
 #include <pelwave/stream.hpp>
+#include <pelwave/warp.hpp>
 
 // These functions are in the library pelwave::io. None of them rescales a sample.
 namespace pelwave {
@@ -41,6 +42,8 @@ public:
     /// Interleaved up to four components, and in planes beyond.
     [[nodiscard]] const Shape& shape() const { return shape_; }
     [[nodiscard]] const Metadata& metadata() const { return metadata_; }
+    /// The turn that would put a TIFF upright. The rows come as they are stored.
+    [[nodiscard]] Turn orientation() const { return orientation_; }
     /// What the file holds that the samples and the metadata do not. Reading rows can add to these.
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -56,6 +59,7 @@ protected:
     Shape shape_;
     Metadata metadata_;
     std::vector<std::string> warnings_;
+    Turn orientation_ = Turn::none;
 
 private:
     std::size_t next_row_ = 0;
@@ -78,6 +82,7 @@ struct LoadedPicture {
     /// What the file held that the pixels and the metadata do not.
     std::vector<std::string> warnings;
     Metadata metadata{};
+    Turn orientation = Turn::none;
 };
 
 PELWAVE_API LoadedPicture read_picture(const Source& source, std::size_t page = 0,

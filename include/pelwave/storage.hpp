@@ -34,6 +34,9 @@ struct ImageOptions {
     Storage storage = Storage::automatic;
     /// Guides the automatic choice.
     Use use = Use::pointwise;
+    /// For OpenCL code of your own: insists on OpenCL images whose texels have the format's own channel type, and
+    /// throws if the device has none. The driver may then alter NaNs and denormals.
+    bool true_texels = false;
 };
 
 /// The part of an image that lies in one OpenCL memory object, for the caller's own commands in the device's queue.

@@ -36,7 +36,7 @@ public:
     [[nodiscard]] const Shape& picture_shape() const { return picture_shape_; }
 
     /// Level 1 is the finest; `ll` exists at the last level only. Bands of a tiny picture can be empty.
-    [[nodiscard]] const Image& band(int level, Orientation orientation) const;
+    [[nodiscard]] const Image& band(int level, Orientation orientation, bool is_high_in_depth = false) const;
 
 private:
     friend PELWAVE_API Subbands forward_wavelet(const Image& picture, const WaveletOptions& options);
@@ -52,13 +52,15 @@ private:
     bool are_together_ = false;
 };
 
-/// Of a flat picture. Integers are taken as they are stored.
+/// Integers are taken as they are stored. The layers of an array are transformed each by itself, and a volume along
+/// all three axes.
 PELWAVE_API Subbands forward_wavelet(const Image& picture, const WaveletOptions& options = {});
 
 /// A picture of the original shape. Integer samples are rounded and clamped to their range.
 PELWAVE_API Image inverse_wavelet(const Subbands& subbands);
 
-/// LL, and then HL, LH and HH of each level from the coarsest to the finest.
+/// LL, and then HL, LH and HH of each level from the coarsest to the finest. A volume has four more a level:
+/// LL to HH with a high-pass in depth.
 PELWAVE_API std::vector<Shape> band_shapes(const Shape& picture, const WaveletOptions& options = {});
 
 /// The same between pictures anywhere. The bands have the sizes and components of `band_shapes`, in any format.

@@ -93,6 +93,19 @@ std::optional<Placement> placement_for(Axes sizes, Axes strides, const SampleFor
                      std::min<Py_ssize_t>(stride.y, 0) * (size.y - 1), static_cast<std::size_t>(span)};
 }
 
+Shape shape_of_layout(nb::handle layout) {
+    return shape_for(value_of<std::vector<Py_ssize_t>>("a size", layout.attr("shape")),
+                     SampleFormat::from(layout.attr("format")), value_of<bool>("planar", layout.attr("planar")),
+                     value_of<bool>("layered", layout.attr("layered")));
+}
+
+Box box_of(nb::handle flat, nb::handle z, nb::handle depth) {
+    auto box = value_of<Box>("a box", flat);
+    read({"z", z}, box.z);
+    read({"depth", depth}, box.depth);
+    return box;
+}
+
 nb::dict describe(const Shape& shape) {
     const auto [width, height, depth] = shape.extent;
     const Format& format = shape.format;

@@ -34,6 +34,12 @@ struct Placement {
 /// Nothing if pitches cannot describe the strides.
 std::optional<Placement> placement_for(Axes sizes, Axes strides, const SampleFormat& format, bool layered);
 
+/// Of a `pelwave.formats.Layout`.
+Shape shape_of_layout(nb::handle layout);
+
+/// `flat` is (x, y, width, height).
+Box box_of(nb::handle flat, nb::handle z, nb::handle depth);
+
 /// The fields of a `pelwave.formats.Layout`.
 nb::dict describe(const Shape& shape);
 

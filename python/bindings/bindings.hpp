@@ -16,6 +16,9 @@ void bind_files(nb::module_& module);
 void bind_file_runs(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_kernel(nb::module_& module);
+void bind_expression(nb::module_& module);
+void bind_fields(nb::module_& module);
+void bind_picture_files(nb::module_& module);
 void bind_tensor(nb::module_& module);
 void bind_series(nb::module_& module);
 

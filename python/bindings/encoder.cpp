@@ -57,9 +57,10 @@ struct EncodeCall {
             samples += static_cast<double>(own.shape().extent.pixels()) * own.shape().components();
             return Picture(std::move(own));
         };
-        if (!is_image(picture)) return counted(loans.view(picture, bits));
+        const bool is_on_device = is_image(picture);
+        if (!is_on_device && is_array(picture)) return counted(loans.view(picture, bits));
         if (bits != 0) throw Error(ErrorKind::argument, "bits is for arrays; an Image has those of its format");
-        return counted(image_of(picture));
+        return is_on_device ? counted(image_of(picture)) : counted(lazy(encoder.device(), loans.input(picture)));
     }
 
     Encoder& encoder;

@@ -135,10 +135,10 @@ FileReport run_and_listen(const std::function<FileReport(const FileOptions&)>& c
     return std::move(run.report);
 }
 
-/// `convert` is one of the library's three calls, in either of its overloads. Without an output, `input` lists pairs.
+/// `convert` is one of the library's four calls, in either of its overloads. Without an output, `input` lists pairs.
 template <typename CodecOptions, typename Convert>
-nb::dict convert_files(nb::handle input, nb::handle output, const CodecOptions& codec, const nb::dict& given,
-                       const nb::callable& listen, Convert convert) {
+nb::dict run_files(nb::handle input, nb::handle output, const CodecOptions& codec, const nb::dict& given,
+                   const nb::callable& listen, Convert convert) {
     using Path = std::filesystem::path;
     std::function<FileReport(const FileOptions&)> run;
     if (output.is_none()) {
@@ -160,22 +160,39 @@ nb::dict convert_files(nb::handle input, nb::handle output, const CodecOptions& 
 
 nb::dict encode_many(nb::handle input, nb::handle output, const nb::dict& codec, const nb::dict& given,
                      const nb::callable& listen) {
-    return convert_files(input, output, encode_options(codec), given, listen,
-                         [](const auto&... arguments) { return encode_files(arguments...); });
+    return run_files(input, output, encode_options(codec), given, listen,
+                     [](const auto&... arguments) { return encode_files(arguments...); });
 }
 
 nb::dict decode_many(nb::handle input, nb::handle output, const nb::dict& codec, const nb::dict& given,
                      const nb::callable& listen) {
-    return convert_files(input, output, decode_options(codec), given, listen,
-                         [](const auto&... arguments) { return decode_files(arguments...); });
+    return run_files(input, output, decode_options(codec), given, listen,
+                     [](const auto&... arguments) { return decode_files(arguments...); });
 }
 
 nb::dict transcode_many(nb::handle input, nb::handle output, const nb::dict& codec, const nb::dict& given,
                         const nb::callable& listen) {
     TranscodeOptions options;
     Keywords(codec).take("coder", options.coder).take("limits", options.limits).refuse_others();
-    return convert_files(input, output, options, given, listen,
-                         [](const auto&... arguments) { return transcode_files(arguments...); });
+    return run_files(input, output, options, given, listen,
+                     [](const auto&... arguments) { return transcode_files(arguments...); });
+}
+
+nb::dict convert_many(nb::handle input, nb::handle output, const nb::dict& conversion, const nb::dict& given,
+                      const nb::callable& listen) {
+    ConvertOptions options;
+    std::string format;
+    Keywords(conversion)
+        .take("crop", options.crop)
+        .take("size", options.size)
+        .take("filter", options.filter)
+        .take("srgb", options.srgb)
+        .take("limits", options.limits)
+        .take("format", format)
+        .refuse_others();
+    if (!format.empty()) options.format = format_named(format);
+    return run_files(input, output, options, given, listen,
+                     [](const auto&... arguments) { return convert_files(arguments...); });
 }
 
 }  // namespace
@@ -183,6 +200,7 @@ nb::dict transcode_many(nb::handle input, nb::handle output, const nb::dict& cod
 void bind_file_runs(nb::module_& module) {
     module.def("encode_files", encode_many, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
     module.def("decode_files", decode_many, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
+    module.def("convert_files", convert_many, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
     module.def("transcode_files", transcode_many, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
 }
 

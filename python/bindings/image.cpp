@@ -14,7 +14,8 @@ nb::object new_image(const Held<Device>& device, nb::handle sizes, nb::handle fo
         .take("planar", planar)
         .take("layered", layered)
         .take("storage", options.storage)
-        .take("use", options.use);
+        .take("use", options.use)
+        .take("true_texels", options.true_texels);
     const Shape shape =
         shape_for(value_of<std::vector<Py_ssize_t>>("a size", sizes), SampleFormat::from(format), planar, layered);
     return held(on_device([&] { return Image(*device, shape, options); }));
@@ -40,7 +41,9 @@ nb::tuple memory_of(const Held<Image>& image) {
 
 void copy_picture(const Held<Device>& device, nb::handle source, nb::handle target) {
     Loans loans;
-    if (is_image(source) == is_image(target)) {
+    if (is_expression(source) && !is_expression(target)) {
+        on_device([&from = expression_of(source), to = loans.output(target)] { from.evaluate(to); });
+    } else if (!(is_image(source) ? is_array(target) : is_image(target) && is_array(source))) {
         const Input input = loans.input(source);
         const Output output = loans.output(target);
         on_device([&] { copy(*device, input, output); });
@@ -62,17 +65,19 @@ void bind_image(nb::module_& module) {
         .def("memory", memory_of)
         .def("plane", [](Self self, int index) { return held(self->plane(index)); })
         .def("upside_down", [](Self self) { return held(self->upside_down()); })
-        .def("crop",
-             [](Self self, nb::handle flat, nb::handle z, nb::handle depth) {
-                 auto box = value_of<Box>("a box", flat);
-                 read({"z", z}, box.z);
-                 read({"depth", depth}, box.depth);
-                 return held(self->crop(box));
-             })
+        .def("crop", [](Self self, nb::handle flat, nb::handle z,
+                        nb::handle depth) { return held(self->crop(box_of(flat, z, depth))); })
         .def("reinterpret",
              [](Self self, nb::handle format) {
                  return held(self->as(SampleFormat::from(format).with_channels(self->shape().format.channels())));
              })
+        .def(
+            "as_greys",
+            [](Self self, nb::handle format) {
+                return held(self->as_greys(
+                    format.is_none() ? std::nullopt : std::optional(SampleFormat::from(format).with_channels(1))));
+            },
+            nb::arg().none())
         .def("fill", [](Self self, nb::handle given) {
             on_device([&self, values = value_of<std::vector<double>>("a value", given)] { fill(*self, values); });
         });

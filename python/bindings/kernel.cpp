@@ -51,10 +51,23 @@ private:
         return std::get<Result>(reductions_.emplace_back(std::move(result)));
     }
 
+    /// A buffer's array has been found to be writable.
+    Argument items(nb::handle array, std::size_t item_bytes, bool is_buffer) {
+        const std::span bytes = std::as_bytes(loans_.bytes(array));
+        if (is_buffer) return WritableBuffer({const_cast<std::byte*>(bytes.data()), bytes.size()}, item_bytes);
+        return Argument::Structs{{bytes.begin(), bytes.end()}, item_bytes};
+    }
+
     Argument argument(const std::string& kind, nb::handle value) {
         if (kind == "picture") return loans_.argument(value);
         if (kind == "integers") return value_of<std::vector<std::int64_t>>("an argument", value);
         if (kind == "floats") return value_of<std::vector<double>>("an argument", value);
+        if (kind == "structs" || kind == "buffer")
+            return items(value[0], value_of<std::size_t>("a size", value[1]), kind == "buffer");
+        if (kind == "local") return LocalMemory{value_of<std::size_t>("bytes", value)};
+        if (kind == "sampler")
+            return Sampler{value_of<bool>("linear", value[0]), value_of<Border>("border", value[1]),
+                           value_of<bool>("normalised_coordinates", value[2])};
         if (kind == "Sums") return keep(Sums());
         if (kind == "Ranges") return keep(Ranges());
         return keep(Counts{std::vector<std::uint64_t>(value_of<std::uint32_t>("bins", value))});
@@ -64,6 +77,21 @@ private:
     std::deque<Reduction> reductions_;
     std::vector<Argument> arguments_;
 };
+
+std::map<std::string, std::string> defines_in(const nb::dict& given) {
+    std::map<std::string, std::string> defines;
+    for (const auto [name, value] : given) defines[nb::str(name).c_str()] = nb::str(value).c_str();
+    return defines;
+}
+
+/// Axes that are left out have a size of 1.
+Extent work_size(const char* name, nb::handle given) {
+    const auto sizes = value_of<std::vector<std::size_t>>(name, given);
+    if (sizes.empty() || sizes.size() > 3) Given{name, given}.refuse("one to three numbers");
+    Extent extent;
+    for (int axis = 0; axis < std::ssize(sizes); ++axis) extent[axis] = sizes[axis];
+    return extent;
+}
 
 nb::object new_kernel(const Held<Device>& device, const std::string& source, const nb::dict& defines,
                       const nb::dict& given) {
@@ -79,7 +107,16 @@ nb::object new_kernel(const Held<Device>& device, const std::string& source, con
     if (const nb::object format = given["format"]; !format.is_none()) {
         options.format = SampleFormat::from(format).with_channels(channels);
     }
-    for (const auto [name, value] : defines) options.defines[nb::str(name).c_str()] = nb::str(value).c_str();
+    // The Python object keeps the function.
+    if (const nb::handle size = given["size"]; !size.is_none()) {
+        options.size = [size](Extent input) {
+            const WithGil acquire;
+            const Extent own = work_size("the size", call_python(size, nb::make_tuple(input.width, input.height)));
+            return Extent{own.width, own.height, input.depth};
+        };
+    }
+    options.footprint = footprint_of(given["footprint"]);
+    options.defines = defines_in(defines);
     return held(Kernel(*device, source, options));
 }
 
@@ -95,12 +132,32 @@ void bind_kernel(nb::module_& module) {
                 return call.results();
             },
             nb::arg(), nb::arg().none())
+        .def("defer",
+             [](const Held<Kernel>& self, const nb::list& given) {
+                 const Call call(given);
+                 return held(on_device([&] { return self->defer(call.arguments()); }));
+             })
         .def("run_into_new_image", [](const Held<Kernel>& self, const nb::list& given) {
             const Call call(given);
             const nb::object image = held(on_device([&] { return self->run_into_new_image(call.arguments()); }));
             return nb::make_tuple(image, call.results());
         });
     module.def("new_kernel", new_kernel);
+    nb::class_<Held<PlainKernel>>(module, "PlainKernel")
+        .def(
+            "run",
+            [](const Held<PlainKernel>& self, nb::handle global, const nb::list& given, nb::handle local) {
+                const Call call(given);
+                const Extent items = work_size("global_size", global);
+                const auto group = local.is_none() ? std::nullopt : std::optional(work_size("local_size", local));
+                on_device([&] { self->run(items, call.arguments(), group); });
+            },
+            nb::arg(), nb::arg(), nb::arg().none());
+    module.def("new_plain_kernel", [](const Held<Device>& device, const std::string& source,
+                                      const std::string& function, const nb::dict& given) {
+        return held(
+            on_device([&, defines = defines_in(given)] { return PlainKernel(*device, source, function, defines); }));
+    });
 }
 
 }  // namespace pelwave::python

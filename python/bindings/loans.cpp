@@ -27,6 +27,18 @@ std::optional<Placement> placement_in(const Py_buffer* buffer, SampleFormat form
     return placement_for({buffer->shape, axes}, {buffer->strides, axes}, format, layered);
 }
 
+/// Lends a piece's memory to a Producer or a Consumer, which must outlive the result.
+auto mover_of(nb::handle callback, int access) {
+    return [callback, access](const Box& box, const HostView& pixels) {
+        const WithGil acquire;
+        auto* const first = reinterpret_cast<char*>(const_cast<std::byte*>(pixels.row(0)));
+        const nb::object memory =
+            nb::steal(PyMemoryView_FromMemory(first, static_cast<Py_ssize_t>(pixels.shape().packed_bytes()), access));
+        call_python(callback.attr("_move"),
+                    nb::make_tuple(memory, nb::make_tuple(box.x, box.y, box.width, box.height, box.z, box.depth)));
+    };
+}
+
 }  // namespace
 
 Loans::~Loans() {
@@ -80,16 +92,27 @@ WritableView Loans::writable_view(nb::handle picture) {
 }
 
 Input Loans::input(nb::handle picture) {
-    return is_image(picture) ? Input(image_of(picture)) : Input(view(picture));
+    if (is_image(picture)) return image_of(picture);
+    if (is_array(picture)) return view(picture);
+    objects_.push_back(nb::borrow(picture));
+    if (is_expression(picture)) return expression_of(picture);
+    if (nb::cast<bool>(picture.attr("_is_output"))) throw Error(ErrorKind::argument, "a Consumer cannot be read");
+    return Producer{shape_of_layout(picture.attr("layout")), mover_of(picture, PyBUF_WRITE)};
 }
 
 Output Loans::output(nb::handle picture) {
-    return is_image(picture) ? Output(image_of(picture)) : Output(writable_view(picture));
+    if (is_image(picture)) return image_of(picture);
+    if (is_array(picture)) return writable_view(picture);
+    if (is_expression(picture)) return Output(expression_of(picture));
+    if (!nb::cast<bool>(picture.attr("_is_output")))
+        throw Error(ErrorKind::argument, "a Producer cannot be written to");
+    return Consumer{shape_of_layout(picture.attr("layout")), mover_of(picture, PyBUF_READ)};
 }
 
 Argument Loans::argument(nb::handle picture) {
+    if (is_callback(picture) && nb::cast<bool>(picture.attr("_is_output"))) return output(picture);
     const Input readable = input(picture);
-    return is_image(picture) || buffers_.back().readonly != 0 ? Argument(readable) : Argument(output(picture));
+    return !is_array(picture) || buffers_.back().readonly != 0 ? Argument(readable) : Argument(output(picture));
 }
 
 bool Loans::is_viewable(nb::handle array, bool is_blue_first) {

@@ -62,6 +62,9 @@ NB_MODULE(_core, module) {
     bind_file_runs(module);
     bind_operations(module);
     bind_kernel(module);
+    bind_expression(module);
+    bind_fields(module);
+    bind_picture_files(module);
     bind_tensor(module);
     bind_series(module);
 }

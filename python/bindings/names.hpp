@@ -14,7 +14,7 @@ inline constexpr auto names = nullptr;
 template <> inline constexpr std::array names<Alpha>{"none", "straight", "premultiplied"};
 template <> inline constexpr std::array names<Arithmetic>{"add", "subtract", "multiply", "absolute_difference"};
 template <> inline constexpr std::array names<BlockCoder>{"ht", "mq", "mixed"};
-template <> inline constexpr std::array names<Border>{"clamp", "zero", "mirror", "wrap"};
+template <> inline constexpr std::array names<Border>{"clamp", "zero", "mirror", "wrap", "reflect"};
 template <> inline constexpr std::array names<ChromaSiting>{"left", "centre"};
 template <> inline constexpr std::array names<ColourMatrix>{"bt601", "bt709", "bt2020"};
 template <> inline constexpr std::array names<Colours>{"channels", "components", "srgb"};
@@ -29,6 +29,8 @@ template <> inline constexpr std::array names<Storage>{"automatic", "buffer", "i
 template <> inline constexpr std::array names<Subsampling>{"444", "422", "420"};
 template <> inline constexpr std::array names<Teamwork>{"automatic", "solo", "local_memory", "ptx", "sub_groups"};
 template <> inline constexpr std::array names<TileParts>{"tile", "resolution", "layer", "component"};
+template <> inline constexpr std::array names<Turn>{
+    "none", "flip_across", "half", "flip_down", "transpose", "clockwise", "transverse", "anticlockwise"};
 template <> inline constexpr std::array names<Use>{"pointwise", "neighbourhood", "sampling", "transform"};
 template <> inline constexpr std::array names<Wavelet>{"5/3", "9/7"};
 template <> inline constexpr std::array names<SampleType>{

@@ -61,6 +61,69 @@ WaveletOptions wavelet_options(const nb::dict& given) {
     return options;
 }
 
+WarpOptions warp_options(const nb::dict& given) {
+    WarpOptions options;
+    std::vector<double> matrix;
+    Keywords(given)
+        .take("matrix", matrix)
+        .take("filter", options.filter)
+        .take("border", options.border)
+        .refuse_others();
+    return options;
+}
+
+LookUpTable look_up_table(const nb::dict& given) {
+    LookUpTable table;
+    Keywords(given)
+        .take("components", table.components)
+        .take("dimensions", table.dimensions)
+        .take("domain", table.domain);
+    Loans loans;
+    const ByteSpan bytes = loans.bytes(given["values"]);
+    table.values.resize(bytes.size() / sizeof(float));
+    std::ranges::copy(bytes.first(table.values.size() * sizeof(float)),
+                      reinterpret_cast<std::uint8_t*>(table.values.data()));
+    return table;
+}
+
+void bind_geometry(nb::module_& module) {
+    const auto with_matrix = [](const nb::dict& given) {
+        WarpMatrix matrix{};
+        const nb::list entries = Given{"the matrix", given["matrix"]}.items("nine numbers", matrix.size());
+        for (std::size_t index = 0; index < matrix.size(); ++index)
+            read({"the matrix", entries[index]}, matrix.at(index));
+        return std::pair(matrix, warp_options(given));
+    };
+    bind_operation(module, "warp", with_matrix, [](const Device& device, Inputs in, Outputs out, const auto& both) {
+        warp(device, in.at(0), out.at(0), both.first, both.second);
+    });
+    bind_operation(module, "remap", warp_options,
+                   [](const Device& device, Inputs in, Outputs out, const WarpOptions& options) {
+                       remap(device, in.at(0), in.at(1), out.at(0), options);
+                   });
+    // The names count from 0, and the turns from 1.
+    bind_operation(module, "turn", choice<Turn>("turn"), [](const Device& device, Inputs in, Outputs out, Turn index) {
+        turn(device, in.at(0), out.at(0), static_cast<Turn>(static_cast<int>(index) + 1));
+    });
+    module.def("rotation", [](double degrees, double x, double y, double scale) {
+        return list_of(rotation(degrees, x, y, scale), [](double entry) { return entry; });
+    });
+}
+
+void bind_field_operations(nb::module_& module) {
+    const auto nothing = [](const nb::dict&) { return 0; };
+    bind_operation(module, "field_difference", nothing, [](const Device& device, Inputs in, Outputs out, int) {
+        field_difference(device, in.at(0), out.at(0));
+    });
+    bind_operation(module, "field_block_sums", choice<Extent>("block"),
+                   [](const Device& device, Inputs in, Outputs out, Extent block) {
+                       field_block_sums(device, in.at(0), out.at(0), block);
+                   });
+    bind_operation(module, "draw_combing", nothing, [](const Device& device, Inputs in, Outputs out, int) {
+        draw_combing(device, in.at(0), out.at(0));
+    });
+}
+
 void bind_transforms(nb::module_& module) {
     bind_operation(module, "rgb_to_yuv", choice<ColourTransform>("transform"),
                    [](const Device& device, Inputs in, Outputs out, ColourTransform transform) {
@@ -147,6 +210,26 @@ void bind_operations(nb::module_& module) {
                    [](const Device& device, Inputs in, Outputs out, const SeparableFilter& filter) {
                        convolve(device, in.at(0), out.at(0), filter);
                    });
+    const auto gain_and_offset = [](const nb::dict& given) {
+        return std::pair(value_of<std::vector<double>>("gain", given["gain"]),
+                         value_of<std::vector<double>>("offset", given["offset"]));
+    };
+    bind_operation(module, "scale", gain_and_offset,
+                   [](const Device& device, Inputs in, Outputs out, const auto& both) {
+                       scale(device, in.at(0), out.at(0), both.first, both.second);
+                   });
+    bind_operation(module, "look_up", look_up_table,
+                   [](const Device& device, Inputs in, Outputs out, const LookUpTable& table) {
+                       look_up(device, in.at(0), out.at(0), table);
+                   });
+    module.def("combined_layout", [](nb::handle operation, nb::handle first, nb::handle second) {
+        Shape shape = shape_of_layout(first);
+        shape.format =
+            combined_format(value_of<Arithmetic>("operation", operation), shape.format, shape_of_layout(second).format);
+        return describe(shape);
+    });
+    bind_geometry(module);
+    bind_field_operations(module);
     bind_transforms(module);
     bind_statistics(module);
 }

@@ -13,6 +13,7 @@ from . import _core
 from ._core import Codestream
 from .device import Device, best_device, device_for_cost, named_default
 from .errors import ArgumentError, Locating, located, warn
+from .expression import Expression
 from .foreign import Mirrors, takes_tensors
 from .formats import Array
 from .image import Image
@@ -99,7 +100,9 @@ class _Coder(Generic[CoderHandle]):
 
     def _for_work(self, pictures: Iterable[object], cost: Callable[[], float]) -> tuple[CoderHandle, Device]:
         """Among `pictures`, the class `Image` stands for a new one."""
-        is_bound = self._named is not None or any(one is Image or isinstance(one, Image) for one in pictures)
+        is_bound = self._named is not None or any(
+            one is Image or isinstance(one, Image | Expression) for one in pictures
+        )
         device = self.device if is_bound else device_for_cost(cost())
         if device not in self._handles:
             self._handles.setdefault(device, self._make(device._handle, self._options))

@@ -250,3 +250,24 @@ def transcode_files(
     """
     codec = {**options, "coder": None if coder == "none" else coder, "limits": limits}
     return _run(_core.transcode_files, input, output, codec, verify=verify, uncompressed=coder == "none")
+
+
+def convert_files(
+    input: Path | Pairs,
+    output: Path | None = None,
+    *,
+    crop: tuple[int, int, int, int] | None = None,
+    size: tuple[int, int] | None = None,
+    filter: Literal["nearest", "linear", "lanczos", "area"] | None = None,
+    format: str | None = None,
+    srgb: bool | None = None,
+    limits: Limits | None = None,
+    jpeg_quality: int | None = None,
+    unpacked: bool | None = None,
+    **options: Unpack[FileOptions],
+) -> FileReport:
+    """Crops and resizes pictures, JPEG 2000 or Y4M, or gives them a format such as "rgb8". See `encode_files`."""
+    conversion = {"crop": crop, "size": size, "filter": filter, "format": format, "srgb": srgb, "limits": limits}
+    return _run(
+        _core.convert_files, input, output, {**options, **conversion}, jpeg_quality=jpeg_quality, unpacked=unpacked
+    )

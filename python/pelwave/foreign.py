@@ -10,6 +10,7 @@ import numpy as np
 from . import _core
 from .device import Device, default_device
 from .errors import ArgumentError
+from .expression import Expression
 from .formats import Format
 from .image import Image
 from .tensor import CPU, CUDA, CUDA_HOST, dlpack_device_of
@@ -91,7 +92,7 @@ class Mirrors:
 def _device_of_call(given: dict[str, Any]) -> Device:
     keywords = given | given.get("choices", {})
     named = given["self"].device if "self" in given else keywords.get("device")
-    images = (value.device for value in given.values() if isinstance(value, Image))
+    images = (value.device for value in given.values() if isinstance(value, Image | Expression))
     return named or next(images, None) or default_device()
 
 

@@ -31,10 +31,11 @@ class Image:
         layered: bool = False,
         storage: Storage = "automatic",
         use: Use = "pointwise",
+        true_texels: bool = False,
         device: Device | None = None,
     ) -> None:
         self.device = device or default_device()
-        options = {"planar": planar, "layered": layered, "storage": storage, "use": use}
+        options = {"planar": planar, "layered": layered, "storage": storage, "use": use, "true_texels": true_texels}
         self._handle = _core.new_image(self.device._handle, shape, as_format(format), options)
 
     @classmethod
@@ -86,6 +87,10 @@ class Image:
     def reinterpret(self, format: FormatLike) -> Self:
         """The same bits under another format of the same size."""
         return self._alias(self._handle.reinterpret(as_format(format)))
+
+    def as_greys(self, format: FormatLike | None = None) -> Self:
+        """A wider picture of the greys that each pixel's bytes hold, which by default are its channels."""
+        return self._alias(self._handle.as_greys(None if format is None else as_format(format)))
 
     def fill(self, values: float | Sequence[float]) -> None:
         """Takes one value for all components, or one for each."""

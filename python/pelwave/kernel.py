@@ -1,17 +1,19 @@
 """Your own kernels, written once for every format, storage and size. docs/kernels.md has their language."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any
 
 import numpy as np
 
 from . import _core
+from .callbacks import Consumer, Producer
 from .device import Device, default_device
 from .errors import ArgumentError
+from .expression import Expression
 from .formats import Array, FormatLike, as_format
 from .image import Image
-from .operands import Handle, source
+from .operands import Handle, Picture, source
 from .operations import Border
 from .views import View
 
@@ -42,7 +44,31 @@ class Counts:
     values: list[int] = field(default_factory=list)
 
 
-Argument = Image | View | Array | float | np.number[Any] | Sequence[Any] | Sums | Ranges | Counts
+@dataclass(frozen=True)
+class WritableBuffer:
+    """For a `__global` pointer that is not const: a contiguous array, which gets what the kernel wrote."""
+
+    array: Array
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """For a `PlainKernel`'s `sampler_t`."""
+
+    linear: bool = False
+    border: Border = "clamp"
+    normalised_coordinates: bool = False
+
+
+@dataclass(frozen=True)
+class LocalMemory:
+    """For a `PlainKernel`'s `__local` pointer."""
+
+    bytes: int
+
+
+Numbers = float | np.generic | Sequence[Any]
+Argument = Picture | Numbers | Sums | Ranges | Counts | WritableBuffer | Sampler | LocalMemory
 
 
 class _Call:
@@ -55,8 +81,18 @@ class _Call:
         if isinstance(argument, Sums | Ranges | Counts):
             self._reductions.append(argument)
             return type(argument).__name__, getattr(argument, "bins", None)
-        if isinstance(argument, Image):
-            return "picture", argument._handle
+        if isinstance(argument, Image | Expression | Producer | Consumer):
+            return "picture", source(argument)
+        if isinstance(argument, LocalMemory):
+            return "local", argument.bytes
+        if isinstance(argument, Sampler):
+            return "sampler", astuple(argument)
+        if isinstance(argument, WritableBuffer):
+            if not (argument.array.flags.c_contiguous and argument.array.flags.writeable):
+                raise ArgumentError("a WritableBuffer's array must be contiguous and writable")
+            return "buffer", (argument.array.reshape(-1).view(np.uint8), argument.array.itemsize)
+        if isinstance(argument, np.ndarray | np.void) and argument.dtype.names:
+            return "structs", (argument.tobytes(), argument.itemsize)
         if isinstance(argument, View) or (isinstance(argument, np.ndarray) and argument.ndim > 1):
             return "picture", self._lend(argument if isinstance(argument, View) else View(argument))
         numbers = np.ravel(argument)
@@ -89,7 +125,8 @@ class Kernel:
     """OpenCL C with one PIXEL_KERNEL function, which is built at its first use. Any thread may run it.
 
     An Image, a View or an array of two or more axes is a picture. A list or a flat array is a vector or a table.
-    `format` and `channels` are those of the picture that a call returns.
+    A NumPy record or an array of them is a struct or a table of structs. `format` and `channels` are those of the
+    picture that a call returns, and `size` gives its (width, height) from the first input's.
     """
 
     def __init__(
@@ -104,12 +141,15 @@ class Kernel:
         defines: Mapping[str, object] | None = None,
         name: str = "kernel",
         check_reads: bool = True,
+        footprint: Footprint | None = None,
+        size: Callable[[int, int], tuple[int, int]] | None = None,
         device: Device | None = None,
     ) -> None:
         if channels is not None and format is None:
             raise ArgumentError("channels needs a format")
         self.device = device or default_device()
-        options = {
+        # The library borrows the two functions.
+        self._options = {
             "halo": halo,
             "border": border,
             "pixels_per_call": pixels_per_call,
@@ -117,17 +157,43 @@ class Kernel:
             "channels": channels,
             "name": name,
             "check_reads": check_reads,
+            "footprint": footprint,
+            "size": size,
         }
-        self._handle = _core.new_kernel(self.device._handle, source, dict(defines or {}), options)
+        self._handle = _core.new_kernel(self.device._handle, source, dict(defines or {}), self._options)
 
     def run(self, *arguments: Argument, footprint: Footprint | None = None) -> None:
         """Takes an argument for each parameter after the position. A footprint takes the place of the halo."""
         call = _Call(arguments)
         call.take_results(self._handle.run(call.tagged, footprint))
 
-    def __call__(self, *arguments: Argument) -> Image:
-        """For a kernel with one output, which is left out here and returned. It is like the first input."""
+    def __call__(self, *arguments: Argument) -> Any:
+        """For a kernel with one output, which is left out here and returned.
+
+        It is an `Image` like the first input, or an `Expression` if any input is one.
+        """
         call = _Call(arguments)
+        if any(isinstance(argument, Expression) for argument in arguments):
+            return Expression(self._handle.defer(call.tagged), self.device, [self, call.tagged])
         image, results = self._handle.run_into_new_image(call.tagged)
         call.take_results(results)
         return Image._of(image, self.device)
+
+
+class PlainKernel:
+    """An ordinary `__kernel`, which runs unchanged on `Image`s. `function` names one of several."""
+
+    def __init__(
+        self,
+        source: str,
+        function: str = "",
+        *,
+        defines: Mapping[str, object] | None = None,
+        device: Device | None = None,
+    ) -> None:
+        self.device = device or default_device()
+        self._handle = _core.new_plain_kernel(self.device._handle, source, function, dict(defines or {}))
+
+    def run(self, global_size: Sequence[int], *arguments: Argument, local_size: Sequence[int] | None = None) -> None:
+        """The sizes start with x. An `Image` suits `image2d_t` and its like, or a pointer, which finds packed rows."""
+        self._handle.run(global_size, _Call(arguments).tagged, local_size)

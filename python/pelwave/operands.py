@@ -7,26 +7,28 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import _core
+from .callbacks import Consumer, Producer
 from .device import Device, default_device, named_default
 from .errors import ArgumentError
+from .expression import Expression
 from .formats import Array, Format, FormatLike, Layout, as_format
 from .image import Image
 from .views import View, viewable, writable
 
-Picture = Image | View | Array
-Handle = _core.Image | Array | tuple[Array, Format, bool]
+Picture = Image | View | Array | Expression | Producer | Consumer
+Handle = _core.Image | _core.Expression | Producer | Consumer | Array | tuple[Array, Format, bool]
 """A picture as the bindings take it. The tuple ends with whether it is layered."""
-Place = TypeVar("Place", Image, View, Array)
+Place = TypeVar("Place", Image, View, Array, Expression)
 """A result is of the kind of the first input."""
 
 
 def layout_of(picture: Picture) -> Layout:
-    return (picture if isinstance(picture, Image | View) else View(picture)).layout
+    return (picture if isinstance(picture, Image | View | Expression | Producer | Consumer) else View(picture)).layout
 
 
 def named_device(pictures: Sequence[object], device: Device | None) -> Device | None:
     """None leaves the choice open."""
-    images = (picture for picture in pictures if isinstance(picture, Image))
+    images = (picture for picture in pictures if isinstance(picture, Image | Expression))
     return device or next((image.device for image in images), None) or named_default()
 
 
@@ -35,8 +37,10 @@ def device_for(pictures: Sequence[object], device: Device | None) -> Device:
 
 
 def source(picture: Picture) -> Handle:
-    if isinstance(picture, Image):
+    if isinstance(picture, Image | Expression):
         return picture._handle
+    if isinstance(picture, Producer | Consumer):
+        return picture
     if isinstance(picture, View):
         return viewable(picture.array, picture.format.blue_first), picture.format, picture.layered
     return viewable(np.asarray(picture))
@@ -65,8 +69,8 @@ class Targets:
     def _handle(self, picture: Picture) -> Handle:
         if isinstance(picture, np.ndarray):
             return self._place(picture, False)
-        if isinstance(picture, Image):
-            return picture._handle
+        if isinstance(picture, Image | Expression | Consumer):
+            return source(picture)
         if isinstance(picture, View):
             return self._place(picture.array, picture.format.blue_first), picture.format, picture.layered
         raise ArgumentError(f"an output is an array, a View or an Image, not {type(picture).__name__}")
@@ -102,10 +106,19 @@ def new_like(model: Place, layout: Layout | None = None, format: FormatLike | No
             storage=model.storage,
             device=model.device,
         )
+    elif isinstance(model, Expression):
+        return Expression(_core.new_expression(model.device._handle, layout), model.device)
     elif isinstance(model, View):
         return view_of(layout.empty(), layout)
     else:
         return layout.empty()
+
+
+def evaluated_like(model: Any, layout: Layout) -> Any:
+    """As `new_like`, for work with several results, which cannot wait. An expression gives an image."""
+    if not isinstance(model, Expression):
+        return new_like(model, layout)
+    return Image(layout.shape, layout.format, planar=layout.planar, layered=layout.layered, device=model.device)
 
 
 def written_as(picture: Picture, format: Format) -> Picture:
@@ -125,4 +138,6 @@ def run(
     targets = Targets(outputs)
     sources = [source(picture) for picture in inputs]
     operation(device_for([*inputs, *outputs], device)._handle, sources, targets.handles, options)
+    if isinstance(outputs[0], Expression):
+        outputs[0]._handle.sources += sources
     targets.write_back()

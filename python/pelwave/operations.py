@@ -6,20 +6,20 @@ like the first input, unless it is given a `format`, or a picture to fill as `ou
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple, TypedDict, Unpack
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _core
 from .device import Device
 from .errors import ArgumentError
 from .foreign import takes_tensors
-from .formats import Array, FormatLike
+from .formats import Array, FormatLike, Layout
 from .image import Image, Storage, Use
 from .operands import Picture, Place, Targets, device_for, layout_of, new_like, run, source
-from .views import View
 
-Border = Literal["clamp", "zero", "mirror", "wrap"]
+Border = Literal["clamp", "zero", "mirror", "wrap", "reflect"]
 
 
 @takes_tensors("picture", "out")
@@ -31,24 +31,34 @@ def copy(picture: Picture, out: Picture, *, device: Device | None = None) -> Non
 
 
 @takes_tensors("picture")
+def convert(picture: Place, format: FormatLike, *, device: Device | None = None) -> Place:
+    """The same into a new picture."""
+    result = new_like(picture, format=format)
+    run(lambda device, sources, targets, _: _core.copy(device, sources[0], targets[0]), [picture], [result], {}, device)
+    return result
+
+
+@takes_tensors("picture")
 def upload(
-    picture: View | Array,
+    picture: Picture,
     format: FormatLike | None = None,
     *,
     planar: bool = False,
     storage: Storage = "automatic",
     use: Use = "pointwise",
+    true_texels: bool = False,
     device: Device | None = None,
 ) -> Image:
     """Makes an Image, converting on the way if it is given a format."""
     own = layout_of(picture)
     format = own.format if format is None else format
-    image = Image(own.shape, format, planar=planar, layered=own.layered, storage=storage, use=use, device=device)
+    options: dict[str, Any] = {"planar": planar, "storage": storage, "use": use, "true_texels": true_texels}
+    image = Image(own.shape, format, layered=own.layered, device=device_for([picture], device), **options)
     copy(picture, image)
     return image
 
 
-def _result(model: Place, out: Place | None, format: FormatLike | None, shape: Sequence[int] | None = None) -> Place:
+def result_for(model: Place, out: Place | None, format: FormatLike | None, shape: Sequence[int] | None = None) -> Place:
     if out is None:
         own = layout_of(model)
         return new_like(model, own if shape is None else replace(own, shape=tuple(shape)), format)
@@ -70,7 +80,9 @@ def _combine(
     format: FormatLike | None = None,
     device: Device | None = None,
 ) -> Place:
-    result = _result(first, out, format)
+    if out is None and format is None and layout_of(first).format.fixed_point:
+        format = Layout.from_fields(_core.combined_layout(operation, layout_of(first), layout_of(second))).format
+    result = result_for(first, out, format)
     run(_core.combine, [first, second], [result], {"operation": operation}, device)
     return result
 
@@ -96,6 +108,52 @@ def absolute_difference(first: Place, second: Picture, out: Place | None = None,
 
 
 @takes_tensors("picture", "out")
+def scale(
+    picture: Place,
+    gain: ArrayLike,
+    offset: ArrayLike = 0,
+    *,
+    out: Place | None = None,
+    format: FormatLike | None = None,
+    device: Device | None = None,
+) -> Place:
+    """A value becomes value * gain + offset. Each is one number, or one for each of up to four components."""
+    result = result_for(picture, out, format)
+    run(
+        _core.scale, [picture], [result], {"gain": np.ravel(gain).tolist(), "offset": np.ravel(offset).tolist()}, device
+    )
+    return result
+
+
+@takes_tensors("picture", "out")
+def look_up(
+    picture: Place,
+    table: ArrayLike,
+    *,
+    domain: tuple[float, float] | None = None,
+    out: Place | None = None,
+    format: FormatLike | None = None,
+    device: Device | None = None,
+) -> Place:
+    """The table of the result's values is (entries,), (entries, components), or a cube of (blue, green, red, 3).
+
+    `domain` has the values at its ends: by default all that integers hold, or 0 to 1. Between entries it interpolates.
+    """
+    values, shape = np.ascontiguousarray(table, np.float32), layout_of(picture).shape
+    is_cube = values.shape == (len(values),) * 3 + (3,)
+    if values.ndim > 2 and not is_cube:
+        raise ArgumentError(f"a table has one or two axes, or is a cube of RGB, and this one's shape is {values.shape}")
+    components = values.shape[1] if values.ndim == 2 else 1
+    gives_colours = out is None and components > 1 and layout_of(picture).components == 1
+    result = result_for(
+        picture, out, format, (*shape[: 3 if len(shape) == 4 else 2], components) if gives_colours else None
+    )
+    options = {"values": values, "components": components, "dimensions": 3 if is_cube else 1, "domain": domain}
+    run(_core.look_up, [picture], [result], options, device)
+    return result
+
+
+@takes_tensors("picture", "out")
 def resample(
     picture: Place,
     size: Sequence[int] | None = None,
@@ -112,7 +170,7 @@ def resample(
         names = ", ".join(["width", "height", "depth"][:axes])
         raise ArgumentError(f"the size must be ({names}), all above 0, not {size}")
     new_shape = None if size is None else tuple(size)[::-1] + shape[axes:]
-    result = _result(picture, out, format, new_shape)
+    result = result_for(picture, out, format, new_shape)
     run(_core.resample, [picture], [result], {"filter": filter}, device)
     return result
 
@@ -130,7 +188,7 @@ def convolve(
     device: Device | None = None,
 ) -> Place:
     """Separable, with an odd number of weights for each axis that is filtered."""
-    result = _result(picture, out, format)
+    result = result_for(picture, out, format)
     run(_core.convolve, [picture], [result], {"across": across, "down": down, "deep": deep, "border": border}, device)
     return result
 

@@ -7,7 +7,7 @@ from . import _core
 from .device import Device
 from .foreign import takes_tensors
 from .formats import Layout
-from .operands import Picture, Place, new_like, run, source, written_as
+from .operands import Picture, Place, evaluated_like, run, source, written_as
 
 ColourTransform = Literal["reversible", "irreversible"]
 
@@ -33,7 +33,7 @@ class WaveletOptions(TypedDict, total=False):
 def rgb_to_yuv(rgb: Place, transform: ColourTransform = "reversible", *, device: Device | None = None) -> list[Place]:
     """Y, U and V by JPEG 2000's RCT, in integers, or its ICT, in floats."""
     layout = Layout.from_fields(_core.yuv_layout(source(rgb), transform))
-    planes = [new_like(rgb, layout) for _ in "yuv"]
+    planes = [evaluated_like(rgb, layout) for _ in "yuv"]
     run(_core.rgb_to_yuv, [rgb], planes, {"transform": transform}, device)
     return planes
 
@@ -51,7 +51,7 @@ def yuv_to_rgb(
 def rgb_to_video(rgb: Place, *, device: Device | None = None, **options: Unpack[VideoOptions]) -> tuple[Place, Place]:
     """Luma, and chroma with Cb and Cr as its components. By default 8-bit 4:2:0 by BT.709, in video range."""
     layouts = [Layout.from_fields(fields) for fields in _core.video_layouts(source(rgb), options)]
-    luma, chroma = (new_like(rgb, layout) for layout in layouts)
+    luma, chroma = (evaluated_like(rgb, layout) for layout in layouts)
     outputs = [written_as(plane, layouts[0].format) for plane in (luma, chroma)]
     run(_core.rgb_to_video, [rgb], outputs, options, device)
     return luma, chroma
@@ -68,8 +68,13 @@ def video_to_rgb(
 
 @takes_tensors("picture")
 def forward_wavelet(picture: Place, *, device: Device | None = None, **options: Unpack[WaveletOptions]) -> list[Place]:
-    """LL, and then HL, LH and HH of each level from the coarsest to the finest. By default five levels of the 5/3."""
-    bands = [new_like(picture, Layout.from_fields(fields)) for fields in _core.band_layouts(source(picture), options)]
+    """LL, and then HL, LH and HH of each level from the coarsest to the finest. By default five levels of the 5/3.
+
+    A volume has four more bands a level, with a high-pass in depth. The layers of a `View` go each by itself.
+    """
+    bands = [
+        evaluated_like(picture, Layout.from_fields(fields)) for fields in _core.band_layouts(source(picture), options)
+    ]
     run(_core.forward_wavelet, [picture], bands, options, device)
     return bands
 

@@ -86,8 +86,8 @@ std::string Destination::name_for(const InputFile& file, std::uint64_t number, b
     return fs::path(name_) / (stem + (one_of_several ? fmt::format("_{:05}", number) : "") + extension_);
 }
 
-std::string component_name(const fs::path& output, std::size_t component) {
-    if (lower_case_extension(output) != ".pgx") return output;
+std::string Destination::component_name(const fs::path& output, std::size_t component) const {
+    if (takes_plain_pictures_ || lower_case_extension(output) != ".pgx") return output;
     return output.parent_path() /
            fmt::format("{}_{}{}", output.stem().string(), component, output.extension().string());
 }

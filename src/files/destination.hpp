@@ -39,6 +39,13 @@ public:
     /// For a folder: DICOM files then keep their names, whatever the others become.
     void keep_dicom_names() { keeps_dicom_names_ = true; }
 
+    /// For converting: a PGX file has the name that was given, and a lone file may replace its input.
+    void take_plain_pictures() { takes_plain_pictures_ = true; }
+    [[nodiscard]] bool may_replace_input() const { return takes_plain_pictures_ && kind_ == Kind::file; }
+
+    /// OUT_0.pgx for OUT.pgx. The other formats keep all components in one file, whose name stays.
+    [[nodiscard]] std::string component_name(const std::filesystem::path& output, std::size_t component) const;
+
     /// In a folder, a frame is named after its input, in the same subfolder, and numbered only if that holds several.
     /// In a list, `number` is the pair's index.
     [[nodiscard]] std::string name_for(const InputFile& file, std::uint64_t number, bool one_of_several) const;
@@ -50,13 +57,11 @@ private:
     std::string input_;
     bool is_input_folder_ = false;
     bool keeps_dicom_names_ = false;
+    bool takes_plain_pictures_ = false;
     std::string name_;
     Kind kind_ = Kind::file;
     std::string extension_;
     std::optional<NumberedName> pattern_;
 };
-
-/// OUT_0.pgx for OUT.pgx. The other formats keep all components in one file, whose name stays.
-std::string component_name(const std::filesystem::path& output, std::size_t component);
 
 }  // namespace pelwave::detail::files

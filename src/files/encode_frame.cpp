@@ -1,4 +1,5 @@
 #include "files/encode_frame.hpp"
+#include "files/converted_metadata.hpp"
 
 #include <pelwave/frame_file.hpp>
 #include <pelwave/georeferencing.hpp>
@@ -64,7 +65,11 @@ FrameResult encode_picture(const InputFrame& frame, Worker& worker, const Encode
     std::vector<std::string> warnings = add_sidecars(metadata, frame.sidecars);
     if (pixels) {
         append(warnings, reader->warnings());
-        return requested({pixels->view(), metadata, comment}, pixels, shape.packed_bytes(), to_string(shape), warnings);
+        const Turn upright = take_upright_turn(reader->orientation(), metadata, warnings);
+        EncodeRequest request{pixels->view(), metadata, comment};
+        if (upright != Turn::none) request.source = turn(lazy(worker.context().device, pixels->view()), upright);
+        return requested(std::move(request), pixels, shape.packed_bytes(), to_string(turned_shape(shape, upright)),
+                         warnings);
     }
     FrameResult result{.files = {{}}, .picture = to_string(shape), .input_warnings = warnings};
     result.stream = [open, shape, comment, metadata, &worker](FrameResult& made, const std::vector<Sink*>& sinks) {
@@ -113,7 +118,12 @@ std::optional<StoredFrame> stored_frame_of(const ClipFrame& frame, const EncodeS
     }
     try {
         std::optional<StoredFrame> stored = find_stored_frame(*frame.bytes);
-        return stored ? stored : find_stored_tiff(*frame.bytes, frame.page);
+        if (stored) return stored;
+        stored = find_stored_tiff(*frame.bytes, frame.page);
+        // Each orientation but the first brings a warning, and only the picture's reader tells which it is.
+        const bool is_turned =
+            stored && !stored->warnings.empty() && open_picture(*frame.bytes, frame.page)->orientation() != Turn::none;
+        return is_turned ? std::nullopt : stored;
     } catch (const Error& error) {
         // The picture's reader makes up what is missing, or says how to ask for that.
         if (error.kind() != ErrorKind::cut_short) throw;

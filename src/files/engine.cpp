@@ -181,8 +181,8 @@ private:
         try {
             if (!blaming_input(item, [&] { frame.throw_if_failed(); })) return;
             const std::vector<std::string> outputs = frame.finish(worker);
-            statistics_.finish(
-                {item.index, outputs, result.picture, result.coded_bytes, worker.context().name, result.psnr});
+            statistics_.finish({item.index, outputs, result.picture, result.coded_bytes,
+                                result.uses_device ? worker.context().name : "", result.psnr});
         } catch (const Error& error) {
             if (ends_run(error)) throw;
             if (error.kind() == ErrorKind::file && destination_.joins_frames()) throw;

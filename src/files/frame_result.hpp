@@ -47,6 +47,7 @@ struct FrameResult {
     std::function<void(FrameResult&, const std::vector<Sink*>&)> stream = nullptr;
     /// Starts the work that the stream will wait for, before any stream of the batch runs.
     std::function<void()> begin = nullptr;
+    bool uses_device = true;
 };
 
 struct TextSink final : Sink {

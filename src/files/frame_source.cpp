@@ -13,9 +13,9 @@ namespace fs = std::filesystem;
 namespace {
 
 /// Outputs get their names only once they are whole, but a power cut can leave one empty.
-bool is_written(const std::string& output) {
+bool is_written(const Destination& destination, const std::string& output) {
     std::error_code problem;
-    return fs::file_size(component_name(output, 0), problem) > 0 && !problem;
+    return fs::file_size(destination.component_name(output, 0), problem) > 0 && !problem;
 }
 
 bool has_no_entry(const fs::path& folder) {
@@ -185,7 +185,7 @@ std::optional<std::string> FrameSource::stale_output() const {
     const std::string next =
         is_clip ? destination_.name_for(inputs_.files[0], options_.start_number.value_or(0) + clip_frames_, true)
                 : output_of({"", inputs_.files.back().number + 1});
-    return !destination_.joins_frames() && is_written(next) ? std::optional(next) : std::nullopt;
+    return !destination_.joins_frames() && is_written(destination_, next) ? std::optional(next) : std::nullopt;
 }
 
 std::string FrameSource::output_of(const InputFile& file) const {
@@ -195,8 +195,8 @@ std::string FrameSource::output_of(const InputFile& file) const {
 
 bool FrameSource::replaces_input(const std::string& output) const {
     std::error_code problem;
-    const fs::path name = component_name(output, 0);
-    if (output == "-" || !fs::is_regular_file(name, problem)) return false;
+    const fs::path name = destination_.component_name(output, 0);
+    if (output == "-" || destination_.may_replace_input() || !fs::is_regular_file(name, problem)) return false;
     std::call_once(has_real_inputs_, [&] {
         std::vector<std::string> real(inputs_.files.size());
         parallel_for(real.size(), [&](std::size_t file) {
@@ -214,13 +214,14 @@ bool FrameSource::is_wanted(WorkItem& item) {
     const std::string& output = item.output;
     std::error_code ignored;
     item.is_output_new =
-        has_empty_folder_ || fs::symlink_status(component_name(output, 0), ignored).type() == fs::file_type::not_found;
+        has_empty_folder_ ||
+        fs::symlink_status(destination_.component_name(output, 0), ignored).type() == fs::file_type::not_found;
     if (item.is_output_new) return true;
     if (replaces_input(output)) {
         statistics_.fail({input, output, {ErrorKind::argument, output + ": the output would replace an input"}});
         return false;
     }
-    if (!options_.skip_existing || !is_written(output)) return true;
+    if (!options_.skip_existing || !is_written(destination_, output)) return true;
     statistics_.skip();
     return false;
 }

@@ -68,7 +68,7 @@ FrameFiles::FrameFiles(OutputWriter& writer, const WorkItem& item, FrameResult& 
     if (writer.destination_.kind() != Destination::Kind::file)
         about_output(item.output, [&] { writer.make_folder(fs::path(item.output).parent_path()); });
     for (const FrameResult::File& file : result.files) {
-        const std::string& name = names_.emplace_back(component_name(item.output, names_.size()));
+        const std::string& name = names_.emplace_back(writer.destination_.component_name(item.output, names_.size()));
         about_output(name, [&] {
             put(files_.emplace_back(name, item.is_output_new && names_.size() == 1), result.clip_header, file);
             if (!stay_open) files_.back().close();

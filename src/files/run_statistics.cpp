@@ -19,7 +19,7 @@ void RunStatistics::finish(const FinishedFrame& frame) {
     totals_.picture = is_first || totals_.picture == frame.picture ? frame.picture : "pictures of several kinds";
     totals_.coded_bytes += frame.coded_bytes;
     if (frame.psnr) totals_.least_psnr = std::min(*frame.psnr, totals_.least_psnr.value_or(*frame.psnr));
-    ++totals_.frames_by_device[frame.device];
+    if (!frame.device.empty()) ++totals_.frames_by_device[frame.device];
     if (is_first || options_.list_outputs) outputs_[frame.index] = frame.outputs;
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "device/kernel_sources.hpp"
+#include "image/kernel/authors_source.hpp"
 #include "image/kernel/program_text.hpp"
 #include "ops/level_kind.hpp"
 
@@ -74,9 +75,17 @@ public:
             add_pixels("ops/resample_axis.cl", {{"AXIS", axis}}, usual);
             add_pixels("ops/convolve.cl", {{"AXIS", axis}});
         }
+        for (const char* linear : {"0", "1"}) {
+            for (const char* file : {"ops/warp.cl", "ops/remap.cl"}) add_pixels(file, {{"LINEAR", linear}});
+        }
+        for (const Defines& work : {Defines(), Defines{{"WORK_IN_LONG", "1"}}}) {
+            for (const char* file : {"ops/split_axis.cl", "ops/join_axis.cl"}) add_pixels(file, work);
+        }
         add("ops/resample_weights.cl", "", rare);
-        for (const char* file : {"image/fill.cl", "ops/map_channels.cl", "ops/scale_tensor.cl", "ops/compare_floats.cl",
-                                 "ops/compare_integers.cl", "ops/float_statistics.cl", "ops/integer_statistics.cl"}) {
+        for (const char* file :
+             {"image/fill.cl", "ops/map_channels.cl", "ops/scale_tensor.cl", "ops/compare_floats.cl",
+              "ops/compare_integers.cl", "ops/float_statistics.cl", "ops/integer_statistics.cl", "ops/scale.cl",
+              "ops/turn.cl", "ops/map_bounds.cl", "ops/look_up_curves.cl", "ops/look_up_cube.cl"}) {
             add_pixels(file, {});
         }
         for (const Defines& work : {Defines(), Defines{{"WORK_IN_INT", "1"}}, Defines{{"WORK_IN_LONG", "1"}}}) {
@@ -131,8 +140,9 @@ private:
         const std::string source = SourceBuilder().include(file).text();
         const Signature signature = read_signature(source, file);
         programs.push_back({host_program_key(file, define_options(options)),
-                            program_text(signature, general_definitions(signature), authors_text(options, source)), "",
-                            sets});
+                            program_text(signature, general_definitions(signature),
+                                         authors_text(options, adapted_source(source, signature))),
+                            "", sets});
     }
 };
 

@@ -16,6 +16,7 @@ Picture detail::viewed_as(const Picture& picture, const Format& format) {
     const Format own = std::exchange(shape.format, format);
     if (own == format) return picture;
     if (const auto* image = std::get_if<Image>(&picture)) return image->as(format);
+    if (const auto* expression = std::get_if<Expression>(&picture)) return expression->as(format);
     if (const auto* view = std::get_if<HostView>(&picture)) return view->as(format);
     if (const auto* view = std::get_if<WritableView>(&picture)) return view->as(format);
     if (const auto* producer = std::get_if<Producer>(&picture)) {
@@ -61,13 +62,22 @@ std::map<std::string, std::string> detail::conversion_defines(const Format& from
     return {{way, "1"}};
 }
 
-void copy(const Device& device, const Input& source, const Output& target) {
+Job detail::copy_job(const Device& device, const Input& source, const Output& target) {
     check_convertible(source.shape(), target.shape());
     const std::vector<Picture> both = with_common_meaning({source.picture(), target.picture()});
-    PixelKernel::built_in(device, "image/copy.cl",
-                          {.defines = conversion_defines(shape_of(both[0]).format, shape_of(both[1]).format)})
+    return PixelKernel::built_in(device, "image/copy.cl",
+                                 {.defines = conversion_defines(shape_of(both[0]).format, shape_of(both[1]).format)})
         .keep_nans()
-        .run({both[0], both[1]});
+        .job({both[0], both[1]});
+}
+
+void copy(const Device& device, const Input& source, const Output& target) {
+    run_job(device, copy_job(device, source, target));
+}
+
+Expression convert(const Expression& source, const Format& format) {
+    return deferred(source.device(), reformatted(source.shape(), format),
+                    [&](const Output& target) { copy(source.device(), source, target); });
 }
 
 void copy(const Image& source, const Image& target) {

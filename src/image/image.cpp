@@ -73,6 +73,38 @@ Image Image::as(const Format& format) const {
     return {device_, {shape_.extent, format, shape_.planes, shape_.dimensions}, view_};
 }
 
+Image Image::as_greys(const std::optional<Format>& format) const {
+    const Format& own = shape_.format;
+    const Format channel(own.type(), 1, own.bits());
+    const Format grey = format.value_or(own.meaning() == Meaning::normalised ? channel.normalised() : channel);
+    const std::size_t count = own.pixel_bytes() / grey.pixel_bytes();
+    const Texels& texels = view_.grid->tiles[0].texels;
+    const bool is_unsigned_words = texels.channel_type == CL_UNSIGNED_INT32 && count >= 4;
+    const bool suits_texels = texels.in_buffer() || (own.channels() == 4 && (count == 4 || is_unsigned_words));
+    if (grey.channels() != 1 || grey.pixel_bytes() > size_of(own.type()) || !suits_texels)
+        fail(ErrorKind::argument, "the image cannot be viewed as greys of {}: {}", to_string(grey), explain());
+    const auto widened = [&](Shape shape) {
+        shape.extent.width *= count;
+        shape.format = grey;
+        return shape;
+    };
+    const auto grid = std::make_shared<TileGrid>(*view_.grid);
+    grid->shape = widened(grid->shape);
+    check_shape(grid->shape);
+    grid->tile_size.width *= count;
+    grid->reason = "It is a view of the greys in another image.";
+    for (Patch& tile : grid->tiles) {
+        tile.shape = widened(tile.shape);
+        tile.corner.x *= count;
+        tile.image_width *= count;
+        if (!texels.in_buffer()) tile.texels.greys = count;
+    }
+    GridView view = view_;
+    view.grid = grid;
+    view.corner.x *= count;
+    return {device_, widened(shape_), view};
+}
+
 Storage Image::storage() const {
     const Texels& texels = view_.grid->tiles[0].texels;
     if (texels.in_buffer()) return Storage::buffer;

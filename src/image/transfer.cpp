@@ -31,7 +31,7 @@ bool transfer_directly(const Image& image, const View& view, Move move) {
 
 Image upload(const Device& device, const HostView& source, const UploadOptions& options) {
     Image target(device, reformatted(source.shape(), options.format.value_or(source.shape().format)),
-                 {options.storage, options.use});
+                 {options.storage, options.use, options.true_texels});
     upload(source, target);
     return target;
 }

@@ -67,4 +67,10 @@ std::unique_ptr<PictureWriter> create_exr(const Shape& shape, Sink& sink, const 
 /// Throws if the form's library was missing from the build.
 void check_built(PictureForm form);
 
+/// The warning for a TIFF that is not stored upright.
+inline std::string unapplied_orientation(int orientation) {
+    return "the orientation (" + std::to_string(orientation) +
+           ") is not carried over: the picture is kept as it is stored, and shows turned or mirrored";
+}
+
 }  // namespace pelwave::detail

@@ -83,7 +83,7 @@ LoadedPicture read_picture(const Source& source, std::size_t page, const Picture
     const std::unique_ptr<PictureReader> reader = open_picture(source, page, options);
     const HostImage pixels(reader->shape());
     reader->read_rows(pixels.view());
-    return {pixels, reader->warnings(), reader->metadata()};
+    return {pixels, reader->warnings(), reader->metadata(), reader->orientation()};
 }
 
 std::optional<StoredFrame> find_stored_frame(const Source& source) {

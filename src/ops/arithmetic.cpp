@@ -7,6 +7,7 @@
 #include "image/kernel/pixel_kernel.hpp"
 #include "image/shape.hpp"
 #include "image/storage/patch.hpp"
+#include "ops/separable.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave {
@@ -40,7 +41,42 @@ KernelOptions options_for(Arithmetic operation, const std::array<Format, 3>& for
     return options;
 }
 
+ValueRange range_of(const Format& format) {
+    const auto value = [&](std::int64_t number) {
+        return static_cast<double>(number) * format.scale() + format.offset();
+    };
+    return {value(format.minimum()), value(format.maximum())};
+}
+
+Shape combined_shape(Arithmetic operation, const Shape& first, const Shape& second,
+                     const std::optional<Format>& format) {
+    return reformatted(first, format ? *format : combined_format(operation, first.format, second.format));
+}
+
+std::vector<double> for_four_components(std::vector<double> numbers, const Shape& shape) {
+    if (numbers.size() != 1 && (std::ssize(numbers) != shape.components() || numbers.size() > 4)) {
+        fail(ErrorKind::argument,
+             "a gain or an offset is one number, or one for each of up to four components, not {} for {}",
+             numbers.size(), to_string(shape));
+    }
+    numbers.resize(4, double{numbers[0]});
+    return numbers;
+}
+
 }  // namespace
+
+Format combined_format(Arithmetic operation, const Format& first, const Format& second) {
+    if (first.meaning() != Meaning::fixed_point) return first;
+    if (second.is_float()) return Format(SampleType::f32, first.channels());
+    const auto [a0, a1] = range_of(first);
+    const auto [b0, b1] = range_of(second);
+    const auto [least, greatest] = operation == Arithmetic::add        ? std::minmax({a0 + b0, a1 + b1})
+                                   : operation == Arithmetic::subtract ? std::minmax({a0 - b1, a1 - b0})
+                                   : operation == Arithmetic::multiply
+                                       ? std::minmax({a0 * b0, a0 * b1, a1 * b0, a1 * b1})
+                                       : std::minmax({0.0, std::max(a1 - b0, b1 - a0)});
+    return Format::fitted_to({least, greatest}, first.channels());
+}
 
 void combine(const Device& device, Arithmetic operation, const Input& first, const Input& second,
              const Output& result) {
@@ -53,14 +89,43 @@ void combine(const Device& device, Arithmetic operation, const Input& first, con
     }
     const std::vector<Picture> pictures = with_common_meaning({first.picture(), second.picture(), result.picture()});
     const std::array formats{shape_of(pictures[0]).format, shape_of(pictures[1]).format, shape_of(pictures[2]).format};
-    PixelKernel::built_in(device, "ops/arithmetic.cl", options_for(operation, formats))
-        .run({pictures.begin(), pictures.end()});
+    Job job = PixelKernel::built_in(device, "ops/arithmetic.cl", options_for(operation, formats))
+                  .job({pictures.begin(), pictures.end()});
+    job.name = std::array{"add", "subtract", "multiply", "absolute_difference"}.at(static_cast<std::size_t>(operation));
+    run_job(device, std::move(job));
 }
 
 Image combine(Arithmetic operation, const Image& first, const Image& second, const std::optional<Format>& format) {
-    Image result = image_like(first, reformatted(first.shape(), format.value_or(first.shape().format)));
+    Image result = image_like(first, combined_shape(operation, first.shape(), second.shape(), format));
     combine(first.device(), operation, first, second, result);
     return result;
+}
+
+Expression combine(Arithmetic operation, const Expression& first, const Input& second,
+                   const std::optional<Format>& format) {
+    return deferred(first.device(), combined_shape(operation, first.shape(), second.shape(), format),
+                    [&](const Output& result) { combine(first.device(), operation, first, second, result); });
+}
+
+void scale(const Device& device, const Input& source, const Output& target, const std::vector<double>& gain,
+           const std::vector<double>& offset) {
+    check_same_components(source.shape(), target.shape());
+    check_convertible(source.shape(), target.shape());
+    const std::vector<Picture> both = with_common_meaning({source.picture(), target.picture()});
+    PixelKernel::built_in(device, "ops/scale.cl")
+        .run(
+            {both[0], both[1], for_four_components(gain, source.shape()), for_four_components(offset, source.shape())});
+}
+
+Expression scale(const Expression& source, const std::vector<double>& gain, const std::vector<double>& offset,
+                 const std::optional<Format>& format) {
+    return deferred(source.device(), reformatted(source.shape(), format.value_or(source.shape().format)),
+                    [&](const Output& target) { scale(source.device(), source, target, gain, offset); });
+}
+
+Image scale(const Image& source, const std::vector<double>& gain, const std::vector<double>& offset,
+            const std::optional<Format>& format) {
+    return scale(lazy(source), gain, offset, format).evaluate(source.view().grid->options);
 }
 
 }  // namespace pelwave

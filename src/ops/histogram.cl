@@ -4,7 +4,9 @@
 #include "ops/work_type.cl"
 
 INLINE uint bin_of(WORK sample, uint bins, long2 numbers, float3 values) {
-#if IS_EXACT
+#if BIN_FOR_EACH_NUMBER
+    return sample - (int)numbers.s0;
+#elif IS_EXACT
     const long above_first = sample - numbers.s0;
     if (above_first < 0 || above_first >= numbers.s1) return bins;
     return sizeof(WORK) == 4 ? (uint)above_first * bins / (uint)numbers.s1

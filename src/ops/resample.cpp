@@ -82,16 +82,21 @@ void resample(const Device& device, const Input& source, const Output& target, F
              .kernel =
                  PixelKernel::built_in(device, "ops/resample_axis.cl", {.defines = {{"AXIS", std::to_string(axis)}}}),
              .reach = [scale](const Interval& own) { return reach_of(scale, own); },
-             .arguments = [&device, scale](const Interval& own) { return make_weights(device.state(), scale, own); },
+             .arguments = [device, scale](const Interval& own) { return make_weights(device.state(), scale, own); },
              .table_bytes = [scale](const Interval& own) { return table_bytes(scale, own); }});
     }
-    run_passes(device, source, target, passes, Border::clamp);
+    run_passes(device, source, target, std::move(passes), Border::clamp, "resample");
 }
 
 Image resample(const Image& source, Extent size, Filter filter) {
     Image target = image_like(source, resized(source.shape(), size));
     resample(source.device(), source, target, filter);
     return target;
+}
+
+Expression resample(const Expression& source, Extent size, Filter filter) {
+    return deferred(source.device(), resized(source.shape(), size),
+                    [&](const Output& target) { resample(source.device(), source, target, filter); });
 }
 
 }  // namespace pelwave

@@ -6,7 +6,8 @@ PIXEL_KERNEL void resample_axis(Position at, INPUT(source), OUTPUT(target), int 
     __global const int* column = table + (AXIS == 0 ? at.x : AXIS == 1 ? at.y : at.z) - begin;
     const int first = column[0], count = column[size];
     float4 sum = 0;
-    for (int tap = 0; tap < count; ++tap) {
+    // Several loads are then under way at once.
+    _Pragma("unroll 4") for (int tap = 0; tap < count; ++tap) {
         const int place = first + tap;
         const float4 value =
             read_3d(source, AXIS == 0 ? place : at.x, AXIS == 1 ? place : at.y, AXIS == 2 ? place : at.z);

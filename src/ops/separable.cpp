@@ -35,27 +35,19 @@ private:
     std::unique_ptr<KernelCall> call_;
 };
 
-}  // namespace
+struct Passes {
+    Device device;
+    Shape from;
+    Extent to;
+    std::vector<AxisPass> passes;
+    Border border;
 
-void check_same_components(const Shape& source, const Shape& target) {
-    if (source.components() != target.components()) {
-        fail(ErrorKind::argument, "a filter keeps the components, but the source is {} and the target {}",
-             to_string(source), to_string(target));
-    }
-}
-
-void run_passes(const Device& device, const Input& source, const Output& target, const std::vector<AxisPass>& passes,
-                Border border) {
-    if (passes.empty()) return copy(device, source, target);
-    const Shape from = source.shape();
-    const Extent to = target.shape().extent;
-    const std::vector<Picture> pictures = with_common_meaning({source.picture(), target.picture()});
-    const auto reach = [&](Region piece) {
+    [[nodiscard]] Region reach(Region piece) const {
         for (const AxisPass& pass : passes) piece[pass.axis] = pass.reach(piece[pass.axis]);
         return piece;
-    };
-    Job job{to, {{pictures[0], false, reach, border}, {pictures[1], true}}};
-    job.scratch_bytes = [&](const Region& piece) {
+    }
+
+    [[nodiscard]] std::uint64_t scratch_bytes(const Region& piece) const {
         Region region = held_region(reach(piece), from.extent, border);
         std::uint64_t bytes = 0;
         for (const AxisPass& pass : passes) {
@@ -64,9 +56,9 @@ void run_passes(const Device& device, const Input& source, const Output& target,
             if (&pass != &passes.back()) bytes += Patch::aligned_bytes(floats_like(from, region));
         }
         return bytes;
-    };
-    std::vector<KeptCall> calls(passes.size());
-    job.run = [&](const Region& piece, std::span<const Window> windows) {
+    }
+
+    void run(std::vector<KeptCall>& calls, const Region& piece, std::span<const Window> windows) const {
         Window input = windows[0];
         for (std::size_t index = 0; index < passes.size(); ++index) {
             const AxisPass& pass = passes[index];
@@ -82,8 +74,35 @@ void run_passes(const Device& device, const Input& source, const Output& target,
                 .launch(output.region, std::array{input, output});
             input = output;
         }
+    }
+};
+
+}  // namespace
+
+void check_same_components(const Shape& source, const Shape& target) {
+    if (source.components() != target.components()) {
+        fail(ErrorKind::argument, "a filter keeps the components, but the source is {} and the target {}",
+             to_string(source), to_string(target));
+    }
+}
+
+void run_passes(const Device& device, const Input& source, const Output& target, std::vector<AxisPass> passes,
+                Border border, const char* name) {
+    if (passes.empty()) return copy(device, source, target);
+    const auto work = std::make_shared<const Passes>(
+        Passes{device, source.shape(), target.shape().extent, std::move(passes), border});
+    const std::vector<Picture> pictures = with_common_meaning({source.picture(), target.picture()});
+    const auto start = [work] {
+        const auto calls = std::make_shared<std::vector<KeptCall>>(work->passes.size());
+        return Launches{
+            [=](const Region& piece, std::span<const Window> windows) { work->run(*calls, piece, windows); }};
     };
-    run_job(device, job);
+    run_job(device,
+            {.domain = work->to,
+             .operands = {{pictures[0], false, std::bind_front(&Passes::reach, work), border}, {pictures[1], true}},
+             .start = start,
+             .scratch_bytes = std::bind_front(&Passes::scratch_bytes, work),
+             .name = name});
 }
 
 }  // namespace pelwave::detail

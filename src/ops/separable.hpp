@@ -24,8 +24,8 @@ struct AxisPass {
 };
 
 /// Takes each piece through all the passes, with floats between them.
-void run_passes(const Device& device, const Input& source, const Output& target, const std::vector<AxisPass>& passes,
-                Border border);
+void run_passes(const Device& device, const Input& source, const Output& target, std::vector<AxisPass> passes,
+                Border border, const char* name);
 
 void check_same_components(const Shape& source, const Shape& target);
 

@@ -15,7 +15,7 @@ using namespace detail;
 
 namespace {
 
-/// Rows for video_matrix.cl. The inverse takes codes less their zeros.
+/// Each row has three weights and a constant. The inverse takes codes less their zeros.
 struct Matrices {
     std::array<std::array<double, 4>, 3> forward{};
     std::array<std::array<double, 4>, 3> inverse{};
@@ -52,17 +52,19 @@ bool is_halved(const VideoFormat& format, int axis) {
     return axis == 0 ? format.subsampling != Subsampling::yuv444 : format.subsampling == Subsampling::yuv420;
 }
 
-/// For a kernel whose picture of that index has chroma's size (`shift` is -1) or luma's (1), unlike its output.
-PixelKernel chroma_kernel(const Device& device, std::string_view file, const VideoFormat& format, std::size_t index,
-                          int shift) {
+KernelOptions chroma_options(const VideoFormat& format) {
     const bool across = is_halved(format, 0);
-    const bool down = is_halved(format, 1);
     const auto flag = [](bool is_set) { return is_set ? "1" : "0"; };
-    return PixelKernel::built_in(device, file,
-                                 {.defines = {{"HALVED_ACROSS", flag(across)},
-                                              {"HALVED_DOWN", flag(down)},
-                                              {"LEFT_SITED", flag(across && format.siting == ChromaSiting::left)}}})
-        .scale_input({index, {across ? shift : 0, down ? shift : 0}});
+    return {.defines = {{"HALVED_ACROSS", flag(across)},
+                        {"HALVED_DOWN", flag(is_halved(format, 1))},
+                        {"LEFT_SITED", flag(across && format.siting == ChromaSiting::left)}}};
+}
+
+/// The picture as the kernels take it, and the value of its white. Stored numbers spare them a product for each sample.
+std::pair<Picture, double> with_white(const Picture& rgb) {
+    const Format format = shape_of(rgb).format;
+    if (format.is_signed() || format.meaning() == Meaning::fixed_point) return {as_fractions(rgb), 1};
+    return {as_stored(rgb), format.maximum()};
 }
 
 void check_shapes(const Shape& rgb, const Shape& luma, const Shape& chroma, const VideoFormat& format) {
@@ -99,11 +101,12 @@ VideoFrame::VideoFrame(const Device& device, Extent extent, const VideoFormat& f
 void rgb_to_video(const Device& device, const Input& rgb, const Output& luma, const Output& chroma,
                   const VideoFormat& format) {
     check_shapes(rgb.shape(), luma.shape(), chroma.shape(), format);
-    const Matrices matrices = matrices_of(format);
-    const Picture fractions = as_fractions(rgb.picture());
-    PixelKernel::built_in(device, "ops/video_luma.cl").run({fractions, luma, matrices.forward[0]});
-    chroma_kernel(device, "ops/video_chroma.cl", format, 0, 1)
-        .run({fractions, chroma, matrices.forward[1], matrices.forward[2]});
+    const auto [source, white] = with_white(rgb.picture());
+    auto rows = matrices_of(format).forward;
+    for (auto& row : rows) row = {row[0] / white, row[1] / white, row[2] / white, row[3]};
+    KernelOptions options = chroma_options(format);
+    options.halo = is_halved(format, 0) ? 1 : 0;
+    PixelKernel::built_in(device, "ops/video_frame.cl", options).run({source, luma, chroma, rows[0], rows[1], rows[2]});
 }
 
 VideoFrame rgb_to_video(const Image& rgb, const VideoFormat& format) {
@@ -116,9 +119,12 @@ void video_to_rgb(const Device& device, const Input& luma, const Input& chroma, 
                   const VideoFormat& format) {
     check_shapes(rgb.shape(), luma.shape(), chroma.shape(), format);
     const Matrices matrices = matrices_of(format);
-    chroma_kernel(device, "ops/video_rgb.cl", format, 1, -1)
-        .run({luma, chroma, as_fractions(rgb.picture()), matrices.zeros, matrices.inverse[0], matrices.inverse[1],
-              matrices.inverse[2]});
+    const auto [target, white] = with_white(rgb.picture());
+    const auto& [red, green, blue] = matrices.inverse;
+    PixelKernel::built_in(device, "ops/video_rgb.cl", chroma_options(format))
+        .halve_input(1, {is_halved(format, 0) ? 1 : 0, is_halved(format, 1) ? 1 : 0})
+        .run({luma, chroma, target, std::span(matrices.zeros).first(2), red[0] * white,
+              std::array{red[2] * white, green[1] * white, green[2] * white, blue[1] * white}, white});
 }
 
 Image video_to_rgb(const VideoFrame& frame, const Format& format) {

@@ -4,6 +4,7 @@
 
 #include "image/conversion.hpp"
 #include "image/shape.hpp"
+#include "ops/axis_wavelet.hpp"
 #include "ops/picture_transform.hpp"
 #include "ops/wavelet_stage.hpp"
 #include "support/band_order.hpp"
@@ -17,7 +18,9 @@ namespace {
 
 void check_transform(const Shape& shape, const WaveletOptions& options) {
     check_shape(shape);
-    check_flat(shape, "transformed");
+    if (goes_by_axes(shape) && (options.colour_transform || options.levels == 0))
+        fail(ErrorKind::unsupported,
+             "the wavelet of a volume or a 1D array takes no colour transform, and at least one level");
     if (options.levels < 0 || options.levels > max_levels) {
         fail(ErrorKind::argument, "a wavelet has 0 to {} levels, not {}", max_levels, options.levels);
     }
@@ -55,13 +58,6 @@ std::vector<Picture> checked_bands(const std::vector<Operand>& bands, const Shap
     return pictures;
 }
 
-/// The LL band between two stages stays on the device if it leaves room for the work.
-Picture make_low_band(const Device& device, const Shape& shape, std::vector<HostImage>& on_host) {
-    if (Patch::aligned_bytes(shape) <= device.state().available_bytes() / 4)
-        return Image(device, shape, {.use = Use::transform});
-    return on_host.emplace_back(shape).view();
-}
-
 void run_in_stages(const Device& device, Direction direction, Picture picture, const std::vector<Picture>& bands,
                    const WaveletOptions& options) {
     const Shape shape = shape_of(picture);
@@ -74,7 +70,7 @@ void run_in_stages(const Device& device, Direction direction, Picture picture, c
         const Rect low = PictureTransform::area_of(shape.extent, options.origin).band(done + own.levels);
         const Shape low_shape{low.extent(), Format(band_format.type()), shape.components()};
         const Picture low_band =
-            done + own.levels == options.levels ? bands[0] : make_low_band(device, low_shape, on_host);
+            done + own.levels == options.levels ? bands[0] : make_between_stages(device, low_shape, on_host);
         stages.push_back({picture, {low_band}, own, band_format});
         const auto coarsest = bands.begin() + band_index(options.levels, done + own.levels, 1);
         stages.back().bands.insert(stages.back().bands.end(), coarsest, coarsest + 3 * own.levels);
@@ -87,12 +83,28 @@ void run_in_stages(const Device& device, Direction direction, Picture picture, c
     for (const WaveletStage& stage : stages) stage.run(device, direction);
 }
 
+void run_anywhere(const Device& device, Direction direction, const Picture& picture, const std::vector<Picture>& bands,
+                  const WaveletOptions& options) {
+    const Shape shape = shape_of(picture);
+    if (goes_by_axes(shape)) return run_by_axes(device, direction, picture, bands, options);
+    for (std::size_t z = 0; z < shape.extent.depth; ++z) {
+        const auto layer_of = [z](const Picture& all) {
+            const Extent size = shape_of(all).extent;
+            return cropped(all, Box::at({0, 0, z}, {size.width, size.height}));
+        };
+        std::vector<Picture> layers = bands;
+        std::ranges::transform(bands, layers.begin(), layer_of);
+        run_in_stages(device, direction, layer_of(picture), layers, options);
+    }
+}
+
 /// Runs `work` with the transform of the whole picture at once, if the kernels can take it and its bands fit.
 template <typename Work>
 bool try_whole(Direction direction, const Image& picture, const WaveletOptions& options, Work work) {
     const Format& format = picture.shape().format;
     const std::optional<Patch> patch = plain_patch(picture.as(as_stored(format)));
-    if (!patch || !is_plain(patch->shape.format)) return false;
+    if (!patch || picture.shape().extent.depth > 1 || goes_by_axes(picture.shape()) || !is_plain(patch->shape.format))
+        return false;
     try {
         work(PictureTransform(picture.device(), direction, *patch, options,
                               PictureTransform::band_format(format, options)));
@@ -108,22 +120,29 @@ bool try_whole(Direction direction, const Image& picture, const WaveletOptions& 
 Subbands::Subbands(const Image& picture, const WaveletOptions& options)
     : picture_shape_(picture.shape()), picture_options_(picture.view().grid->options), options_(options) {}
 
-const Image& Subbands::band(int level, Orientation orientation) const {
+const Image& Subbands::band(int level, Orientation orientation, bool is_high_in_depth) const {
     const int levels = options_.levels;
-    if (orientation == Orientation::ll ? level != levels : level < 1 || level > levels) {
+    const bool is_volume = picture_shape_.dimensions == Dimensions::d3 && goes_by_axes(picture_shape_);
+    if (is_high_in_depth && !is_volume)
+        fail(ErrorKind::argument, "only a volume has bands that are high-pass in depth");
+    if (orientation == Orientation::ll && !is_high_in_depth ? level != levels : level < 1 || level > levels) {
         fail(ErrorKind::argument, "level {0} has no such band: LL is at level {1}, and the others at 1 to {1}", level,
              levels);
     }
-    return bands_[band_index(levels, level, static_cast<int>(orientation))];
+    return bands_[(is_volume ? 7 : 3) * (levels - level) + static_cast<int>(orientation) + (is_high_in_depth ? 4 : 0)];
 }
 
 std::vector<Shape> band_shapes(const Shape& picture, const WaveletOptions& options) {
     check_transform(picture, options);
+    if (goes_by_axes(picture)) return axis_band_shapes(picture, options);
     const Rect area = PictureTransform::area_of(picture.extent, options.origin);
     std::vector<Shape> shapes(band_count(options.levels));
     for (int index = 0; index < std::ssize(shapes); ++index) {
         shapes[index] = {area.band(band_level(options.levels, index), band_orientation(index)).extent(),
                          PictureTransform::band_format(picture.format, options), picture.components()};
+        if (picture.extent.depth == 1) continue;
+        shapes[index].extent.depth = picture.extent.depth;
+        shapes[index].dimensions = picture.dimensions;
     }
     return shapes;
 }
@@ -142,7 +161,7 @@ Subbands forward_wavelet(const Image& picture, const WaveletOptions& options) {
     });
     if (subbands.are_together_) return subbands;
     for (const Shape& shape : shapes) bands.emplace_back(device, shape, ImageOptions{.use = Use::transform});
-    run_in_stages(device, Direction::analysis, picture, {bands.begin(), bands.end()}, options);
+    run_anywhere(device, Direction::analysis, picture, {bands.begin(), bands.end()}, options);
     return subbands;
 }
 
@@ -154,21 +173,21 @@ Image inverse_wavelet(const Subbands& subbands) {
         transform.run(bands[0].view().grid->tiles[0].memory);
     };
     if (!subbands.are_together_ || !try_whole(Direction::synthesis, picture, subbands.options(), run_whole)) {
-        run_in_stages(device, Direction::synthesis, picture, {bands.begin(), bands.end()}, subbands.options());
+        run_anywhere(device, Direction::synthesis, picture, {bands.begin(), bands.end()}, subbands.options());
     }
     return picture;
 }
 
 void forward_wavelet(const Device& device, const Input& picture, const std::vector<Output>& bands,
                      const WaveletOptions& options) {
-    run_in_stages(device, Direction::analysis, picture.picture(), checked_bands(bands, picture.shape(), options),
-                  options);
+    run_anywhere(device, Direction::analysis, picture.picture(), checked_bands(bands, picture.shape(), options),
+                 options);
 }
 
 void inverse_wavelet(const Device& device, const std::vector<Input>& bands, const Output& picture,
                      const WaveletOptions& options) {
-    run_in_stages(device, Direction::synthesis, picture.picture(), checked_bands(bands, picture.shape(), options),
-                  options);
+    run_anywhere(device, Direction::synthesis, picture.picture(), checked_bands(bands, picture.shape(), options),
+                 options);
 }
 
 }  // namespace pelwave

@@ -33,7 +33,7 @@ public:
 
     void run() const {
         const bool analyses = direction_ == Direction::analysis;
-        Job job{.domain = shape_.extent, .needs_plain_windows = true};
+        Job job{.domain = shape_.extent, .needs_plain_windows = true, .name = "a wavelet"};
         job.operands.push_back({as_stored(stage_.picture), !analyses,
                                 [=, this](const Region& piece) { return analyses ? with_halo(piece) : piece; }});
         for (int band = 0; band < std::ssize(stage_.bands); ++band) {
@@ -42,7 +42,7 @@ public:
                                     }});
         }
         job.scratch_bytes = [this](const Region& piece) { return scratch_bytes(with_halo(piece)); };
-        job.run = [this](const Region& piece, std::span<const Window> windows) { run_piece(piece, windows); };
+        job.start = [this] { return Launches{std::bind_front(&StageJob::run_piece, this)}; };
         run_job(device_, job);
     }
 

@@ -64,3 +64,40 @@ def test_a_build_error_names_the_line():
     broken = pelwave.Kernel("PIXEL_KERNEL void f(Position at, INPUT(a), OUTPUT(b)) {\n  oops;\n}", name="mine")
     with pytest.raises(pelwave.Error, match="mine:2"):
         broken(GREY)
+
+
+def test_structs_and_writable_buffers():
+    source = """
+    struct Step { int by; float gain; };
+    PIXEL_KERNEL void count(Position at, INPUT(a), struct Step step, __global int* sums) {
+        atomic_add(sums + at.y, step.by + (int)(step.gain * read(a, at.x, at.y).x));
+    }"""
+    picture, sums = np.arange(12, dtype=np.uint8).reshape(3, 4), np.zeros(3, np.int32)
+    step = np.array((10, 2), [("by", "i4"), ("gain", "f4")])
+    pelwave.Kernel(source).run(picture, step, pelwave.WritableBuffer(sums))
+    assert sums.tolist() == (10 + 2 * picture).sum(1).tolist()
+
+
+def test_a_call_returns_another_size():
+    source = "PIXEL_KERNEL void f(Position at, INPUT(a), OUTPUT(b)) { write(b, read(a, at.y, at.x)); }"
+    transpose = pelwave.Kernel(
+        source, footprint=lambda x, y, z, _: (y, x, z), size=lambda width, height: (height, width)
+    )
+    picture = np.arange(12, dtype=np.uint8).reshape(3, 4)
+    assert (
+        transpose(picture).numpy().tolist() == transpose(pelwave.lazy(picture)).numpy().tolist() == picture.T.tolist()
+    )
+
+
+def test_a_plain_kernel_runs_unchanged(rgb):
+    source = """
+    __kernel void mirror(__read_only image2d_t in, sampler_t sampler, __global uchar4* out,
+                         __local int* unused, int width) {
+        const int x = get_global_id(0), y = get_global_id(1);
+        out[y * width + x] = convert_uchar4(read_imageui(in, sampler, (int2)(width - 1 - x, y)));
+    }"""
+    rgba = np.dstack([rgb, rgb[..., 0]])
+    out = pelwave.Image(rgba.shape)
+    image = pelwave.upload(rgba, true_texels=True)
+    pelwave.PlainKernel(source).run((70, 45), image, pelwave.Sampler(), out, pelwave.LocalMemory(4), 70)
+    assert (out.as_greys().numpy() == rgba[:, ::-1].reshape(45, 280)).all()

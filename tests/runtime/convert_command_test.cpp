@@ -60,6 +60,46 @@ TEST_F(ImageCommands, ConvertNamesMistakesAndKeepsAnEarlierOutput) {
     EXPECT_EQ(listing("."), "in.ppm out.png");
 }
 
+TEST_F(ImageCommands, ConvertTakesFoldersAndMayReplaceALoneInput) {
+    ASSERT_TRUE(works("mkdir in && cp in.ppm in/a.ppm && pelwave encode in.ppm in/b.jph && echo junk > in/c.png"));
+    EXPECT_TRUE(ends(1, "2 frames, 1 failed", "pelwave convert in out/ --to ppm --crop 1,1,2,1"));
+    for (const char* name : {"out/a.ppm", "out/b.ppm"})
+        EXPECT_EQ(samples_in(name), (std::vector<double>{40, 50, 60, 70, 80, 90}));
+    EXPECT_TRUE(ends(1, "would replace an input", "pelwave convert out out/ --to ppm --resize 1x1"));
+    EXPECT_TRUE(ends(0, R"("device": null)", "pelwave convert in.ppm in.ppm --crop 0,0,1,1 --json"));
+    EXPECT_EQ(samples_in("in.ppm"), (std::vector<double>{255, 0, 0}));
+    EXPECT_TRUE(works("pelwave convert in.ppm grey.pgx --format r8 && test -s grey.pgx"));
+}
+
+TEST_F(ImageCommands, ConvertTakesClipsAsFfmpegDoes) {
+    NEEDS_PROGRAM("ffmpeg");
+    ASSERT_TRUE(
+        works("ffmpeg -v error -f lavfi -i gradients=size=96x64:seed=1:speed=0.1 -frames:v 3 -pix_fmt yuv420p in.y4m"));
+    ASSERT_TRUE(works("ffmpeg -v error -i in.y4m -vf crop=80:48:8:4,scale=40:24:flags=lanczos peer.y4m"));
+    EXPECT_TRUE(ends(0, "3 frames", "pelwave convert - - --crop 8,4,80,48 --resize 40x24 < in.y4m > ours.y4m"));
+    ASSERT_TRUE(works("ffmpeg -v error -i peer.y4m -vf scale=in_color_matrix=bt709 peer%d.ppm"));
+    ASSERT_TRUE(works("ffmpeg -v error -i ours.y4m -vf scale=in_color_matrix=bt709 ours%d.ppm"));
+    EXPECT_GT(psnr(load(folder_ / "peer3.ppm").view(), load(folder_ / "ours3.ppm").view()), 38);
+    ASSERT_TRUE(
+        works("pelwave convert ours.y4m f%d.ppm --srgb && pelwave encode ours.y4m c%d.jph && pelwave decode c2.jph "
+              "d.ppm --srgb"));
+    EXPECT_EQ(samples_in("f2.ppm"), samples_in("d.ppm"));
+    EXPECT_TRUE(ends(1, "--srgb makes RGB of them", "pelwave convert in.y4m g%d.png"));
+    EXPECT_TRUE(ends(1, "multiples of the chroma's spacing", "pelwave convert in.y4m odd.y4m --crop 1,0,8,8"));
+    EXPECT_TRUE(ends(1, "only the frames of a Y4M clip", "pelwave convert in.ppm a.y4m"));
+}
+
+TEST_F(ImageCommands, ATiffIsPutUpright) {
+    NEEDS_PROGRAM("tiffset");
+    ASSERT_TRUE(works("pelwave convert in.ppm a.tif && tiffset -s 274 6 a.tif"));
+    const Outcome outcome =
+        type("pelwave convert a.tif a.ppm && pelwave encode a.tif a.jph && pelwave decode a.jph b.ppm");
+    EXPECT_EQ(outcome.err, "");
+    const std::vector<double> clockwise{10, 20, 30, 255, 0, 0, 40, 50, 60, 0, 255, 0, 70, 80, 90, 0, 0, 255};
+    EXPECT_EQ(samples_in("a.ppm"), clockwise);
+    EXPECT_EQ(samples_in("b.ppm"), clockwise);
+}
+
 TEST_F(ImageCommands, TuneSavesItsChoices) {
     // Thus PoCL runs the code that it builds for the cache, and does not build each kernel twice.
     const Outcome outcome =

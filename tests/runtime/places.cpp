@@ -26,6 +26,8 @@ std::int64_t inside(std::int64_t coordinate, std::size_t extent, Border border) 
         if (border == Border::zero) return -1;
         if (border == Border::clamp) coordinate += coordinate < 0 ? 1 : -1;
         if (border == Border::wrap) coordinate += coordinate < 0 ? size : -size;
+        if (border == Border::reflect)
+            coordinate = size == 1 ? 0 : coordinate < 0 ? -coordinate : 2 * size - 2 - coordinate;
         if (border == Border::mirror) coordinate = coordinate < 0 ? -1 - coordinate : 2 * size - 1 - coordinate;
     }
     return coordinate;

@@ -41,6 +41,7 @@ EncodeTask::EncodeTask(EncodeContext& context, EncodeRequest request)
     is_streamed = request.in_strips;
     if (auto* image = std::get_if<Image>(&request.source)) frame_.planes.emplace_back(std::move(*image));
     if (const auto* view = std::get_if<HostView>(&request.source)) frame_.planes.emplace_back(*view);
+    if (const auto* lazy = std::get_if<Expression>(&request.source)) frame_.planes.emplace_back(*lazy);
     if (auto* frame = std::get_if<Frame>(&request.source)) frame_ = std::move(*frame);
     if (const auto* stored = std::get_if<StoredInput>(&request.source)) stored_ = *stored;
 }

@@ -105,6 +105,14 @@ Codestream Encoder::encode(const Frame& picture, const Metadata& metadata) {
     return state_->encode(EncodeRequest{picture, metadata});
 }
 
+Codestream Encoder::encode(const Expression& picture, const Metadata& metadata) {
+    return state_->encode(EncodeRequest{picture, metadata});
+}
+
+EncodeReport Encoder::encode(const Expression& picture, Sink& sink, const Metadata& metadata) {
+    return state_->encode(EncodeRequest{picture, metadata, {}, &sink}).report;
+}
+
 EncodeReport Encoder::encode(const Image& picture, Sink& sink, const Metadata& metadata) {
     return state_->encode(EncodeRequest{picture, metadata, {}, &sink}).report;
 }

@@ -106,6 +106,8 @@ void read_rows(const Input& plane, std::size_t top, const WritableView& rows) {
     const Box box{0, top, rows.shape().extent.width, rows.shape().extent.height};
     if (const auto* view = std::get_if<HostView>(&plane.picture())) return copy_rows(*view, top, rows);
     if (const auto* image = std::get_if<Image>(&plane.picture())) return download(image->crop(box), rows);
+    if (const auto* lazy = std::get_if<Expression>(&plane.picture()))
+        return lazy->crop(box).evaluate(rows.as(lazy->shape().format));
     const HostImage packed(rows.shape());
     std::get<Producer>(plane.picture()).produce(box, packed.view());
     copy_rows(packed.view(), 0, rows);

@@ -9,7 +9,7 @@ namespace pelwave::detail {
 
 enum { number_is_integer, number_is_normalised, number_is_fixed_point, number_is_half, number_is_float };
 enum { texel_is_unsigned, texel_is_signed, texel_is_unorm, texel_is_snorm, texel_is_float };
-enum { border_clamp, border_zero, border_mirror, border_wrap };
+enum { border_clamp, border_zero, border_mirror, border_wrap, border_reflect };
 
 // A sum keeps a limb for every 16 exponents of a float, one for whole numbers, and three that count what is not finite.
 // A limb is added up in parts, so that a work-group's total of each fits 32 bits.
@@ -29,7 +29,7 @@ struct PixelAccess {
     int32_t texel, swizzled;  // Swizzled: the hardware swaps the first and third channels.
     int32_t border;
     float scale, reciprocal, value_offset;
-    int32_t padding;  // Rusticl counts none at the end of an argument by itself.
+    float rest_of_scale;  // What rounding took from it. Rusticl counts no padding at the end of an argument.
 };
 
 // The pixels that one launch works on.

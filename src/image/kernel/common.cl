@@ -41,8 +41,20 @@ typedef struct {
     bool strayed;
 } PixelCursor;
 
-// From the outputs' pixels to those of an input of twice or half their size.
-#define PW_SCALED(place, shift) ((shift) > 0 ? 2 * (place) : (shift) < 0 ? (place) >> 1 : (place))
+// What OpenCL's own functions tell a pixel kernel. The host puts these in their place.
+typedef struct {
+    int id[3], size[3];
+} PixelPlace;
+
+INLINE PixelPlace pw_place_of(const PixelCursor* cursor, const struct PixelAccess* access) {
+    const PixelPlace place = {{cursor->at.x, cursor->at.y, cursor->at.z},
+                              {access->whole[0], access->whole[1], access->whole[2]}};
+    return place;
+}
+
+#define pw_get_global_id(axis) ((size_t)((axis) < 3 ? pw_place.id[(axis) % 3] : 0))
+#define pw_get_global_size(axis) ((size_t)((axis) < 3 ? pw_place.size[(axis) % 3] : 1))
+#define pw_get_global_offset(axis) ((size_t)0)
 
 // Unlike clamp, this folds away wherever its arguments are constants.
 INLINE int pw_bounded(int value, int least, int most) {
@@ -53,10 +65,10 @@ INLINE int pw_bounded(int value, int least, int most) {
 INLINE int pw_bordered(int coordinate, int size, int border) {
     if (border == border_clamp || border == border_zero) return pw_bounded(coordinate, 0, size - 1);
     if ((uint)coordinate < (uint)size) return coordinate;
-    const int period = border == border_mirror ? 2 * size : size;
+    const int period = border == border_wrap ? size : border == border_mirror ? 2 * size : max(2 * size - 2, 1);
     const int remainder = coordinate % period;
     const int phase = remainder < 0 ? remainder + period : remainder;
-    return phase < size ? phase : period - 1 - phase;
+    return phase < size ? phase : period - (border == border_mirror) - phase;
 }
 
 // Hardware conversions may lose a NaN's sign and payload, so those go by their bits.
@@ -138,3 +150,20 @@ INLINE float4 pw_blend(float4 first, float4 second, float weight) {
 #define write16_int(picture, numbers) PW(picture, set_16_ints)(picture, (int16)(numbers))
 #endif
 #define make_opaque(picture) (picture->numbers[4 * picture->cursor->lane + 3] = picture->access->opaque)
+
+// The pictures of a fused kernel that lie in registers. They have the size of `model`, and share pw_cursor, whose run
+// is the one pixel.
+#define PW_BEGIN_LINK(name, model)                                                                              \
+    PW(name, Number) PW(name, numbers)[4] = {0};                                                                \
+    const struct PixelAccess PW(name, access) = {.opaque = PW(name, opaque),                                    \
+                                                 .whole = {width_of(model), height_of(model), depth_of(model)}, \
+                                                 .scale = as_float((int)PW(name, scale)),                       \
+                                                 .reciprocal = as_float((int)PW(name, reciprocal)),             \
+                                                 .value_offset = as_float((int)PW(name, value_offset)),         \
+                                                 .rest_of_scale = as_float((int)PW(name, rest_of_scale))};      \
+    PW(name, Picture) PW(name, state) = {&PW(name, access), &pw_cursor, PW(name, numbers)};                     \
+    PW(name, Picture)* const name = &PW(name, state);                                                           \
+    const int PW(name, memory) = 0
+// As the numbers would come back from memory.
+#define PW_TAKE_LINK(name, result) \
+    UNROLLED for (int c = 0; c < 4; ++c) PW(name, numbers)[c] = PW(name, stored)(name->access, PW(result, numbers)[c])

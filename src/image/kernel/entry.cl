@@ -39,7 +39,7 @@
 // The first word of the results tells of a read outside the halo or footprint.
 __kernel void run_pixels(const struct PixelJob job, __global uint* results ALL_PARAMETERS) {
     PixelCursor cursor = {{0, 0, 0, job.plane, 0}, 0, 0, {job.halo[0], job.halo[1], job.halo[2]}, false};
-    // Beside an input of half the size, runs start at even places. The masks let the compiler see that.
+    // Beside a picture of half the size, runs start at even places. The masks let the compiler see that.
     const int x = (job.begin[0] + RUN * (int)get_global_id(0)) & ~PAIRED_X;
     const int z = job.begin[2] + (int)get_global_id(2);
     const int count = SPECIALISED ? RUN : min(RUN, job.end[0] - x);

@@ -13,9 +13,9 @@ INLINE int OWN(locate)(ACCESS, int axis, int coordinate, bool* strayed) {
     return pw_bounded(place, 0, access->size[axis] - 1);
 }
 
-#if WINDOWED
+#if WINDOWED && !OWN(is_link)
 
-#define OWN_ROWS PW_SCALED(RUN_ROWS, OWN(shift_y))
+#define OWN_ROWS (RUN_ROWS >> OWN(halvings_y))
 #define COLUMNS (OWN_RUN + 2 * HALO_X)
 #define ROWS (OWN_ROWS + 2 * HALO_Y)
 #define SLICES (1 + 2 * HALO_Z)
@@ -34,7 +34,7 @@ INLINE int OWN(locate_near)(ACCESS, int axis, int first, int count, int distance
 // All places are found first, so that no branch holds one load back until another has arrived.
 INLINE void OWN(begin_run)(READING, int x, int y, int z) {
     ACCESS = picture->access;
-    x = PW_SCALED(x, OWN(shift_x)), y = PW_SCALED(y, OWN(shift_y));
+    x >>= OWN(halvings_x), y >>= OWN(halvings_y);
     int columns[COLUMNS], rows[ROWS], slices[SLICES];
     UNROLLED for (int i = 0; i < COLUMNS; ++i) columns[i] = OWN(locate_near)(access, 0, x, OWN_RUN, i - HALO_X);
     UNROLLED for (int i = 0; i < ROWS; ++i) rows[i] = OWN(locate_near)(access, 1, y, OWN_ROWS, i - HALO_Y);
@@ -62,25 +62,37 @@ INLINE bool OWN(is_zero_border)(ACCESS, int x, int y, int z) {
            ((uint)x >= access->whole[0] || (uint)y >= access->whole[1] || (uint)z >= access->whole[2]);
 }
 
+#if OWN(is_link)
+INLINE NUMBER OWN(stored)(ACCESS, long number) {
+    return FACT(sample_bytes) == 8 ? number : OWN(number_in)(access, number);
+}
+
+INLINE void OWN(fetch)(READING, int x, int y, int z, NUMBER* numbers) {
+    const Position at = picture->cursor->at;
+    picture->cursor->strayed |= x != at.x || y != at.y || z != at.z;
+    EACH_COMPONENT(c) numbers[c] = picture->numbers[c];
+}
+#else
 INLINE void OWN(fetch)(READING, int x, int y, int z, NUMBER* numbers) {
     ACCESS = picture->access;
     PixelCursor* cursor = picture->cursor;
 #if !HAS_FOOTPRINT
-    const int dx = x - PW_SCALED(cursor->at.x, OWN(shift_x)), dy = y - PW_SCALED(cursor->at.y, OWN(shift_y));
+    const int dx = x - (cursor->at.x >> OWN(halvings_x)), dy = y - (cursor->at.y >> OWN(halvings_y));
     const int dz = z - cursor->at.z;
     const int across = pw_bounded(dx, -HALO_X, HALO_X), down = pw_bounded(dy, -HALO_Y, HALO_Y),
               deep = pw_bounded(dz, -HALO_Z, HALO_Z);
     cursor->strayed |= across != dx || down != dy || deep != dz;
 #endif
 #if WINDOWED
-    const int column = PW_SCALED(cursor->lane, OWN(shift_x)) + HALO_X + across;
-    const int row = PW_SCALED(cursor->row, OWN(shift_y)) + HALO_Y + down;
+    const int column = (cursor->lane >> OWN(halvings_x)) + HALO_X + across;
+    const int row = (cursor->row >> OWN(halvings_y)) + HALO_Y + down;
     EACH_COMPONENT(c) numbers[c] = KEPT(column, row, HALO_Z + deep)[c];
 #else
     const int column = OWN(locate)(access, 0, x, &cursor->strayed), row = OWN(locate)(access, 1, y, &cursor->strayed);
     OWN(move_pixel)(memory, access, column, row, OWN(locate)(access, 2, z, &cursor->strayed), numbers);
 #endif
 }
+#endif
 
 // Components that the picture lacks are 0, but for an opaque alpha.
 INLINE float4 OWN(values)(READING, int x, int y, int z) {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <cstring>
 
 #include "device/device_state.hpp"
 #include "image/kernel/variant.hpp"
@@ -14,38 +12,10 @@ namespace pelwave::detail {
 
 namespace {
 
-/// As OpenCL C lays them out: a vector of three has room for four.
-std::vector<std::byte> bytes_of(const Parameter& parameter, const Argument& argument) {
-    const auto* numbers = std::get_if<Argument::Numbers>(&argument.value());
-    const bool is_table = parameter.role == Role::table;
-    if (numbers == nullptr || numbers->empty() ||
-        (is_table ? numbers->size() % parameter.length != 0 : numbers->size() != parameter.length)) {
-        fail(ErrorKind::argument, "the parameter {} {} takes {}{} {}", parameter.type, parameter.name,
-             is_table ? "a multiple of " : "", parameter.length,
-             is_table || parameter.length > 1 ? "numbers" : "number");
-    }
-    const Format format(parameter.element);
-    const std::size_t room = std::bit_ceil(parameter.length);
-    std::vector<std::byte> bytes(numbers->size() / parameter.length * room * format.pixel_bytes());
-    for (std::size_t i = 0; i < numbers->size(); ++i) {
-        const long double number = (*numbers)[i];
-        if (!format.is_float() &&
-            (number != std::floor(number) || number < format.minimum() || number > format.maximum())) {
-            fail(ErrorKind::argument, "the parameter {} {} cannot hold {}", parameter.type, parameter.name,
-                 static_cast<double>(number));
-        }
-        std::byte* place = &bytes[(i / parameter.length * room + i % parameter.length) * format.pixel_bytes()];
-        const auto whole = format.is_float() ? std::bit_cast<std::int32_t>(static_cast<float>(number))
-                                             : static_cast<std::int64_t>(number);
-        std::memcpy(place, &whole, format.pixel_bytes());
-    }
-    return bytes;
-}
-
 /// Several rows, so that those of a halo are near each other in the cache.
-Extent group_size(const DeviceLimits& limits, bool is_one_row) {
+Extent group_size(const DeviceLimits& limits, bool is_one_row, bool is_tall) {
     const std::size_t items = std::min<std::size_t>(256, std::bit_floor(limits.work_group_size));
-    const std::size_t width = is_one_row ? items : std::min<std::size_t>(64, items);
+    const std::size_t width = is_one_row ? items : std::min<std::size_t>(is_tall ? 8 : 64, items);
     return {width, items / width};
 }
 
@@ -67,14 +37,9 @@ bool share_memory(std::span<const Window> windows) {
     });
 }
 
-/// The part of a region in which the larger picture has both pixels of every pair.
-Region in_whole_pairs(Region region, const ScaledInput& input, std::span<const Window> windows) {
-    for (int axis = 0; axis < 2; ++axis) {
-        Interval& own = region[axis];
-        const auto pairs = static_cast<std::int64_t>(windows[input.index].whole[axis] / 2);
-        if (input.shifts.at(axis) < 0) own.begin += own.begin % 2;
-        if (input.shifts.at(axis) > 0) own.end = std::clamp(pairs, own.begin, own.end);
-    }
+/// Beside a halved picture, runs start at even places.
+Region from_whole_pairs(Region region, const Halvings& halvings) {
+    for (int axis = 0; axis < 2; ++axis) region[axis].begin += halvings.most(axis) > 0 ? region[axis].begin % 2 : 0;
     return region;
 }
 
@@ -84,7 +49,7 @@ KernelCall::KernelCall(const PixelKernel& kernel, const std::vector<Argument>& a
                        const CallOptions& options)
     : kernel_(kernel),
       options_(options),
-      specialised_(!kernel.device().is_host() &&
+      specialised_(!kernel.device().is_host() && options.halvings.most(0) <= 1 && options.halvings.most(1) <= 1 &&
                    domain.pixels() >= kernel.device().state().options().specialise_from_pixels) {
     DeviceState& device = kernel.device().state();
     auto argument = arguments.begin();
@@ -93,11 +58,10 @@ KernelCall::KernelCall(const PixelKernel& kernel, const std::vector<Argument>& a
         if (parameter.is_reduction()) results_.add(parameter, *argument++, divide_up(options.planes, 4));
         if (!parameter.is_numbers()) continue;
         if (parameter.role == Role::table && ready_table != options.ready_tables.end()) {
-            numbers_.push_back({{}, *ready_table++});
-            continue;
+            values_.emplace_back(*ready_table++);
+        } else {
+            values_.emplace_back(kernel.device(), parameter, *argument++);
         }
-        Numbers& numbers = numbers_.emplace_back(Numbers{bytes_of(parameter, *argument++), nullptr});
-        if (parameter.role == Role::table) numbers.table = device.upload_table(numbers.bytes);
     }
     if (!results_.empty() || kernel.options().check_reads) results_.allocate(device);
     if (!results_.empty()) results_.begin(device.queue());
@@ -109,7 +73,9 @@ void KernelCall::launch(const Region& region, std::span<const Window> windows) {
         launch_in_fours(region, windows);
     } catch (const Error& error) {
         // A piece that lacks memory is done again, which would count some pixels twice, or change them twice in place.
-        if (error.kind() == ErrorKind::memory && has_begun_piece_ && (!results_.empty() || share_memory(windows)))
+        const bool has_buffers = std::ranges::count(kernel_.signature().parameters, Role::buffer, &Parameter::role) > 0;
+        if (error.kind() == ErrorKind::memory && has_begun_piece_ &&
+            (!results_.empty() || has_buffers || share_memory(windows)))
             throw Error(ErrorKind::device, error.what());
         throw;
     }
@@ -130,7 +96,7 @@ void KernelCall::launch_in_fours(const Region& region, std::span<const Window> w
 }
 
 void KernelCall::launch_planes(const Region& region, std::span<const Window> windows, int first_plane) {
-    Region inner = specialised_ ? in_whole_pairs(region, kernel_.scaled_input(), windows) : region;
+    Region inner = specialised_ ? from_whole_pairs(region, options_.halvings) : region;
     const Variant variant(kernel_, options_, specialised_, inner, windows);
     // Reads at constant distances are proved right by the compiler, for the ragged edges too, and need no waiting for.
     Queue& queue = kernel_.device().state().queue();
@@ -162,18 +128,18 @@ void KernelCall::launch_variant(const Variant& variant, const Region& region, st
     const std::vector<cl_uint2> places = results_.places(first_plane / 4);
     std::vector<KernelArgument> arguments{job, results_.argument()};
     for (std::size_t index = 0; index < windows.size(); ++index) {
-        arguments.insert(arguments.end(), {windows[index].patch.memory, variant.accesses()[index]});
+        // A piece may have no pixel of a smaller output.
+        const Buffer& memory = windows[index].patch.memory;
+        arguments.push_back(memory ? KernelArgument(memory) : KernelArgument(nullptr, sizeof(cl_mem)));
+        arguments.emplace_back(variant.accesses()[index]);
     }
-    for (const Numbers& numbers : numbers_) {
-        arguments.push_back(numbers.table ? KernelArgument(numbers.table)
-                                          : KernelArgument(numbers.bytes.data(), numbers.bytes.size()));
-    }
+    for (const BoundArgument& value : values_) arguments.push_back(value.get());
     for (const cl_uint2& place : places) arguments.emplace_back(place);
 
     DeviceState& device = kernel_.device().state();
     const DeviceLimits& limits = device.info().limits;
     const Extent size = extent_of(region);
-    const Extent group = group_size(limits, variant.is_specialised() && size.height == 1);
+    const Extent group = group_size(limits, variant.is_specialised() && size.height == 1, kernel_.reads_across_rows());
     const std::size_t runs = divide_up<std::size_t>(size.width, variant.run());
     const std::size_t resident_items = 2048 * limits.compute_units;
     const std::size_t rows_per_item =
@@ -208,6 +174,7 @@ void KernelCall::launch_variant(const Variant& variant, const Region& region, st
 }
 
 void KernelCall::finish() const {
+    for (const BoundArgument& value : values_) value.finish(kernel_.device().state().queue());
     if (!results_.has_begun()) return;
     if (results_.deliver(kernel_.device().state().queue())) return;
     const std::string reach = options_.has_footprint ? "footprint" : fmt::format("halo of {}", kernel_.options().halo);

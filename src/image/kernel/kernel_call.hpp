@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 
+#include "image/kernel/bound_argument.hpp"
 #include "image/kernel/pixel_kernel.hpp"
 #include "image/kernel/reduction_results.hpp"
 #include "image/planner/window.hpp"
@@ -18,6 +19,7 @@ struct CallOptions {
     int planes = 1;
     /// The first tables, if they are on the device already. The arguments leave them out.
     std::vector<Buffer> ready_tables{};
+    Halvings halvings{};
 };
 
 /// A kernel with the arguments that are not pictures, ready for the pieces of one piece of work.
@@ -30,16 +32,10 @@ public:
     /// Takes a window for each picture, in the order of the parameters.
     void launch(const Region& region, std::span<const Window> windows);
 
-    /// If there are reductions, or a read may have strayed, waits and delivers them.
+    /// If there are reductions or buffers of the host's, or a read may have strayed, waits and delivers them.
     void finish() const;
 
 private:
-    /// A value's bytes, or a table.
-    struct Numbers {
-        std::vector<std::byte> bytes;
-        Buffer table;
-    };
-
     void launch_in_fours(const Region& region, std::span<const Window> windows);
     void launch_planes(const Region& region, std::span<const Window> windows, int first_plane);
     void launch_variant(const Variant& variant, const Region& region, std::span<const Window> windows, int first_plane);
@@ -47,7 +43,7 @@ private:
     const PixelKernel& kernel_;
     CallOptions options_;
     bool specialised_;
-    std::vector<Numbers> numbers_;
+    std::vector<BoundArgument> values_;
     ReductionResults results_;
     /// Whether a launch of the current piece has been queued.
     bool has_begun_piece_ = false;

@@ -14,18 +14,25 @@ INLINE uint OWN(bits_of)(ACCESS, NUMBER number) {
 INLINE float OWN(value_of)(ACCESS, NUMBER number) {
     if (FACT(number) == number_is_float) return as_float((int)number);
     if (FACT(number) == number_is_half) return pw_float_of_half(number, KEEPS_NANS);
-    const float whole = number;
+    // A GPU converts integers more slowly than it adds floats. 2^23 has room for a small one in its low bits.
+    const bool is_small = FACT(sample_bytes) <= 2;
+    const float whole =
+        SPECIALISED && is_small && !FACT(is_signed) ? as_float((int)number | 0x4B000000) - 0x1p23f : number;
     if (FACT(number) == number_is_integer) return whole;
     if (FACT(number) == number_is_fixed_point) return fma(whole, access->scale, access->value_offset);
-    // One correction makes the product the rightly rounded quotient, so that the largest number gives just 1.
+    // Either correction makes the product the rightly rounded quotient, so that the largest number gives just 1.
     const float guess = whole * access->scale;
-    const float quotient = fma(fma(-guess, access->reciprocal, whole), access->scale, guess);
+    const float quotient = is_small ? fma(whole, access->scale, whole * access->rest_of_scale)
+                                    : fma(fma(-guess, access->reciprocal, whole), access->scale, guess);
     return FACT(is_signed) ? fmax(quotient, -1.0f) : quotient;
 }
 
 INLINE NUMBER OWN(number_of)(ACCESS, float value) {
     if (FACT(number) == number_is_float) return as_int(value);
     if (FACT(number) == number_is_half) return (short)pw_half_of_float(value, KEEPS_NANS);
+    // A GPU saturates to these bounds for nothing.
+    if (FACT(number) == number_is_normalised && !FACT(is_signed) && FACT(sample_bytes) <= 2)
+        return as_int(fmin(fmax(value, 0.0f), 1.0f) * access->reciprocal + 0x1.8p23f) - as_int(0x1.8p23f);
     if (FACT(number) == number_is_fixed_point) value -= access->value_offset;
     if (FACT(number) != number_is_integer) value *= access->reciprocal;
     const NUMBER most = FACT(maximum);

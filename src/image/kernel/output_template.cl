@@ -49,18 +49,26 @@ INLINE void OWN(set_16_ints)(OWN(Picture) * picture, int16 numbers) {
 
 #endif
 
-// `count` pixels of the run exist. The planner sees to it that packed texels are written whole.
+#if !OWN(is_link)
+// `count` pixels of the run exist. The planner sees to it that packed texels are written whole. A smaller output takes
+// the calls at the first pixel of each block.
 INLINE void OWN(finish_run)(OWN(Memory) memory, OWN(Picture) * picture, int x, int y, int z, int count) {
     ACCESS = picture->access;
-    x -= access->origin[0], y -= access->origin[1], z -= access->origin[2];
+    NUMBER* numbers = picture->numbers;
+    const int across = OWN(halvings_x), down = OWN(halvings_y);
+    if (low_bits(y, down) != 0) return;
+    y = (y >> down) - access->origin[1], z -= access->origin[2];
 #if SPECIALISED
-    OWN(move_run)(memory, access, x, y, z, picture->numbers);
+    if (across > 0) UNROLLED for (int i = 4; i < 4 * OWN_RUN; ++i) numbers[i] = numbers[i / 4 * 8 + i % 4];
+    OWN(move_run)(memory, access, (x >> across) - access->origin[0], y, z, numbers);
 #else
     UNROLLED_NEVER for (int i = 0; i < count; i += OWN(greys)) {
-        OWN(move_pixel)(memory, access, x + i, y, z, picture->numbers + 4 * i);
+        if (low_bits(x + i, across) == 0)
+            OWN(move_pixel)(memory, access, ((x + i) >> across) - access->origin[0], y, z, numbers + 4 * i);
     }
 #endif
 }
+#endif
 
 #undef OWN_PIXEL
 #undef SATURATED

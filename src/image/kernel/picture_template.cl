@@ -2,11 +2,12 @@
 // are its bits. Coordinates here count from the window's corner.
 //
 // Defined for each picture: OWN(is_output); OWN(image_axes), which is 0 for a buffer; OWN(greys), the pixels in a
-// texel; OWN(shift_x) and OWN(shift_y), for PW_SCALED; OWN(is_wide), if a number needs a long; OWN(pixel_unit) and
-// OWN(run_unit), the bytes that aligned accesses can move; and, if SPECIALISED, a constant for each field of
-// PixelAccess that FACT names.
+// texel; OWN(halvings_x) and OWN(halvings_y), if it has fewer pixels than calls; OWN(is_wide), if a number needs a
+// long; OWN(pixel_unit) and OWN(run_unit), the bytes that aligned accesses can move; and, if SPECIALISED, a constant
+// for each field of PixelAccess that FACT names. With OWN(is_link) it is one pixel in registers, between two stages of
+// a fused kernel.
 
-#if SPECIALISED
+#if SPECIALISED || OWN(is_link)
 #define FACT(field) OWN(field)
 #else
 #define FACT(field) access->field
@@ -18,7 +19,7 @@
 #define NUMBER int
 #endif
 
-#define OWN_RUN PW_SCALED(RUN, OWN(shift_x))
+#define OWN_RUN (RUN >> OWN(halvings_x))
 #define ACCESS const struct PixelAccess* access
 #define COMPONENTS (FACT(channels) * FACT(planes))
 #define EACH_COMPONENT(c) UNROLLED_IF_SPECIALISED for (int c = 0; c < COMPONENTS; ++c)
@@ -50,7 +51,7 @@ INLINE NUMBER OWN(largest)(ACCESS) {
 
 #if OWN(image_axes)
 #include "image/kernel/texels_template.cl"
-#else
+#elif !OWN(is_link)
 #include "image/kernel/buffer_template.cl"
 #endif
 

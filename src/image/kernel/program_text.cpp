@@ -79,20 +79,25 @@ std::string general_definitions(const Signature& signature) {
         const bool is_output = picture.role == Role::output;
         define(own + "Memory", is_output ? "__global uchar*" : "__global const uchar*");
         define(own + "is_output", is_output ? "1" : "0");
-        for (const char* name : {"shift_x", "shift_y", "image_axes", "pixel_unit", "run_unit"}) define(own + name, "0");
+        for (const char* name : {"halvings_x", "halvings_y", "image_axes", "pixel_unit", "run_unit"})
+            define(own + name, "0");
         for (const char* name : {"greys", "is_wide"}) define(own + name, "1");
     }
     return text;
 }
 
-std::string program_text(const Signature& signature, const std::string& definitions, const std::string& authors_part) {
+std::string program_text(const Signature& signature, const std::string& definitions, const std::string& authors_part,
+                         std::span<const Link> links) {
     SourceBuilder source;
     source.include("device/prelude.cl").append(definitions).include("image/kernel/common.cl");
-    for (const Parameter& parameter : signature.parameters) {
-        if (!parameter.is_picture()) continue;
-        source.append(fmt::format("#define OWN(part) pw_{}_##part\n", parameter.name))
+    const auto add_picture = [&](const std::string& name) {
+        source.append(fmt::format("#define OWN(part) pw_{}_##part\n", name))
             .include("image/kernel/picture_template.cl");
+    };
+    for (const Parameter& parameter : signature.parameters) {
+        if (parameter.is_picture()) add_picture(parameter.name);
     }
+    for (const Link& link : links) add_picture(link.name);
     if (std::ranges::any_of(signature.parameters, &Parameter::is_reduction)) {
         // Half of the local memory that every device has.
         constexpr std::ptrdiff_t local_bins = 4096;
@@ -101,9 +106,7 @@ std::string program_text(const Signature& signature, const std::string& definiti
                                   local_bins / std::max<std::ptrdiff_t>(histograms, 1)));
         source.include("image/kernel/reductions.cl");
     }
-    source.append(call_macros(signature)).include("image/kernel/entry.cl");
-    // Under this name the function meets its prototype, and cannot clash with one of OpenCL's.
-    return source.append(fmt::format("#define {} pw_pixel_function\n", signature.function)).append(authors_part).text();
+    return source.append(call_macros(signature)).include("image/kernel/entry.cl").append(authors_part).text();
 }
 
 }  // namespace pelwave::detail

@@ -1,8 +1,8 @@
 #include "image/kernel/signature.hpp"
 
 #include <algorithm>
-#include <map>
-#include <optional>
+#include <array>
+#include <utility>
 
 #include "device/kernel_types.hpp"
 #include "image/kernel/tokens.hpp"
@@ -27,13 +27,29 @@ bool read_type(std::string_view type, Parameter& parameter) {
     return false;
 }
 
-std::optional<Parameter> read_parameter(Tokens tokens) {
-    static const std::map<std::string_view, Role> macros = {
-        {"INPUT", Role::input}, {"OUTPUT", Role::output},       {"SUM", Role::sum},
-        {"RANGE", Role::range}, {"INT_RANGE", Role::int_range}, {"COUNTS", Role::counts}};
-    if (tokens.size() == 4 && macros.contains(tokens[0]) && tokens[1] == "(" && is_word_character(tokens[2][0])) {
-        return Parameter{macros.at(tokens[0]), std::string(tokens[2])};
+std::optional<Parameter> read_parameter(Tokens tokens, Tokens before) {
+    for (const Role role : {Role::input, Role::output, Role::sum, Role::range, Role::int_range, Role::counts}) {
+        if (tokens.size() == 4 && tokens[0] == macro_of(role) && tokens[1] == "(" && is_word_character(tokens[2][0]))
+            return Parameter{role, std::string(tokens[2])};
     }
+    std::optional<Parameter> parameter = read_data_parameter(tokens);
+    if (!parameter || parameter->structure.empty()) return parameter;
+    const std::string_view name = std::string_view(parameter->structure).substr(parameter->structure.rfind(' ') + 1);
+    if (std::ranges::count(before, "struct") == 0 || std::ranges::count(before, name) == 0) return std::nullopt;
+    if (parameter->role != Role::value) return parameter;
+    parameter->role = Role::table;
+    parameter->type = "__global const uchar*";
+    return parameter;
+}
+
+}  // namespace
+
+std::string_view macro_of(Role role) {
+    return std::array{"INPUT", "OUTPUT", "SUM", "RANGE", "INT_RANGE", "COUNTS", "", "", ""}.at(
+        static_cast<std::size_t>(role));
+}
+
+std::optional<Parameter> read_data_parameter(Tokens tokens) {
     if (tokens.size() < 2 || !is_word_character(tokens.back()[0])) return std::nullopt;
     Parameter parameter{Role::value, std::string(tokens.back())};
     std::vector<std::string_view> words(tokens.begin(), tokens.end() - 1);
@@ -44,17 +60,23 @@ std::optional<Parameter> read_parameter(Tokens tokens) {
     const bool is_global = take("__global") || take("global");
     const bool is_constant = take("__constant") || take("constant");
     const bool is_pointer = take("*");
+    const bool is_volatile = take("volatile");
+    const bool is_struct = take("struct");
+    const bool is_unsigned = take("unsigned");
     take("restrict");
-    if (words.size() != 1 || !read_type(words[0], parameter)) return std::nullopt;
-    parameter.type = words[0];
+    if (is_unsigned && words.empty()) words = {"int"};
+    if (words.size() != 1 || is_pointer != (is_global || is_constant)) return std::nullopt;
+    parameter.type = fmt::format("{}{}", is_unsigned ? "u" : is_struct ? "struct " : "", words[0]);
+    if (!read_type(parameter.type, parameter)) {
+        parameter.structure = std::exchange(parameter.type, "uchar");
+        parameter.is_one_struct = !is_pointer;
+    }
     if (!is_pointer) return parameter;
-    if (!is_constant && !(is_global && is_const)) return std::nullopt;
-    parameter.role = Role::table;
-    parameter.type = fmt::format("{} {}{}*", is_global ? "__global" : "__constant", is_const ? "const " : "", words[0]);
+    parameter.role = is_global && !is_const ? Role::buffer : Role::table;
+    parameter.type = fmt::format("{} {}{}{}*", is_global ? "__global" : "__constant", is_const ? "const " : "",
+                                 is_volatile ? "volatile " : "", parameter.type);
     return parameter;
 }
-
-}  // namespace
 
 Signature read_signature(std::string_view source, std::string_view source_name) {
     const std::vector<std::string_view> tokens = tokens_of(source);
@@ -80,11 +102,11 @@ Signature read_signature(std::string_view source, std::string_view source_name) 
             depth += *next == "(" ? 1 : *next == ")" ? -1 : 0;
         }
         if (next == tokens.end()) refuse(*mark, "the list of parameters does not end");
-        const std::optional<Parameter> parameter = read_parameter({first, next});
+        const std::optional<Parameter> parameter = read_parameter({first, next}, {tokens.begin(), mark});
         if (!parameter) {
             refuse(*first,
                    "a parameter is INPUT(name), OUTPUT(name), a reduction, a number or vector such as float4, "
-                   "or a __global const pointer to those");
+                   "a struct, or a __global or __constant pointer to those");
         } else if (std::ranges::count(signature.parameters, parameter->name, &Parameter::name) > 0) {
             refuse(*first, fmt::format("two parameters are named {}", parameter->name));
         } else {

@@ -53,7 +53,8 @@ std::string with_reading_loops_marked(std::string_view source) {
             copied = token.data();
         }
         if (token == "for" || token == "while") has_hint = false;
-        has_hint |= token.find("unroll") != std::string_view::npos || token.find("UNROLL") != std::string_view::npos;
+        has_hint |= token == "PW_READING_LOOP" || token.find("unroll") != std::string_view::npos ||
+                    token.find("UNROLL") != std::string_view::npos;
     }
     return marked.append(copied, source.data() + source.size());
 }

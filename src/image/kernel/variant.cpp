@@ -61,7 +61,7 @@ PixelAccess access_to(const Window& window, Border border) {
             .scale = static_cast<float>(format.scale()),
             .reciprocal = static_cast<float>(1 / format.scale()),
             .value_offset = static_cast<float>(format.offset()),
-            .padding = 0};
+            .rest_of_scale = static_cast<float>(format.scale() - static_cast<float>(format.scale()))};
 }
 
 struct MemoryType {
@@ -100,7 +100,7 @@ std::int64_t unit_of(const Patch& patch, std::int64_t column, std::int64_t lengt
 
 Variant::Variant(const PixelKernel& kernel, const CallOptions& options, bool specialised, const Region& region,
                  std::span<const Window> windows)
-    : kernel_(kernel), specialised_(specialised) {
+    : kernel_(kernel), halvings_(options.halvings), specialised_(specialised) {
     for (const Window& window : windows) accesses_.push_back(access_to(window, kernel.options().border));
     if (DeviceState& device = kernel.device().state(); device.is_host()) {
         program_ = device.programs().get(kernel.options().name, define_options(kernel.options()));
@@ -114,8 +114,8 @@ Variant::Variant(const PixelKernel& kernel, const CallOptions& options, bool spe
     define("RUN", run_);
     define("RUN_ROWS", run_rows_);
     define("KEEPS_NANS", kernel.keeps_nans() ? 1 : 0);
-    define("PAIRED_X", specialised && kernel.scaled_input().shifts[0] < 0 ? 1 : 0);
-    define("PAIRED_Y", specialised && kernel.scaled_input().shifts[1] < 0 ? 1 : 0);
+    define("PAIRED_X", specialised && halvings_.most(0) > 0 ? 1 : 0);
+    define("PAIRED_Y", specialised && halvings_.most(1) > 0 ? 1 : 0);
     define("WINDOWED", windowed_ ? 1 : 0);
     define("HAS_FOOTPRINT", options.has_footprint ? 1 : 0);
     define("PIXELS_PER_CALL", kernel.options().pixels_per_call);
@@ -128,6 +128,7 @@ Variant::Variant(const PixelKernel& kernel, const CallOptions& options, bool spe
     for (std::size_t index = 0; index < windows.size(); ++index) {
         define_picture(index, windows[index], region);
     }
+    for (const Link& link : kernel.links()) define_link(link);
     program_ = build();
 }
 
@@ -137,26 +138,26 @@ void Variant::choose_run(const CallOptions& options, const Region& region, std::
         for (std::size_t index = 0; index < windows.size(); ++index) {
             const Patch& patch = windows[index].patch;
             if (!with_inputs && pictures_[index]->role == Role::input) continue;
-            run = std::max(run, patch.texels.greys);
-            while (specialised_ && patch.texels.in_buffer() && run * patch.shape.format.pixel_bytes() % 4 != 0)
+            const int halvings = specialised_ ? halvings_.of(index, 0) : 0;
+            run = std::max(run, patch.texels.greys << halvings);
+            while (specialised_ && patch.texels.in_buffer() &&
+                   (run >> halvings) * patch.shape.format.pixel_bytes() % 4 != 0)
                 run *= 2;
         }
         return static_cast<int>(run);
     };
     run_ = run_for(false, kernel_.options().pixels_per_call);
-    if (!specialised_ || options.has_footprint) return;
-
-    const ScaledInput& scale = kernel_.scaled_input();
-    if (scale.shifts[0] < 0) run_ = std::max(run_, 2);
-    if (scale.shifts[1] < 0) run_rows_ = 2;
-
+    if (!specialised_) return;
+    if (halvings_.most(0) > 0) run_ = std::max(run_, 2);
+    if (halvings_.most(1) > 0) run_rows_ = 2;
+    if (options.has_footprint) return;
     const auto registers = [&, halo = options.halo](int run, int rows) {
         double count = 0;
         for (std::size_t index = 0; index < windows.size(); ++index) {
             if (pictures_[index]->role != Role::input) continue;
             count += static_cast<double>(windows[index].patch.shape.components() * (1 + 2 * halo[2])) *
-                     static_cast<double>((scale.scaled(index, 0, run) + 2 * halo[0]) *
-                                         (scale.scaled(index, 1, rows) + 2 * halo[1]));
+                     static_cast<double>(((run >> halvings_.of(index, 0)) + 2 * halo[0]) *
+                                         ((rows >> halvings_.of(index, 1)) + 2 * halo[1]));
         }
         return count;
     };
@@ -182,7 +183,6 @@ void Variant::choose_run(const CallOptions& options, const Region& region, std::
 
 void Variant::define_picture(std::size_t index, const Window& window, const Region& region) {
     const Parameter& picture = *pictures_[index];
-    const ScaledInput& scale = kernel_.scaled_input();
     const bool is_output = picture.role == Role::output;
     const PixelAccess& access = accesses_[index];
     const Patch& patch = window.patch;
@@ -198,19 +198,43 @@ void Variant::define_picture(std::size_t index, const Window& window, const Regi
     if (is_output && patch.texels.type == CL_MEM_OBJECT_IMAGE3D) {
         definitions_ += "#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n";
     }
-    own("shift_x", scale.shift(index, 0));
-    own("shift_y", scale.shift(index, 1));
+    own("halvings_x", halvings_.of(index, 0));
+    own("halvings_y", halvings_.of(index, 1));
     own("is_output", is_output ? 1 : 0);
     own("image_axes", memory.axes);
     own("greys", static_cast<std::int64_t>(patch.texels.greys));
     own("is_wide", !specialised_ || type == SampleType::u32 || type == SampleType::i64 ? 1 : 0);
     // A wrapped window starts before the picture's edge, and so may lie a whole width from the region.
-    const std::int64_t column = scale.scaled(index, 0, region.x.begin) - window.region.x.begin;
+    const std::int64_t column = (region.x.begin >> halvings_.of(index, 0)) - window.region.x.begin;
     const std::int64_t first_column = column < 0 ? column + access.whole[0] : column;
     own("pixel_unit", specialised_ ? unit_of(patch, 0, 1) : 0);
     own("run_unit",
-        specialised_ && (is_output || windowed_) ? unit_of(patch, first_column, scale.scaled(index, 0, run_)) : 0);
-    if (!specialised_) return;
+        specialised_ && (is_output || windowed_) ? unit_of(patch, first_column, run_ >> halvings_.of(index, 0)) : 0);
+    if (specialised_) define_format(picture.name, access);
+}
+
+void Variant::define_link(const Link& link) {
+    const auto own = [&](std::string_view name, std::int64_t value) {
+        define(fmt::format("pw_{}_{}", link.name, name), value);
+    };
+    const PixelAccess access = access_to({{nullptr, link.shape}, {}, {}}, Border::clamp);
+    const SampleType type = link.shape.format.type();
+    definitions_ += fmt::format("#define pw_{}_Memory int\n", link.name);
+    own("is_link", 1);
+    own("is_output", link.writer.empty() ? 1 : 0);
+    own("is_wide", type == SampleType::u32 || type == SampleType::i64 ? 1 : 0);
+    own("opaque", access.opaque);
+    own("scale", std::bit_cast<std::int32_t>(access.scale));
+    own("rest_of_scale", std::bit_cast<std::int32_t>(access.rest_of_scale));
+    own("reciprocal", std::bit_cast<std::int32_t>(access.reciprocal));
+    own("value_offset", std::bit_cast<std::int32_t>(access.value_offset));
+    define_format(link.name, access);
+}
+
+void Variant::define_format(const std::string& picture, const PixelAccess& access) {
+    const auto own = [&](std::string_view name, std::int64_t value) {
+        define(fmt::format("pw_{}_{}", picture, name), value);
+    };
     own("minimum", access.minimum);
     own("maximum", access.maximum);
     own("sample_bytes", access.sample_bytes);
@@ -233,8 +257,9 @@ void Variant::define(std::string_view name, std::int64_t value) {
 const Program* Variant::build() const {
     const std::string authors_part = authors_text(kernel_.options(), kernel_.source());
     try {
-        return kernel_.device().state().programs().get_generated(
-            definitions_ + authors_part, [&] { return program_text(kernel_.signature(), definitions_, authors_part); });
+        return kernel_.device().state().programs().get_generated(definitions_ + authors_part, [&] {
+            return program_text(kernel_.signature(), definitions_, authors_part, kernel_.links());
+        });
     } catch (const BuildFailure& failure) {
         fail(kernel_.is_built_in() ? ErrorKind::device : ErrorKind::argument, "{} does not build: {}",
              kernel_.signature().function, failure.what());

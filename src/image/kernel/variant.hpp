@@ -22,9 +22,12 @@ private:
     [[nodiscard]] const Program* build() const;
     void choose_run(const CallOptions& options, const Region& region, std::span<const Window> windows);
     void define_picture(std::size_t index, const Window& window, const Region& region);
+    void define_link(const Link& link);
+    void define_format(const std::string& picture, const PixelAccess& access);
     void define(std::string_view name, std::int64_t value);
 
     const PixelKernel& kernel_;
+    const Halvings& halvings_;
     bool specialised_;
     std::vector<const Parameter*> pictures_;
     int run_ = 1;

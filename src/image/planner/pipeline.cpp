@@ -41,9 +41,10 @@ void for_each_tile(const Image& image, const HeldPart& segment, const Patch& win
 
 }  // namespace
 
-Pipeline::Pipeline(const Device& device, const Job& job, const Plan& plan)
+Pipeline::Pipeline(const Device& device, const Job& job, const Launches& launches, const Plan& plan)
     : device_(device),
       job_(job),
+      launches_(launches),
       plan_(plan),
       work_(device.state().queue()),
       up_(queue_for(device, plan, &TransferQueues::up)),
@@ -96,7 +97,7 @@ void Pipeline::begin(const Region& piece, Slot& slot) {
         }
     }
     order(up_, work_);
-    job_.run(piece, windows);
+    launches_.run(piece, windows);
 
     can_resume_ = false;
     for (const bool images : {true, false}) {

@@ -8,7 +8,7 @@ namespace pelwave::detail {
 /// Runs the pieces of a plan. Uploads, work and downloads each have a queue, so those of different pieces overlap.
 class Pipeline {
 public:
-    Pipeline(const Device& device, const Job& job, const Plan& plan);
+    Pipeline(const Device& device, const Job& job, const Launches& launches, const Plan& plan);
     Pipeline(const Pipeline&) = delete;
     Pipeline& operator=(const Pipeline&) = delete;
     /// After an error too, no command touches host memory any more.
@@ -47,6 +47,7 @@ private:
 
     const Device& device_;
     const Job& job_;
+    const Launches& launches_;
     const Plan& plan_;
     Queue& work_;
     Queue& up_;

@@ -21,6 +21,12 @@ Interval held_interval(Interval wanted, std::int64_t size, Border border) {
     if (count >= size) return {0, size};
     if (border == Border::wrap) return {phase_of(first, size), phase_of(first, size) + count};
 
+    if (border == Border::reflect) {
+        const std::int64_t last = size - 1, begin = phase_of(first, 2 * last), end = begin + count - 1;
+        const auto folded = [&](std::int64_t place) { return std::abs(phase_of(place + last, 2 * last) - last); };
+        return {end >= 2 * last ? 0 : std::min(folded(begin), folded(end)),
+                begin <= last && last <= end ? size : std::max(folded(begin), folded(end)) + 1};
+    }
     // Being shorter than the picture, the interval folds at most once.
     const std::int64_t begin = phase_of(first, 2 * size);
     const std::int64_t end = begin + count;

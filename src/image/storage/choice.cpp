@@ -109,9 +109,35 @@ cl_mem_object_type image_type(const Device& device, Dimensions dimensions) {
         .at(static_cast<std::size_t>(dimensions));
 }
 
+/// 0 if OpenCL has none for such values.
+cl_channel_type true_type(const Format& format) {
+    const std::size_t bytes = size_of(format.type());
+    if (format.meaning() == Meaning::itself) return bytes <= 4 ? natural_type(format) : 0;
+    if (format.meaning() == Meaning::fixed_point || bytes > 2 || format.bits() != static_cast<int>(8 * bytes)) return 0;
+    return !format.is_signed() ? natural_type(format) : bytes == 1 ? CL_SNORM_INT8 : CL_SNORM_INT16;
+}
+
+StorageChoice insist_on_true_texels(const Device& device, const Shape& shape, Storage storage) {
+    if (storage != Storage::automatic && storage != Storage::image)
+        fail(ErrorKind::argument, "true texels need image storage, not {}", to_string(storage));
+    for (Texels texels : candidates(image_type(device, shape.dimensions), shape.format, Storage::image)) {
+        texels.channel_type = true_type(shape.format);
+        const bool has_images = device.info().limits.image_2d.width > 0 && shape.extent.pixels() > 0;
+        if (has_images && are_true_texels(texels, shape.format) && is_offered(device, texels))
+            return {texels, "The caller asked for true texels."};
+    }
+    fail(ErrorKind::unsupported, "{} has no OpenCL image whose texels are {}", device.info().name, to_string(shape));
+}
+
 }  // namespace
 
+bool are_true_texels(const Texels& texels, const Format& format) {
+    return !texels.in_buffer() && texels.greys == 1 && texels.channel_type == true_type(format) &&
+           (texels.order == CL_BGRA) == format.is_blue_first();
+}
+
 StorageChoice choose_storage(const Device& device, const Shape& shape, const ImageOptions& options) {
+    if (options.true_texels) return insist_on_true_texels(device, shape, options.storage);
     const Format& format = shape.format;
     auto [storage, reason] = options.storage == Storage::automatic
                                  ? device.state().kept<TuningFile>().advice(shape, options.use)

@@ -10,6 +10,9 @@ struct StorageChoice {
     std::string reason;
 };
 
+/// Whether OpenCL's own functions read such texels as the values of that format.
+bool are_true_texels(const Texels& texels, const Format& format);
+
 StorageChoice choose_storage(const Device& device, const Shape& shape, const ImageOptions& options);
 
 /// Cuts the picture into as few tiles as the device's limits allow, and allocates them.

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "io/colour_tags.hpp"
+#include "io/formats.hpp"
 #include "io/rows.hpp"
 #include "io/tiff/geo_tags.hpp"
 #include "io/tiff/tiff_colour.hpp"
@@ -177,10 +178,7 @@ Metadata read_tiff_metadata(TiffFile& file, const TiffDirectory& directory, Name
     lost.warn(warnings);
     if (const int orientation = file.field<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
         orientation != ORIENTATION_TOPLEFT) {
-        warnings.push_back(
-            fmt::format("the orientation ({}) is not carried over: the picture is kept as it is stored, "
-                        "and shows turned or mirrored",
-                        orientation));
+        warnings.push_back(unapplied_orientation(orientation));
     }
     return metadata;
 }

@@ -19,6 +19,7 @@ public:
           samples_(source, file_, grid_, damage_, warnings_) {
         shape_ = grid_.shape;
         metadata_ = read_tiff_metadata(file_, directory_, warnings_);
+        orientation_ = static_cast<Turn>(file_.field<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT));
         const int photometric = photometric_of(file_);
         if (photometric == PHOTOMETRIC_PALETTE) shape_ = palette_.emplace(file_, grid_.shape).shape();
         inverts_ = photometric == PHOTOMETRIC_MINISWHITE && !shape_.format.is_signed();
