@@ -60,6 +60,6 @@ def field_totals(frames: Picture, *, device: Device | None = None) -> list[int]:
 def draw_combing(frame: Place, *, device: Device | None = None) -> Place:
     """The frame dimly in RGB, with red where its rows zigzag."""
     own = layout_of(frame)
-    result = new_like(frame, replace(own, shape=(*own.shape[:2], 3), format=Format(np.uint8)))
+    result = new_like(frame, replace(own, shape=(*own.shape[:2], 3), format=Format(np.uint8, normalised=True)))
     run(_core.draw_combing, [frame], [result], {}, device)
     return result
