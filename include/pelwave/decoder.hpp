@@ -115,9 +115,15 @@ public:
     /// reader in a batch decode their common code-blocks once, and those of a tiled picture their common tiles.
     DecodeResult run(const DecodeRequest& request);
     std::vector<DecodeResult> run_batch(std::span<const DecodeRequest> requests, const Control& control = {});
+    /// The requests are made on the decoder's threads while others run, and share no blocks. `request_for` may be
+    /// asked twice for one, and an `Error` that it throws is that request's.
+    std::vector<DecodeResult> run_batch(std::size_t count, const std::function<DecodeRequest(std::size_t)>& request_for,
+                                        const Control& control = {});
     /// In place of the requests' targets. The first picture gives the size, and one that differs from it fails.
     TensorResult run_into_tensor(std::vector<DecodeRequest> requests, const TensorOptions& options = {},
                                  const Control& control = {});
+    TensorResult run_into_tensor(std::size_t count, const std::function<DecodeRequest(std::size_t)>& request_for,
+                                 const TensorOptions& options = {}, const Control& control = {});
     /// Waits first if too many are queued. The target must last until the future is ready.
     std::future<DecodeResult> submit(DecodeRequest request);
 

@@ -77,7 +77,7 @@ struct TensorOptions {
 };
 
 /// Writes a tensor's pictures in their own format, and returns a result for each. Those that failed become zeros.
-using TensorFill = std::function<std::span<const RequestResult>(const std::vector<Output>& pictures)>;
+using TensorFill = std::function<std::span<const RequestResult>(const Tensor& pictures)>;
 
 /// A tensor of the pictures that `fill` writes. They are converted on the device.
 PELWAVE_API Tensor make_tensor(const Device& device, std::size_t count, const Shape& picture,

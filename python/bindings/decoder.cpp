@@ -133,52 +133,42 @@ nb::list run_requests(nb::handle self, const nb::list& requests, const nb::calla
 }
 
 /// A small file is read whole, since a large batch could not keep them all open.
-Reader open_path(const std::filesystem::path& path, std::vector<std::uint8_t>& content, const ReaderOptions& options) {
+Reader open_path(const std::filesystem::path& path, const ReaderOptions& options) {
     constexpr std::uint64_t largest_read_whole = 16 << 20;
     const auto file = std::make_shared<const FileSource>(path);
     if (file->size() > largest_read_whole) return Reader(file, options);
-    content.resize(file->size());
-    file->read(0, content);
-    return Reader(content, options);
+    struct Content {
+        std::vector<std::uint8_t> bytes;
+        MemorySource source{bytes};
+    };
+    const std::shared_ptr<Content> content(new Content{std::vector<std::uint8_t>(file->size())});
+    file->read(0, content->bytes);
+    return Reader(std::shared_ptr<const Source>(content, &content->source), options);
 }
 
-/// A picture of a tensor: one of the first three, until it is open.
+/// A picture of a tensor: one of the first three.
 struct TensorItem {
     std::optional<Reader> reader;
     std::filesystem::path path;
     ByteSpan bytes;
     std::optional<Selection> selection;
-    std::vector<std::uint8_t> content;
-    RequestResult opening;
 };
 
-TensorResult decode_items(Decoder& decoder, std::vector<TensorItem>& items, const TensorOptions& conversion,
+TensorResult decode_items(Decoder& decoder, const std::vector<TensorItem>& items, const TensorOptions& conversion,
                           const std::stop_token& stop) {
     const ReaderOptions options{decoder.options().partial, decoder.options().limits};
-    for_each_in_chunks(items.size(), [&](std::size_t index) {
-        TensorItem& item = items[index];
-        keep_error(item.opening, [&] {
-            if (!item.reader)
-                item.reader =
-                    item.path.empty() ? Reader(item.bytes, options) : open_path(item.path, item.content, options);
-        });
-    });
-    TensorResult result{.results = std::vector<RequestResult>(items.size())};
-    const auto opened = std::ranges::find_if(items, [](const TensorItem& item) { return item.reader.has_value(); });
-    if (opened != items.end()) {
-        // What could not be opened keeps its place, as a request that fails.
-        const DecodeRequest refused{opened->reader.value(), Selection{.reduce = -1}};
-        std::vector<DecodeRequest> requests;
-        requests.reserve(items.size());
-        for (const TensorItem& item : items)
-            requests.push_back(item.reader ? DecodeRequest{*item.reader, item.selection} : refused);
-        result = decoder.run_into_tensor(std::move(requests), conversion, {stop});
-    }
-    for_each_in_chunks(items.size(), [&](std::size_t index) {
-        const TensorItem closed = std::move(items[index]);
-        if (closed.opening.thrown) result.results[index] = closed.opening;
-    });
-    return result;
+    const auto request_for = [&](std::size_t index) -> DecodeRequest {
+        const TensorItem& item = items[index];
+        if (item.reader) return {*item.reader, item.selection};
+        return {item.path.empty() ? Reader(item.bytes, options) : open_path(item.path, options)};
+    };
+    if (!std::ranges::all_of(items, [](const TensorItem& item) { return item.reader.has_value(); }))
+        return decoder.run_into_tensor(items.size(), request_for, conversion, {stop});
+    // Given all at once, the patches of a reader share their tiles.
+    std::vector<DecodeRequest> requests;
+    requests.reserve(items.size());
+    for (std::size_t index = 0; index < items.size(); ++index) requests.push_back(request_for(index));
+    return decoder.run_into_tensor(std::move(requests), conversion, {stop});
 }
 
 /// Each is a path, bytes, or a tuple of a reader and a selection.

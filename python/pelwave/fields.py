@@ -12,7 +12,7 @@ import numpy as np
 from . import _core
 from .device import Device, default_device
 from .formats import Format, Layout
-from .operands import Picture, Place, device_for, layout_of, new_like, run, source
+from .operands import Picture, Place, device_for, layout_of, new_like, run, source, written_as
 
 Verdict = Literal["progressive", "tff", "bff", "telecine", "field-shifted", "mixed", "undetermined"]
 _BLOCK = (16, 16)
@@ -60,6 +60,7 @@ def field_totals(frames: Picture, *, device: Device | None = None) -> list[int]:
 def draw_combing(frame: Place, *, device: Device | None = None) -> Place:
     """The frame dimly in RGB, with red where its rows zigzag."""
     own = layout_of(frame)
-    result = new_like(frame, replace(own, shape=(*own.shape[:2], 3), format=Format(np.uint8, normalised=True)))
-    run(_core.draw_combing, [frame], [result], {}, device)
+    rgb = Format(np.uint8, normalised=True)
+    result = new_like(frame, replace(own, shape=(*own.shape[:2], 3), format=rgb))
+    run(_core.draw_combing, [frame], [written_as(result, rgb)], {}, device)
     return result

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <iterator>
 #include <mutex>
 #include <sstream>
@@ -17,11 +18,27 @@ namespace {
 /// Drivers start up while they are listed, and some (PoCL) tell a second thread meanwhile that they have no device.
 std::mutex driver_start_up;
 
+/// Khronos's loader cuts its list of drivers up in place, which would hide all but the first from child processes.
+class DriverListKeeper {
+public:
+    DriverListKeeper() = default;
+    DriverListKeeper(const DriverListKeeper&) = delete;
+    DriverListKeeper& operator=(const DriverListKeeper&) = delete;
+    ~DriverListKeeper() {
+        if (list_ != nullptr && before_ != list_) std::ranges::copy(before_, list_);
+    }
+
+private:
+    char* list_ = std::getenv("OCL_ICD_FILENAMES");
+    std::string before_ = list_ != nullptr ? list_ : "";
+};
+
 /// Calls clGetPlatformIDs or clGetDeviceIDs. A driver that fails offers nothing.
 template <typename Id, typename Function, typename... Arguments>
 std::vector<Id> listed_by(Function function, Arguments... arguments) {
     if (!has_opencl_loader()) return {};
     const std::lock_guard lock(driver_start_up);
+    const DriverListKeeper keeper;
     cl_uint count = 0;
     if (function(arguments..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
     std::vector<Id> ids(count);

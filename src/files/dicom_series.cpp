@@ -169,12 +169,12 @@ TensorResult decode_series(Decoder& decoder, const DicomSeries& series, bool res
     Shape shape = slices[0].file.frame_shape();
     // A codestream may have more bits than Bits Stored says.
     shape.format = Format(shape.format.type(), shape.format.channels());
-    const auto fill = [&](const std::vector<Output>& targets) {
+    const auto fill = [&](const Tensor& targets) {
         std::vector<std::optional<DecodeRequest>> begun(slices.size());
         parallel_for(slices.size(), [&](std::size_t index) {
             try {
                 if (control.stop.stop_requested()) throw Error(ErrorKind::cancelled, "cancelled");
-                begun[index] = begin_slice(decoder.device(), slices[index], targets[index]);
+                begun[index] = begin_slice(decoder.device(), slices[index], targets.output(index));
             } catch (const Error& error) {
                 result.results[index] = {{}, error, std::current_exception()};
             }

@@ -26,10 +26,20 @@ Interval reach_of(const AxisScale& scale, const Interval& own) {
     return {first_source(scale, own.begin), end_of_sources(scale, own.end - 1)};
 }
 
+std::int64_t most_taps(const AxisScale& scale) {
+    return std::min(scale.from, (filter_reach(scale) + scale.to - 1) / scale.to);
+}
+
 /// Two words for each pixel's span, and room for as many weights as any has.
 std::size_t table_bytes(const AxisScale& scale, const Interval& own) {
-    const std::int64_t most_taps = std::min(scale.from, filter_reach(scale) / scale.to + 2);
-    return own.size() * (2 + most_taps) * sizeof(float);
+    return own.size() * (2 + most_taps(scale)) * sizeof(float);
+}
+
+PixelKernel axis_kernel(const Device& device, int axis, const AxisScale& scale) {
+    KernelOptions options{.defines = {{"AXIS", std::to_string(axis)}}};
+    if (device.teamwork() != Teamwork::solo && most_taps(scale) <= 16)
+        options.defines["MOST_TAPS"] = std::to_string(most_taps(scale));
+    return PixelKernel::built_in(device, "ops/resample_axis.cl", options);
 }
 
 /// For resample_axis.cl.
@@ -38,7 +48,8 @@ PassArguments make_weights(DeviceState& device, const AxisScale& scale, const In
     const auto begin = static_cast<std::int32_t>(own.begin);
     const auto size = static_cast<std::int32_t>(own.size());
     device.queue().launch("weigh", {device.programs().get("ops/resample_weights.cl"), "make_weights"},
-                          Launch::covering(size), {scale, begin, size, table});
+                          Launch::covering(size),
+                          {scale, begin, size, static_cast<std::int32_t>(most_taps(scale)), table});
     return {{begin, size}, {table}};
 }
 
@@ -79,8 +90,7 @@ void resample(const Device& device, const Input& source, const Output& target, F
         const AxisScale scale = scale_of(filter, from.extent[axis], to.extent[axis]);
         passes.push_back(
             {.axis = axis,
-             .kernel =
-                 PixelKernel::built_in(device, "ops/resample_axis.cl", {.defines = {{"AXIS", std::to_string(axis)}}}),
+             .kernel = axis_kernel(device, axis, scale),
              .reach = [scale](const Interval& own) { return reach_of(scale, own); },
              .arguments = [device, scale](const Interval& own) { return make_weights(device.state(), scale, own); },
              .table_bytes = [scale](const Interval& own) { return table_bytes(scale, own); }});

@@ -10,7 +10,7 @@ INLINE float weight_of(struct AxisScale scale, int pixel, int source) {
     return distance == 0 ? M_PI_F * M_PI_F / 3 : sinpi(steps) * sinpi(steps / 3) / (steps * steps);
 }
 
-__kernel void make_weights(struct AxisScale scale, int begin, int size, __global int* table) {
+__kernel void make_weights(struct AxisScale scale, int begin, int size, int most_taps, __global int* table) {
     const int own = get_global_id(0);
     if (own >= size) return;
     const int first = first_source(scale, begin + own), count = end_of_sources(scale, begin + own) - first;
@@ -27,4 +27,5 @@ __kernel void make_weights(struct AxisScale scale, int begin, int size, __global
     for (int tap = 0; tap < count; ++tap) {
         table[(2L + tap) * size + own] = as_int(weight_of(scale, begin + own, first + tap) / total);
     }
+    for (int tap = count; tap < most_taps; ++tap) table[(2L + tap) * size + own] = 0;
 }

@@ -3,7 +3,7 @@
 
 INLINE void carry_sample(INPUT(source), OUTPUT(target), float2 place) {
 #if LINEAR
-    write(target, sample_linear(source, place.x + 0.5f, place.y + 0.5f));
+    write(target, PW_CALL(source, linear_2d, pw_pair_around(place.x), pw_pair_around(place.y), PW_Z(source)));
 #else
     const long4 numbers = read_long(source, pw_pixel_at(place.x + 0.5f), pw_pixel_at(place.y + 0.5f));
     PW(target, set_numbers)(target, numbers.x, numbers.y, numbers.z, numbers.w);

@@ -101,8 +101,9 @@ Histogram histogram(const Device& device, const Input& picture, const HistogramO
         numbers = {whole.least, whole.greatest + 1 - whole.least};
         const bool fits_words = numbers[1] * bins < 0x1p32 && format.type() != SampleType::u32;
         kernel.defines[fits_words ? "WORK_IN_INT" : "WORK_IN_LONG"] = "1";
-        if (fits_words && !options.range && numbers[1] == bins && !device.is_host())
-            kernel.defines["BIN_FOR_EACH_NUMBER"] = "1";
+        const bool is_all_bytes = format.type() == SampleType::u8 && numbers == std::array{0.0, 256.0};
+        if (is_all_bytes && options.bins == 256 && shape.components() <= 4 && !device.is_host())
+            kernel.defines["BINS_HOLD_ALL_BYTES"] = "1";
     }
     const double span = result.range.greatest - result.range.least;
     const std::array values{result.range.least, result.range.greatest,

@@ -221,11 +221,8 @@ Tensor make_tensor(const Device& device, std::size_t count, const Shape& picture
     const bool converts = is_scaled || type != format.type();
     const std::vector<float> table = scale_table(options, count, components);
     const TensorFilling filling(device, count, own, converts);
-    std::vector<Output> pictures;
-    pictures.reserve(count);
-    for (std::size_t index = 0; index < count; ++index) pictures.push_back(filling.pictures().output(index));
-    for (std::size_t index = 0; const RequestResult& result : fill(pictures)) {
-        if (result.thrown) fill_with_zeros(pictures.at(index));
+    for (std::size_t index = 0; const RequestResult& result : fill(filling.pictures())) {
+        if (result.thrown) fill_with_zeros(filling.pictures().output(index));
         ++index;
     }
     return converts ? filling.converted(type, table) : filling.pictures();

@@ -59,14 +59,14 @@ void move_samples(const Device& device, const Input& source, const Output& targe
 }
 
 PixelKernel sampling_kernel(const Device& device, std::string_view file, const WarpOptions& options,
-                            Footprint footprint) {
+                            Footprint footprint, bool is_affine = false) {
     if (options.filter != Filter::nearest && options.filter != Filter::linear)
         fail(ErrorKind::argument, "a warp's filter is nearest or linear");
-    return PixelKernel::built_in(device, file,
-                                 {.footprint = std::move(footprint),
-                                  .border = options.border,
-                                  .defines = {{"LINEAR", options.filter == Filter::linear ? "1" : "0"}}})
-        .read_across_rows();
+    KernelOptions kernel{.footprint = std::move(footprint),
+                         .border = options.border,
+                         .defines = {{"LINEAR", options.filter == Filter::linear ? "1" : "0"}}};
+    if (is_affine && !device.is_host()) kernel.defines["IS_AFFINE"] = "1";
+    return PixelKernel::built_in(device, file, kernel).read_across_rows();
 }
 
 /// As floats, and scaled so that the source's centre has a positive divisor, which is 1 if the map is affine.
@@ -183,7 +183,7 @@ void warp(const Device& device, const Input& source, const Output& target, const
     const std::span rows(inverse);
     move_samples(device, source, target, options.filter == Filter::nearest,
                  [&](const Picture& from, const Picture& to) {
-                     sampling_kernel(device, "ops/warp.cl", options, footprint)
+                     sampling_kernel(device, "ops/warp.cl", options, footprint, inverse[6] == 0 && inverse[7] == 0)
                          .run({from, to, rows.first(3), rows.subspan(3, 3), rows.last(3)});
                  });
 }

@@ -62,7 +62,7 @@ TEST_F(TiffFiles, PagesAreAClipAndOverviewsAreNoPages) {
     EXPECT_TRUE(same_bits(read("two.tif", 1).pixels, last));
     EXPECT_TRUE(fails(ErrorKind::argument, "no page 2", [&] { (void)read("two.tif", 2); }));
     EXPECT_TRUE(ends(2, "as in out_%05d.jph", "pelwave encode two.tif out.jph"));
-    EXPECT_TRUE(ends(1, "has 2 pages", "pelwave convert two.tif out.png"));
+    EXPECT_TRUE(ends(2, "as in out_%05d.png", "pelwave convert two.tif out.png"));
     EXPECT_TRUE(ends(0, "\"frames\": 2", "cat two.tif | pelwave info - --json"));
 }
 

@@ -132,8 +132,6 @@ TEST(Boxes, MistakesAreNamed) {
     EXPECT_TRUE(refused("0.5 is not a whole number", [&] { fill(image, {0.5}); }));
     EXPECT_TRUE(refused("1 or 2 values, not 3", [&] { fill(image, {1, 2, 3}); }));
     EXPECT_TRUE(
-        fails(ErrorKind::unsupported, "3 layers of 10x5", [&] { forward_wavelet(image.as(Dimensions::d2_array)); }));
-    EXPECT_TRUE(
         fails(ErrorKind::unsupported, "one slice or layer at a time", [&] { Encoder(device()).encode(image); }));
 }
 

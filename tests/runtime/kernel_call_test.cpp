@@ -110,7 +110,7 @@ TEST(KernelCalls, BuildErrorsPointAtTheAuthorsLine) {
     EXPECT_TRUE(refused("no function of the form", "__kernel void plain() {} /* PIXEL_KERNEL"));
     EXPECT_TRUE(refused("kernel:2: the function must have the form", "\nPIXEL_KERNEL void f(INPUT(a)) {}"));
     EXPECT_TRUE(
-        refused("kernel:3: a parameter is", "PIXEL_KERNEL void f(Position at,\nINPUT(a),\n__global float* out) {}"));
+        refused("kernel:3: a parameter is", "PIXEL_KERNEL void f(Position at,\nINPUT(a),\n__local float* out) {}"));
     EXPECT_TRUE(refused("two parameters are named a", "PIXEL_KERNEL void f(Position at, INPUT(a), OUTPUT(a)) {}"));
     EXPECT_TRUE(refused("needs an INPUT or an OUTPUT", "PIXEL_KERNEL void f(Position at, int n) {}"));
     const std::string whole = "PIXEL_KERNEL void f(const Position at, INPUT(a), __constant float2* w)";

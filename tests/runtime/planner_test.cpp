@@ -66,7 +66,8 @@ TEST(Planner, FloatsThatDoNotFitAreAddedAsHalvesAsFixedPointOrStreamed) {
     for (const Format& format : {r16f, Format::fitted_to({-2000, 2000})}) {
         download(add(upload(small, a.view(), {.format = format}), upload(small, b.view(), {.format = format})),
                  result.view());
-        EXPECT_TRUE(holds(result, sum, format.is_float() ? 0 : 1.51 * format.scale()));
+        // Half a step for each input, and half of the sum's, which is twice as large.
+        EXPECT_TRUE(holds(result, sum, format.is_float() ? 0 : 2.01 * format.scale()));
     }
     const Device smaller = device_with_budget(shape.packed_bytes() / 3);
     EXPECT_TRUE(fails(ErrorKind::memory, "streamed", [&] { upload(smaller, a.view(), {.format = r16f}); }));

@@ -190,6 +190,27 @@ std::vector<DecodeResult> Decoder::run_batch(std::span<const DecodeRequest> requ
     return results;
 }
 
+std::vector<DecodeResult> Decoder::run_batch(std::size_t count,
+                                             const std::function<DecodeRequest(std::size_t)>& request_for,
+                                             const Control& control) {
+    std::vector<DecodeResult> results(count);
+    const auto make = [&](std::size_t index) {
+        try {
+            return std::make_unique<DecodeTask>(state_->context, request_for(index));
+        } catch (const Error& error) {
+            // An empty file keeps its place.
+            results[index] = {{{}, error, std::current_exception()}};
+            return std::make_unique<DecodeTask>(state_->context, ByteSpan(), NewImage());
+        }
+    };
+    BatchProgress progress(control, count);
+    run_tasks(state_->scheduler, count, progress, make, [&](std::size_t index, DecodeTask& task) {
+        if (!results[index].thrown) results[index] = task.take_result();
+        return 1;
+    });
+    return results;
+}
+
 std::future<DecodeResult> Decoder::submit(DecodeRequest request) {
     return submit_task<DecodeTask>(
         state_->scheduler, [](DecodeTask& task) { return task.take_result(); }, state_->context, std::move(request));

@@ -66,8 +66,10 @@ Expression lazy(const Device& device, const Reader& file, const DecodeOptions& o
             std::bind_front(&PieceDecoder::decode, std::make_shared<PieceDecoder>(device, file, options, subsampling))};
     };
     // The indices, the low bands and a block coder's scratch. With less the decoder cuts the piece again.
-    const auto scratch_bytes = [samples = shape.components()](const Region& piece) {
-        return 8 * samples * extent_of(piece).pixels();
+    // The margin stands for the blocks that a piece only touches, and so keeps the planner from thin strips.
+    const auto scratch_bytes = [shape](const Region& piece) {
+        const auto with_margin = [&](int axis) { return std::min(extent_of(piece)[axis] + 64, shape.extent[axis]); };
+        return 8 * with_margin(0) * with_margin(1) * shape.components();
     };
     return deferred(device, shape, [&](const Output& result) {
         run_job(device, {.domain = shape.extent,

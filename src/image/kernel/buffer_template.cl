@@ -7,8 +7,13 @@ typedef __global const uchar* OWN(BytePointer);
 #endif
 
 INLINE OWN(BytePointer) OWN(address)(OWN(Memory) memory, ACCESS, int x, int y, int z) {
-    return memory + access->offset + y * access->row_step + z * access->slice_step +
-           (ulong)(uint)x * (FACT(sample_bytes) * FACT(channels));
+#if SPECIALISED && OWN(is_flat)
+    // A GPU multiplies two words to a long in one instruction, and two longs in four.
+    const ulong row = (ulong)(uint)y * (uint)access->row_step;
+#else
+    const long row = y * access->row_step + z * access->slice_step;
+#endif
+    return memory + access->offset + row + (ulong)(uint)x * (FACT(sample_bytes) * FACT(channels));
 }
 
 #define SAMPLE_AT(type, c) \

@@ -58,7 +58,8 @@ INLINE PixelPlace pw_place_of(const PixelCursor* cursor, const struct PixelAcces
 
 // Unlike clamp, this folds away wherever its arguments are constants.
 INLINE int pw_bounded(int value, int least, int most) {
-    return value < least ? least : value > most ? most : value;
+    const int capped = value > most ? most : value;
+    return capped < least ? least : capped;
 }
 
 // The coordinate within 0..size-1 that stands for one outside it. A zero border is read as a clamped one, and masked.
@@ -97,10 +98,15 @@ typedef struct {
     float weight;
 } PixelPair;
 
-INLINE PixelPair pw_pair_at(float coordinate) {
-    const float from_centre = fmin(fmax(coordinate - 0.5f, -0x1p30f), 0x1p30f), below = floor(from_centre);
-    const PixelPair pair = {(int)below, (int)below + (from_centre > below), from_centre - below};
+// With the pixels' centres at whole numbers.
+INLINE PixelPair pw_pair_around(float place) {
+    const float bounded = fmin(fmax(place, -0x1p30f), 0x1p30f), below = floor(bounded);
+    const PixelPair pair = {(int)below, (int)below + (bounded > below), bounded - below};
     return pair;
+}
+
+INLINE PixelPair pw_pair_at(float coordinate) {
+    return pw_pair_around(coordinate - 0.5f);
 }
 
 INLINE float4 pw_blend(float4 first, float4 second, float weight) {

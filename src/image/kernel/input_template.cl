@@ -59,7 +59,7 @@ INLINE void OWN(begin_run)(READING, int x, int y, int z) {}
 
 INLINE bool OWN(is_zero_border)(ACCESS, int x, int y, int z) {
     return FACT(border) == border_zero &&
-           ((uint)x >= access->whole[0] || (uint)y >= access->whole[1] || (uint)z >= access->whole[2]);
+           (((uint)x >= access->whole[0]) | ((uint)y >= access->whole[1]) | ((uint)z >= access->whole[2]));
 }
 
 #if OWN(is_link)
@@ -100,7 +100,9 @@ INLINE float4 OWN(values)(READING, int x, int y, int z) {
     NUMBER numbers[4];
     OWN(fetch)(memory, picture, x, y, z, numbers);
     float values[4] = {0, 0, 0, 1};
-    EACH_COMPONENT(c) values[c] = OWN(is_zero_border)(access, x, y, z) ? 0 : OWN(value_of)(access, numbers[c]);
+    // A mask, since compilers would put the load behind a branch, where it waits for the loads before it.
+    const int kept = -(int)!OWN(is_zero_border)(access, x, y, z);
+    EACH_COMPONENT(c) values[c] = as_float(as_int(OWN(value_of)(access, numbers[c])) & kept);
     return (float4)(values[0], values[1], values[2], values[3]);
 }
 

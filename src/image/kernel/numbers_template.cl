@@ -14,6 +14,15 @@ INLINE uint OWN(bits_of)(ACCESS, NUMBER number) {
 INLINE float OWN(value_of)(ACCESS, NUMBER number) {
     if (FACT(number) == number_is_float) return as_float((int)number);
     if (FACT(number) == number_is_half) return pw_float_of_half(number, KEEPS_NANS);
+#if SPECIALISED
+    // The number goes into a float's low bits as a fraction of 2^bits. One step then gives the rightly rounded
+    // quotient.
+    if (FACT(number) == number_is_normalised && FACT(sample_bytes) <= 2 && !FACT(is_signed)) {
+        const float base = 0x1p23f / (FACT(maximum) + 1.0f);
+        const float fraction = as_float((int)number | as_int(base)) - base;
+        return fma(fraction, access->scale, fraction);
+    }
+#endif
     // A GPU converts integers more slowly than it adds floats. 2^23 has room for a small one in its low bits.
     const bool is_small = FACT(sample_bytes) <= 2;
     const float whole =

@@ -4,8 +4,8 @@
 // Defined for each picture: OWN(is_output); OWN(image_axes), which is 0 for a buffer; OWN(greys), the pixels in a
 // texel; OWN(halvings_x) and OWN(halvings_y), if it has fewer pixels than calls; OWN(is_wide), if a number needs a
 // long; OWN(pixel_unit) and OWN(run_unit), the bytes that aligned accesses can move; and, if SPECIALISED, a constant
-// for each field of PixelAccess that FACT names. With OWN(is_link) it is one pixel in registers, between two stages of
-// a fused kernel.
+// for each field of PixelAccess that FACT names, and OWN(is_flat) for one slice whose row step fits a uint. With
+// OWN(is_link) it is one pixel in registers, between two stages of a fused kernel.
 
 #if SPECIALISED || OWN(is_link)
 #define FACT(field) OWN(field)

@@ -106,6 +106,23 @@ OwnedSampler make_sampler(const Device& device, const Sampler& sampler) {
             clReleaseSampler};
 }
 
+/// They last as long as the device, since PoCL does not keep one alive for a launch that is still queued.
+class Samplers {
+public:
+    explicit Samplers(DeviceState& /*device*/) {}
+
+    const cl_sampler& get(const Device& device, const Sampler& sampler) {
+        const std::lock_guard lock(mutex_);
+        auto& [owned, handle] = made_[{sampler.linear, sampler.border, sampler.normalised_coordinates}];
+        if (!owned) handle = (owned = make_sampler(device, sampler)).get();
+        return handle;
+    }
+
+private:
+    std::mutex mutex_;
+    std::map<std::tuple<bool, Border, bool>, std::pair<OwnedSampler, cl_sampler>> made_;
+};
+
 /// The arguments of one launch.
 class PlainCall {
 public:
@@ -114,10 +131,8 @@ public:
     KernelArgument bind(const PlainParameter& parameter, const Argument& argument) {
         using enum PlainParameter::Kind;
         const std::string& name = parameter.parameter.name;
-        if (parameter.kind == sampler) {
-            samplers_.push_back(make_sampler(device_, held<Sampler>(argument, name, "a Sampler")));
-            return handles_.emplace_back(samplers_.back().get());
-        }
+        if (parameter.kind == sampler)
+            return device_.state().kept<Samplers>().get(device_, held<Sampler>(argument, name, "a Sampler"));
         if (parameter.kind == local) return {nullptr, held<LocalMemory>(argument, name, "a LocalMemory").bytes};
         const auto* given = std::get_if<Image>(std::get_if<Picture>(&argument.value()));
         if (given == nullptr && parameter.kind == image)
@@ -144,8 +159,6 @@ private:
     }
 
     const Device& device_;
-    std::vector<OwnedSampler> samplers_;
-    std::deque<cl_sampler> handles_;
     std::deque<BoundArgument> values_;
     std::deque<Image> images_;
     std::vector<std::pair<Image, Image>> copies_back_;

@@ -29,6 +29,7 @@ typedef struct {
     int pending_limb[4];
     long* limbs;
     bool has_limbs;
+    float units_in_one[4];  // Of the pending limb, or 0 where no float holds that.
 } PixelSum;
 
 INLINE void pw_set_pending_aside(PixelSum* sum, int c) {
@@ -40,12 +41,19 @@ INLINE void pw_set_pending_aside(PixelSum* sum, int c) {
 }
 
 INLINE void pw_add_float(PixelSum* sum, int c, float value) {
+    // The usual case: a float on the pending limb is a whole number of its units.
+    const float units = value * sum->units_in_one[c];
+    if (fabs(units) >= 0x1p23f && fabs(units) < 0x1p39f) {
+        sum->pending[c] += (long)units;
+        return;
+    }
     if (value == 0) return;
     const uint bits = as_uint(value), exponent = bits >> 23 & 255, fraction = bits & 0x7FFFFF;
     const int special_limb = fraction != 0 ? nan_limb : bits >> 31 ? minus_infinity_limb : plus_infinity_limb;
     const int limb = exponent == 255 ? special_limb : exponent / 16;
     if (limb != sum->pending_limb[c]) pw_set_pending_aside(sum, c);
     sum->pending_limb[c] = limb;
+    sum->units_in_one[c] = limb >= 2 && limb < whole_limb ? as_float((127 + 150 - 16 * limb) << 23) : 0;
     // In units of 2^-150. A limb of what is not finite only has to be other than zero.
     const int magnitude = exponent == 0 ? 2 * fraction : 0x800000 | fraction;
     sum->pending[c] += (long)(value < 0 ? -magnitude : magnitude) * (1 << exponent % 16);

@@ -100,7 +100,7 @@ std::int64_t unit_of(const Patch& patch, std::int64_t column, std::int64_t lengt
 
 Variant::Variant(const PixelKernel& kernel, const CallOptions& options, bool specialised, const Region& region,
                  std::span<const Window> windows)
-    : kernel_(kernel), halvings_(options.halvings), specialised_(specialised) {
+    : kernel_(kernel), halvings_(options.halvings), specialised_(specialised), has_footprint_(options.has_footprint) {
     for (const Window& window : windows) accesses_.push_back(access_to(window, kernel.options().border));
     if (DeviceState& device = kernel.device().state(); device.is_host()) {
         program_ = device.programs().get(kernel.options().name, define_options(kernel.options()));
@@ -150,7 +150,13 @@ void Variant::choose_run(const CallOptions& options, const Region& region, std::
     if (!specialised_) return;
     if (halvings_.most(0) > 0) run_ = std::max(run_, 2);
     if (halvings_.most(1) > 0) run_rows_ = 2;
-    if (options.has_footprint) return;
+    const Teamwork teamwork = kernel_.device().teamwork();
+    const bool takes_rows = teamwork != Teamwork::solo && region.y.size() >= 16;
+    if (options.has_footprint) {
+        // One pixel's loads are too few to keep memory busy. A user's kernel may be too long to unroll.
+        if (takes_rows && kernel_.is_built_in() && kernel_.options().pixels_per_call == 1 && run_ == 1) run_rows_ = 4;
+        return;
+    }
     const auto registers = [&, halo = options.halo](int run, int rows) {
         double count = 0;
         for (std::size_t index = 0; index < windows.size(); ++index) {
@@ -172,13 +178,17 @@ void Variant::choose_run(const CallOptions& options, const Region& region, std::
     windowed_ = registers(run_, run_rows_) <= most_registers;
 
     // On a GPU several rows share their halo and their set-up, and keep more loads under way.
-    if (!windowed_ || kernel_.device().teamwork() == Teamwork::solo || region.y.size() < 16) return;
+    if (!windowed_ || !takes_rows) return;
+    // Only NVIDIA's GPUs are known to have registers for more.
+    const bool is_roomy = teamwork == Teamwork::ptx && options.halo[1] > 0;
+    const double spare_registers = is_roomy ? 150 : 100;
+    const int most_calls = is_roomy ? 64 : 32;
+    const auto fits = [&](int run, int rows) {
+        return registers(run, rows) <= spare_registers && run * rows <= most_calls;
+    };
+    if (is_roomy && halvings_.most(0) > 0 && run_ == 4 && fits(8, run_rows_)) run_ = 8;
     const int most_rows = options.halo[1] > 0 ? 4 : 2;
-    constexpr double spare_registers = 100;
-    constexpr int most_calls = 32;
-    while (run_rows_ < most_rows && registers(run_, 2 * run_rows_) <= spare_registers &&
-           2 * run_rows_ * run_ <= most_calls)
-        run_rows_ *= 2;
+    while (run_rows_ < most_rows && fits(run_, 2 * run_rows_)) run_rows_ *= 2;
 }
 
 void Variant::define_picture(std::size_t index, const Window& window, const Region& region) {
@@ -194,7 +204,10 @@ void Variant::define_picture(std::size_t index, const Window& window, const Regi
 
     const char* qualifier =
         memory.axes > 0 ? (is_output ? "__write_only" : "__read_only") : (is_output ? "__global" : "__global const");
-    definitions_ += fmt::format("#define pw_{}_Memory {} {}\n", picture.name, qualifier, memory.name);
+    // With a footprint no input overlaps an output, so the loads of later rows may go before a row's store.
+    const bool is_restricted = specialised_ && has_footprint_ && memory.axes == 0 && kernel_.is_built_in();
+    definitions_ += fmt::format("#define pw_{}_Memory {} {}{}\n", picture.name, qualifier, memory.name,
+                                is_restricted ? " restrict" : "");
     if (is_output && patch.texels.type == CL_MEM_OBJECT_IMAGE3D) {
         definitions_ += "#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n";
     }
@@ -210,7 +223,9 @@ void Variant::define_picture(std::size_t index, const Window& window, const Regi
     own("pixel_unit", specialised_ ? unit_of(patch, 0, 1) : 0);
     own("run_unit",
         specialised_ && (is_output || windowed_) ? unit_of(patch, first_column, run_ >> halvings_.of(index, 0)) : 0);
-    if (specialised_) define_format(picture.name, access);
+    if (!specialised_) return;
+    own("is_flat", access.size[2] == 1 && std::in_range<std::uint32_t>(access.row_step) ? 1 : 0);
+    define_format(picture.name, access);
 }
 
 void Variant::define_link(const Link& link) {

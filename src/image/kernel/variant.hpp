@@ -29,6 +29,7 @@ private:
     const PixelKernel& kernel_;
     const Halvings& halvings_;
     bool specialised_;
+    bool has_footprint_;
     std::vector<const Parameter*> pictures_;
     int run_ = 1;
     int run_rows_ = 1;
