@@ -23,8 +23,8 @@ WEIGHTS = [1 / 16, 4 / 16, 6 / 16, 4 / 16, 1 / 16]
 Cases = dict[str, Callable[[], object]]
 
 
-def five_steps(library: Any, x: Any, y: Any) -> Any:
-    return library.abs((2 * x + 1 + y) * x - y) * 0.5 - 1
+def five_steps(x: Any, y: Any) -> Any:
+    return abs((2 * x + 1 + y) * x - y) * 0.5 - 1
 
 
 def seconds_of(cases: Cases, finish: Callable[[], object]) -> dict[str, float]:
@@ -49,7 +49,7 @@ def time_cupy(height: int, width: int) -> dict[str, float]:
     u8 = [(picture * 255).astype(cp.uint8) for picture in f32]
     blur, weights = cp.array(BLUR, dtype=cp.float32), cp.array(WEIGHTS, dtype=cp.float32)
 
-    fused = cp.fuse(lambda x, y: five_steps(cp, x, y), kernel_name="five_steps")
+    fused = cp.ElementwiseKernel("T x, T y", "T z", "z = abs((2 * x + 1 + y) * x - y) * T(0.5) - 1", "five_steps")
 
     def convolve() -> None:
         ndimage.convolve1d(f32[0], weights, 1, f32[1], mode="nearest")
@@ -83,7 +83,7 @@ def time_torch(height: int, width: int) -> dict[str, float]:
         return sum(weight * across[tap : tap + height] for tap, weight in enumerate(WEIGHTS))
 
     work = {
-        "five pointwise steps on r32f": (five_steps, torch, x, y),
+        "five pointwise steps on r32f": (five_steps, x, y),
         "convolve r32f, 5x5": (convolve, x),
         "statistics of r32f": (lambda picture: (picture.min(), picture.max(), picture.mean()), x),
     }

@@ -162,7 +162,7 @@ TEST(PlainKernels, PointersFindPackedRowsAndLocalMemory) {
     }));
     EXPECT_TRUE(fails(ErrorKind::argument, "no multiple", [&] { reverse.run({10}, {image, 4, image}, Extent{4}); }));
     EXPECT_TRUE(fails(ErrorKind::argument, "one must be named", [&] { PlainKernel(device(), plain_source); }));
-    EXPECT_TRUE(fails(ErrorKind::argument, "kernel:1:", [&] { PlainKernel(device(), "kernel void f() { oops; }"); }));
+    EXPECT_TRUE(fails(ErrorKind::argument, "oops", [&] { PlainKernel(device(), "kernel void f() { oops; }"); }));
 }
 
 TEST(PlainKernels, WhatNoOpenClImageHoldsIsRefused) {

@@ -2,6 +2,10 @@
 // Samples are cut out of whole words, since compilers split vectors of narrower types.
 
 #if UNIT >= 4
+// A filter on bytes is bound by its instructions, and NVIDIA's GPUs have one that picks bytes.
+#if defined(TEAM_PTX) && HALO_X > 0 && OWN(sample_bytes) == 1 && !OWN(is_signed)
+#define PERMUTES_BYTES 1
+#endif
 
 #define SAMPLES (LENGTH * FACT(channels))
 #define WORDS (SAMPLES * FACT(sample_bytes) / 4)
@@ -14,7 +18,17 @@ INLINE void MOVE_RUN(OWN(Memory) memory, ACCESS, int x, int y, int z, NUMBER* nu
         const OWN(BytePointer) run = OWN(address)(memory, access, x, y, z) + plane * access->plane_step;
         uint words[WORDS + 3] = {0};
 #if OWN(is_output)
+#if PERMUTES_BYTES
+        // The sum undoes the last step of number_of, and leaves the low byte as it is.
+#define ROUNDED(sample) (NUMBER_OF(sample) + as_int(0x1.8p23f))
+        UNROLLED for (int s = 0; s < SAMPLES; s += 4) {
+            WORD_OF(s) = pw_permute(pw_permute(ROUNDED(s), ROUNDED(s + 1), 0x40),
+                                    pw_permute(ROUNDED(s + 2), ROUNDED(s + 3), 0x40), 0x5410);
+        }
+#undef ROUNDED
+#else
         UNROLLED for (int s = 0; s < SAMPLES; ++s) WORD_OF(s) |= OWN(bits_of)(access, NUMBER_OF(s)) << SHIFT_OF(s);
+#endif
         UNROLLED for (int w = 0; w < WORDS; w += UNIT / 4) {
             if (UNIT == 4) *(__global uint*)(run + 4 * w) = words[w];
             if (UNIT == 8) *(__global uint2*)(run + 4 * w) = (uint2)(words[w], words[w + 1]);
@@ -29,11 +43,19 @@ INLINE void MOVE_RUN(OWN(Memory) memory, ACCESS, int x, int y, int z, NUMBER* nu
             if (UNIT == 16) unit = *(__global const uint4*)(run + 4 * w);
             words[w] = unit.s0, words[w + 1] = unit.s1, words[w + 2] = unit.s2, words[w + 3] = unit.s3;
         }
+#if PERMUTES_BYTES
+        // The byte goes straight into its carrier, and value_of undoes the XOR.
+        const uint carrier = as_uint(OWN(carrier)(access));
+        UNROLLED for (int s = 0; s < SAMPLES; ++s) NUMBER_OF(s) =
+            pw_permute(WORD_OF(s), carrier, 0x7650 + s % 4) ^ carrier;
+#else
         UNROLLED for (int s = 0; s < SAMPLES; ++s) NUMBER_OF(s) = OWN(number_in)(access, WORD_OF(s) >> SHIFT_OF(s));
+#endif
 #endif
     }
 }
 
+#undef PERMUTES_BYTES
 #undef SAMPLES
 #undef WORDS
 #undef WORD_OF

@@ -62,6 +62,15 @@ INLINE int pw_bounded(int value, int least, int most) {
     return capped < least ? least : capped;
 }
 
+#ifdef TEAM_PTX
+// Each of the four low nibbles of `choice` picks one of the eight bytes.
+INLINE uint pw_permute(uint low, uint high, uint choice) {
+    uint result;
+    __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(choice));
+    return result;
+}
+#endif
+
 // The coordinate within 0..size-1 that stands for one outside it. A zero border is read as a clamped one, and masked.
 INLINE int pw_bordered(int coordinate, int size, int border) {
     if (border == border_clamp || border == border_zero) return pw_bounded(coordinate, 0, size - 1);

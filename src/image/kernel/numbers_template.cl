@@ -11,22 +11,20 @@ INLINE uint OWN(bits_of)(ACCESS, NUMBER number) {
     return FACT(sample_bytes) == 1 ? (uchar)number : FACT(sample_bytes) == 2 ? (ushort)number : (uint)number;
 }
 
+// A GPU converts integers more slowly than it adds floats. This float has room for a small unsigned one in its low
+// bits, where a normalised number counts as a fraction of 2^bits.
+INLINE float OWN(carrier)(ACCESS) {
+    return FACT(number) == number_is_normalised ? 0x1p23f / (FACT(maximum) + 1.0f) : 0x1p23f;
+}
+
 INLINE float OWN(value_of)(ACCESS, NUMBER number) {
     if (FACT(number) == number_is_float) return as_float((int)number);
     if (FACT(number) == number_is_half) return pw_float_of_half(number, KEEPS_NANS);
-#if SPECIALISED
-    // The number goes into a float's low bits as a fraction of 2^bits. One step then gives the rightly rounded
-    // quotient.
-    if (FACT(number) == number_is_normalised && FACT(sample_bytes) <= 2 && !FACT(is_signed)) {
-        const float base = 0x1p23f / (FACT(maximum) + 1.0f);
-        const float fraction = as_float((int)number | as_int(base)) - base;
-        return fma(fraction, access->scale, fraction);
-    }
-#endif
-    // A GPU converts integers more slowly than it adds floats. 2^23 has room for a small one in its low bits.
-    const bool is_small = FACT(sample_bytes) <= 2;
-    const float whole =
-        SPECIALISED && is_small && !FACT(is_signed) ? as_float((int)number | 0x4B000000) - 0x1p23f : number;
+    const bool is_small = FACT(sample_bytes) <= 2, is_carried = SPECIALISED && is_small && !FACT(is_signed);
+    const float carrier = OWN(carrier)(access);
+    const float whole = is_carried ? as_float((int)number ^ as_int(carrier)) - carrier : number;
+    // From the fraction, one step gives the rightly rounded quotient.
+    if (is_carried && FACT(number) == number_is_normalised) return fma(whole, access->scale, whole);
     if (FACT(number) == number_is_integer) return whole;
     if (FACT(number) == number_is_fixed_point) return fma(whole, access->scale, access->value_offset);
     // Either correction makes the product the rightly rounded quotient, so that the largest number gives just 1.

@@ -154,7 +154,9 @@ void Variant::choose_run(const CallOptions& options, const Region& region, std::
     const bool takes_rows = teamwork != Teamwork::solo && region.y.size() >= 16;
     if (options.has_footprint) {
         // One pixel's loads are too few to keep memory busy. A user's kernel may be too long to unroll.
-        if (takes_rows && kernel_.is_built_in() && kernel_.options().pixels_per_call == 1 && run_ == 1) run_rows_ = 4;
+        if (!takes_rows || !kernel_.is_built_in() || kernel_.options().pixels_per_call > 1 || run_ > 1) return;
+        run_ = kernel_.reads_across_rows() ? 4 : 1;
+        run_rows_ = kernel_.reads_across_rows() ? 2 : 4;
         return;
     }
     const auto registers = [&, halo = options.halo](int run, int rows) {
@@ -186,7 +188,12 @@ void Variant::choose_run(const CallOptions& options, const Region& region, std::
     const auto fits = [&](int run, int rows) {
         return registers(run, rows) <= spare_registers && run * rows <= most_calls;
     };
-    if (is_roomy && halvings_.most(0) > 0 && run_ == 4 && fits(8, run_rows_)) run_ = 8;
+    // Video's RGB then moves in units of 16 bytes.
+    if (is_roomy && halvings_.most(0) > 0 && widest == 3) run_ = std::max(run_, 16);
+    // Without outputs, each turn of a work-item's loop waits for its loads.
+    if (teamwork == Teamwork::ptx && pictures_.size() == 1 && pictures_[0]->role == Role::input && run_ == 4 &&
+        fits(8, 2))
+        run_ = 8;
     const int most_rows = options.halo[1] > 0 ? 4 : 2;
     while (run_rows_ < most_rows && fits(run_, 2 * run_rows_)) run_rows_ *= 2;
 }
