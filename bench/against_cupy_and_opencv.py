@@ -79,7 +79,7 @@ def time_torch(height: int, width: int) -> dict[str, float]:
     def convolve(picture: Any) -> Any:
         """As sums of shifted pictures, which the compiler can fuse."""
         padded = torch.nn.functional.pad(picture[None], (2, 2, 2, 2), "replicate")[0]
-        across = sum(weight * padded[:, tap : tap + width] for tap, weight in enumerate(WEIGHTS))
+        across: Any = sum(weight * padded[:, tap : tap + width] for tap, weight in enumerate(WEIGHTS))
         return sum(weight * across[tap : tap + height] for tap, weight in enumerate(WEIGHTS))
 
     work = {

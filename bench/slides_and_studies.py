@@ -28,6 +28,7 @@ import PIL.Image
 import pydicom
 import tifffile
 from pelwave.formats import Array
+from pydicom.pixels.utils import pixel_array
 from whole_commands import ROOT, print_header, print_row
 
 SLIDE_SIDE, TILE, PATCH = 40_000, 240, 256
@@ -122,7 +123,7 @@ def openslide_patch(path: Path, corner: tuple[int, int]) -> Array:
 
 def pydicom_slice(path: Path) -> Array:
     dataset = pydicom.dcmread(path)
-    samples = pydicom.pixels.pixel_array(dataset, decoding_plugin="pylibjpeg")
+    samples = pixel_array(dataset, decoding_plugin="pylibjpeg")
     return np.asarray(samples * np.float32(dataset.RescaleSlope) + np.float32(dataset.RescaleIntercept))
 
 

@@ -58,7 +58,7 @@ private:
     struct PELWAVE_HIDDEN Memory;
 
     Tensor(Device device, std::size_t count, const Shape& picture, bool stays_on_device);
-    [[nodiscard]] PELWAVE_HIDDEN Output part(std::size_t offset, const Shape& shape) const;
+    [[nodiscard]] Output part(std::size_t offset, const Shape& shape) const;
 
     Device device_;
     std::size_t count_;

@@ -16,7 +16,7 @@ Function = TypeVar("Function")
 
 class _Callback(Generic[Function]):
     def __init__(self, shape: Sequence[int], format: FormatLike, function: Function, *, layered: bool = False) -> None:
-        self.layout = Layout(tuple(shape), as_format(format), layered=layered)
+        self.layout: Layout = Layout(tuple(shape), as_format(format), layered=layered)
         self._function = function
 
     def _piece(self, memory: memoryview, box: tuple[int, ...]) -> tuple[Index, Array]:

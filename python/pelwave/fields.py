@@ -59,7 +59,7 @@ def field_totals(frames: Picture, *, device: Device | None = None) -> list[int]:
 
 def draw_combing(frame: Place, *, device: Device | None = None) -> Place:
     """The frame dimly in RGB, with red where its rows zigzag."""
-    own = layout_of(frame)
+    own: Layout = layout_of(frame)
     rgb = Format(np.uint8, normalised=True)
     result = new_like(frame, replace(own, shape=(*own.shape[:2], 3), format=rgb))
     run(_core.draw_combing, [frame], [written_as(result, rgb)], {}, device)

@@ -48,7 +48,8 @@ class Mirrors:
         """Anything but a tensor stays. The first axis of a stack counts pictures."""
         if isinstance(value, list | tuple):
             return [self.of(one, is_output=is_output) for one in value]
-        if not _is_tensor_type(type(value)):
+        kind: type = type(value)
+        if not _is_tensor_type(kind):
             return value
         if is_output and type(value).__module__.startswith("jax"):
             raise ArgumentError("JAX's arrays cannot be written to; take the result with jax.dlpack.from_dlpack")
@@ -119,7 +120,7 @@ def takes_tensors(
                 given["bits"] = None
             result = function(*bound.args, **bound.kwargs)
             mirrors.write_back()
-            return result if out is None or result is None else out  # type: ignore[no-any-return]
+            return result if out is None or result is None else out
 
         return call
 

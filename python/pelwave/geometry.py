@@ -49,7 +49,7 @@ def warp(
     **options: Unpack[WarpOptions],
 ) -> Place:
     """The matrix takes the picture's coordinates to the result's: 2x3 for an affine map, or 3x3 for a perspective."""
-    rows = np.asarray(matrix, float)
+    rows: Array = np.asarray(matrix, float)
     if rows.shape not in ((2, 3), (3, 3)):
         raise ArgumentError(f"a warp's matrix is 2x3 or 3x3, and this one's shape is {rows.shape}")
     result = result_for(picture, out, format, size and _with_size(picture, *size))

@@ -26,7 +26,7 @@ def lazy(
     if isinstance(picture, str | os.PathLike | bytes | bytearray | memoryview | _core.Codestream) or is_file_object(
         picture
     ):
-        picture = Reader(picture, partial=options.get("partial"), limits=options.get("limits"))  # type: ignore[arg-type]
+        picture = Reader(picture, partial=options.get("partial"), limits=options.get("limits"))
     if isinstance(picture, Reader):
         device = device or default_device()
         with Locating(picture._path):

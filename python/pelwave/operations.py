@@ -139,7 +139,8 @@ def look_up(
 
     `domain` has the values at its ends: by default all that integers hold, or 0 to 1. Between entries it interpolates.
     """
-    values, shape = np.ascontiguousarray(table, np.float32), layout_of(picture).shape
+    values: Array = np.ascontiguousarray(table, np.float32)
+    shape: tuple[int, ...] = layout_of(picture).shape
     is_cube = values.shape == (len(values),) * 3 + (3,)
     if values.ndim > 2 and not is_cube:
         raise ArgumentError(f"a table has one or two axes, or is a cube of RGB, and this one's shape is {values.shape}")

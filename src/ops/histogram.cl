@@ -1,7 +1,6 @@
 // Integers are sorted into bins exactly, by `numbers`: the first, and how many there are.
 // Floats go by `values`: the least, the greatest, and the bins in a span of 2.
-// With COPIES a byte is its own bin. Each bin has that many copies in local memory, which keeps lanes in different
-// banks.
+// With BINS_HOLD_ALL_BYTES a sample is its own bin, and all bins are in local memory.
 
 #include "ops/work_type.cl"
 
@@ -22,9 +21,8 @@ PIXEL_KERNEL void count_samples(Position at, INPUT(picture), COUNTS(counts), uin
     const WORK4 pixel = read_work(picture, at.x, at.y);
     const WORK samples[4] = {pixel.x, pixel.y, pixel.z, pixel.w};
     UNROLLED for (int c = 0; c < 4; ++c) {
-#ifdef COPIES
-        if (c < components_of(picture))
-            atomic_inc(counts->words + (256 * c + samples[c]) * COPIES + get_local_id(0) % COPIES);
+#if BINS_HOLD_ALL_BYTES
+        if (c < components_of(picture)) atomic_inc(counts->words + 256 * c + samples[c]);
 #else
         const uint bin = bin_of(samples[c], bins, numbers, values);
         if (c < components_of(picture) && bin < bins) count_add(counts, (at.plane + c) * bins + bin);

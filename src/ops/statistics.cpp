@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <limits>
 
-#include "image/kernel/access.h"
 #include "image/kernel/pixel_kernel.hpp"
 #include "image/shape.hpp"
 #include "support/fail.hpp"
@@ -95,7 +93,6 @@ Histogram histogram(const Device& device, const Input& picture, const HistogramO
 
     KernelOptions kernel;
     std::array<double, 2> numbers{};
-    std::size_t copies = 1;
     const ValueRange whole =
         options.range ? ValueRange{std::ceil(result.range.least), std::floor(result.range.greatest)} : held;
     constexpr double widest_exact = 0x1p38;
@@ -105,20 +102,19 @@ Histogram histogram(const Device& device, const Input& picture, const HistogramO
         const bool fits_words = numbers[1] * bins < 0x1p32 && format.type() != SampleType::u32;
         kernel.defines[fits_words ? "WORK_IN_INT" : "WORK_IN_LONG"] = "1";
         const bool is_all_bytes = format.type() == SampleType::u8 && numbers == std::array{0.0, 256.0};
-        if (is_all_bytes && options.bins == 256 && shape.components() <= 4 && !device.is_host()) {
-            copies = std::bit_floor(local_bins / options.bins / shape.components());
-            kernel.defines["COPIES"] = std::to_string(copies);
-        }
+        if (is_all_bytes && options.bins == 256 && shape.components() <= 4 && !device.is_host())
+            kernel.defines["BINS_HOLD_ALL_BYTES"] = "1";
     }
     const double span = result.range.greatest - result.range.least;
     const std::array values{result.range.least, result.range.greatest,
                             span > 0 ? std::min<double>(2 * bins / span, std::numeric_limits<float>::max()) : 0};
 
-    Counts counts{std::vector<std::uint64_t>(options.bins * shape.components() * copies)};
+    Counts counts{std::vector<std::uint64_t>(options.bins * shape.components())};
     PixelKernel::built_in(device, "ops/histogram.cl", kernel).run({picture, counts, options.bins, numbers, values});
-    result.counts.assign(shape.components(), std::vector<std::uint64_t>(options.bins));
-    for (std::size_t index = 0; index < counts.values.size(); ++index)
-        result.counts[index / copies / options.bins][index / copies % options.bins] += counts.values[index];
+    for (auto first = counts.values.begin(); first != counts.values.end();
+         first += static_cast<std::ptrdiff_t>(options.bins)) {
+        result.counts.emplace_back(first, first + static_cast<std::ptrdiff_t>(options.bins));
+    }
     return result;
 }
 

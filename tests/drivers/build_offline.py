@@ -22,8 +22,8 @@ AMD_LIBRARIES = next(Path("/usr/lib").glob("*/amdgcn/bitcode"), None)
 KNOWN_SPILLS: dict[str, dict[str, int]] = {
     "gfx906": {},
     "gfx1030": {},
-    "tgllp": {"encode_solo": 13, "decode_solo": 26, "run_pixels": 2},
-    "dg2": {"encode_solo": 16, "decode_solo": 45, "run_pixels": 4},
+    "tgllp": {"encode_solo": 13, "decode_solo": 26},
+    "dg2": {"encode_solo": 16, "decode_solo": 45},
 }
 
 

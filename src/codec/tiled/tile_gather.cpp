@@ -1,5 +1,6 @@
 #include "codec/tiled/tile_gather.hpp"
 
+#include <condition_variable>
 #include <map>
 
 #include "codec/tiled/row_copy.h"
@@ -113,6 +114,7 @@ private:
                 std::span(uses_).subspan(tile_starts_[index], tile_starts_[index + 1] - tile_starts_[index]);
             if (is_wanted(uses)) open(tiles.emplace_back(PendingTile{uses}), together);
         }
+        const auto room = wait_for_room(together.bytes());
         Buffer buffer;
         device_.reserve(buffer, together.bytes());
         std::vector<Task*> tasks;
@@ -128,6 +130,19 @@ private:
             for (const TileUse& use : tile.uses) add_copies(tile, use, copies[use.area->patch.memory]);
         }
         enqueue(copies, buffer);
+    }
+
+    /// The scheduler does not count the parts' buffers, so together they keep to an eighth of the budget.
+    std::shared_ptr<void> wait_for_room(std::uint64_t bytes) {
+        std::unique_lock lock(mutex_);
+        has_room_.wait(lock, [&] { return held_bytes_ == 0 || held_bytes_ + bytes <= device_.budget() / 8; });
+        held_bytes_ += bytes;
+        lock.unlock();
+        return {nullptr, [this, bytes](void*) {
+                    const std::lock_guard again(mutex_);
+                    held_bytes_ -= bytes;
+                    has_room_.notify_all();
+                }};
     }
 
     bool is_wanted(std::span<const TileUse> uses) {
@@ -259,8 +274,10 @@ private:
     /// By kind and tile.
     std::vector<TileUse> uses_;
     std::vector<std::size_t> tile_starts_;
-    /// Guards the tasks' outcomes and the count.
+    /// Guards the tasks' outcomes and the counts.
     std::mutex mutex_;
+    std::condition_variable has_room_;
+    std::uint64_t held_bytes_ = 0;
     std::size_t finished_tiles_ = 0;
 };
 

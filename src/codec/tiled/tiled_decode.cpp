@@ -22,7 +22,7 @@ public:
         : context_(context),
           device_(context.device),
           most_bytes_(std::min<std::uint64_t>(
-              {512 << 20, device_.state().budget() / 4, device_.info().limits.allocation_bytes / 2})) {}
+              {512 << 20, device_.state().budget() / 8, device_.info().limits.allocation_bytes / 2})) {}
 
     void run(std::span<DecodeTask* const> tasks) {
         std::vector<DecodeTask*> makers;

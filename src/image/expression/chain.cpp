@@ -59,9 +59,8 @@ Chain::Chain(const Device& device, const Job& last) : device_(device), steps_(fu
                 ++value.readers == 1 && value.node->picture && operand.border == Border::wrap && !is_cropped(*input);
         }
     }
-    const auto computed =
-        std::ranges::stable_partition(values_, [](const Value& value) { return value.node->picture.has_value(); });
-    picture_count_ = values_.size() - computed.size();
+    const auto is_picture = [](const Value& value) { return value.node->picture.has_value(); };
+    picture_count_ = std::stable_partition(values_.begin(), values_.end(), is_picture) - values_.begin();
 }
 
 std::size_t Chain::value_of(const ExpressionNode& node) const {

@@ -16,9 +16,6 @@ enum { border_clamp, border_zero, border_mirror, border_wrap, border_reflect };
 enum { whole_limb = 16, plus_infinity_limb, minus_infinity_limb, nan_limb, sum_limbs };
 enum { limb_parts = 3, limb_part_bits = 21, sum_counters = 4 * sum_limbs * limb_parts, range_counters = 8 };
 
-// The bins of all COUNTS together that a work-group has in local memory.
-enum { local_bins = 4096 };
-
 // Local memory that only the code for a stray read touches. A kernel that has less has been proved to have none.
 enum { stray_mark_bytes = 256 };
 

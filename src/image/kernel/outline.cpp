@@ -1,6 +1,7 @@
 #include "image/kernel/outline.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace pelwave::detail {
 

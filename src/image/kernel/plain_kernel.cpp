@@ -192,8 +192,10 @@ PlainKernel::PlainKernel(const Device& device, const std::string& source, const 
     const Outline::Function& found = find_kernel(outline, function);
     state_->function = outline.tokens[found.name];
     const Tokens list = Tokens(outline.tokens).subspan(found.name + 2, found.body - found.name - 3);
-    for (const auto own : std::views::split(list, std::string_view(","))) {
-        if (own.size() > 1) state_->parameters.push_back(read_plain_parameter(own));
+    for (auto first = list.begin(); first != list.end();) {
+        const auto end = std::find(first, list.end(), ",");
+        if (end - first > 1) state_->parameters.push_back(read_plain_parameter({first, end}));
+        first = end == list.end() ? end : end + 1;
     }
     state_->kernel.reset(create("make a kernel", clCreateKernel, program->built.get(), state_->function.c_str()));
 }

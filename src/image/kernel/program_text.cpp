@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "device/kernel_sources.hpp"
-#include "image/kernel/access.h"
 
 namespace pelwave::detail {
 
@@ -101,6 +100,7 @@ std::string program_text(const Signature& signature, const std::string& definiti
     for (const Link& link : links) add_picture(link.name);
     if (std::ranges::any_of(signature.parameters, &Parameter::is_reduction)) {
         // Half of the local memory that every device has.
+        constexpr std::ptrdiff_t local_bins = 4096;
         const std::ptrdiff_t histograms = std::ranges::count(signature.parameters, Role::counts, &Parameter::role);
         source.append(fmt::format("#define REDUCES 1\n#define LOCAL_BINS {}\n",
                                   local_bins / std::max<std::ptrdiff_t>(histograms, 1)));
