@@ -29,7 +29,9 @@ template <> inline constexpr std::array names<Storage>{"automatic", "buffer", "i
 template <> inline constexpr std::array names<Subsampling>{"444", "422", "420"};
 template <> inline constexpr std::array names<Teamwork>{"automatic", "solo", "local_memory", "ptx", "sub_groups"};
 template <> inline constexpr std::array names<TileParts>{"tile", "resolution", "layer", "component"};
-template <> inline constexpr std::array names<Turn>{
+/// The place of a `Turn` among these, since its own numbers start at 1.
+enum class TurnIndex : std::uint8_t {};
+template <> inline constexpr std::array names<TurnIndex>{
     "none", "flip_across", "half", "flip_down", "transpose", "clockwise", "transverse", "anticlockwise"};
 template <> inline constexpr std::array names<Use>{"pointwise", "neighbourhood", "sampling", "transform"};
 template <> inline constexpr std::array names<Wavelet>{"5/3", "9/7"};

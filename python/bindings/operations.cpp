@@ -102,9 +102,10 @@ void bind_geometry(nb::module_& module) {
                        remap(device, in.at(0), in.at(1), out.at(0), options);
                    });
     // The names count from 0, and the turns from 1.
-    bind_operation(module, "turn", choice<Turn>("turn"), [](const Device& device, Inputs in, Outputs out, Turn index) {
-        turn(device, in.at(0), out.at(0), static_cast<Turn>(static_cast<int>(index) + 1));
-    });
+    bind_operation(module, "turn", choice<TurnIndex>("turn"),
+                   [](const Device& device, Inputs in, Outputs out, TurnIndex index) {
+                       turn(device, in.at(0), out.at(0), static_cast<Turn>(static_cast<int>(index) + 1));
+                   });
     module.def("rotation", [](double degrees, double x, double y, double scale) {
         return list_of(rotation(degrees, x, y, scale), [](double entry) { return entry; });
     });

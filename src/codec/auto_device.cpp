@@ -153,12 +153,12 @@ std::optional<Device> AutoDevice::choose_now(double cost, double cost_to_follow)
     State& state = *state_;
     const std::lock_guard lock(state.mutex);
     if (!state.first) state.first = state.is_overruled ? state.open_best() : Device::host(state.options);
-    if (state.is_overruled || cost + cost_to_follow < least_cost_for_gpu || opencl::is_inherited()) return *state.first;
+    if (state.is_overruled || cost + cost_to_follow < least_cost_for_gpu || opencl::is_inherited()) return state.first;
 
     const auto cores = static_cast<double>(host_threads());
     state.cost_so_far += cost;
     if (!state.gpu.valid()) {
-        if (state.cost_so_far + cost_to_follow < seconds_worth_a_driver * cores) return *state.first;
+        if (state.cost_so_far + cost_to_follow < seconds_worth_a_driver * cores) return state.first;
         state.gpu = std::async(std::launch::async, [&state] { return state.open_or_warn(); });
     }
     if (state.gpu.wait_for(Seconds(0)) == std::future_status::ready) return state.gpu.get().value_or(*state.first);

@@ -131,8 +131,11 @@ public:
     KernelArgument bind(const PlainParameter& parameter, const Argument& argument) {
         using enum PlainParameter::Kind;
         const std::string& name = parameter.parameter.name;
-        if (parameter.kind == sampler)
-            return device_.state().kept<Samplers>().get(device_, held<Sampler>(argument, name, "a Sampler"));
+        if (parameter.kind == sampler) {
+            const auto& wanted = held<Sampler>(argument, name, "a Sampler");
+            return {static_cast<const void*>(&device_.state().kept<Samplers>().get(device_, wanted)),
+                    sizeof(cl_sampler)};
+        }
         if (parameter.kind == local) return {nullptr, held<LocalMemory>(argument, name, "a LocalMemory").bytes};
         const auto* given = std::get_if<Image>(std::get_if<Picture>(&argument.value()));
         if (given == nullptr && parameter.kind == image)
@@ -215,6 +218,7 @@ void PlainKernel::run(Extent global, const std::vector<Argument>& arguments, std
     if (global.pixels() == 0) return;
     PlainCall call(state.device);
     std::vector<KernelArgument> bound;
+    bound.reserve(arguments.size());
     for (std::size_t index = 0; index < arguments.size(); ++index)
         bound.push_back(call.bind(state.parameters[index], arguments[index]));
     std::unique_lock lock(state.mutex);
