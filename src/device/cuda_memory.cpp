@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include <pelwave/error.hpp>
+
 #include "support/arithmetic.hpp"
 
 namespace pelwave::detail {
