@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <pelwave/decoder.hpp>
 #include <pelwave/encoder.hpp>
 #include <pelwave/sequence.hpp>

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <pelwave/georeferencing.hpp>
+
 #include "files/coded_format.hpp"
 #include "files/engine.hpp"
 #include "files/recode_dicom.hpp"

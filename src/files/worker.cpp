@@ -1,6 +1,7 @@
 #include "files/worker.hpp"
 
 #include <unistd.h>
+#include <cmath>
 
 #include <algorithm>
 #include <utility>

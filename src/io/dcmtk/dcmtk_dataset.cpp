@@ -70,7 +70,7 @@ class DcmtkDataset final : public Dataset {
 public:
     explicit DcmtkDataset(const Source& file) : file_(file) {
         SourceStream stream(file, 0);
-        read(meta_, stream, [&] { return meta_.read(stream, EXS_Unknown, EGL_noChange, DCM_UndefinedLength); });
+        read(meta_, stream, [&] { return meta_.read(stream, EXS_Unknown, EGL_noChange, longest_value()); });
         if (stream.producer.position() == 0) add_transfer_syntax();
         const std::string uid = text_of(transfer_syntax_uid, {});
         if (uid.empty()) throw Error(ErrorKind::corrupt, "corrupt DICOM: it names no transfer syntax");
@@ -82,7 +82,7 @@ public:
                   : uid == explicit_big_endian    ? EXS_BigEndianExplicit
                                                   : any_encapsulated;
         read(elements_, stream,
-             [&] { return elements_.readUntilTag(stream, syntax_, EGL_noChange, DCM_UndefinedLength, DCM_PixelData); });
+             [&] { return elements_.readUntilTag(stream, syntax_, EGL_noChange, longest_value(), DCM_PixelData); });
         // It has taken the header of the element at which it stopped.
         if (!stream.eos()) stream.putback();
         end_ = stream.producer.position();
@@ -126,7 +126,7 @@ public:
         if (offset >= file_.size()) return out;
         SourceStream stream(file_, offset);
         DcmDataset rest;
-        read(rest, stream, [&] { return rest.read(stream, syntax_, EGL_noChange, DCM_UndefinedLength); });
+        read(rest, stream, [&] { return rest.read(stream, syntax_, EGL_noChange, longest_value()); });
         // Zeros that pad a file read as an element of group 0.
         rest.findAndDeleteElement({0, 0});
         append_elements(rest, out);
@@ -164,6 +164,10 @@ private:
         if (status.bad() && (stream.eos() || status == EC_StreamNotifyClient))
             throw Error(ErrorKind::cut_short, "cut short: the file ends within a DICOM element");
         check(status, ("at byte " + std::to_string(stream.producer.position())).c_str());
+    }
+
+    [[nodiscard]] Uint32 longest_value() const {
+        return static_cast<Uint32>(std::min<std::uint64_t>(file_.size(), DCM_UndefinedLength));
     }
 
     DcmItem* item_at(Tag tag, const ItemPath& path) {

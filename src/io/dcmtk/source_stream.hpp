@@ -26,6 +26,11 @@ public:
         if (failure_) std::rethrow_exception(failure_);
     }
 
+    void fail_as_cut_short() {
+        failure_ =
+            std::make_exception_ptr(Error(ErrorKind::cut_short, "cut short: the file ends within a DICOM element"));
+    }
+
     [[nodiscard]] OFBool good() const override { return !failure_; }
     [[nodiscard]] OFCondition status() const override { return good() ? EC_Normal : EC_InvalidStream; }
     OFBool eos() override { return avail() == 0; }
@@ -83,10 +88,13 @@ class SourceStream final : public DcmInputStream {
 public:
     SourceStream(const Source& source, std::uint64_t offset) : DcmInputStream(&producer), producer(source, offset) {}
 
-    /// Without a way back to the source, DCMTK loads every value at once.
-    [[nodiscard]] DcmInputStreamFactory* newFactory() const override { return nullptr; }
+    /// DCMTK asks for this only before a value longer than `longest_value`. Failing keeps it from allocating that much.
+    [[nodiscard]] DcmInputStreamFactory* newFactory() const override {
+        producer.fail_as_cut_short();
+        return nullptr;
+    }
 
-    SourceProducer producer;
+    mutable SourceProducer producer;
 };
 
 }  // namespace pelwave::detail::dicom

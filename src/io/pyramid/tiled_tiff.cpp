@@ -1,5 +1,6 @@
 #include "io/pyramid/tiled_tiff.hpp"
 
+#include <utility>
 #include "io/fitting.hpp"
 #include "io/formats.hpp"
 #include "support/arithmetic.hpp"

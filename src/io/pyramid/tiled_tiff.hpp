@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pelwave/host_view.hpp>
 #include <pelwave/metadata.hpp>
 #include <pelwave/shape.hpp>
 
