@@ -4,6 +4,7 @@
 #include "codec/tiled/tile_gather.hpp"
 #include "image/staging/side_by_side.hpp"
 #include "image/staging/stored_frames.hpp"
+#include "support/fail.hpp"
 
 namespace pelwave::detail {
 
@@ -125,6 +126,9 @@ private:
     /// The one shape in which a request's tiles are gathered.
     static Shape layout_of(const DecodeTask& task) {
         const TiledSelection& selection = task.tiled();
+        if (std::ranges::any_of(task.shapes,
+                                [&](const Shape& shape) { return shape.extent != selection.area.extent(); }))
+            fail(ErrorKind::unsupported, "the tiles' components are subsampled, and so do not join into one picture");
         const bool is_separate = selection.tiles.picture->picture.planes > 1;
         if (task.shapes.size() == 1 && (!is_separate || task.shapes[0].format.channels() == 1)) return task.shapes[0];
         const StoredOutput* const stored = task.stored();
