@@ -32,7 +32,7 @@ class Coder:
 CODERS = [
     Coder(PEER, ".jp2", "#777777"),
     Coder("pelwave Part 1", ".jp2", "#0072b2", 0.05),
-    Coder("pelwave HT", ".jph", "#d55e00", 0.7),
+    Coder("pelwave HT", ".jph", "#d55e00", 0.35),
 ]
 
 

@@ -53,6 +53,7 @@ struct SequenceOptions {
     bool recursive = false;
     bool cloud_optimised = false;
     bool verify = false;
+    std::string frame_range;
 };
 
 /// `coder` is that of --coder, if any.

@@ -15,7 +15,8 @@ using ComparedPicture = std::variant<HostImage, Image>;
 
 ComparedPicture load_to_compare(const Settings& settings, std::optional<Device>& device, const std::string& file) {
     const auto source = about(file, [&] { return std::make_unique<FileSource>(file); });
-    if (!is_jpeg2000(*source) && !is_jpeg2000_tiff(*source)) return load_picture(settings, file);
+    if (!is_jpeg2000(*source) && !is_jpeg2000_tiff(*source) && !is_jpeg2000_exr(*source))
+        return load_picture(settings, file);
     return decode_whole(settings, device, *source, file).image;
 }
 

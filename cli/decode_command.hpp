@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/format.h>
 #include "shared_flags.hpp"
 
 namespace pelwave::cli {
@@ -27,6 +28,16 @@ inline void add_selection_flags(CLI::App& command, DecodeOptions& options) {
             "--as-coded", [&options] { options.colours = Colours::components; },
             "Ignore any palette and order of channels")
         ->excludes(srgb);
+    command
+        .add_option("--output-colour,--output-color", options.output_colour,
+                    fmt::format("Give the finished picture in these colours: {}", fmt::join(colour_names(), ", ")))
+        ->type_name("NAME")
+        ->excludes(srgb);
+    command
+        .add_option("--output-bits", options.output_bits,
+                    "Of the finished picture: 8 to 16, or for linear light 16 or 32")
+        ->type_name("N")
+        ->transform(without_leading_zeros);
 }
 
 inline void add_decode_command(CLI::App& app, Settings& settings) {
@@ -39,7 +50,7 @@ inline void add_decode_command(CLI::App& app, Settings& settings) {
     CLI::App* command = app.add_subcommand("decode", "Decode JPEG 2000 or HTJ2K");
     add_files(
         *command, arguments->files, "IN",
-        "A codestream, a JP2, JPX, JPH, SVS, TIFF or DICOM file, a folder, f%05d.jp2, or -", "OUT",
+        "A codestream, a JP2, JPX, JPH, MXF, SVS, TIFF, OpenEXR or DICOM file, a folder, f%05d.jp2, or -", "OUT",
         ".png, .jpg, .tif, .exr, .pgm, .ppm, .pam, .pfm, .pgx, .dpx, .dcm, .y4m or .raw, a folder, f%05d.dpx, or -");
     add_selection_flags(*command, arguments->decoding);
     add_partial_flag(*command, settings);

@@ -1,4 +1,5 @@
 #include "encode.hpp"
+#include "common.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -25,6 +26,27 @@ std::vector<std::string> style_names() {
 
 void add_styles(BlockStyle& style, const std::vector<std::string>& names) {
     for (const auto& [name, flag] : named_styles) style.*flag |= std::count(names.begin(), names.end(), name) > 0;
+}
+
+std::vector<std::string> fit_names() {
+    return {"none", "auto", "flat", "scope", "full"};
+}
+
+Fit fit_named(const std::string& name) {
+    const std::vector<std::string> names = fit_names();
+    return static_cast<Fit>(std::ranges::find(names, name) - names.begin());
+}
+
+std::vector<std::string> read_documents(const std::vector<std::string>& files) {
+    std::vector<std::string> documents;
+    documents.reserve(files.size());
+    for (const std::string& file : files) {
+        about(file, [&] {
+            InputStream stream(file);
+            documents.push_back(stream.peek(stream.available(UINT64_MAX)));
+        });
+    }
+    return documents;
 }
 
 std::vector<double> parse_bpp(const std::vector<std::string>& rates) {

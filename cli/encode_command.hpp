@@ -66,9 +66,28 @@ inline void add_rate_flags(CLI::App& command, EncodeOptions& options) {
              "The same in bits a pixel. In Part 1 a rising list makes layers, and may end in lossless");
     command.add_option("--psnr", options.psnr, "Lossy: the least PSNR that the decoded picture must have")
         ->type_name("DB");
+    command.add_flag("--visual", options.visual, "Spend the bytes, or a profile's cap, where the eye sees errors most");
     command.add_flag("--reversible", options.reversible, "Part 1: reach the bytes or the PSNR with the 5/3 wavelet");
     command.add_option("--layers", options.layers, "Part 1: layers that each end at half the bytes of the next")
         ->transform(without_leading_zeros);
+}
+
+inline void add_attachment_flags(CLI::App& command, EncodeOptions& options) {
+    command.add_option("--comment", options.comments, "Text for each codestream; may be given again")
+        ->type_name("TEXT")
+        ->allow_extra_args(false);
+    const auto set_xml = [&options](const std::vector<std::string>& files) { options.xml = read_documents(files); };
+    command
+        .add_option_function<std::vector<std::string>>("--xml", set_xml,
+                                                       "A document for an XML box of each file; may be given again")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    const auto set_dpi = [&options](double dots) {
+        options.resolution = {dots / metres_per_inch, dots / metres_per_inch};
+    };
+    command
+        .add_option_function<double>("--dpi", set_dpi, "The resolution of capture and display, in place of the input's")
+        ->type_name("N");
 }
 
 inline void add_raw_input_flags(CLI::App& command, RawOptions& raw) {
@@ -91,9 +110,9 @@ inline void add_encode_command(CLI::App& app, Settings& settings) {
     const auto arguments = std::make_shared<Arguments>();
     CLI::App* command =
         app.add_subcommand("encode", "Encode pictures or video as HTJ2K or JPEG 2000 Part 1, losslessly by default");
-    add_files(
-        *command, arguments->files, "IN", "A picture, Y4M or raw file, a folder, f%05d.dpx, or -", "OUT",
-        ".jph or .jhc (HTJ2K), .jp2, .jpx, .j2k or .j2c (Part 1), .tif or .svs (a pyramid), a folder, f%05d.jph, or -");
+    add_files(*command, arguments->files, "IN", "A picture, Y4M or raw file, a folder, f%05d.dpx, or -", "OUT",
+              ".jph or .jhc (HTJ2K), .jp2, .jpx, .j2k or .j2c (Part 1), .mxf, .exr, .tif or .svs (a pyramid), a "
+              "folder, f%05d.jph, or -");
     // Flags take effect in this order, so the others change what the profile has set.
     const auto set_profile = [arguments](const std::string& name) { arguments->encoding = profile_options(name); };
     command->add_option_function<std::string>("--profile", set_profile, "Follow the rules of a delivery")
@@ -104,8 +123,14 @@ inline void add_encode_command(CLI::App& app, Settings& settings) {
         ->add_option("--input-colour,--input-color", arguments->encoding.input_colour,
                      fmt::format("What the input's colours are, whatever it says: {}", fmt::join(colour_names(), ", ")))
         ->type_name("NAME");
+    const auto set_fit = [arguments](const std::string& name) { arguments->encoding.fit = fit_named(name); };
+    command
+        ->add_option_function<std::string>("--fit", set_fit,
+                                           "DCI: scale and pad to this container (default: auto in .mxf, else none)")
+        ->transform(CLI::IsMember(fit_names(), CLI::ignore_case));
     add_rate_flags(*command, arguments->encoding);
     add_layout_flags(*command, arguments->encoding);
+    add_attachment_flags(*command, arguments->encoding);
     command->add_flag("--verify", arguments->encoding.verify, "Decode and compare each file before it is put in place");
     add_partial_flag(*command, settings);
     add_sequence_flags(*command, arguments->sequence);

@@ -21,7 +21,8 @@ FileOptions file_options(const Settings& settings, const SequenceOptions& sequen
                         .writing = settings.writing,
                         .cloud_optimised = sequence.cloud_optimised,
                         .verify = sequence.verify,
-                        .uncompressed = coder == "none"};
+                        .uncompressed = coder == "none",
+                        .frame_range = parse_frame_range(sequence.frame_range)};
     if (!coder.empty() && coder != "none") options.coder = coder == "ht" ? BlockCoder::ht : BlockCoder::mq;
     return options;
 }

@@ -69,12 +69,11 @@ void print_boxes(const FileInfo& file) {
     if (!file.colour_space.empty()) print_row("colour", file.colour_space);
     if (file.metadata.alpha != Alpha::none) print_row("alpha", alpha_name(file.metadata.alpha));
     if (const auto& resolution = file.metadata.resolution) {
-        constexpr double metres_per_inch = 0.0254;
         print_row("resolution",
                   fmt::format("{:.6g}x{:.6g} dpi", resolution->x * metres_per_inch, resolution->y * metres_per_inch));
     }
     const Metadata& all = file.metadata;
-    const Metadata others{.xmp = all.xmp, .exif = all.exif, .geotiff = all.geotiff, .gml = all.gml};
+    const Metadata others{.xmp = all.xmp, .exif = all.exif, .geotiff = all.geotiff, .gml = all.gml, .dpx = all.dpx};
     if (others != Metadata()) print_row("metadata", to_string(others));
     std::vector<std::string> types;
     for (const BoxInfo& box : file.boxes) {
@@ -110,6 +109,7 @@ Json json_of(const Metadata& metadata) {
             {"exif_bytes", metadata.exif.size()},
             {"geotiff_bytes", metadata.geotiff.size()},
             {"gml_bytes", metadata.gml.size()},
+            {"dpx_bytes", metadata.dpx.size()},
             {"colour", metadata.colour ? json_of_colour(*metadata.colour) : Json()},
             {"unread", metadata.unread}};
 }

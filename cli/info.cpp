@@ -58,6 +58,43 @@ void describe_coded(const FileInfo& file, Report& report) {
     report.is_json ? report.json.update(json_of(file)) : print_text(file);
 }
 
+void describe_profile(const ProfileCheck& check, Report& report) {
+    const std::string verdict = check.broken_rules.empty() ? ", met" : ", not met";
+    report.add("profile", check.profile.empty() ? Json() : Json(check.profile),
+               check.profile.empty() ? "" : check.profile + verdict);
+    report.add("broken_rules", check.broken_rules, "");
+    for (const std::string& rule : check.broken_rules) {
+        if (!report.is_json) print_row("", rule);
+    }
+}
+
+void describe_codestream(const FileInfo& file, Report& report) {
+    describe_coded(file, report);
+    const Ratio rate = find_video_comment(file.comments).value_or(VideoTags()).rate;
+    describe_profile(check_profile(file, rate.is_known() ? std::optional(rate.value()) : std::nullopt), report);
+}
+
+void describe_track(const std::string& name, const MxfTrack& track, Report& report) {
+    const TrackHeader& header = track.header();
+    for (const std::string& warning : header.warnings) warn(name, warning);
+    if (header.break_off) warn(name, header.break_off->what());
+    const std::string pattern = header.operational_pattern.empty() ? "MXF" : header.operational_pattern;
+    report.add("track",
+               {{"operational_pattern", header.operational_pattern},
+                {"asset_id", header.asset_id},
+                {"fields", header.has_fields},
+                {"stereoscopic", header.is_stereoscopic},
+                {"truncated", header.break_off.has_value()}},
+               fmt::format("{}{}, urn:uuid:{}", pattern, header.has_fields ? " of fields" : "", header.asset_id));
+    FileInfo first = inspect(*track.codestream(0), track.reader_options().limits, true);
+    const FileInfo labelled = Reader(track.codestream(0), track.reader_options()).header();
+    first.metadata = labelled.metadata;
+    first.colour_space = labelled.colour_space;
+    describe_coded(first, report);
+    describe_video(header.tags, report);
+    describe_profile(track.check_profile(), report);
+}
+
 void describe_dicom(const std::string& name, const DicomFile& file, Report& report) {
     const DicomHeader& header = file.header();
     for (const std::string& warning : header.warnings) warn(name, warning);
@@ -87,8 +124,12 @@ void describe_frame(const std::string& name, const ClipFrame& frame, const Parse
         describe_video(frame.tags, report);
     } else if (frame.dicom) {
         describe_dicom(name, *frame.dicom, report);
-    } else if (frame.tiff || is_jpeg2000(*frame.bytes)) {
-        describe_coded(frame.tiff ? frame.tiff->header() : inspect(*frame.bytes, limits, true), report);
+    } else if (frame.track) {
+        describe_track(name, *frame.track, report);
+    } else if (frame.tiff) {
+        describe_coded(frame.tiff->header(), report);
+    } else if (is_jpeg2000(*frame.bytes)) {
+        describe_codestream(inspect(*frame.bytes, limits, true), report);
     } else if (const auto stored = find_stored_frame(*frame.bytes)) {
         describe_samples(stored->layout, report);
         const char* order = stored->layout.big_endian ? "big" : "little";
@@ -109,7 +150,7 @@ void describe_file(const std::string& name, const ParseLimits& limits, Report& r
         return std::span(memory);
     });
     describe_frame(name, first, limits, report);
-    if (!first.layout && !clip.has_several()) return;
+    if (!first.layout && !first.track && !clip.has_several()) return;
     while (!first.dicom && clip.advance()) clip.skip();
     const std::uint64_t frames = first.dicom ? first.dicom->picture_count() : clip.index();
     report.add("frames", frames, std::to_string(frames));

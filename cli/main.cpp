@@ -76,8 +76,8 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     add_decode_command(app, settings);
 
     CLI::App* command = app.add_subcommand("transcode", "Turn Part 1 into HTJ2K or back, with identical samples");
-    add_files(*command, files, "IN", "A JPEG 2000 or DICOM file, a folder, f%05d.jp2, or -", "OUT",
-              ".jph or .jhc (HTJ2K), .jp2, .jpx, .j2k or .j2c (Part 1), .dcm, a folder, f%05d.jph, or -");
+    add_files(*command, files, "IN", "A JPEG 2000, MXF or DICOM file, a folder, f%05d.jp2, or -", "OUT",
+              ".jph or .jhc (HTJ2K), .jp2, .jpx, .j2k or .j2c (Part 1), .dcm, .mxf, a folder, f%05d.jph, or -");
     command
         ->add_option("--coder", arguments.coder,
                      "The block coder; by default OUT's extension picks it. For DICOM, none decompresses")
@@ -85,10 +85,11 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     command->add_flag("--verify", arguments.sequence.verify, "Decode and compare each file before it is put in place");
     add_partial_flag(*command, settings);
     add_batch_flags(*command, arguments.sequence);
+    add_rate_flag(*command, arguments.sequence);
     command->callback([&] { transcode(settings, files, arguments.sequence, arguments.coder); });
 
     command =
-        app.add_subcommand("info", "Describe a JPEG 2000 or DICOM file, a slide, a picture, a clip or a sequence");
+        app.add_subcommand("info", "Describe a JPEG 2000, MXF or DICOM file, a slide, a picture, a clip or a sequence");
     command->add_option("FILE", files.input, "A file, a folder, f%05d.jph, or -")->required();
     command->callback([&] { info(settings, files.input); });
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "common.hpp"
 
@@ -51,6 +52,19 @@ std::optional<FrameLayout> raw_layout(const RawOptions& raw) {
         throw UsageError("raw samples of more than 8 bits need --byte-order little or --byte-order big");
     }
     return layout;
+}
+
+std::optional<FrameRange> parse_frame_range(const std::string& text) {
+    if (text.empty()) return std::nullopt;
+    FrameRange range;
+    const char* const end = text.data() + text.size();
+    const auto first = std::from_chars(text.data(), end, range.first);
+    if (first.ec == std::errc() && first.ptr == end) return FrameRange{range.first, range.first};
+    if (first.ec == std::errc() && *first.ptr == '-') {
+        const auto last = std::from_chars(first.ptr + 1, end, range.last);
+        if (last.ptr == end && last.ec != std::errc::result_out_of_range) return range;
+    }
+    throw UsageError("--frame-range takes FIRST-LAST, such as 24-47, 24- or 24, not '" + text + "'");
 }
 
 Ratio parse_rate(const std::string& text) {

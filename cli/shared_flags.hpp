@@ -40,14 +40,22 @@ inline void add_batch_flags(CLI::App& command, SequenceOptions& options) {
         .add_option("--start-number", options.start_number, "The first output's number (default: the input's, or 0)")
         ->transform(without_leading_zeros)
         ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 53));
+    command
+        .add_option("--frame-range", options.frame_range,
+                    "Take only these frames: 24-47, 24- or 24. A clip counts from 0")
+        ->type_name("FIRST-LAST");
     command.add_option("--jobs", options.jobs, "Threads that read and write frames (default: one a core, 4 to 16)")
         ->transform(without_leading_zeros)
         ->check(CLI::Range(1, 256));
 }
 
+inline void add_rate_flag(CLI::App& command, SequenceOptions& options) {
+    command.add_option("--fps", options.fps, "The frame rate, such as 25, 29.97 or 30000/1001")->type_name("RATE");
+}
+
 inline void add_sequence_flags(CLI::App& command, SequenceOptions& options) {
     add_batch_flags(command, options);
-    command.add_option("--fps", options.fps, "The frame rate, such as 25, 29.97 or 30000/1001")->type_name("RATE");
+    add_rate_flag(command, options);
     command.add_flag("--interleaved", options.raw.interleaved, "Raw samples lie pixel by pixel, not in planes");
     command.add_option("--byte-order", options.raw.byte_order, "Of raw samples, and of DPX that is written")
         ->transform(CLI::IsMember({"little", "big"}, CLI::ignore_case));

@@ -11,6 +11,11 @@ namespace pelwave::cli {
 
 namespace {
 
+std::string largest_frame(const FileReport& totals) {
+    if (!totals.frame_cap || !totals.is_sequence) return "";
+    return fmt::format(", the largest frame {} of {} allowed", totals.largest_frame, *totals.frame_cap);
+}
+
 std::string verdict(const FileReport& totals) {
     if (!totals.least_psnr) return "";
     if (std::isinf(*totals.least_psnr)) return "; verified: exact";
@@ -59,6 +64,8 @@ void summarise(const Settings& settings, const std::string& output, const FileRe
             report["exact"] = std::isinf(*psnr);
             if (!std::isinf(*psnr)) report["psnr"] = *psnr;
         }
+        if (totals.frame_cap)
+            report.update({{"largest_frame", totals.largest_frame}, {"frame_cap", *totals.frame_cap}});
         return print_json(report, stream);
     }
     if (settings.quiet) return;
@@ -77,8 +84,8 @@ void summarise(const Settings& settings, const std::string& output, const FileRe
         const std::string rate =
             totals.frames > 1 ? fmt::format(" ({:.1f} frames/s)", static_cast<double>(totals.frames) / seconds) : "";
         const std::string coded = totals.coded_bytes > 0 ? fmt::format("; {} bytes coded", totals.coded_bytes) : "";
-        line += fmt::format("{}{}{}; {:.2f} s{}{}", totals.picture, coded, verdict(totals), seconds, rate,
-                            devices.empty() ? "" : " on " + devices);
+        line += fmt::format("{}{}{}{}; {:.2f} s{}{}", totals.picture, coded, largest_frame(totals), verdict(totals),
+                            seconds, rate, devices.empty() ? "" : " on " + devices);
     }
     fmt::print(stream, "{}\n", printable(line));
 }

@@ -15,8 +15,8 @@ add_custom_command(
   VERBATIM)
 
 # The internals that pelwave::io and pelwave::gl use too. They hold no state, so each shared library has its own copy.
-set(helper_sources src/device/opencl.cpp src/image/shape.cpp src/support/byte_reader.cpp
-                   src/support/spill_file.cpp src/support/tiff_directory.cpp)
+set(helper_sources src/device/opencl.cpp src/image/shape.cpp src/support/byte_reader.cpp src/support/exr_header.cpp
+                   src/support/spill_file.cpp src/support/tiff_directory.cpp src/support/tiff_exif.cpp)
 add_library(pelwave_helpers OBJECT ${helper_sources})
 set_target_properties(pelwave_helpers PROPERTIES UNITY_BUILD ${PELWAVE_UNITY})
 compile_as_library(pelwave_helpers)

@@ -9,11 +9,13 @@ option(PELWAVE_ISAL "Use ISA-L for PNG, if it is found" ON)
 find_path(ISAL_INCLUDE_DIR isa-l/igzip_lib.h)
 find_library(ISAL_LIBRARY isal)
 
-file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.cpp src/io/dicom/*.cpp src/io/pyramid/*.cpp src/files/*.cpp)
+file(GLOB io_sources CONFIGURE_DEPENDS src/io/*.cpp src/io/dicom/*.cpp src/io/mxf/*.cpp src/io/pyramid/*.cpp
+     src/files/*.cpp)
 add_library(pelwave_io STATIC ${io_sources})
 add_library(pelwave::io ALIAS pelwave_io)
 compile_as_library(pelwave_io)
 target_link_libraries(pelwave_io PUBLIC pelwave PRIVATE PNG::PNG ZLIB::ZLIB)
+target_compile_definitions(pelwave_io PRIVATE PELWAVE_VERSION="${PROJECT_VERSION}")
 
 function(add_picture_form folder library definition)
   file(GLOB sources CONFIGURE_DEPENDS src/io/${folder}/*.cpp)

@@ -1,5 +1,7 @@
-// A libFuzzer target for JPEG 2000 in TIFF and for DICOM. Any input may give an Error, and nothing worse.
+// A libFuzzer target for JPEG 2000 in TIFF, OpenEXR and MXF, and for DICOM. Any input may give an Error, and nothing
+// worse.
 #include <pelwave/dicom.hpp>
+#include <pelwave/mxf.hpp>
 
 #include "io/dicom/dicom_content.hpp"
 #include "read_codestream.hpp"
@@ -35,6 +37,13 @@ void read_dicom(const std::shared_ptr<const Source>& source, const DecodeOptions
     (void)upload(host(), samples.view);
 }
 
+void read_track(const std::shared_ptr<const Source>& source, const DecodeOptions& options) {
+    const MxfTrack track(source, {options.partial, options.limits});
+    fuzz::require(track.header().frames > 0 && track.header().frames < source->size());
+    decode(track.frame(track.header().frames - 1, host()), options);
+    (void)track.check_profile();
+}
+
 }  // namespace
 
 /// The last three bytes choose the options.
@@ -47,6 +56,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t cou
     try {
         if (is_dicom(*source)) {
             read_dicom(source, options);
+        } else if (is_mxf(*source)) {
+            read_track(source, options);
         } else {
             const Reader reader(source, {options.partial, options.limits});
             decode(reader.page(reader.page_count() - 1), options);

@@ -43,6 +43,15 @@ struct DecodeOptions {
     /// The most groups of pictures that are on the device at once, each with its own queue and buffers. A small budget
     /// or a CPU takes fewer.
     int frames_in_flight = 12;
+
+    // These three belong to the `Selection` too.
+    /// Gives the finished picture in these colours, such as "rec709", "p3-d65" or "linear": see `named_colour`.
+    std::string output_colour{};
+    /// Of the finished picture: 8 to 16, or for linear light 16 or 32 bits of float. By default sRGB has 8, linear
+    /// light 16, and any other as many as the file, from 8 to 16.
+    int output_bits = 0;
+    /// Gives the finished picture as Y'CbCr 4:4:4.
+    bool output_ycbcr = false;
 };
 
 /// Throws an argument error that names what is wrong with the options, if anything is.

@@ -25,6 +25,11 @@ struct BlockStyle {
 /// A new tile-part starts wherever this changes from one packet to the next.
 enum class TileParts : std::uint8_t { tile, resolution, layer, component };
 
+/// The cinema container that a picture is scaled to fit and padded to fill: 1998x1080, 2048x858 or 2048x1080 in 2K,
+/// and twice that in 4K. `automatic` takes flat or scope, whichever is nearer, for a picture whose colours are
+/// converted and that does not fill the full one.
+enum class Fit : std::uint8_t { none, automatic, flat, scope, full };
+
 /// As the last entry of `EncodeOptions::bpp`.
 constexpr double lossless_bpp = std::numeric_limits<double>::infinity();
 
@@ -69,7 +74,7 @@ struct EncodeOptions {
 
     /// The options and every picture are checked against it. Start from `profile_options`.
     std::string profile{};
-    /// Frames a second, for the caps of DCI (24 by default) and the levels of IMF (none by default).
+    /// Frames a second, for the caps of DCI and the levels of IMF. By default that of a `Video:` comment, or else 24.
     std::optional<double> fps = std::nullopt;
 
     /// Decodes each result and compares it with the picture. A lossless one that differs is an error.
@@ -83,6 +88,16 @@ struct EncodeOptions {
     /// Part 1, with `bytes`, `bpp` or `psnr`: keeps the 5/3 wavelet and cuts its passes, so that a file with enough
     /// room is lossless.
     bool reversible = false;
+    /// With `bytes`, `bpp` or a profile's cap: spends the bytes where the eye sees errors most, at a cost in PSNR.
+    bool visual = false;
+    /// For the profiles of DCI. By default `automatic` in an MXF track, and else `none`.
+    std::optional<Fit> fit = std::nullopt;
+    /// Each goes into the main header of every codestream.
+    std::vector<std::string> comments = {};
+    /// Well-formed documents, each for an XML box of every file.
+    std::vector<std::string> xml = {};
+    /// In place of the metadata's.
+    std::optional<Resolution> resolution = std::nullopt;
 };
 
 PELWAVE_API std::vector<std::string> profile_names();

@@ -21,6 +21,8 @@ struct EncodeReport {
     std::optional<double> psnr = std::nullopt;
     /// What the file does not carry, or falls short of.
     std::vector<std::string> warnings{};
+    /// The most bytes that the options and the profile allowed, if they set a bound.
+    std::optional<std::uint64_t> cap = std::nullopt;
 };
 
 /// A finished codestream or file, in pinned memory. Copies share it.

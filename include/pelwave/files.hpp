@@ -56,6 +56,12 @@ struct FileProgress {
     [[nodiscard]] std::uint64_t done() const { return frames + skipped + failed; }
 };
 
+/// Both ends count. A clip's frames and a folder's files count from 0, and numbered files go by their numbers.
+struct FrameRange {
+    std::uint64_t first = 0;
+    std::uint64_t last = UINT64_MAX;
+};
+
 struct FileOptions {
     /// The extension of a folder's files or of a pipe, with or without its dot. By default "jph", or what the codec's
     /// coder, profile or `in_boxes` calls for; when decoding, "png" for a folder and "y4m" for a pipe.
@@ -117,6 +123,8 @@ struct FileOptions {
     bool verify = false;
     /// Transcoding DICOM: writes its pixels without compression.
     bool uncompressed = false;
+    /// Takes only these. They keep their numbers, unless there is a `start_number`.
+    std::optional<FrameRange> frame_range = std::nullopt;
 };
 
 struct ConvertOptions {
@@ -160,6 +168,9 @@ struct FileReport {
     /// Those that were used, ready for another call. None if no frame needed one.
     std::vector<Device> devices{};
     double seconds = 0;
+    /// When encoding under a cap: the bytes of the largest frame, and its cap.
+    std::uint64_t largest_frame = 0;
+    std::optional<std::uint64_t> frame_cap = std::nullopt;
 };
 
 /// `input` and `output` are each a file, a folder, a numbered name such as "f%05d.dpx", or "-" for the standard stream.

@@ -39,6 +39,7 @@ struct Box {
     static Box at(Point corner, Extent size) {
         return {corner.x, corner.y, size.width, size.height, corner.z, size.depth};
     }
+    bool operator==(const Box&) const = default;
 };
 
 /// Coordinates from `begin` up to, but without, `end`.

@@ -117,11 +117,20 @@ struct FileInfo {
     /// For each of `channels`. Empty in the description of a selection.
     std::vector<ChannelMapping> mapping{};
 
-    /// "SVS", "OME-TIFF", "TIFF" or "DICOM" if each tile is a codestream of its own, and the coding is the first's.
+    /// "SVS", "OME-TIFF", "TIFF", "DICOM" or "OpenEXR" if each tile is a codestream of its own, and the coding is the
+    /// first's.
     std::string file_format{};
     /// Then the sizes at which the picture is stored, the full one first.
     std::vector<Extent> pyramid{};
     std::size_t pages = 1;
+
+    int guard_bits = 0;
+    /// Ccap15, in HTJ2K.
+    std::uint16_t ht_capabilities = 0;
+    /// Whether the main header has POC.
+    bool changes_order = false;
+    /// In bytes, with SOT and SOD.
+    std::uint64_t largest_tile_part = 0;
 };
 
 /// Whether the content starts as a JPEG 2000 codestream or file does.

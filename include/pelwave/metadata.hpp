@@ -18,6 +18,8 @@ enum class ColourSpace : std::uint8_t { unknown, grey, rgb, sycc, cmyk, other, l
 /// Whether the component after the colours is their opacity.
 enum class Alpha : std::uint8_t { none, straight, premultiplied };
 
+constexpr double metres_per_inch = 0.0254;
+
 /// In pixels per metre.
 struct Resolution {
     double x = 0;
@@ -44,6 +46,8 @@ struct Metadata {
     /// The names of what else the source holds, such as "2 XML boxes". Whatever writes a file warns that these are
     /// lost.
     std::vector<std::string> unread{};
+    /// All that a DPX file holds besides its samples, so that `decode_files` can give it back byte for byte.
+    std::vector<std::uint8_t> dpx{};
 
     bool operator==(const Metadata&) const = default;
 };
@@ -56,6 +60,10 @@ struct ContainerLabels {
     Metadata metadata;
     /// Whether the samples are in two's complement, even if the codestream calls them unsigned.
     bool is_signed;
+    /// The component of each channel, if they are not in order.
+    std::vector<int> order{};
+    /// Whether halves become floats, so that all channels have one type.
+    bool widens_halves = false;
 };
 
 /// What the metadata holds besides a common colour space, such as "the ICC profile, XMP", for warnings.

@@ -27,6 +27,7 @@
 #include <pelwave/operand.hpp>
 #include <pelwave/parallel.hpp>
 #include <pelwave/plain_kernel.hpp>
+#include <pelwave/profile_check.hpp>
 #include <pelwave/reader.hpp>
 #include <pelwave/shape.hpp>
 #include <pelwave/statistics.hpp>

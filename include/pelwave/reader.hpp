@@ -15,7 +15,7 @@ namespace pelwave {
 namespace detail {
 class OpenFile;
 class OpenTiles;
-class TiffContainer;
+class TileContainer;
 }  // namespace detail
 
 /// How far the boxes are applied to the samples.
@@ -33,6 +33,13 @@ struct Selection {
     std::optional<int> layers = std::nullopt;
     Colours colours = Colours::channels;
     std::vector<int> components{};
+    std::string output_colour{};
+    int output_bits = 0;
+    bool output_ycbcr = false;
+
+    /// Whether it asks for the finished picture, in sRGB or in other colours.
+    [[nodiscard]] bool is_finished() const { return colours == Colours::srgb || !output_colour.empty(); }
+    bool operator==(const Selection&) const = default;
 };
 
 struct ReaderOptions {
@@ -49,7 +56,7 @@ struct ReaderOptions {
 /// it.
 ///
 /// It also opens a TIFF of JPEG 2000 tiles, such as a slide. A reduction then starts from the nearest level of the
-/// pyramid, and tiles of 8-bit Y'CbCr give RGB.
+/// pyramid, and tiles of 8-bit Y'CbCr give RGB. And it opens OpenEXR with HTJ2K or LJ2K, whose chunks are its tiles.
 class PELWAVE_API Reader {
 public:
     explicit Reader(const std::filesystem::path& path, const ReaderOptions& options = {});
@@ -66,7 +73,8 @@ public:
     /// As `decoded_info`: the extent, channels and metadata are those that decoding the selection gives.
     [[nodiscard]] FileInfo info(const Selection& selection = {}) const;
 
-    /// The pictures of a TIFF, such as the channels and slices of an OME-TIFF. A reader starts at the first.
+    /// The pictures of a TIFF, such as the channels and slices of an OME-TIFF, or the parts of an OpenEXR file. A
+    /// reader starts at the first.
     [[nodiscard]] std::size_t page_count() const;
     [[nodiscard]] Reader page(std::size_t index) const;
 
@@ -79,7 +87,7 @@ public:
 
 private:
     std::shared_ptr<detail::OpenFile> file_;
-    std::shared_ptr<const detail::TiffContainer> tiff_;
+    std::shared_ptr<const detail::TileContainer> container_;
     std::shared_ptr<const detail::OpenTiles> tiles_;
 };
 

@@ -12,6 +12,7 @@
 #include <pelwave/dicom.hpp>
 #include <pelwave/error.hpp>
 #include <pelwave/export.hpp>
+#include <pelwave/mxf.hpp>
 #include <pelwave/y4m.hpp>
 
 // Lists the files of a sequence, and walks the frames of a file. These are in the library pelwave::io.
@@ -84,11 +85,14 @@ struct ClipFrame {
     VideoTags tags;
     /// Which of the picture file's pages it is.
     std::size_t page = 0;
-    /// The open file, if the frame is a page of a tiled TIFF or a picture of a DICOM file.
+    /// The open file, if the frame is a page of a tiled TIFF or of OpenEXR with JPEG 2000, or a picture of a DICOM
+    /// file.
     std::optional<Reader> tiff = std::nullopt;
     std::optional<DicomFile> dicom = std::nullopt;
     /// See `InputFormats::whole_dicom`.
     bool is_whole_dicom = false;
+    /// The same if it is a frame of an MXF track. `page` is then its number.
+    std::optional<MxfTrack> track = std::nullopt;
 };
 
 /// Gives memory for so many bytes, which must last as long as the frame that is read into it.
@@ -111,10 +115,13 @@ public:
 
     /// After either of those, moves to the next frame if there is one.
     bool advance();
+    /// In place of them: moves on to a later frame if there is one, at once where the file has pages or an index.
+    bool seek(std::uint64_t frame);
 
 private:
     bool find_frame();
     void find_pages();
+    void open_track(ClipFrame whole, const InputFormats& formats);
     bool open_container(const InputFormats& formats);
     void check_whole(std::uint64_t bytes) const;
 
@@ -123,6 +130,8 @@ private:
     std::optional<FrameLayout> layout_;
     /// Set if the frames are the pages of one file.
     std::optional<ClipFrame> paged_;
+    /// What ends a track early.
+    std::optional<Error> break_off_;
     bool is_coded_ = false;
     std::uint64_t frame_bytes_ = 0;
     std::uint64_t index_ = 0;

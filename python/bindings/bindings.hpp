@@ -21,6 +21,7 @@ void bind_fields(nb::module_& module);
 void bind_picture_files(nb::module_& module);
 void bind_tensor(nb::module_& module);
 void bind_series(nb::module_& module);
+void bind_track(nb::module_& module);
 
 EncodeOptions encode_options(const nb::dict& given);
 DecodeOptions decode_options(const nb::dict& given);
@@ -41,12 +42,16 @@ Keywords take_selection(const nb::dict& given, Fields& fields) {
         .take("layers", fields.layers)
         .take("colours", fields.colours)
         .take("components", fields.components)
-        .take("planar", fields.planar);
+        .take("planar", fields.planar)
+        .take("output_colour", fields.output_colour)
+        .take("output_bits", fields.output_bits)
+        .take("output_ycbcr", fields.output_ycbcr);
     return keywords;
 }
 
 /// The fields of a `pelwave.Info`.
 nb::dict describe_file(const FileInfo& file);
+void add_profile(nb::dict& fields, const ProfileCheck& check);
 
 Metadata metadata_from(const nb::dict& given);
 nb::dict describe_metadata(const Metadata& metadata);

@@ -35,6 +35,11 @@ EncodeOptions encode_options(const nb::dict& given) {
         .take("frames_in_flight", options.frames_in_flight)
         .take("input_colour", options.input_colour)
         .take("reversible", options.reversible)
+        .take("visual", options.visual)
+        .take("fit", options.fit)
+        .take("comments", options.comments)
+        .take("xml", options.xml)
+        .take("resolution", options.resolution)
         .refuse_others();
     return options;
 }

@@ -35,6 +35,8 @@ nb::dict describe_report(const FileReport& report) {
     fields["least_psnr"] = report.least_psnr ? nb::cast(*report.least_psnr) : nb::none();
     fields["frames_by_device"] = by_device;
     fields["seconds"] = report.seconds;
+    fields["largest_frame"] = report.largest_frame;
+    fields["frame_cap"] = report.frame_cap ? nb::cast(*report.frame_cap) : nb::none();
     return fields;
 }
 
@@ -74,7 +76,8 @@ FileOptions file_options(const nb::dict& given) {
         .take("unpacked", options.writing.unpacked)
         .take("cog", options.cloud_optimised)
         .take("verify", options.verify)
-        .take("uncompressed", options.uncompressed);
+        .take("uncompressed", options.uncompressed)
+        .take("frame_range", options.frame_range);
     if (rate) {
         options.rate = parse_frame_rate(*rate).value_or(Ratio());
         if (!options.rate.is_known()) Given{"rate", given["rate"]}.refuse("above 0, such as 25, 29.97 or '30000/1001'");

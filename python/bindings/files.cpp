@@ -1,3 +1,4 @@
+#include <pelwave/y4m.hpp>
 #include "bindings.hpp"
 
 namespace pelwave::python {
@@ -18,6 +19,11 @@ nb::tuple describe_mapping(const ChannelMapping& mapping) {
 }
 
 }  // namespace
+
+void add_profile(nb::dict& fields, const ProfileCheck& check) {
+    fields["profile"] = text(check.profile);
+    fields["broken_rules"] = texts(check.broken_rules);
+}
 
 nb::dict describe_file(const FileInfo& file) {
     nb::dict fields;
@@ -65,10 +71,15 @@ nb::dict read_info(nb::handle file, const nb::dict& given, bool as_decoded) {
     Loans loans;
     const auto source = loans.source(file);
     const DecodeOptions options = decode_options(given);
-    return describe_file([&] {
+    const FileInfo info = [&] {
         const WithoutGil release;
         return as_decoded ? decoded_info(*source, options) : inspect(*source, options.limits, options.partial);
-    }());
+    }();
+    nb::dict fields = describe_file(info);
+    const Ratio rate = find_video_comment(info.comments).value_or(VideoTags()).rate;
+    if (!as_decoded)
+        add_profile(fields, check_profile(info, rate.is_known() ? std::optional(rate.value()) : std::nullopt));
+    return fields;
 }
 
 /// Returns the warnings.

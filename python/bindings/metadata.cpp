@@ -45,13 +45,14 @@ Metadata metadata_from(const nb::dict& given) {
         .take("geotiff", metadata.geotiff)
         .take("colour", metadata.colour)
         .take("gml", metadata.gml)
-        .take("unread", metadata.unread);
+        .take("unread", metadata.unread)
+        .take("dpx", metadata.dpx);
     return metadata;
 }
 
 nb::dict describe_metadata(const Metadata& metadata) {
     // Every field is named, so that a new one does not compile until Python carries it.
-    const auto& [space, icc_profile, alpha, resolution, xmp, exif, geotiff, colour, gml, unread] = metadata;
+    const auto& [space, icc_profile, alpha, resolution, xmp, exif, geotiff, colour, gml, unread, dpx] = metadata;
     const auto as_bytes = [](const std::vector<std::uint8_t>& bytes) { return nb::bytes(bytes.data(), bytes.size()); };
     nb::dict fields;
     fields["colour_space"] = name_of(space);
@@ -63,6 +64,7 @@ nb::dict describe_metadata(const Metadata& metadata) {
     fields["geotiff"] = as_bytes(geotiff);
     if (colour) fields["colour"] = describe_colour(*colour);
     fields["gml"] = text(gml);
+    fields["dpx"] = as_bytes(dpx);
     fields["unread"] = nb::tuple(texts(unread));
     return fields;
 }

@@ -67,4 +67,5 @@ NB_MODULE(_core, module) {
     bind_picture_files(module);
     bind_tensor(module);
     bind_series(module);
+    bind_track(module);
 }

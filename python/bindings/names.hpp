@@ -23,6 +23,7 @@ template <> inline constexpr std::array names<ColourTransform>{"reversible", "ir
 template <> inline constexpr std::array names<Container>{"bare", "jph", "jp2"};
 template <> inline constexpr std::array names<DeviceKind>{"gpu", "accelerator", "cpu", "other"};
 template <> inline constexpr std::array names<Filter>{"nearest", "linear", "lanczos", "area"};
+template <> inline constexpr std::array names<Fit>{"none", "auto", "flat", "scope", "full"};
 template <> inline constexpr std::array names<Progression>{"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"};
 template <> inline constexpr std::array names<SignalRange>{"video", "full"};
 template <> inline constexpr std::array names<Storage>{"automatic", "buffer", "image", "packed_4", "packed_16"};

@@ -84,6 +84,12 @@ void read(Given given, Resolution& target) {
     read_fields(given, "(x, y)", target.x, target.y);
 }
 
+void read(Given given, FrameRange& target) {
+    const nb::list ends = given.items("(first, last), where the last may be None", 2);
+    read({given.name, ends[0]}, target.first);
+    if (!ends[1].is_none()) read({given.name, ends[1]}, target.last);
+}
+
 void read(Given given, ColourDescription& target) {
     std::array<std::uint8_t, 3> codes{};
     read_fields(given, "(primaries, transfer, matrix, full_range)", codes[0], codes[1], codes[2], target.full_range);

@@ -6,6 +6,7 @@
 
 #include <nanobind/stl/string.h>
 
+#include <pelwave/files.hpp>
 #include "names.hpp"
 #include "process.hpp"
 
@@ -32,6 +33,7 @@ void read(Given given, Point& target);
 void read(Given given, Box& target);
 void read(Given given, ValueRange& target);
 void read(Given given, Resolution& target);
+void read(Given given, FrameRange& target);
 void read(Given given, ColourDescription& target);
 void read(Given given, BlockStyle& target);
 void read(Given given, ParseLimits& target);
@@ -56,11 +58,13 @@ void read(Given given, std::optional<Value>& target) {
     read(given, target.emplace());
 }
 
-/// A lone number stands for a list of one.
+/// A lone number or string stands for a list of one.
 template <typename Value>
 void read(Given given, std::vector<Value>& target) {
     target.clear();
-    if (PySequence_Check(given.value.ptr()) == 0) return read(given, target.emplace_back());
+    if (PySequence_Check(given.value.ptr()) == 0 ||
+        (std::is_same_v<Value, std::string> && nb::isinstance<nb::str>(given.value)))
+        return read(given, target.emplace_back());
     for (const nb::handle item : given.items("a list")) read({given.name, item}, target.emplace_back());
 }
 

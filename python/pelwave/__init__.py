@@ -83,6 +83,7 @@ from .picture_files import PictureFile, read_picture, write_picture
 from .reader import Reader, Request, Result
 from .series import Series, read_series
 from .tensor import Tensor, TensorOptions
+from .track import Track
 from .transforms import forward_wavelet, inverse_wavelet, rgb_to_video, rgb_to_yuv, video_to_rgb, yuv_to_rgb
 from .views import View
 
@@ -98,13 +99,13 @@ __all__ = [
     "FileProgress", "FileReport", "ForkError", "Format", "Image", "Info", "Kernel", "LimitError", "Loader",
     "LocalMemory", "Metadata", "OutOfMemoryError", "PelwaveWarning", "PictureFile", "PlainKernel", "Producer", "Ranges",
     "RawLayout", "Reader", "Request", "Result", "Sampler", "Selection", "Series", "Sums", "Tensor", "TensorOptions",
-    "UnsupportedError", "View", "WritableBuffer", "__version__", "absolute_difference", "add", "classify_fields",
-    "color_names", "colour_names", "compare", "convert", "convert_files", "convolve", "copy", "decode", "decode_batch",
-    "decode_components", "decode_files", "decode_tensor", "default_device", "draw_combing", "encode", "encode_batch",
-    "encode_files", "encode_planes", "field_block_sums", "field_difference", "field_totals", "forward_wavelet",
-    "histogram", "info", "info_batch", "inverse_wavelet", "lazy", "look_up", "multiply", "pinned_copy", "pinned_empty",
-    "profile_names", "read_picture", "read_series", "release_coders", "remap", "resample", "rgb_to_video", "rgb_to_yuv",
-    "rotation", "run_request", "run_requests", "save", "scale", "set_default_device", "statistics", "subtract",
-    "transcode", "transcode_files", "turn", "upload", "value_range", "video_to_rgb", "warp", "write_picture",
-    "yuv_to_rgb",
+    "Track", "UnsupportedError", "View", "WritableBuffer", "__version__", "absolute_difference", "add",
+    "classify_fields", "color_names", "colour_names", "compare", "convert", "convert_files", "convolve", "copy",
+    "decode", "decode_batch", "decode_components", "decode_files", "decode_tensor", "default_device", "draw_combing",
+    "encode", "encode_batch", "encode_files", "encode_planes", "field_block_sums", "field_difference", "field_totals",
+    "forward_wavelet", "histogram", "info", "info_batch", "inverse_wavelet", "lazy", "look_up", "multiply",
+    "pinned_copy", "pinned_empty", "profile_names", "read_picture", "read_series", "release_coders", "remap",
+    "resample", "rgb_to_video", "rgb_to_yuv", "rotation", "run_request", "run_requests", "save", "scale",
+    "set_default_device", "statistics", "subtract", "transcode", "transcode_files", "turn", "upload", "value_range",
+    "video_to_rgb", "warp", "write_picture", "yuv_to_rgb",
 ]  # fmt: skip

@@ -22,7 +22,7 @@ Rate = float | Fraction | str
 
 ByteOrder = Literal["little", "big"]
 
-_PLAIN_OPTIONS = ("to", "recursive", "partial", "skip_existing", "start_number", "jobs", "coder")
+_PLAIN_OPTIONS = ("to", "recursive", "partial", "skip_existing", "start_number", "jobs", "coder", "frame_range")
 
 # The components, whether they are YCbCr, and the spacing of the chroma.
 _RAW_LAYOUTS = {
@@ -90,6 +90,9 @@ class FileReport:
     """Of the worst frame, with `verify` or a target of PSNR."""
     frames_by_device: dict[str, int]
     seconds: float
+    largest_frame: int = 0
+    frame_cap: int | None = None
+    """When encoding under a cap: the bytes of the largest frame, and its cap."""
 
 
 class FileOptions(TypedDict, total=False):
@@ -101,6 +104,8 @@ class FileOptions(TypedDict, total=False):
     """Gives what a damaged or truncated input allows, with a warning, in place of a failure."""
     skip_existing: bool | None
     start_number: int | None
+    frame_range: tuple[int, int | None] | None
+    """The first and the last frame to take. A clip counts from 0, and numbered files go by their numbers."""
     jobs: int | None
     device: Device | Sequence[Device] | Literal["all"] | None
     cancel: threading.Event | None
@@ -241,6 +246,7 @@ def transcode_files(
     *,
     coder: Coder | Literal["none"] | None = None,
     verify: bool | None = None,
+    rate: Rate | None = None,
     limits: Limits | None = None,
     **options: Unpack[FileOptions],
 ) -> FileReport:
@@ -249,7 +255,7 @@ def transcode_files(
     DICOM files stay DICOM files, and may also come uncompressed, or become so with the coder "none".
     """
     codec = {**options, "coder": None if coder == "none" else coder, "limits": limits}
-    return _run(_core.transcode_files, input, output, codec, verify=verify, uncompressed=coder == "none")
+    return _run(_core.transcode_files, input, output, codec, rate, verify=verify, uncompressed=coder == "none")
 
 
 def convert_files(

@@ -79,10 +79,13 @@ class Info(EitherSpelling):
     mapping: list[ChannelMapping] = field(default_factory=list)
     """Where each of the file's channels comes from."""
     file_format: str = ""
-    """SVS, OME-TIFF or TIFF, if each tile is a codestream of its own."""
+    """SVS, OME-TIFF, TIFF or OpenEXR, if each tile is a codestream of its own."""
     pyramid: list[Size] = field(default_factory=list)
     """Then the sizes at which the picture is stored, the full one first."""
     pages: int = 1
+    profile: str = ""
+    """That of DCI or IMF which the file claims. Only `info` without a selection fills in this and the next."""
+    broken_rules: list[str] = field(default_factory=list)
 
     @staticmethod
     def _of(fields: dict[str, Any]) -> "Info":

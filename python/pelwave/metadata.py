@@ -43,6 +43,8 @@ class Metadata(EitherSpelling):
     """The georeferencing as GMLJP2 states it."""
     unread: tuple[str, ...] = ()
     """The names of what else the source holds. Whatever writes a file warns that these are lost."""
+    dpx: bytes = b""
+    """All that a DPX file holds besides its samples, so that `decode_files` can give it back byte for byte."""
 
     @staticmethod
     def _of(fields: dict[str, Any], warnings: Sequence[str] = ()) -> "Metadata":

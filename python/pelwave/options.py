@@ -75,6 +75,11 @@ class EncodeOptions(TypedDict, total=False):
     input_colour: str | None
     input_color: str | None
     reversible: bool | None
+    visual: bool | None
+    fit: Literal["none", "auto", "flat", "scope", "full"] | None
+    comments: str | Sequence[str] | None
+    xml: str | Sequence[str] | None
+    resolution: tuple[float, float] | None
 
 
 class Limits(TypedDict, total=False):
@@ -99,6 +104,10 @@ class Selection(TypedDict, total=False):
     colors: Colours | None
     components: int | Sequence[int] | None
     planar: bool | None
+    output_colour: str | None
+    output_color: str | None
+    output_bits: int | None
+    output_ycbcr: bool | None
 
 
 class DecodeOptions(Selection, total=False):

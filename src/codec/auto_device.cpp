@@ -65,7 +65,7 @@ double decoding_cost(const Reader& file, const Selection& selection) {
                                    static_cast<double>(whole.extent.pixels()));
     }
     const double per_byte = whole.coder == BlockCoder::ht ? 4e-9 : 70e-9;
-    const double per_sample = selection.colours == Colours::srgb ? 10e-9 : 1.5e-9;
+    const double per_sample = selection.is_finished() ? 10e-9 : 1.5e-9;
     return share * (per_sample * sample_count(whole) + per_byte * static_cast<double>(whole.bytes));
 }
 

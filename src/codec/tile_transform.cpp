@@ -64,10 +64,11 @@ struct TileUnits {
         for (std::size_t c = first; c < end; ++c) {
             const ComponentSize& component = size.components[c];
             const ComponentCoding& coding = own.components[c].coding;
-            SampleRange range = range_of(Format::integer(component.bits, component.is_signed), true);
-            range.sign_magnitude = component.sign_magnitude;
+            const int bits = component.bits_before_table(coding.reversible);
+            SampleRange range = range_of(Format::integer(bits, component.is_signed), true);
+            range.sign_magnitude = component.sign_magnitude && !component.table;
             unit.components.push_back(
-                {coding.levels - wanted.reduce, range, steps_of(own.components[c], component.bits, direction)});
+                {coding.levels - wanted.reduce, range, steps_of(own.components[c], bits, direction)});
             unit.cell_width_log2 = std::max(unit.cell_width_log2, coding.block.width);
             unit.cell_height_log2 = std::max(unit.cell_height_log2, coding.block.height);
         }

@@ -33,7 +33,8 @@ void put_gml_boxes(ByteVector& out, const std::string& gml) {
 
 }  // namespace
 
-void put_boxes(ByteVector& out, const ImageSize& size, Container container, const Metadata& metadata) {
+void put_boxes(ByteVector& out, const ImageSize& size, Container container, const Metadata& metadata,
+               std::span<const std::string> xml) {
     const std::string_view brand = container == Container::jph ? "jph " : "jp2 ";
     put_all(out, box_signature);
     put_box(out, "ftyp", [&] {
@@ -46,6 +47,8 @@ void put_boxes(ByteVector& out, const ImageSize& size, Container container, cons
     put_gml_boxes(out, metadata.gml);
     put_uuid_box(out, uuid::xmp, metadata.xmp);
     put_uuid_box(out, uuid::exif, metadata.exif);
+    put_uuid_box(out, uuid::dpx, metadata.dpx);
+    for (const std::string& document : xml) put_box(out, "xml ", [&] { put_all(out, document); });
     put_box(out, "jp2c", [] {});
 }
 

@@ -24,6 +24,8 @@ struct ChannelSource {
     int component = 0;
     /// The palette's column that the component indexes, or -1.
     int column = -1;
+    /// Whether the component has halves, and the channel floats.
+    bool widens_half = false;
 
     bool operator==(const ChannelSource&) const = default;
 };
@@ -73,7 +75,8 @@ std::vector<std::string> header_box_warnings(const ImageSize& size, Container co
 bool read_uuid_box(ByteReader& content, BoxInfo& box, Metadata& metadata);
 
 /// Everything before the codestream.
-void put_boxes(ByteVector& out, const ImageSize& size, Container container, const Metadata& metadata);
+void put_boxes(ByteVector& out, const ImageSize& size, Container container, const Metadata& metadata,
+               std::span<const std::string> xml = {});
 
 /// What the container does not hold of the metadata, or holds only against its rules.
 std::vector<std::string> box_warnings(const ImageSize& size, Container container, const Metadata& metadata);

@@ -139,6 +139,7 @@ Channels channels_of(const FileStructure& file, const Headers& headers) {
     const std::vector<ComponentInfo> components = size.component_infos();
     for (const ChannelSource& source : channels.sources) {
         ComponentInfo& info = channels.infos.emplace_back(components[source.component]);
+        if (source.widens_half) info.bits = 32;
         if (source.column < 0) continue;
         const PaletteColumn& column = file.palette[source.column];
         info = {info.extent, column.bits, column.is_signed, info.subsampling};

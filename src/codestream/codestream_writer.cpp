@@ -56,11 +56,17 @@ void CodestreamWriter::append_file(const CodedBlocks& coded, std::size_t first_b
 
     ByteVector& out = assembly_.headers;
     const std::size_t start = out.size();
-    if (options_.container != Container::bare) put_boxes(out, parameters.size, options_.container, options_.metadata);
+    if (options_.container != Container::bare)
+        put_boxes(out, parameters.size, options_.container, options_.metadata, options_.xml);
     const std::size_t boxes_end = out.size();
     put_main_header(out, parameters);
     if (!options_.comment.empty()) put_comment(out, options_.comment);
+    for (const std::string& comment : options_.more_comments) put_comment(out, comment);
     const std::vector<std::size_t> tlm_fields = options_.tlm ? reserve_tlm() : std::vector<std::size_t>();
+    // With EOC, and each tile-part's SOT and SOD.
+    std::uint64_t bytes = out.size() - boxes_end + 2;
+    for (const TilePart& part : parts_) bytes += 14 + part.packet_bytes;
+    if (bytes < options_.least_bytes) put_padding(out, options_.least_bytes - bytes);
     add_header_piece(start, out.size());
 
     for (std::size_t part = 0; part < parts_.size(); ++part) {

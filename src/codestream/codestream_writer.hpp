@@ -14,6 +14,10 @@ struct WriteOptions {
     Metadata metadata{};
     std::string comment{};
     TileParts tile_parts = TileParts::tile;
+    std::vector<std::string> more_comments{};
+    std::vector<std::string> xml{};
+    /// A shorter codestream is padded to this.
+    std::uint64_t least_bytes = 0;
 };
 
 /// A file as instructions: copying every piece to its place makes it, so the host never touches a block's bytes.

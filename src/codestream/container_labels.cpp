@@ -15,10 +15,12 @@ std::optional<ColourLabel> label_for(const Metadata& metadata) {
         if (space == ColourSpace::sycc && label.space == ColourSpace::rgb) label.space = space;
         if (label.space == space && label.fault.empty() && !(label.colour && space == ColourSpace::sycc)) return label;
     }
-    return enumerated_label(space == ColourSpace::grey   ? Enumerated::grey
-                            : space == ColourSpace::rgb  ? Enumerated::srgb
-                            : space == ColourSpace::sycc ? Enumerated::sycc
-                                                         : Enumerated::cmyk);
+    ColourLabel label = enumerated_label(space == ColourSpace::grey   ? Enumerated::grey
+                                         : space == ColourSpace::rgb  ? Enumerated::srgb
+                                         : space == ColourSpace::sycc ? Enumerated::sycc
+                                                                      : Enumerated::cmyk);
+    if (space != ColourSpace::cmyk) label.colour = metadata.colour;
+    return label;
 }
 
 /// Gives each unsigned sample the value that its bits have in two's complement.
@@ -38,6 +40,7 @@ void apply_labels(const ContainerLabels& labels, const ImageSize& size, FileStru
     file.metadata.colour_space = ColourSpace::unknown;
     file.metadata.alpha = Alpha::none;
     file.metadata.icc_profile.clear();
+    file.metadata.colour.reset();
     // A palette in the boxes has its own colours.
     if (!file.palette.empty()) return;
     if (std::optional<ColourLabel> label = label_for(stated)) file.labels.colours = {std::move(*label)};
@@ -45,6 +48,15 @@ void apply_labels(const ContainerLabels& labels, const ImageSize& size, FileStru
     if (stated.alpha != Alpha::none && colours > 0 && colours < std::ssize(size.components)) {
         const int type = stated.alpha == Alpha::straight ? channel_type::alpha : channel_type::premultiplied_alpha;
         file.definitions = {{colours, type}};
+    }
+    if (!labels.order.empty() || labels.widens_halves) {
+        file.mapping.resize(size.components.size());
+        for (int channel = 0; channel < std::ssize(file.mapping); ++channel) {
+            const int c = channel < std::ssize(labels.order) ? labels.order[channel] : channel;
+            const bool is_half =
+                c < std::ssize(size.components) && size.components[c].is_float() && size.components[c].bits == 16;
+            file.mapping[channel] = {.component = c, .widens_half = labels.widens_halves && is_half};
+        }
     }
     const ComponentSize& first = size.components[0];
     if (labels.is_signed && size.components.size() == 1 && !first.is_signed && first.bits <= 16) {

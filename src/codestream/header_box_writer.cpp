@@ -91,10 +91,13 @@ void put_resolution(ByteVector& out, const Resolution& resolution) {
     const std::array<int, 3> down = as_fraction(resolution.y);
     const std::array<int, 3> across = as_fraction(resolution.x);
     put_box(out, "res ", [&] {
-        put_box(out, "resc", [&] {
-            for (const int field : {down[0], down[1], across[0], across[1]}) put_number(out, field, 2);
-            for (const int exponent : {down[2], across[2]}) put_number(out, exponent, 1);
-        });
+        // The profiles of national libraries ask for that of the capture, for that of display, or for both.
+        for (const char* type : {"resc", "resd"}) {
+            put_box(out, type, [&] {
+                for (const int field : {down[0], down[1], across[0], across[1]}) put_number(out, field, 2);
+                for (const int exponent : {down[2], across[2]}) put_number(out, exponent, 1);
+            });
+        }
     });
 }
 

@@ -7,7 +7,7 @@
 #include "codestream/channels.hpp"
 #include "codestream/file_info.hpp"
 #include "codestream/packet_census.hpp"
-#include "support/tiff_directory.hpp"
+#include "codestream/tile_container.hpp"
 
 namespace pelwave {
 
@@ -43,7 +43,7 @@ FileInfo inspect(const Source& source, const ParseLimits& limits) {
 }
 
 FileInfo inspect(const Source& source, const ParseLimits& limits, bool partial) {
-    if (is_tiff(source)) return Reader(borrowed(source), {partial, limits}).header();
+    if (may_be_tile_container(source)) return Reader(borrowed(source), {partial, limits}).header();
     const FileStructure structure = read_structure(source, limits);
     Headers headers = read_headers(source, structure.codestream, limits, partial);
     try {
@@ -106,12 +106,17 @@ FileInfo detail::file_info(const Source& source, const FileStructure& structure,
         info.precincts.push_back(extent_of(coding.precinct(resolution)));
     }
     info.block_style = coding.style;
+    info.guard_bits = defaults.components[0].quantisation.guard_bits;
+    info.ht_capabilities = headers.parameters.ht_capabilities;
+    info.changes_order = !defaults.volumes.empty();
     info.sop = defaults.sop;
     info.eph = defaults.eph;
     info.tlm = !headers.tlm.empty();
     for (const auto& [index, tile] : headers.tiles) {
         info.plt |= !tile.packet_lengths.empty();
         info.tile_parts += tile.parts.size();
+        for (const TilePart& part : tile.parts)
+            info.largest_tile_part = std::max(info.largest_tile_part, 14 + part.body.size());
     }
     info.comments = headers.comments;
     info.is_truncated = headers.is_truncated;

@@ -92,16 +92,24 @@ void check_colour_transform(const TileParameters& tile, const ImageSize& size) {
 void read_nlt(ByteReader& in, std::map<int, Nonlinearity>& segments) {
     constexpr int none = 0;
     constexpr int sign_magnitude = 3;
+    constexpr int table_of_signs = 4;
     const int component = in.u16();
     const int depth_code = in.byte();
     const int type = in.byte();
-    if (type != none && type != sign_magnitude) {
+    if (type != none && type != sign_magnitude && type != table_of_signs) {
         fail(ErrorKind::unsupported,
              "the codestream uses a gamma or table non-linearity (NLT of type {}, JPEG 2000 Part 2), "
              "which pelwave does not support",
              type);
     }
-    segments[component] = {type == sign_magnitude, depth_code};
+    segments[component] = {type != none, depth_code};
+    if (type != table_of_signs) return;
+    NonlinearTable& table = segments[component].table.emplace();
+    const int intervals = checked(in.u16(), 1, 8191, "the intervals of a non-linearity");
+    table.first = in.u32();
+    table.last = checked(in.u32(), table.first + std::int64_t{1}, UINT32_MAX, "the end of a non-linearity");
+    table.point_bits = checked(in.byte(), 1, 32, "the depth of a non-linearity");
+    while (std::ssize(table.points) <= intervals) table.points.push_back(in.number(table.point_bytes()));
 }
 
 void apply_nonlinearities(const std::map<int, Nonlinearity>& segments, ImageSize& size) {
@@ -115,6 +123,13 @@ void apply_nonlinearities(const std::map<int, Nonlinearity>& segments, ImageSize
         }
         // It leaves samples that are never negative as they are.
         component.sign_magnitude = component.is_signed;
+        component.table = found->second.table;
+        // Each component holds a copy of its table.
+        constexpr int most_tables = 16;
+        if (component.table && (!component.is_float() || c >= most_tables)) {
+            fail(ErrorKind::unsupported, "a table of NLT is supported for the floats of the first {} components only",
+                 most_tables);
+        }
     }
 }
 

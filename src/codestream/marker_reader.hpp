@@ -10,6 +10,7 @@ namespace pelwave::detail {
 struct Nonlinearity {
     bool sign_magnitude;
     int depth_code;
+    std::optional<NonlinearTable> table = std::nullopt;
 };
 
 /// Adds to the segments by their component, where 65535 stands for all.

@@ -26,13 +26,19 @@ void put_siz(ByteVector& out, const ImageSize& size) {
 void put_nlt(ByteVector& out, const ImageSize& size) {
     const ComponentSize& first = size.components[0];
     const bool all_alike = std::ranges::all_of(size.components, [&](const ComponentSize& other) {
-        return other.sign_magnitude && other.depth_code() == first.depth_code();
+        return other.sign_magnitude && other.depth_code() == first.depth_code() && other.table == first.table;
     });
     for (std::size_t c = 0; c < (all_alike ? 1 : size.components.size()); ++c) {
         if (!size.components[c].sign_magnitude) continue;
         put_segment(out, marker::nlt, [&] {
             put_number(out, all_alike ? 0xFFFF : c, 2);
-            put_bytes(out, {size.components[c].depth_code(), 3});
+            const std::optional<NonlinearTable>& table = size.components[c].table;
+            put_bytes(out, {size.components[c].depth_code(), table ? 4 : 3});
+            if (!table) return;
+            put_number(out, table->points.size() - 1, 2);
+            for (const std::uint32_t end : {table->first, table->last}) put_number(out, end, 4);
+            put_bytes(out, {table->point_bits});
+            for (const std::uint32_t point : table->points) put_number(out, point, table->point_bytes());
         });
     }
 }
@@ -97,6 +103,11 @@ void put_comment(ByteVector& out, const std::string& text) {
         put_number(out, 1, 2);  // Latin text.
         out.insert(out.end(), text.begin(), text.end());
     });
+}
+
+void put_padding(ByteVector& out, std::size_t bytes) {
+    // A comment in binary, with at least one byte after its marker, length and kind.
+    put_segment(out, marker::com, [&] { out.resize(out.size() + std::max<std::size_t>(bytes, 7) - 4); });
 }
 
 void put_coding_segments(ByteVector& out, const TileParameters& tile, const Parameters& parameters) {

@@ -35,6 +35,21 @@ constexpr bool is_cinema_profile(int rsiz) {
     return rsiz >= 3 && rsiz <= 7;
 }
 
+constexpr bool is_imf_profile(int rsiz) {
+    return rsiz >= 0x400 && rsiz < 0xA00;
+}
+
+/// The table of an NLT segment (T.801, A.3.10), whose points lie at even steps from `first` to `last`.
+struct NonlinearTable {
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+    int point_bits = 0;
+    std::vector<std::uint32_t> points{};
+
+    [[nodiscard]] int point_bytes() const { return point_bits <= 8 ? 1 : point_bits <= 16 ? 2 : 4; }
+    bool operator==(const NonlinearTable&) const = default;
+};
+
 struct ComponentSize {
     int bits = 8;
     bool is_signed = false;
@@ -42,6 +57,11 @@ struct ComponentSize {
     int dy = 1;
     /// NLT of type 3: the samples are signs and magnitudes, as the bits of floats are.
     bool sign_magnitude = false;
+    /// NLT of type 4, as in OpenEXR's LJ2K: they first go through this.
+    std::optional<NonlinearTable> table = std::nullopt;
+
+    /// A table is steep in places, so the 9/7 gives it samples with all the fraction that they have.
+    [[nodiscard]] int bits_before_table(bool reversible) const { return table && !reversible ? 32 : bits; }
 
     [[nodiscard]] bool is_float() const { return sign_magnitude && (bits == 16 || bits == 32); }
     /// As SIZ, NLT and the boxes give it.

@@ -9,6 +9,7 @@
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
 #include "support/tiff_directory.hpp"
+#include "support/tiff_exif.hpp"
 #include "support/tiff_tags.hpp"
 
 namespace pelwave::detail {
@@ -113,10 +114,13 @@ void read_tags(const TiffDirectory& directory, TiledPicture& picture) {
     const std::vector<std::uint8_t> xmp = directory.bytes(tiff::xmp);
     const std::optional<GeoTiff> geotiff = read_geotiff(directory);
     if (!geotiff) picture.warnings.emplace_back("the GeoTIFF tags are damaged, and are passed over");
+    const auto exif = exif_of(directory);
+    if (!exif) picture.warnings.emplace_back("the descriptive tags or Exif are damaged, and are passed over");
     picture.metadata = {.colour_space = stated_colour_space(directory),
                         .icc_profile = directory.bytes(tiff::icc_profile),
                         .resolution = stated_resolution(directory, description),
                         .xmp = {xmp.begin(), std::ranges::find(xmp, 0)},
+                        .exif = exif.value_or(std::vector<std::uint8_t>()),
                         .geotiff = write_geotiff(geotiff.value_or(GeoTiff()))};
     if (picture.metadata.colour_space == ColourSpace::other) {
         picture.metadata.colour_space = ColourSpace::unknown;

@@ -2,21 +2,20 @@
 
 #include <memory>
 
-#include <pelwave/tiled_picture.hpp>
+#include "codestream/tile_container.hpp"
 
 namespace pelwave::detail {
 
 /// The pictures of a TIFF that are coded in JPEG 2000, each with its pyramid. Labels and thumbnails in other codings
 /// are passed over.
-class TiffContainer {
+class TiffContainer final : public TileContainer {
 public:
     /// With `partial`, directories that break off give a warning.
     TiffContainer(std::shared_ptr<const Source> source, bool partial);
 
-    [[nodiscard]] std::size_t page_count() const { return pages_.size(); }
+    [[nodiscard]] std::size_t page_count() const override { return pages_.size(); }
 
-    /// Reads and checks its tables of tiles.
-    [[nodiscard]] TiledPicture page(std::size_t index) const;
+    [[nodiscard]] TiledPicture page(std::size_t index) const override;
 
 private:
     class DirectoryWalk;

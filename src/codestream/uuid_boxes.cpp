@@ -25,6 +25,8 @@ bool read_uuid_box(ByteReader& content, BoxInfo& box, Metadata& metadata) {
         metadata.xmp = content.text(content.left());
     } else if (identifier == uuid::geotiff && metadata.geotiff.empty()) {
         content.append_rest_to(metadata.geotiff);
+    } else if (identifier == uuid::dpx && metadata.dpx.empty()) {
+        content.append_rest_to(metadata.dpx);
     } else if ((identifier == uuid::exif || identifier == uuid::adobe_exif) && metadata.exif.empty()) {
         // Some writers keep the mark that Exif has in a JPEG file.
         if (content.take_marker('E' << 8 | 'x')) content.take(4);

@@ -15,12 +15,6 @@ double cofactor(const Matrix3& m, std::size_t row, std::size_t column) {
     return m[r1][c1] * m[r2][c2] - m[r1][c2] * m[r2][c1];
 }
 
-Matrix3 inverted(const Matrix3& matrix) {
-    Matrix3 result{};
-    for (std::size_t i = 0; i < 9; ++i) result[i % 3][i / 3] = cofactor(matrix, i / 3, i % 3) / determinant(matrix);
-    return result;
-}
-
 constexpr Vector3 white_at(double x, double y) {
     return {x / y, 1, (1 - x - y) / y};
 }
@@ -29,6 +23,15 @@ constexpr Vector3 white_at(double x, double y) {
 double pq_light(double signal) {
     const double power = std::pow(signal, 32 / 2523.0);
     return 10000 / 203.0 * std::pow(std::max(power - 107 / 128.0, 0.0) / (2413 - 2392 * power) * 128, 8192 / 1305.0);
+}
+
+double pq_signal(double light) {
+    const double power = std::pow(light * 203 / 10000, 1305 / 8192.0);
+    return std::pow((107 + 2413 * power) / (128 + 2392 * power), 2523 / 32.0);
+}
+
+double hlg_signal(double light) {
+    return light <= 1 / 12.0 ? std::sqrt(3 * light) : 0.17883277 * std::log(12 * light - 0.28466892) + 0.55991073;
 }
 
 double hlg_scene_light(double signal) {
@@ -53,6 +56,12 @@ double determinant(const Matrix3& matrix) {
     double sum = 0;
     for (std::size_t column = 0; column < 3; ++column) sum += matrix[0][column] * cofactor(matrix, 0, column);
     return sum;
+}
+
+Matrix3 inverted(const Matrix3& matrix) {
+    Matrix3 result{};
+    for (std::size_t i = 0; i < 9; ++i) result[i % 3][i / 3] = cofactor(matrix, i / 3, i % 3) / determinant(matrix);
+    return result;
 }
 
 Matrix3 adaptation(const Vector3& from_white, const Vector3& to_white) {
@@ -81,7 +90,6 @@ std::optional<Gamut> gamut_of(ColourPrimaries primaries) {
         case 7: return gamut_of({0.630, 0.340, 0.310, 0.595, 0.155, 0.070}, d65_white);
         case 8: return gamut_of({0.681, 0.319, 0.243, 0.692, 0.145, 0.049}, illuminant_c);
         case 9: return gamut_of({0.708, 0.292, 0.170, 0.797, 0.131, 0.046}, d65_white);
-        // Cinema's XYZ is the light on the screen, so it is not adapted on the way to sRGB.
         case 10: return Gamut{diagonal({1, 1, 1}), d65_white};
         case 11: return gamut_of(p3, white_at(0.314, 0.351));
         case 12: return gamut_of(p3, d65_white);
@@ -90,9 +98,15 @@ std::optional<Gamut> gamut_of(ColourPrimaries primaries) {
     }
 }
 
-Matrix3 to_linear_srgb(const Gamut& gamut) {
-    const Gamut srgb = gamut_of({0.640, 0.330, 0.300, 0.600, 0.150, 0.060}, d65_white);
-    return product(inverted(srgb.to_xyz), product(adaptation(gamut.white, srgb.white), gamut.to_xyz));
+Matrix3 between(const Gamut& from, const Gamut& to) {
+    return product(inverted(to.to_xyz), product(adaptation(from.white, to.white), from.to_xyz));
+}
+
+Matrix3 between(ColourPrimaries from, ColourPrimaries to) {
+    Gamut source = gamut_of(from).value();
+    const Gamut target = gamut_of(to).value();
+    if (from == ColourPrimaries::xyz || to == ColourPrimaries::xyz) source.white = target.white;
+    return between(source, target);
 }
 
 double srgb_light(double signal) {
@@ -115,6 +129,27 @@ Curve display_curve(const ColourDescription& colour) {
             return [](double signal) { return std::pow(hlg_scene_light(signal) / hlg_scene_light(0.75), 1.2); };
         default: return nullptr;
     }
+}
+
+Curve reference_curve(const ColourDescription& colour) {
+    if (colour.transfer == TransferCurve::hlg)
+        return [](double signal) { return hlg_scene_light(signal) / hlg_scene_light(0.75); };
+    if (is_video_curve(colour.transfer)) return [](double signal) { return std::pow(signal, 2.4); };
+    return display_curve(colour);
+}
+
+Curve signal_curve(const ColourDescription& colour) {
+    const Curve to_light = reference_curve(colour);
+    if (colour.transfer == TransferCurve::pq) return pq_signal;
+    if (colour.transfer == TransferCurve::hlg)
+        return [](double light) { return hlg_signal(light * hlg_scene_light(0.75)); };
+    if (is_shown_as_srgb(colour.transfer) && !is_video_curve(colour.transfer))
+        return
+            [](double light) { return light <= 0.0031308 ? 12.92 * light : 1.055 * std::pow(light, 1 / 2.4) - 0.055; };
+    // The others are powers.
+    return [peak = to_light(1), power = 1 / std::log2(to_light(1) / to_light(0.5))](double light) {
+        return std::pow(light / peak, power);
+    };
 }
 
 bool is_shown_as_srgb(TransferCurve transfer) {

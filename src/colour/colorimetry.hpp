@@ -19,6 +19,7 @@ constexpr Matrix3 diagonal(const Vector3& values) {
 
 Vector3 product(const Matrix3& matrix, const Vector3& vector);
 Matrix3 product(const Matrix3& left, const Matrix3& right);
+Matrix3 inverted(const Matrix3& matrix);
 double determinant(const Matrix3& matrix);
 
 /// In XYZ. D50 is as ICC rounds it.
@@ -38,8 +39,10 @@ Gamut gamut_of(const std::array<double, 6>& chromaticities, const Vector3& white
 /// Unspecified primaries are sRGB's.
 std::optional<Gamut> gamut_of(ColourPrimaries primaries);
 
-/// From linear light to linear sRGB, with white for white.
-Matrix3 to_linear_srgb(const Gamut& gamut);
+/// From one gamut's linear light to another's, with white for white.
+Matrix3 between(const Gamut& from, const Gamut& to);
+/// The same, but cinema's XYZ is the light on the screen, and so is not adapted.
+Matrix3 between(ColourPrimaries from, ColourPrimaries to);
 
 /// From a signal of 0 to 1 to the light that a display gives for it, where reference white is 1.
 using Curve = std::function<double(double)>;
@@ -47,9 +50,19 @@ using Curve = std::function<double(double)>;
 double srgb_light(double signal);
 /// Empty for logarithmic and unknown curves.
 Curve display_curve(const ColourDescription& colour);
+/// For conversions: video's curves are BT.1886's power of 2.4, and HLG gives the scene's light, with reference white
+/// at 1 too.
+Curve reference_curve(const ColourDescription& colour);
+/// Its inverse.
+Curve signal_curve(const ColourDescription& colour);
+/// HLG's display multiplies the scene's light by this power of its luminance (BT.2100, at 1000 cd/m²).
+constexpr double hlg_luminance_power = 0.2;
 
 /// Video's camera curves say nothing of a display, and sRGB was made to show their signals as they are.
 bool is_shown_as_srgb(TransferCurve transfer);
+inline bool is_video_curve(TransferCurve transfer) {
+    return is_shown_as_srgb(transfer) && transfer != TransferCurve::srgb && transfer != TransferCurve::unspecified;
+}
 bool has_srgb_primaries(const ColourDescription& colour);
 
 constexpr bool is_hdr(TransferCurve transfer) {

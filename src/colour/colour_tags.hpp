@@ -60,6 +60,19 @@ inline TaggedColour tagged_colour(const std::string& tags) {
     return found;
 }
 
+/// Of a tag such as F30000:1001, unless it is unknown.
+inline std::optional<double> tagged_ratio(const std::string& tags, char letter) {
+    std::istringstream words(tags);
+    for (std::string tag; words >> tag;) {
+        std::uint32_t above = 0, below = 0;
+        const char* const end = tag.data() + tag.size();
+        const char* const colon = std::from_chars(tag.data() + 1, end, above).ptr;
+        if (colon != end) std::from_chars(colon + 1, end, below);
+        if (tag[0] == letter && above > 0 && below > 0) return static_cast<double>(above) / below;
+    }
+    return std::nullopt;
+}
+
 /// Each tag comes after a space. Those that say so already stay as they are.
 inline std::string with_colour_tags(const std::string& tags, const std::optional<ColourDescription>& colour) {
     if (tagged_colour(tags).colour == colour) return tags;

@@ -10,6 +10,7 @@
 #include "files/names.hpp"
 #include "io/format_table.hpp"
 #include "io/sources.hpp"
+#include "support/exr_header.hpp"
 #include "support/tiff_directory.hpp"
 
 namespace pelwave {
@@ -99,12 +100,20 @@ bool ClipReader::open_container(const InputFormats& formats) {
     constexpr std::size_t signature_bytes = 12;
     const bool takes_dicom = formats.dicom && !starts_as(is_jpeg2000, signature_bytes) &&
                              starts_as(is_dicom, detail::foreign_signature_bytes);
-    if (!takes_dicom && !starts_as(detail::is_tiff, 4)) return false;
+    // No other format starts with the bytes of a key.
+    constexpr std::size_t key_bytes = 16;
+    const bool takes_track = formats.jpeg2000 && stream_->peek(2) == "\x06\x0E" && starts_as(is_mxf, key_bytes);
+    const bool is_exr = starts_as(detail::is_exr, 4);
+    if (!takes_dicom && !takes_track && !is_exr && !starts_as(detail::is_tiff, 4)) return false;
     ClipFrame whole{stream_->file(), std::nullopt, {}};
     if (!whole.bytes) whole.bytes = std::make_shared<BytesAhead>(stream_, stream_->available(UINT64_MAX));
-    // Where no picture would do, the reader says what else the TIFF holds, or what is wrong with it.
-    if (!takes_dicom && formats.pictures && !is_jpeg2000_tiff(*whole.bytes)) return false;
-    if (!takes_dicom && !formats.jpeg2000)
+    if (takes_track) {
+        open_track(std::move(whole), formats);
+        return true;
+    }
+    // Where no picture would do, the reader says what else the file holds, or what is wrong with it.
+    if (!takes_dicom && formats.pictures && !(is_exr ? is_jpeg2000_exr : is_jpeg2000_tiff)(*whole.bytes)) return false;
+    if (!takes_dicom && !is_exr && !formats.jpeg2000)
         throw Error(ErrorKind::unsupported,
                     "not a picture to encode: this TIFF is JPEG 2000 already (decode reads it)");
     expected_frames_ = 1;
@@ -123,6 +132,15 @@ bool ClipReader::open_container(const InputFormats& formats) {
     return true;
 }
 
+void ClipReader::open_track(ClipFrame whole, const InputFormats& formats) {
+    const TrackHeader& header = whole.track.emplace(whole.bytes, formats.reading).header();
+    whole.tags = header.tags;
+    expected_frames_ = header.frames;
+    has_several_ = header.frames > 1;
+    if (!formats.reading.partial) break_off_ = header.break_off;
+    paged_ = std::move(whole);
+}
+
 // The pages are all that is left of the stream, so it never moves again, and threads may look at it together.
 void ClipReader::find_pages() {
     std::shared_ptr<const Source> file = with_page_index(std::make_shared<BytesAhead>(stream_, frame_bytes_));
@@ -134,6 +152,7 @@ void ClipReader::find_pages() {
 }
 
 bool ClipReader::find_frame() {
+    if (break_off_ && index_ >= expected_frames_) throw Error(*break_off_);
     if (paged_) return index_ < expected_frames_;
     if (y4m_ ? !y4m_->find_frame() : stream_->available(1) == 0) return false;
     frame_bytes_ = layout_ ? layout_->bytes() : is_coded_ ? next_file_length(*stream_) : next_picture_length(*stream_);
@@ -170,6 +189,15 @@ void ClipReader::skip() {
 bool ClipReader::advance() {
     ++index_;
     return find_frame();
+}
+
+bool ClipReader::seek(std::uint64_t frame) {
+    if (paged_ && frame > index_) index_ = frame - 1;
+    while (index_ < frame) {
+        skip();
+        if (!advance()) return false;
+    }
+    return true;
 }
 
 }  // namespace pelwave

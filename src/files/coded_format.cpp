@@ -22,7 +22,7 @@ CodedFormat format_of(const Destination& destination, std::optional<BlockCoder> 
             output +
             ": the output's name must end in .jph or .jhc (HTJ2K, in boxes or bare), in .jp2, .jpx, .jpf, .j2k, "
             ".j2c or .jpc (Part 1), in " +
-            (offered == Wrapper::tiff ? ".tif or .svs (a pyramid)" : ".dcm") + ", or in / for a folder");
+            (offered == Wrapper::tiff ? ".tif or .svs (a pyramid), .exr" : ".dcm") + " or .mxf, or in / for a folder");
     }
     if (coder == BlockCoder::ht && names_jp2)
         throw UsageError(fmt::format("{}: a {} file cannot hold HTJ2K; name it .jph", output, extension));
@@ -43,6 +43,13 @@ CodedOutput coded_output(const RunNames& names, const FileOptions& options, Code
     // Not every reader of TIFF knows HTJ2K.
     if (offered == Wrapper::tiff && has_extension(name, pyramid_extensions))
         return {destination, {options.coder.value_or(BlockCoder::mq), false, offered}};
+    if (offered == Wrapper::tiff && destination.extension() == ".exr")
+        return {destination, {usual.coder, false, Wrapper::exr}};
+    if (destination.is_track()) {
+        if (!destination.joins_frames())
+            throw UsageError("an MXF track takes all the frames, so it is one file or a pipe");
+        return {destination, {usual.coder, false, Wrapper::mxf}};
+    }
     const auto first_input = [&] { return names.pairs.empty() ? names.input : names.pairs[0].input.string(); };
     if (offered == Wrapper::dicom &&
         (has_extension(name, dicom_extensions) || (lacks_extension(name) && is_dicom_file(first_input())))) {

@@ -5,7 +5,7 @@
 namespace pelwave::detail::files {
 
 /// A file that holds many codestreams.
-enum class Wrapper : std::uint8_t { none, tiff, dicom };
+enum class Wrapper : std::uint8_t { none, tiff, exr, dicom, mxf };
 
 struct CodedFormat {
     BlockCoder coder = BlockCoder::ht;
@@ -25,7 +25,7 @@ struct CodedOutput {
 };
 
 /// Where JPEG 2000 is written, and in which format. A folder or a pipe gets `usual` unless the options say otherwise.
-/// The run can write one kind of wrapper too.
+/// The run can write MXF too, and either DICOM, or TIFF and OpenEXR.
 CodedOutput coded_output(const RunNames& names, const FileOptions& options, CodedFormat usual, Wrapper offered);
 
 }  // namespace pelwave::detail::files

@@ -6,6 +6,7 @@
 
 #include "files/converted_metadata.hpp"
 #include "files/messages.hpp"
+#include "files/open_frame.hpp"
 #include "image/shape.hpp"
 #include "io/sources.hpp"
 
@@ -60,7 +61,7 @@ Original open_samples(const ConvertSettings& settings, const InputFrame& frame, 
 Original open_original(const ConvertSettings& settings, const InputFrame& frame, Worker& worker) {
     const bool partial = settings.files.partial;
     if (frame.layout) return open_samples(settings, frame, worker);
-    if (frame.tiff) return coded_original(settings, frame.tiff->page(frame.page));
+    if (frame.tiff || frame.track) return coded_original(settings, open_coded_frame(frame, {}, worker));
     if (is_jpeg2000(*frame.bytes))
         return coded_original(settings, Reader(frame.bytes, {partial, settings.conversion.limits}));
     LoadedPicture picture = read_picture(*frame.bytes, frame.page, {partial});

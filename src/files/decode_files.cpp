@@ -36,7 +36,7 @@ std::vector<int> finished_channels(const std::string& extension) {
 
 FileReport decompress_dicom(const RunNames& names, const DecodeOptions& decoding, FileOptions options) {
     if (decoding.reduce != 0 || decoding.region || decoding.layers || decoding.colours != Colours::channels ||
-        !decoding.components.empty()) {
+        !decoding.output_colour.empty() || !decoding.components.empty()) {
         throw UsageError("a DICOM file is decompressed whole, with its own colours");
     }
     options.uncompressed = true;
@@ -48,7 +48,7 @@ FileReport decode_all(const RunNames& names, const DecodeOptions& decoding, cons
     if (has_extension("name" + destination.extension(), dicom_extensions))
         return decompress_dicom(names, decoding, options);
     check_format(destination, options);
-    validate_usage(decoding);
+
     if (options.coder || options.raw) throw UsageError("the options coder and raw do not apply to decoding");
     DecodeSettings settings{destination.extension(), options.interleaved, options.byte_order, options.rate, decoding,
                             options.writing};
@@ -56,7 +56,10 @@ FileReport decode_all(const RunNames& names, const DecodeOptions& decoding, cons
     settings.writing.unpacked |= options.cloud_optimised;
     settings.options.on_warning = nullptr;
     settings.options.partial |= options.partial;
-    if (decoding.colours == Colours::srgb && decoding.components.empty()) {
+    const bool is_finished = selection_of(decoding).is_finished();
+    if (is_finished && destination.extension() == ".y4m") settings.options.output_ycbcr = true;
+    validate_usage(settings.options);
+    if (is_finished && decoding.components.empty()) {
         settings.options.components = finished_channels(destination.extension());
         settings.drops_channels = !settings.options.components.empty();
     }

@@ -10,8 +10,10 @@
 #include <pelwave/georeferencing.hpp>
 
 #include "files/decode_strips.hpp"
+#include "files/open_frame.hpp"
 #include "files/picture_sink.hpp"
 #include "io/dicom/dicom_content.hpp"
+#include "io/dpx_original.hpp"
 #include "io/sources.hpp"
 
 namespace pelwave::detail::files {
@@ -34,12 +36,12 @@ std::optional<FrameLayout> frame_layout_if_any(const FileInfo& file) {
 
 class FrameDecoding {
 public:
-    FrameDecoding(const DecodeSettings& settings, Reader reader, std::span<const std::filesystem::path> sidecars)
+    FrameDecoding(const DecodeSettings& settings, Reader reader, const InputFrame& frame)
         : settings_(settings),
           reader_(std::move(reader)),
           file_(reader_.info(selection_of(settings.options))),
           layout_(frame_layout_if_any(file_)) {
-        tags_ = find_video_comment(file_.comments).value_or(VideoTags());
+        tags_ = frame.track ? frame.tags : find_video_comment(file_.comments).value_or(VideoTags());
         if (settings.rate.is_known()) tags_.rate = settings.rate;
         const std::string& extension = settings.extension;
         const bool is_rgb = file_.colour_transform || file_.metadata.colour_space == ColourSpace::rgb;
@@ -47,12 +49,13 @@ public:
         if (layout_ && layout_->components >= 3 && !is_rgb && (extension == ".y4m" || !tags_.chroma.empty()))
             layout_->is_ycbcr = true;
         result_ = {.files = {{}}, .picture = description(), .coded_bytes = file_.bytes};
-        if (!sidecars.empty()) {
+        if (!frame.sidecars.empty()) {
             const PixelMap map = pixel_map(reader_.info(), selection_of(settings.options));
-            result_.input_warnings = add_sidecars(file_.metadata, sidecars, map);
+            result_.input_warnings = add_sidecars(file_.metadata, frame.sidecars, map);
         }
         if (settings.drops_channels) check_dropped_channels();
 
+        if (!file_.metadata.dpx.empty() && restores_dpx()) return;
         if (extension == ".y4m") {
             plan_y4m(layout_ ? *layout_ : decoded_layout(file_));
         } else if (extension == ".raw" || extension == ".yuv") {
@@ -121,7 +124,26 @@ private:
         append(result_.output_warnings, file.warnings);
     }
 
+    /// Or else warns of what only the original's header holds.
+    bool restores_dpx() {
+        const auto original = std::make_shared<const dpx::Original>(std::exchange(file_.metadata.dpx, {}));
+        const FrameLayout& stored = original->frame().layout;
+        const bool is_as_it_was = selection_of(settings_.options) == Selection() && !settings_.rate.is_known() &&
+                                  settings_.byte_order != (stored.big_endian ? ByteOrder::little : ByteOrder::big);
+        FrameLayout in_planes = stored.plain();
+        in_planes.interleaved = false;
+        if (settings_.extension != ".dpx" || !is_as_it_was || layout_ != in_planes) {
+            append(result_.output_warnings, original->frame().warnings);
+            return false;
+        }
+        layout_ = stored;
+        result_.formatter = [original](Sink& file) { return original->restoring(file); };
+        return true;
+    }
+
     void plan_y4m(const FrameLayout& layout) {
+        // Players take Y4M that does not state its range for limited.
+        if (settings_.options.output_ycbcr) tags_.extensions = {"XCOLORRANGE=FULL"};
         set_colour(tags_, std::exchange(file_.metadata.colour, std::nullopt));
         result_.clip_header = y4m_header(layout, tags_);
         result_.files[0].head = y4m_frame_mark;
@@ -216,11 +238,10 @@ Reader open_dicom_picture(const DicomFile& file, std::size_t index, Worker& work
 }  // namespace
 
 FrameResult decode_frame(const DecodeSettings& settings, const InputFrame& frame, Worker& worker) {
-    const Reader reader =
-        frame.dicom  ? open_dicom_picture(*frame.dicom, frame.page, worker)
-        : frame.tiff ? frame.tiff->page(frame.page)
-                     : Reader(worker.preloaded(frame.bytes), {settings.options.partial, settings.options.limits});
-    FrameResult result = FrameDecoding(settings, reader, frame.sidecars).run(worker);
+    const Reader reader = frame.dicom
+                              ? open_dicom_picture(*frame.dicom, frame.page, worker)
+                              : open_coded_frame(frame, {settings.options.partial, settings.options.limits}, worker);
+    FrameResult result = FrameDecoding(settings, reader, frame).run(worker);
     if (frame.dicom) add_dicom_warnings(result, frame.dicom->header());
     return result;
 }

@@ -68,7 +68,7 @@ void Destination::check_pairs() const {
 }
 
 bool Destination::is_video() const {
-    return extension_ == ".y4m" || has_extension("name" + extension_, raw_extensions);
+    return extension_ == ".y4m" || is_track() || has_extension("name" + extension_, raw_extensions);
 }
 
 std::string Destination::name_for(const InputFile& file, std::uint64_t number, bool one_of_several) const {

@@ -32,6 +32,7 @@ public:
     [[nodiscard]] const std::string& extension() const { return extension_; }
     /// Whether the format's frames follow each other under one header, or none, and so must be alike.
     [[nodiscard]] bool is_video() const;
+    [[nodiscard]] bool is_track() const { return extension_ == ".mxf"; }
 
     /// For an input of one frame: a name such as 50%discount.jph is then taken as it is typed.
     void prefer_plain_name();

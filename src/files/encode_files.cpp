@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <pelwave/exr.hpp>
 #include "files/coded_format.hpp"
 #include "files/encode_frame.hpp"
 #include "files/engine.hpp"
@@ -17,14 +18,29 @@ std::uint64_t least_memory_budget(const FileOptions& options) {
     return least;
 }
 
+bool is_exact(const EncodeOptions& encoding) {
+    const bool has_all_layers = encoding.bpp.empty() || encoding.bpp.back() == lossless_bpp;
+    return !encoding.quality && !encoding.step && !encoding.bytes && !encoding.psnr && has_all_layers &&
+           (encoding.profile.empty() || encoding.profile.find("lossless") != std::string::npos);
+}
+
 FileReport encode_all(const RunNames& names, EncodeOptions encoding, const FileOptions& options) {
     const bool is_raw_profile = !encoding.profile.empty() && encoding.container == Container::bare;
     const CodedOutput output = coded_output(names, options, {encoding.coder, !is_raw_profile}, Wrapper::tiff);
-    encoding.coder = output.format.coder;
+    const Wrapper wrapper = output.format.wrapper;
     encoding.container = output.format.container();
     if (options.rate.is_known()) encoding.fps = options.rate.value();
+    // Not every reader of MXF knows HTJ2K.
+    const bool is_plain_track = wrapper == Wrapper::mxf && encoding.profile.empty();
+    encoding.coder = is_plain_track ? options.coder.value_or(BlockCoder::mq) : output.format.coder;
+    if (wrapper == Wrapper::mxf && encoding.profile.starts_with("dci"))
+        encoding.fit = encoding.fit.value_or(Fit::automatic);
+    // All frames of a track have one main header, which a rate tells the encoder.
+    if (wrapper == Wrapper::mxf && encoding.profile.empty()) encoding.fps = encoding.fps.value_or(24);
+    if (wrapper == Wrapper::exr) validate_usage(ExrOptions(), encoding = exr_encode_options(encoding));
+
     std::optional<PyramidOptions> pyramid;
-    if (output.format.wrapper == Wrapper::tiff) {
+    if (wrapper == Wrapper::tiff) {
         pyramid = {std::exchange(encoding.tile, std::nullopt).value_or(PyramidOptions().tile),
                    output.destination.extension() == ".svs"};
         validate_usage(*pyramid, encoding);
@@ -37,9 +53,14 @@ FileReport encode_all(const RunNames& names, EncodeOptions encoding, const FileO
         if (has_extension(names.input, picture_extensions))
             throw UsageError(names.input + ": this format has a header, and the option raw does not apply");
     }
-    const EncodeSettings settings{options.rate,      least_memory_budget(options),
-                                  {options.partial}, !encoding.input_colour.empty(),
-                                  encoding.coder,    pyramid};
+    const EncodeSettings settings{options.rate,
+                                  least_memory_budget(options),
+                                  {options.partial},
+                                  !encoding.input_colour.empty(),
+                                  encoding.coder,
+                                  pyramid,
+                                  wrapper == Wrapper::exr,
+                                  encoding.container != Container::bare && is_exact(encoding)};
     const Conversion conversion{
         .formats = {.pictures = true, .raw = options.raw},
         .codec = {.encoding = encoding},

@@ -1,6 +1,10 @@
 #include "files/encode_frame.hpp"
 #include "files/converted_metadata.hpp"
+#include "io/dpx_original.hpp"
+#include "io/formats.hpp"
+#include "support/exr_header.hpp"
 
+#include <pelwave/exr.hpp>
 #include <pelwave/frame_file.hpp>
 #include <pelwave/georeferencing.hpp>
 
@@ -87,26 +91,72 @@ FrameResult encode_picture(const InputFrame& frame, Worker& worker, const Encode
     return result;
 }
 
-FrameResult encode_as_pyramid(const InputFrame& frame, Worker& worker, const EncodeSettings& settings) {
-    const std::shared_ptr<PictureReader> picture =
-        frame.layout ? nullptr : open_picture(*frame.bytes, frame.page, settings.reading);
-    const Shape shape = picture ? picture->shape() : frame_shape(*frame.layout);
-    Metadata metadata =
-        picture ? picture->metadata() : Metadata{frame.layout->is_ycbcr ? ColourSpace::sycc : ColourSpace::unknown};
-    FrameResult result{
-        .files = {{}}, .picture = to_string(shape), .input_warnings = add_sidecars(metadata, frame.sidecars)};
-    worker.expect(encoding_cost(static_cast<double>(shape.packed_bytes()) * 4 / 3, settings.coder));
-    result.stream = [=, &worker, &settings](FrameResult& made, const std::vector<Sink*>& sinks) {
-        const RowReader stored = picture ? nullptr : row_reader(*frame.bytes, *frame.layout);
-        const auto read = [&](std::size_t top, const WritableView& rows) {
-            // The sink is where a stop request is heard of, and its first bytes come last.
-            sinks[0]->write({});
-            picture ? picture->read_rows(rows) : stored(top, rows);
+/// A picture of any input, from the top down.
+struct PictureRows {
+    Shape shape;
+    Metadata metadata;
+    RowReader read;
+    /// Reading can add to them.
+    std::function<std::vector<std::string>()> warnings = [] { return std::vector<std::string>(); };
+};
+
+PictureRows rows_of(const InputFrame& frame, Worker& worker, const EncodeSettings& settings) {
+    if (frame.layout) {
+        return {frame_shape(*frame.layout),
+                {frame.layout->is_ycbcr ? ColourSpace::sycc : ColourSpace::unknown},
+                row_reader(*frame.bytes, *frame.layout)};
+    }
+    if (frame.tiff) {
+        const Reader reader = frame.tiff->page(frame.page);
+        const FileInfo file = reader.info();
+        const auto read = [reader, &worker](std::size_t top, const WritableView& rows) {
+            const Selection band{.region = Box::at({0, top}, rows.shape().extent)};
+            worker.context().decoder.run({reader, band, rows, {worker.stop()}}).throw_if_failed();
         };
-        add_report(made, encode_pyramid(worker.context().encoder, shape, read, *sinks[0], metadata, *settings.pyramid));
-        if (picture) append(made.input_warnings, picture->warnings());
+        return {decoded_shape(file), file.metadata, read, [file] { return file.warnings; }};
+    }
+    const std::shared_ptr<PictureReader> picture = open_picture(*frame.bytes, frame.page, settings.reading);
+    return {picture->shape(), picture->metadata(),
+            [picture](std::size_t, const WritableView& rows) { picture->read_rows(rows); },
+            [picture] { return picture->warnings(); }};
+}
+
+/// For a TIFF's pyramid or for OpenEXR.
+FrameResult encode_in_wrapper(const InputFrame& frame, Worker& worker, const EncodeSettings& settings) {
+    PictureRows picture = rows_of(frame, worker, settings);
+    FrameResult result{.files = {{}},
+                       .picture = to_string(picture.shape),
+                       .input_warnings = add_sidecars(picture.metadata, frame.sidecars)};
+    worker.expect(encoding_cost(static_cast<double>(picture.shape.packed_bytes()) * 4 / 3, settings.coder));
+    result.stream = [frame, picture, &worker, &settings](FrameResult& made, const std::vector<Sink*>& sinks) {
+        const auto read = [&](std::size_t top, const WritableView& rows) {
+            // The sink is where a stop request is heard of, and its first bytes may come last.
+            sinks[0]->write({});
+            picture.read(top, rows);
+        };
+        Encoder& encoder = worker.context().encoder;
+        const ExrOptions exr{settings.is_exr && !frame.layout && is_exr(*frame.bytes) ? frame.bytes.get() : nullptr,
+                             frame.page};
+        add_report(made, settings.pyramid ? encode_pyramid(encoder, picture.shape, read, *sinks[0], picture.metadata,
+                                                           *settings.pyramid)
+                                          : encode_exr(encoder, picture.shape, read, *sinks[0], picture.metadata, exr));
+        append(made.input_warnings, picture.warnings());
+        if (exr.original == nullptr) return;
+        for (const std::string& untrue : exr::File(*exr.original).parts[exr.part].picture().header_warnings)
+            std::erase(made.input_warnings, untrue);
     };
     return result;
+}
+
+/// For OpenEXR that holds JPEG 2000.
+FrameResult encode_decoded(const InputFrame& frame, Worker& worker, const EncodeSettings& settings) {
+    const Reader reader = frame.tiff.value().page(frame.page);
+    FileInfo file = reader.info();
+    const Shape shape = decoded_shape(file);
+    worker.expect(decoding_cost(reader) + encoding_cost(static_cast<double>(shape.packed_bytes()), settings.coder));
+    append(file.warnings, add_sidecars(file.metadata, frame.sidecars));
+    return requested({lazy(worker.context().device, reader), file.metadata, comment_for(frame, settings.rate)}, nullptr,
+                     shape.packed_bytes(), to_string(shape), file.warnings);
 }
 
 /// Where the samples can go from the file to the device untouched.
@@ -134,11 +184,14 @@ std::optional<StoredFrame> stored_frame_of(const ClipFrame& frame, const EncodeS
 }  // namespace
 
 FrameResult encode_frame(const EncodeSettings& settings, const InputFrame& frame, Worker& worker) {
-    if (settings.pyramid) return encode_as_pyramid(frame, worker, settings);
+    if (settings.pyramid || settings.is_exr) return encode_in_wrapper(frame, worker, settings);
+    if (frame.tiff) return encode_decoded(frame, worker, settings);
     std::optional<StoredFrame> stored = stored_frame_of(frame, settings);
     const std::string comment = comment_for(frame, settings.rate.is_known() || !stored ? settings.rate : stored->rate);
     if (!stored || (!frame.layout && !is_held_whole(stored->layout.bytes(), settings)))
         return encode_picture(frame, worker, settings, comment);
+    if (settings.keeps_dpx && !frame.layout && picture_kind(*frame.bytes) == PictureKind::dpx)
+        dpx::keep_original(*frame.bytes, *stored);
     append(stored->warnings, add_sidecars(stored->metadata, frame.sidecars));
     return encode_stored(frame, *stored, worker, settings, comment);
 }

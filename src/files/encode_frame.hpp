@@ -18,6 +18,9 @@ struct EncodeSettings {
     BlockCoder coder = BlockCoder::ht;
     /// Set if the output is a TIFF.
     std::optional<PyramidOptions> pyramid = std::nullopt;
+    bool is_exr = false;
+    /// Whether the output can give a DPX file back byte for byte.
+    bool keeps_dpx = false;
 };
 
 /// A frame that is too large to hold is only opened, and its result encodes it while it is written.

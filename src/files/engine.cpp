@@ -182,7 +182,7 @@ private:
             if (!blaming_input(item, [&] { frame.throw_if_failed(); })) return;
             const std::vector<std::string> outputs = frame.finish(worker);
             statistics_.finish({item.index, outputs, result.picture, result.coded_bytes,
-                                result.uses_device ? worker.context().name : "", result.psnr});
+                                result.uses_device ? worker.context().name : "", result.psnr, result.cap});
         } catch (const Error& error) {
             if (ends_run(error)) throw;
             if (error.kind() == ErrorKind::file && destination_.joins_frames()) throw;

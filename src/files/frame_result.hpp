@@ -49,6 +49,10 @@ struct FrameResult {
     /// Starts the work that the stream will wait for, before any stream of the batch runs.
     std::function<void()> begin = nullptr;
     bool uses_device = true;
+    /// The most bytes that encoding could have taken.
+    std::optional<std::uint64_t> cap = std::nullopt;
+    /// What a track is to say that the codestream may not.
+    VideoTags track_tags{};
 };
 
 struct TextSink final : Sink {
@@ -79,6 +83,7 @@ inline void add_report(FrameResult& result, const EncodeReport& report) {
     result.coded_bytes = report.bytes;
     append(result.output_warnings, report.warnings);
     result.psnr = report.psnr;
+    result.cap = report.cap;
 }
 
 }  // namespace pelwave::detail::files

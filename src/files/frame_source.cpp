@@ -41,7 +41,11 @@ FrameSource::FrameSource(InputList inputs, const InputFormats& formats, Destinat
       statistics_(statistics) {
     const bool is_listed = destination.kind() == Destination::Kind::listed;
     if (is_listed && options.start_number) throw UsageError("start_number does not apply to a list of pairs");
-    if (inputs_.kind != InputList::Kind::single) find_rivals();
+    if (range_.first > range_.last) throw UsageError("a range of frames cannot end before it starts");
+    if (inputs_.kind != InputList::Kind::single) {
+        keep_files_in_range();
+        find_rivals();
+    }
     if (destination.kind() == Destination::Kind::folder) has_empty_folder_ = has_no_entry(destination.name());
     if (destination.kind() == Destination::Kind::numbered)
         has_empty_folder_ = has_no_entry(fs::path(destination.name()).parent_path());
@@ -52,17 +56,38 @@ FrameSource::FrameSource(InputList inputs, const InputFormats& formats, Destinat
     }
     expected_frames_ = inputs_.files.size();
     if (inputs_.kind == InputList::Kind::single) {
-        about(shown_name(inputs_.name), [&] {
-            clips_.push_back({next_file_++, ClipReader(inputs_.name, formats, stop)});
-        });
-        is_sequence_ = clips_[0].reader.has_several();
-        if (is_sequence_) expected_frames_ = clips_[0].reader.expected_frames();
-        if (!is_sequence_) destination.prefer_plain_name();
+        about(shown_name(inputs_.name), [&] { open_single_input(stop); });
     }
+    if (!is_sequence_) destination.prefer_plain_name();
     if (destination.kind() == Destination::Kind::file && is_sequence()) {
         throw UsageError(shown_name(inputs_.name) + ": " + several_frames_advice(destination.name()));
     }
     for (const std::string& warning : inputs_.warnings) statistics_.warn(inputs_.name, warning);
+}
+
+void FrameSource::keep_files_in_range() {
+    const std::uint64_t first = inputs_.files.front().number, last = inputs_.files.back().number;
+    std::erase_if(inputs_.files,
+                  [&](const InputFile& file) { return file.number < range_.first || file.number > range_.last; });
+    if (inputs_.files.empty())
+        throw UsageError(
+            fmt::format("{}: no file lies in the range; their numbers are {} to {}", inputs_.name, first, last));
+    is_sequence_ = range_.first != range_.last;
+    // The clips among the files are taken whole.
+    range_ = {};
+}
+
+void FrameSource::open_single_input(const std::stop_token& stop) {
+    ClipReader& clip = clips_.emplace_back(OpenClip{next_file_++, ClipReader(inputs_.name, formats_, stop)}).reader;
+    if (!clip.seek(range_.first)) {
+        throw Error(ErrorKind::argument, fmt::format("there is no frame {}: it has {}, counted from 0", range_.first,
+                                                     clip.expected_frames().value_or(clip.index())));
+    }
+    is_sequence_ = clip.has_several() && range_.first != range_.last;
+    if (!is_sequence_) return;
+    expected_frames_ = clip.expected_frames();
+    if (expected_frames_ > range_.first)
+        expected_frames_ = std::min(*expected_frames_ - 1, range_.last) + 1 - range_.first;
 }
 
 void FrameSource::find_rivals() {
@@ -119,7 +144,13 @@ void FrameSource::begin_clip(std::size_t file) {
 
 std::optional<ClipFrame> FrameSource::open(const WorkItem& item, const BufferProvider& buffer) {
     ClipReader clip = open_listed(item.index.file);
-    if (!clip.has_several()) return clip.take(buffer);
+    if (!clip.has_several()) {
+        ClipFrame frame = clip.take(buffer);
+        warn_of_track(item.name, frame);
+        // A track may break off after its first frame.
+        if (frame.track) clip.advance();
+        return frame;
+    }
     if (destination_.kind() != Destination::Kind::folder) {
         const std::string advice =
             several_frames_advice(fs::path(item.input).stem().string() + destination_.extension());
@@ -128,6 +159,13 @@ std::optional<ClipFrame> FrameSource::open(const WorkItem& item, const BufferPro
     const std::lock_guard lock(mutex_);
     clips_.push_back({item.index.file, std::move(clip)});
     return std::nullopt;
+}
+
+void FrameSource::warn_of_track(const std::string& name, const ClipFrame& frame) const {
+    if (!frame.track) return;
+    const TrackHeader& header = frame.track->header();
+    for (const std::string& warning : header.warnings) statistics_.warn(name, warning);
+    if (header.break_off && formats_.reading.partial) statistics_.warn(name, header.break_off->what());
 }
 
 bool FrameSource::has_no_rival(std::size_t file) const {
@@ -147,16 +185,17 @@ std::optional<WorkItem> FrameSource::next_of_clip(const BufferProvider& buffer) 
     const std::string& path = inputs_.files[file].path;
     const std::string name = shown_name(path);
     try {
-        if (frames_seen == 0 || clip.advance()) {
+        if (frames_seen == 0 || (clip.index() < range_.last && clip.advance())) {
             const std::uint64_t frame = frames_seen++;
             clip_frames_ = frames_seen;
-            WorkItem item{{file, frame},
-                          turns_,
-                          path,
-                          clip.has_several() ? fmt::format("{}, frame {}", name, clip.index()) : name,
-                          destination_.name_for(inputs_.files[file], options_.start_number.value_or(0) + frame,
-                                                clip.has_several()),
-                          std::nullopt};
+            WorkItem item{
+                {file, frame},
+                turns_,
+                path,
+                clip.has_several() ? fmt::format("{}, frame {}", name, clip.index()) : name,
+                destination_.name_for(inputs_.files[file], options_.start_number.value_or(range_.first) + frame,
+                                      clip.has_several()),
+                std::nullopt};
             const auto rival = claims_.find(item.output);
             if (rival != claims_.end()) refuse_rival(item.name, item.output, rival->second);
             if (rival != claims_.end() || !is_wanted(item)) {
@@ -164,6 +203,7 @@ std::optional<WorkItem> FrameSource::next_of_clip(const BufferProvider& buffer) 
                 return std::nullopt;
             }
             item.frame = clip.take(buffer);
+            if (frame == 0) warn_of_track(name, *item.frame);
             ++turns_;
             return item;
         }
@@ -181,7 +221,8 @@ std::optional<WorkItem> FrameSource::next_of_clip(const BufferProvider& buffer) 
 
 std::optional<std::string> FrameSource::stale_output() const {
     const bool is_clip = inputs_.kind == InputList::Kind::single;
-    if (!is_sequence() || (destination_.kind() != Destination::Kind::numbered && !is_clip)) return std::nullopt;
+    if (!is_sequence() || options_.frame_range || (destination_.kind() != Destination::Kind::numbered && !is_clip))
+        return std::nullopt;
     const std::string next =
         is_clip ? destination_.name_for(inputs_.files[0], options_.start_number.value_or(0) + clip_frames_, true)
                 : output_of({"", inputs_.files.back().number + 1});

@@ -55,6 +55,9 @@ private:
 
     [[nodiscard]] ClipReader open_listed(std::size_t file) const;
     void begin_clip(std::size_t file);
+    void keep_files_in_range();
+    void open_single_input(const std::stop_token& stop);
+    void warn_of_track(const std::string& name, const ClipFrame& frame) const;
     void find_rivals();
     [[nodiscard]] bool has_no_rival(std::size_t file) const;
     void refuse_rival(const std::string& input, const std::string& output, std::size_t rival) const;
@@ -69,6 +72,8 @@ private:
     const Destination& destination_;
     const FileOptions& options_;
     RunStatistics& statistics_;
+    /// Of the frames of each clip.
+    FrameRange range_ = options_.frame_range.value_or(FrameRange());
     bool is_sequence_ = true;
     std::optional<std::uint64_t> expected_frames_;
     /// Found only once an output turns out to exist.

@@ -60,7 +60,7 @@ Extensions extensions_of(const InputFormats& formats) {
     if (formats.raw) all.insert(all.end(), raw_extensions.begin(), raw_extensions.end());
     if (formats.jpeg2000) all.insert(all.end(), coded_extensions.begin(), coded_extensions.end());
     if (formats.dicom) all.insert(all.end(), dicom_extensions.begin(), dicom_extensions.end());
-    if (formats.jpeg2000) all.emplace_back(".svs");
+    if (formats.jpeg2000) all.insert(all.end(), {".svs", ".mxf"});
     return all;
 }
 
@@ -107,7 +107,7 @@ private:
     [[nodiscard]] bool may_be_input(const fs::path& name) const {
         // A DICOMDIR lists the other files, and how they are coded.
         return (formats_.dicom && lacks_extension(name) && name != "DICOMDIR") ||
-               (formats_.jpeg2000 && has_extension(name, pyramid_extensions));
+               (formats_.jpeg2000 && (has_extension(name, pyramid_extensions) || has_extension(name, {".exr"})));
     }
 
     /// Drops those that only might have been inputs.
@@ -121,7 +121,10 @@ private:
         parallel_for(doubtful.size(), [&](std::size_t index) {
             InputFile& file = *doubtful[index];
             file.is_dicom = lacks_extension(file.path);
-            if (!content_is(file.path, file.is_dicom ? is_dicom : is_jpeg2000_tiff)) file.path.clear();
+            if (!content_is(file.path, file.is_dicom                        ? is_dicom
+                                       : has_extension(file.path, {".exr"}) ? is_jpeg2000_exr
+                                                                            : is_jpeg2000_tiff))
+                file.path.clear();
         });
         for (InputFile& file : files) {
             file.number = inputs_.files.size();

@@ -120,16 +120,39 @@ std::vector<std::string> OutputWriter::join(const WorkItem& item, FrameResult& r
         if (is_first && is_pipe) pipe_.emplace(stop_);
         if (is_first && !is_pipe)
             about(name, [&] { append(result.output_warnings, clip_file_.emplace(item.output).warnings()); });
-        std::list<NamedSink> sink;
-        sink.emplace_back(is_pipe ? static_cast<Sink&>(pipe_.value()) : clip_file_.value(), name, closed_);
-        put(sink.back(), is_first ? result.clip_header : "", result.files.at(0));
-        run_stream(item, result, sink);
+        if (is_first)
+            joined_.emplace_back(is_pipe ? static_cast<Sink&>(pipe_.value()) : clip_file_.value(), name, closed_);
+        if (destination_.is_track()) {
+            add_to_track(item, result);
+        } else {
+            put(joined_.back(), is_first ? result.clip_header : "", result.files.at(0));
+            run_stream(item, result, joined_);
+        }
     } catch (const Error& error) {
         // Nothing can follow a part of a frame.
         closed_ = true;
         throw Error(ErrorKind::file, error.what(), error.cause());
     }
     return is_first ? std::vector{item.output} : std::vector<std::string>();
+}
+
+void OutputWriter::add_to_track(const WorkItem& item, FrameResult& result) {
+    // A frame's length comes before it.
+    auto& [head, body] = result.files.at(0);
+    TextSink held(head);
+    std::list<NamedSink> sink;
+    sink.emplace_back(held, item.output, closed_);
+    run_stream(item, result, sink);
+
+    if (!track_) track_.emplace(joined_.back(), result.track_tags);
+    try {
+        for (const std::string& warning : track_->add(body.empty() ? as_byte_span(head) : body))
+            append_once(result.output_warnings, warning);
+    } catch (const OutputError&) {
+        throw;
+    } catch (const Error& error) {
+        throw prefixed(item.name, error);
+    }
 }
 
 void OutputWriter::wait_for_turn(const WorkItem& item) {
@@ -146,6 +169,7 @@ void OutputWriter::end_turn(const WorkItem& item) {
 }
 
 void OutputWriter::finish(std::uint64_t failed_frames) {
+    if (track_) track_->finish();
     if (!clip_file_) return;
     about(destination_.name(), [&] {
         if (std::error_code ignored; failed_frames > 0 && fs::exists(destination_.name(), ignored)) {

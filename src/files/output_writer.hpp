@@ -5,6 +5,7 @@
 #include <list>
 #include <mutex>
 
+#include <pelwave/mxf.hpp>
 #include "files/frame_result.hpp"
 #include "files/frame_source.hpp"
 
@@ -91,6 +92,7 @@ private:
     friend FrameFiles;
 
     std::vector<std::string> join(const WorkItem& item, FrameResult& result);
+    void add_to_track(const WorkItem& item, FrameResult& result);
     void make_folder(const std::filesystem::path& folder);
     void wait_for_turn(const WorkItem& item);
 
@@ -108,6 +110,9 @@ private:
     std::uint64_t turn_ = 0;
     std::optional<FileSink> clip_file_;
     std::optional<StandardOutput> pipe_;
+    /// One of those two, from the first frame on.
+    std::list<NamedSink> joined_;
+    std::optional<MxfWriter> track_;
     std::string first_picture_;
 };
 

@@ -18,6 +18,10 @@ void RunStatistics::finish(const FinishedFrame& frame) {
     if (is_first) first_frame_ = Clock::now();
     totals_.picture = is_first || totals_.picture == frame.picture ? frame.picture : "pictures of several kinds";
     totals_.coded_bytes += frame.coded_bytes;
+    if (frame.cap && frame.coded_bytes > totals_.largest_frame) {
+        totals_.largest_frame = frame.coded_bytes;
+        totals_.frame_cap = frame.cap;
+    }
     if (frame.psnr) totals_.least_psnr = std::min(*frame.psnr, totals_.least_psnr.value_or(*frame.psnr));
     if (!frame.device.empty()) ++totals_.frames_by_device[frame.device];
     if (is_first || options_.list_outputs) outputs_[frame.index] = frame.outputs;

@@ -23,6 +23,7 @@ struct FinishedFrame {
     std::uint64_t coded_bytes = 0;
     std::string device;
     std::optional<double> psnr;
+    std::optional<std::uint64_t> cap;
 };
 
 /// Counts what any thread has done, and passes its failures and warnings on to the caller.

@@ -8,9 +8,11 @@
 
 #include "files/coded_format.hpp"
 #include "files/engine.hpp"
+#include "files/open_frame.hpp"
 #include "files/recode_dicom.hpp"
 #include "files/same_samples.hpp"
 #include "io/dicom/dicom_content.hpp"
+#include "io/mxf/track_rules.hpp"
 #include "support/spill_file.hpp"
 
 namespace pelwave::detail::files {
@@ -75,15 +77,49 @@ FrameResult encode_dicom_frame(const DicomFile& file, std::size_t index, BlockCo
             .work_bytes = shape.packed_bytes()};
 }
 
-FrameResult transcode_frame(const TranscodeOptions& options, bool verify, const InputFrame& frame, Worker& worker) {
-    const Reader reader = frame.dicom  ? frame.dicom->picture(frame.page)
-                          : frame.tiff ? *frame.tiff
-                                       : Reader(worker.preloaded(frame.bytes), {options.partial, options.limits});
+struct TranscodeSettings {
+    TranscodeOptions options;
+    bool verify;
+    bool is_to_track;
+    /// Whether the caller insists on the options' coder.
+    bool has_own_coder;
+};
+
+/// Frames enter and leave a track untouched if they have the coder already, and a DCP takes only Part 1.
+bool is_copied(const TranscodeSettings& settings, const InputFrame& frame, const FileInfo& file) {
+    const bool is_raw = file.container == Container::bare && file.file_format.empty() && !frame.dicom;
+    if (!is_raw || settings.options.in_boxes ||
+        (frame.track ? frame.track->header().has_fields : !settings.is_to_track))
+        return false;
+    return file.coder == settings.options.coder ||
+           (settings.is_to_track && !settings.has_own_coder && mxf::is_cinema(file));
+}
+
+FrameResult transcode_frame(const TranscodeSettings& settings, const InputFrame& frame, Worker& worker) {
+    const TranscodeOptions& options = settings.options;
+    const bool verify = settings.verify;
+    const Reader reader = frame.dicom ? frame.dicom->picture(frame.page)
+                                      : open_coded_frame(frame, {options.partial, options.limits}, worker);
     const FileInfo file = reader.info({.colours = Colours::components});
     FrameResult result{.files = {{}},
                        .picture = fmt::format("{}x{}, {} to {}", file.extent.width, file.extent.height,
                                               to_string(file.coder), to_string(options.coder)),
-                       .input_warnings = name_sidecars(frame.sidecars)};
+                       .input_warnings = name_sidecars(frame.sidecars),
+                       .track_tags = frame.tags};
+    if (!frame.track && settings.is_to_track) set_colour(result.track_tags, reader.header().metadata.colour);
+    if (frame.track && !options.in_boxes && !settings.is_to_track &&
+        colour_of(frame.tags) != colour_of(find_video_comment(file.comments).value_or(VideoTags())))
+        result.output_warnings.emplace_back("a bare codestream drops the track's colours; .jp2 and .jph keep them");
+    if (is_copied(settings, frame, file)) {
+        const std::shared_ptr<const Source> bytes = frame.track ? frame.track->codestream(frame.page) : frame.bytes;
+        TextSink held(result.files[0].head);
+        copy_bytes(*bytes, {0, bytes->size()}, held);
+        result.picture = fmt::format("{}x{}, {}, copied", file.extent.width, file.extent.height, to_string(file.coder));
+        result.coded_bytes = result.work_bytes = bytes->size();
+        result.uses_device = false;
+        if (verify) result.psnr = HUGE_VAL;
+        return result;
+    }
     if (frame.dicom && frame.dicom->header().is_signed && !file.components[0].is_signed)
         result.input_warnings.emplace_back("only the dataset says that the samples are signed; the new file does not");
     worker.expect(transcoding_cost(reader));
@@ -106,8 +142,11 @@ FileReport transcode_all(const RunNames& names, TranscodeOptions transcoding, co
     transcoding.coder = output.format.coder;
     transcoding.in_boxes = output.format.in_boxes;
     transcoding.partial |= options.partial;
-    if (options.rate.is_known() || options.raw || options.interleaved || options.byte_order)
-        throw UsageError("the options rate, raw, interleaved and byte_order do not apply to transcoding");
+    const bool is_to_track = output.format.wrapper == Wrapper::mxf;
+    if ((options.rate.is_known() && !is_to_track) || options.raw || options.interleaved || options.byte_order)
+        throw UsageError(
+            "raw, interleaved and byte_order do not apply to transcoding, and the option rate is only for .mxf");
+    const TranscodeSettings settings{transcoding, options.verify, is_to_track, options.coder.has_value()};
     const bool is_all_dicom = output.format.wrapper == Wrapper::dicom || options.uncompressed;
     const bool keeps_names = output.destination.kind() == Destination::Kind::folder && options.to.empty();
     const bool stays_dicom = output.format.wrapper == Wrapper::dicom || keeps_names;
@@ -125,7 +164,8 @@ FileReport transcode_all(const RunNames& names, TranscodeOptions transcoding, co
         if (is_all_dicom) throw Error(ErrorKind::unsupported, "not DICOM, and so it cannot become a DICOM file");
         const bool is_uncompressed = frame.dicom && frame.dicom->header().coding == DicomCoding::uncompressed;
         FrameResult result = is_uncompressed ? encode_dicom_frame(*frame.dicom, frame.page, transcoding.coder, worker)
-                                             : transcode_frame(transcoding, options.verify, frame, worker);
+                                             : transcode_frame(settings, frame, worker);
+        if (options.rate.is_known()) result.track_tags.rate = options.rate;
         if (frame.dicom) add_dicom_warnings(result, frame.dicom->header());
         return result;
     };

@@ -35,14 +35,15 @@ public:
             for (const char* file :
                  {"ht/decode_solo.cl", "ht/encode_solo.cl", "mq/decode_blocks.cl", "mq/split_planes.cl"})
                 add(fmt::format("codec/{}", file), bits, is_wide ? rare : hot);
-            if (!is_wide) add("codec/ht/encode_solo.cl", bits + " -DREQUANTISES", usual);
+            if (!is_wide) add("codec/ht/choose_indices.cl", bits, usual);
             add("codec/ht/refine.cl", bits, is_wide ? rare : usual);
             add("codec/encode/count_magnitudes.cl", type + " -DGROUP_SIZE=1", rare);
             add("codec/roi.cl", type, rare);
             add("codec/transcode/recode.cl", type, rare);
         }
         for (const char* file : {"codec/mq/encode_passes.cl", "codec/mq/measure_passes.cl", "codec/encode/gather.cl",
-                                 "codec/decode/render.cl", "codec/tiled/copy_rows.cl", "image/staging/packing.cl"}) {
+                                 "codec/encode/cinema_conversion.cl", "codec/decode/render.cl",
+                                 "codec/tiled/copy_rows.cl", "image/staging/packing.cl"}) {
             add(file, "", usual);
         }
     }

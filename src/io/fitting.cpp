@@ -5,13 +5,14 @@
 
 #include <pelwave/georeferencing.hpp>
 
+#include "colour/primaries.hpp"
 #include "io/colour_tags.hpp"
 #include "io/format_table.hpp"
 #include "io/formats.hpp"
 #include "io/jpeg_segments.hpp"
-#include "io/primaries.hpp"
 #include "io/rows.hpp"
 #include "support/fail.hpp"
+#include "support/tiff_exif.hpp"
 
 namespace pelwave::detail {
 
@@ -155,7 +156,9 @@ private:
         carry_if(&Metadata::xmp, [&](const std::string& xmp) {
             return is(png) || is(tiff) || fits_segment(jpeg_xmp_label, xmp.size());
         });
-        carry_if(&Metadata::exif, [&](ByteSpan exif) { return is(png) || fits_segment(jpeg_exif_label, exif.size()); });
+        carry_if(&Metadata::exif, [&](ByteSpan exif) {
+            return is(png) || (is(tiff) && tags_in_exif(exif)) || fits_segment(jpeg_exif_label, exif.size());
+        });
         carry_if(&Metadata::geotiff, [&](ByteSpan geotiff) { return is(tiff) && is_sound_geotiff(geotiff); });
     }
 

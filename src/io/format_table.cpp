@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include <pelwave/dicom.hpp>
+#include <pelwave/mxf.hpp>
 
 #include "io/rows.hpp"
 #include "support/fail.hpp"
@@ -65,7 +66,7 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {4, "ftyp", "MP4", by_video_pipe},
     {8, "AVI ", "AVI", by_video_pipe},
     {0, "\x1A\x45\xDF\xA3", "Matroska or WebM", by_video_pipe},
-    {0, "\x06\x0E\x2B\x34", "MXF", "FFmpeg takes its frames out, with -c copy"},
+
     {0, "\xFF\x0A", "JPEG XL", "djxl converts it"},
     {4, "JXL ", "JPEG XL", "djxl converts it"},
     {0, "II\xBC", "JPEG XR", "JxrDecApp converts it"},
@@ -112,6 +113,7 @@ std::string detail::picture_format_names() {
 
 std::string detail::foreign_format(std::string_view start) {
     if (is_dicom(MemorySource(as_byte_span(start)))) return "it is DICOM, which only info, decode and transcode take";
+    if (is_mxf(MemorySource(as_byte_span(start)))) return "it is MXF, which info, decode, transcode and convert take";
     for (const auto& [offset, signature, name, way_out] : foreign_formats) {
         if (start.size() > offset && start.substr(offset).starts_with(signature))
             return fmt::format("it is {}, which pelwave does not read ({})", name, way_out);

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "io/colour_tags.hpp"
-#include "io/lost_names.hpp"
 #include "support/fail.hpp"
+#include "support/lost_names.hpp"
 #include "support/tiff_directory.hpp"
 
 namespace pelwave::detail {

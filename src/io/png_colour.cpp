@@ -1,7 +1,7 @@
 #include "io/png_colour.hpp"
 
+#include "colour/primaries.hpp"
 #include "io/colour_tags.hpp"
-#include "io/primaries.hpp"
 #include "support/byte_reader.hpp"
 
 namespace pelwave::detail {

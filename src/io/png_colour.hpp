@@ -5,7 +5,7 @@
 
 #include <pelwave/metadata.hpp>
 
-#include "io/lost_names.hpp"
+#include "support/lost_names.hpp"
 
 namespace pelwave::detail {
 

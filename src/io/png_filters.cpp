@@ -47,20 +47,20 @@ void visit_png_filter(PngFilter filter, Visitor&& visitor) {
     }
 }
 
-using ByteVector = std::uint8_t __attribute__((vector_size(16)));
+using ByteLanes = std::uint8_t __attribute__((vector_size(16)));
 using WordVector = std::uint64_t __attribute__((vector_size(16)));
 
-ByteVector load_vector(const std::uint8_t* bytes) {
-    ByteVector vector;
+ByteLanes load_vector(const std::uint8_t* bytes) {
+    ByteLanes vector;
     std::memcpy(&vector, bytes, sizeof vector);
     return vector;
 }
 
 /// The largest pixel has 8 bytes. Lanes past a smaller one hold what follows it.
-ByteVector load_pixel(const std::uint8_t* bytes) {
+ByteLanes load_pixel(const std::uint8_t* bytes) {
     std::uint64_t word = 0;
     std::memcpy(&word, bytes, sizeof word);
-    return reinterpret_cast<ByteVector>(WordVector{word, 0});
+    return reinterpret_cast<ByteLanes>(WordVector{word, 0});
 }
 
 void filter_bytes(PngFilter type, const std::uint8_t* row, const std::uint8_t* above, std::size_t count,
@@ -69,8 +69,8 @@ void filter_bytes(PngFilter type, const std::uint8_t* row, const std::uint8_t* a
         const std::uint8_t* left = row - pixel_bytes;
         const std::uint8_t* above_left = above - pixel_bytes;
         std::size_t i = 0;
-        for (; i + sizeof(ByteVector) <= count; i += sizeof(ByteVector)) {
-            const ByteVector residuals =
+        for (; i + sizeof(ByteLanes) <= count; i += sizeof(ByteLanes)) {
+            const ByteLanes residuals =
                 load_vector(row + i) -
                 predicted<filter>(load_vector(left + i), load_vector(above + i), load_vector(above_left + i));
             std::memcpy(target + i, &residuals, sizeof residuals);
@@ -110,10 +110,10 @@ bool unfilter_png_row(const std::uint8_t* filtered, const PngRow& above, std::si
         // Each pixel needs the one before it, so a vector holds only one. The next store overwrites its other lanes.
         constexpr bool needs_left = filter != PngFilter::none && filter != PngFilter::up;
         const std::size_t step = needs_left ? pixel_bytes : png_row_margin;
-        ByteVector a{};
-        ByteVector c{};
+        ByteLanes a{};
+        ByteLanes c{};
         for (std::size_t i = 0; i < target.size(); i += step) {
-            const ByteVector b = load_pixel(upper + i);
+            const ByteLanes b = load_pixel(upper + i);
             a = load_pixel(filtered + 1 + i) + predicted<filter>(a, b, c);
             c = b;
             const std::uint64_t pixel = reinterpret_cast<WordVector>(a)[0];

@@ -145,11 +145,4 @@ void detail::swap_bytes(WritableBytes samples, std::size_t sample_bytes) {
     if (sample_bytes > 2) swap_each(sample_bytes);
 }
 
-std::string detail::listed(const std::vector<std::string>& names) {
-    const std::size_t shown = std::min<std::size_t>(names.size(), 12);
-    std::string text;
-    for (std::size_t i = 0; i < shown; ++i) text += (i == 0 ? "" : i + 1 == names.size() ? " and " : ", ") + names[i];
-    return shown == names.size() ? text : fmt::format("{} and {} more", text, names.size() - shown);
-}
-
 }  // namespace pelwave

@@ -2,12 +2,12 @@
 
 #include <pelwave/picture_file.hpp>
 
+#include "support/lost_names.hpp"
+
 // What the readers and writers share. Their rows are interleaved, in the host's byte order.
 namespace pelwave::detail {
 
 using WritableBytes = std::span<std::uint8_t>;
-
-constexpr double metres_per_inch = 0.0254;
 
 /// The shape of a file's picture, from the format of one sample. Throws if it is past the limits.
 Shape picture_shape(const Extent& extent, const Format& sample, std::size_t components);
@@ -37,8 +37,5 @@ ByteSpan narrowed(ByteSpan row, const Format& format, std::vector<std::uint8_t>&
 
 /// Between the byte orders, for samples of 1 to 4 bytes.
 void swap_bytes(WritableBytes samples, std::size_t sample_bytes);
-
-/// "A, B and C", cut off after a dozen.
-std::string listed(const std::vector<std::string>& names);
 
 }  // namespace pelwave::detail

@@ -4,7 +4,7 @@ namespace pelwave {
 
 std::string to_string(const Metadata& metadata) {
     // A new field stops this from compiling until it has a name here.
-    const auto& [space, icc_profile, alpha, resolution, xmp, exif, geotiff, colour, gml, unread] = metadata;
+    const auto& [space, icc_profile, alpha, resolution, xmp, exif, geotiff, colour, gml, unread, dpx] = metadata;
     std::string names;
     const auto add = [&](const std::string& name) { names += (names.empty() ? "" : ", ") + name; };
     if (!icc_profile.empty()) add("the ICC profile");
@@ -17,6 +17,7 @@ std::string to_string(const Metadata& metadata) {
     if (!exif.empty()) add("Exif");
     if (!geotiff.empty()) add("the GeoTIFF tags");
     if (!gml.empty()) add("the GML georeferencing");
+    if (!dpx.empty()) add("the DPX header");
     for (const std::string& name : unread) add(name);
     return names;
 }

@@ -9,7 +9,16 @@
 namespace pelwave::detail {
 
 // NOLINTNEXTLINE(performance-enum-size): as a directory stores it.
-enum class TiffType : std::uint16_t { byte = 1, ascii = 2, u16 = 3, u32 = 4, rational = 5, f64 = 12, u64 = 16 };
+enum class TiffType : std::uint16_t {
+    byte = 1,
+    ascii = 2,
+    u16 = 3,
+    u32 = 4,
+    rational = 5,
+    f64 = 12,
+    u64 = 16,
+    directory64 = 18
+};
 
 /// Of one value, or 0 for a type that TIFF does not define.
 std::size_t size_of(TiffType type);
@@ -31,6 +40,7 @@ public:
     /// The one that starts at that byte, or else the first.
     explicit TiffDirectory(const Source& source, std::uint64_t offset = 0);
 
+    [[nodiscard]] const Source& source() const { return source_; }
     [[nodiscard]] std::uint64_t offset() const { return offset_; }
     /// Whether all its entries lie within the source.
     [[nodiscard]] bool is_whole() const { return is_whole_; }

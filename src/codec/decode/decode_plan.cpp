@@ -19,14 +19,16 @@ bool has_colour_transform(const WindowJob& job) {
 /// The targets by component, if the outputs are just the decoded components and the kernels can write them there.
 std::optional<PictureMap> direct_map(const WindowJob& job) {
     const std::vector<Rect>& windows = job.window.windows;
-    if (job.recipe.srgb || job.blocks) return std::nullopt;
+    if (job.recipe.finish || job.blocks) return std::nullopt;
     const std::vector<ChannelPlace>& targets = job.outputs[0].targets;
     PictureMap map{unsigned_type(targets[0].sample_bytes), std::vector<Placement>(windows.size()),
                    job.outputs[0].buffer};
     std::vector<bool> is_placed(windows.size());
     for (std::size_t output = 0; output < targets.size(); ++output) {
         const ChannelSource& source = job.recipe.sources[output];
-        if (source.column >= 0 || is_placed[source.component] || targets[output].sample_bytes != size_of(map.sample)) {
+        const bool is_rendered =
+            source.column >= 0 || source.widens_half || job.parameters().size.components[source.component].table;
+        if (is_rendered || is_placed[source.component] || targets[output].sample_bytes != size_of(map.sample)) {
             return std::nullopt;
         }
         is_placed[source.component] = true;
@@ -45,7 +47,8 @@ PictureMap map_in_planes(const WindowJob& job, PlaneArena& arena) {
     const std::vector<Rect>& windows = job.window.windows;
     int bits = 1;
     for (std::size_t c = 0; c < windows.size(); ++c) {
-        if (!windows[c].empty()) bits = std::max(bits, job.parameters().size.components[c].bits);
+        const ComponentSize& component = job.parameters().size.components[c];
+        if (!windows[c].empty()) bits = std::max(bits, component.table ? 32 : component.bits);
     }
     PictureMap map{Format::integer(bits).type(), {}};
     for (auto first = windows.begin(); first != windows.end();) {

@@ -3,8 +3,8 @@
 #include "codec/decode/output_shapes.hpp"
 #include "codec/stop_interval.hpp"
 #include "codec/tiled/tiled_decode.hpp"
+#include "codestream/tile_container.hpp"
 #include "image/frame_layout.hpp"
-#include "support/tiff_directory.hpp"
 
 namespace pelwave::detail {
 
@@ -29,7 +29,7 @@ void DecodeTask::open() {
     const DecodeOptions& options = context_.options;
     const ReaderOptions reading{options.partial, options.limits};
     const Selection& selection = own_selection_ ? *own_selection_ : context_.default_selection;
-    if (!reader_ && is_tiff(*source_)) reader_.emplace(borrowed(*source_), reading);
+    if (!reader_ && may_be_tile_container(*source_)) reader_.emplace(borrowed(*source_), reading);
     if (reader_ && reader_->tiles() != nullptr) {
         outcome.warnings = tiled_.emplace(reader_->tiles()->resolve(selection)).warnings;
         return;

@@ -4,14 +4,15 @@
 #include "codec/decode/output_shapes.hpp"
 #include "codec/decode/window_cluster.hpp"
 #include "codec/tiled/tiled_decode.hpp"
-#include "support/tiff_directory.hpp"
+#include "codestream/tile_container.hpp"
 
 namespace pelwave {
 
 using namespace detail;
 
 Selection selection_of(const DecodeOptions& options) {
-    return {options.planar, options.reduce, options.region, options.layers, options.colours, options.components};
+    return {options.planar,     options.reduce,        options.region,      options.layers,      options.colours,
+            options.components, options.output_colour, options.output_bits, options.output_ycbcr};
 }
 
 void validate(const DecodeOptions& options) {
@@ -20,7 +21,8 @@ void validate(const DecodeOptions& options) {
 
 FileInfo decoded_info(const Source& source, const DecodeOptions& options) {
     validate(options);
-    if (is_tiff(source)) return Reader(borrowed(source), {options.partial, options.limits}).info(selection_of(options));
+    if (may_be_tile_container(source))
+        return Reader(borrowed(source), {options.partial, options.limits}).info(selection_of(options));
     OpenFile file(source, {options.partial, options.limits});
     return OpenRequest(file, selection_of(options)).info();
 }

@@ -19,6 +19,11 @@ void check_selection(const Selection& selection) {
         box && (box->width == 0 || box->height == 0 || box->z != 0 || box->depth != 1)) {
         fail(ErrorKind::argument, "a region is flat, and has a width and a height above 0");
     }
+    if (selection.is_finished()) {
+        output_colour_of(selection, 8);
+    } else if (selection.output_bits != 0 || selection.output_ycbcr) {
+        fail(ErrorKind::argument, "only the finished picture can have other bits, or be made Y'CbCr");
+    }
     std::set<int> seen;
     for (const int component : selection.components) {
         if (component < 0) fail(ErrorKind::argument, "components are numbered from 0, not {}", component);

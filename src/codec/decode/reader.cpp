@@ -5,8 +5,8 @@
 #include "codec/tiled/open_tiles.hpp"
 #include "codestream/file_info.hpp"
 #include "codestream/tiff_container.hpp"
+#include "codestream/tile_container.hpp"
 #include "support/fail.hpp"
-#include "support/tiff_directory.hpp"
 
 namespace pelwave {
 
@@ -20,12 +20,13 @@ Reader::Reader(ByteSpan bytes, const ReaderOptions& options) : Reader(std::make_
 Reader::Reader(std::shared_ptr<const Source> source, const ReaderOptions& options) {
     if (!source) fail(ErrorKind::argument, "a reader needs a source");
     if (!source->is_local()) source = std::make_shared<RangeCache>(std::move(source));
-    if (!is_tiff(*source)) {
+    if (!may_be_tile_container(*source)) {
         file_ = std::make_shared<OpenFile>(std::move(source), options);
         return;
     }
-    tiff_ = std::make_shared<TiffContainer>(std::move(source), options.partial);
-    tiles_ = std::make_shared<OpenTiles>(tiff_->page(0), options);
+    container_ =
+        is_exr(*source) ? open_exr_container(source) : std::make_shared<TiffContainer>(source, options.partial);
+    tiles_ = std::make_shared<OpenTiles>(container_->page(0), options);
 }
 
 Reader::Reader(TiledPicture picture, const ReaderOptions& options)
@@ -46,14 +47,14 @@ FileInfo Reader::info(const Selection& selection) const {
 }
 
 std::size_t Reader::page_count() const {
-    return tiff_ ? tiff_->page_count() : 1;
+    return container_ ? container_->page_count() : 1;
 }
 
 Reader Reader::page(std::size_t index) const {
     if (index >= page_count())
         fail(ErrorKind::argument, "there is no page {}: the file has {}, counted from 0", index, page_count());
     Reader other = *this;
-    if (page_count() > 1) other.tiles_ = std::make_shared<OpenTiles>(tiff_->page(index), tiles_->options);
+    if (page_count() > 1) other.tiles_ = std::make_shared<OpenTiles>(container_->page(index), tiles_->options);
     return other;
 }
 

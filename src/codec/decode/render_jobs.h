@@ -1,6 +1,8 @@
 // What the host tells the kernels that make outputs of decoded components. Both C++ and OpenCL C read this file.
 #pragma once
 
+#include "codec/colour/colour_steps.h"
+
 #ifdef __cplusplus
 #include <cstdint>
 
@@ -14,10 +16,16 @@ struct Plane {
     uint32_t sample_bytes;
 };
 
+// What a component's samples go through. A table is in the palettes' buffer.
+enum ChannelWay { as_decoded, through_palette, through_nonlinearity };
+
 struct ChannelInput {
     struct Plane plane;
-    uint32_t is_signed;             // The component, which may be an index.
-    uint32_t first_entry, entries;  // In the palettes; 0 entries without one.
+    uint32_t is_signed;  // The component, which may be an index.
+    uint32_t way, first_entry, entries;
+    float table_scale, table_start;  // From a sample to its place in a non-linearity's table.
+    uint32_t table_bits;
+    uint32_t widens_half;
 };
 
 struct CopyJob {
@@ -34,7 +42,7 @@ struct Sampling {
 
 enum ValueKind { unsigned_value, signed_value, half_value, float_value };
 
-struct SrgbInput {
+struct FinishInput {
     struct ChannelInput channel;
     struct Sampling across, down;
     uint32_t kind;
@@ -42,19 +50,14 @@ struct SrgbInput {
     float scale;
 };
 
-// From `from_linear` on, they give linear light.
-enum ColourWay { as_they_are, from_inks, from_linear, through_curves, through_grid };
-
-struct SrgbJob {
-    struct SrgbInput inputs[5];  // The colours, then alpha.
-    struct Plane outputs[4];     // One whose `sample_bytes` are 0 is left out.
+struct FinishJob {
+    struct FinishInput inputs[5];  // The colours, then alpha.
+    struct Plane outputs[4];       // One whose `sample_bytes` are 0 is left out.
     uint32_t width, height;
-    uint32_t colours, has_alpha, is_premultiplied;
+    uint32_t has_alpha;
     uint32_t picture_number;
-    uint32_t way;
-    uint32_t has_matrix;
-    float matrix[12];  // It comes first: three rows of weights for the first three colours, each with an offset.
-    uint32_t nodes;    // Along each colour of the table.
+    float opaque;  // The output's largest code, or 0 if it is of floats.
+    struct ColourSteps steps;
 };
 
 #ifdef __cplusplus

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "codec/decode/colour_table.hpp"
+#include "codec/colour/colour_table.hpp"
 
 namespace pelwave::detail {
 
@@ -18,8 +18,8 @@ Sampling sampling_of(std::int64_t first_output, std::size_t step, int spacing, s
             static_cast<std::int32_t>(step), spacing, static_cast<std::int32_t>(end - 1 - begin)};
 }
 
-SrgbInput srgb_input(const WindowJob& job, const OutputJob& output, const ChannelSource& source,
-                     const ChannelInput& channel) {
+FinishInput finish_input(const WindowJob& job, const OutputJob& output, const ChannelSource& source,
+                         const ChannelInput& channel) {
     ComponentSize values = job.parameters().size.components[source.component];
     const Rect& window = output.windows[source.component];
     if (source.column >= 0) {
@@ -30,28 +30,25 @@ SrgbInput srgb_input(const WindowJob& job, const OutputJob& output, const Channe
     return {channel,
             sampling_of(output.areas[0].x0, job.spacing.width, values.dx, window.x0, window.x1),
             sampling_of(output.areas[0].y0, job.spacing.height, values.dy, window.y0, window.y1),
-            !values.is_float()  ? integer
-            : values.bits == 16 ? half_value
-                                : float_value,
+            !values.is_float()                         ? integer
+            : values.bits == 16 && !source.widens_half ? half_value
+                                                       : float_value,
             std::ldexp(1.0F, values.bits - 1),
             static_cast<float>(1 / (std::ldexp(1.0, values.bits) - 1))};
 }
 
-SrgbJob srgb_job(const WindowJob& job, const OutputJob& output, const SrgbRecipe& srgb,
-                 const std::vector<ChannelInput>& inputs) {
-    SrgbJob made{};
+FinishJob finish_job(const WindowJob& job, const OutputJob& output, const ColourRecipe& recipe,
+                     const std::vector<ChannelInput>& inputs) {
+    FinishJob made{};
     for (std::size_t i = 0; i < inputs.size(); ++i)
-        made.inputs[i] = srgb_input(job, output, job.recipe.sources[i], inputs[i]);
-    for (std::size_t i = 0; i < srgb.picks.size(); ++i)
-        made.outputs[srgb.picks[i]] = plane_at(output.targets[i], output.areas[i]);
+        made.inputs[i] = finish_input(job, output, job.recipe.sources[i], inputs[i]);
+    for (std::size_t i = 0; i < recipe.picks.size(); ++i)
+        made.outputs[recipe.picks[i]] = plane_at(output.targets[i], output.areas[i]);
     made.width = static_cast<std::uint32_t>(output.areas[0].width());
     made.height = static_cast<std::uint32_t>(output.areas[0].height());
-    made.colours = colour_count(srgb.space);
-    made.has_alpha = srgb.alpha != Alpha::none ? 1 : 0;
-    made.is_premultiplied = srgb.alpha == Alpha::premultiplied ? 1 : 0;
-    made.way = srgb.is_linear ? from_linear : srgb.space == ColourSpace::cmyk ? from_inks : as_they_are;
-    made.has_matrix = srgb.matrix ? 1 : 0;
-    if (srgb.matrix) std::ranges::copy(*srgb.matrix, std::begin(made.matrix));
+    made.has_alpha = recipe.alpha != Alpha::none ? 1 : 0;
+    made.picture_number = output.buffer;
+    made.opaque = recipe.output.is_float() ? 0 : std::ldexp(1.0F, recipe.output.bits) - 1;
     return made;
 }
 
@@ -65,25 +62,19 @@ Launch sharing(std::size_t jobs, std::size_t pixels) {
 Renderer::Renderer(DeviceState& device, std::span<const Item> items, RecentTable& recent)
     : program_(device.programs().get("codec/decode/render.cl")), distances_(device, items.size()) {
     std::vector<CopyJob> copies;
-    std::vector<SrgbJob> srgb_jobs;
+    std::vector<FinishJob> finish_jobs;
     for (const Item& item : items) {
         const OutputJob& output = item.output;
         const std::vector<ChannelInput> inputs = add_inputs(item);
-        if (const auto& srgb = item.job.recipe.srgb) {
-            const bool needs_table = srgb->needs_table();
-            if (needs_table && recent.recipe != srgb) {
-                const ColourTable table = colour_table(*srgb);
+        if (const auto& recipe = item.job.recipe.finish) {
+            if (recent.recipe != recipe) {
+                const ColourTable table = colour_table(*recipe);
                 recent = {};
-                recent = {srgb, table.has_curves ? through_curves : through_grid, table.nodes,
-                          device.upload_table(table.light)};
+                recent = {recipe, table.steps, table.nodes.empty() ? nullptr : device.upload_table(table.nodes)};
             }
-            const auto first = static_cast<std::uint32_t>(srgb_jobs.size());
-            shares_.push_back(
-                {true, first, first + 1, output.areas[0].extent().pixels(), needs_table ? recent.light : nullptr});
-            SrgbJob& made = srgb_jobs.emplace_back(srgb_job(item.job, output, *srgb, inputs));
-            if (needs_table) made.way = recent.way;
-            made.nodes = recent.nodes;
-            made.picture_number = output.buffer;
+            const auto first = static_cast<std::uint32_t>(finish_jobs.size());
+            shares_.push_back({true, first, first + 1, output.areas[0].extent().pixels(), recent.nodes});
+            finish_jobs.emplace_back(finish_job(item.job, output, *recipe, inputs)).steps = recent.steps;
             continue;
         }
         const auto first = static_cast<std::uint32_t>(copies.size());
@@ -98,7 +89,7 @@ Renderer::Renderer(DeviceState& device, std::span<const Item> items, RecentTable
     }
     palettes_ = device.upload_table(entries_);
     if (!copies.empty()) copies_ = device.upload_table(copies);
-    if (!srgb_jobs.empty()) srgb_jobs_ = device.upload_table(srgb_jobs);
+    if (!finish_jobs.empty()) finish_jobs_ = device.upload_table(finish_jobs);
 }
 
 std::vector<ChannelInput> Renderer::add_inputs(const Item& item) {
@@ -113,12 +104,30 @@ std::vector<ChannelInput> Renderer::add_inputs(const Item& item) {
         ChannelInput& input = inputs.emplace_back();
         input.plane =
             plane_at({planes.components[source.component], size_of(planes.sample)}, output.windows[source.component]);
-        input.is_signed = job.parameters().size.components[source.component].is_signed ? 1 : 0;
+        const ComponentSize& component = job.parameters().size.components[source.component];
+        input.is_signed = component.is_signed ? 1 : 0;
+        input.widens_half = source.widens_half ? 1 : 0;
+        if (component.table) add_table(input, component, job.parameters().defaults.components[source.component].coding);
         if (source.column < 0) continue;
+        input.way = through_palette;
         input.first_entry = first_entries[source.column];
         input.entries = static_cast<std::uint32_t>(job.recipe.palette[source.column].entries.size());
     }
     return inputs;
+}
+
+void Renderer::add_table(ChannelInput& input, const ComponentSize& component, const ComponentCoding& coding) {
+    const NonlinearTable& table = component.table.value();
+    const int bits = component.bits_before_table(coding.reversible);
+    input.way = through_nonlinearity;
+    input.first_entry = entries_.size();
+    input.entries = table.points.size();
+    input.table_bits = component.bits;
+    // The ends of the table are fractions of the samples' range.
+    const double per_range = (input.entries - 1.0) * UINT32_MAX / (table.last - table.first);
+    input.table_scale = static_cast<float>(std::ldexp(per_range, -bits));
+    input.table_start = static_cast<float>(per_range * (0.5 - static_cast<double>(table.first) / UINT32_MAX));
+    for (const std::uint32_t point : table.points) entries_.push_back(point - (1U << (component.bits - 1)));
 }
 
 void Renderer::enqueue(Queue& queue, const Buffer& planes, const std::vector<PictureBuffer>& targets) {
@@ -129,16 +138,16 @@ void Renderer::enqueue(Queue& queue, const Buffer& planes, const std::vector<Pic
         const std::size_t leader = distances_.leader_of(first);
         std::size_t pixels = 0;
         for (; end < std::ssize(shares_) && distances_.leader_of(end) == leader &&
-               shares_[end].is_srgb == share.is_srgb && shares_[end].colour_table == share.colour_table;
+               shares_[end].finishes == share.finishes && shares_[end].colour_table == share.colour_table;
              ++end) {
             pixels = std::max(pixels, shares_[end].most_pixels);
         }
         const Launch size = sharing(shares_[end - 1].end_job - share.first_job, pixels);
         const auto& [memory, start] = targets[leader];
-        if (share.is_srgb) {
-            queue.launch("finish as sRGB", {program_, "finish_as_srgb"}, size,
-                         {srgb_jobs_, share.first_job, planes, palettes_,
-                          share.colour_table ? share.colour_table : srgb_jobs_, memory, start, distances});
+        if (share.finishes) {
+            queue.launch("finish colours", {program_, "finish_colours"}, size,
+                         {finish_jobs_, share.first_job, planes, palettes_,
+                          share.colour_table ? share.colour_table : finish_jobs_, memory, start, distances});
         } else {
             queue.launch("palette and order", {program_, "copy_channels"}, size,
                          {copies_, share.first_job, planes, palettes_, memory, start, distances});

@@ -8,10 +8,10 @@ namespace pelwave::detail {
 
 /// The last colour table, since the parts of a picture and the frames of a film share theirs.
 struct RecentTable {
-    std::optional<SrgbRecipe> recipe;
-    ColourWay way = through_curves;
-    std::uint32_t nodes = 0;
-    Buffer light;
+    std::optional<ColourRecipe> recipe;
+    ColourSteps steps{};
+    /// Null unless the recipe passes through light.
+    Buffer nodes;
 };
 
 /// Makes the outputs of jobs whose components were decoded into planes of their own.
@@ -30,9 +30,10 @@ public:
     void enqueue(Queue& queue, const Buffer& planes, const std::vector<PictureBuffer>& targets);
 
 private:
-    /// What an item adds to the copies, or to the jobs for sRGB. Alike neighbours in one buffer share a launch.
+    /// What an item adds to the copies, or to the jobs that finish colours. Alike neighbours in one buffer share a
+    /// launch.
     struct Share {
-        bool is_srgb;
+        bool finishes;
         std::uint32_t first_job;
         std::uint32_t end_job;
         std::size_t most_pixels;
@@ -41,6 +42,7 @@ private:
 
     /// By source.
     std::vector<ChannelInput> add_inputs(const Item& item);
+    void add_table(ChannelInput& input, const ComponentSize& component, const ComponentCoding& coding);
 
     const Program* program_;
     PictureDistances distances_;
@@ -48,7 +50,7 @@ private:
     std::vector<std::uint32_t> entries_;
     Buffer palettes_;
     Buffer copies_;
-    Buffer srgb_jobs_;
+    Buffer finish_jobs_;
 };
 
 }  // namespace pelwave::detail

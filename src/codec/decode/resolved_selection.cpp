@@ -44,6 +44,22 @@ Rect samples_under(const Rect& fine, Extent fine_spacing, const ComponentSize& c
 
 }  // namespace
 
+OutputColour output_colour_of(const Selection& selection, int file_bits) {
+    const std::string& name = selection.output_colour;
+    OutputColour output{named_colour(name.empty() ? "srgb" : name, selection.output_ycbcr), selection.output_bits};
+    if (output.bits == 0)
+        output.bits = output.is_float()                               ? 16
+                      : output.colour.transfer == TransferCurve::srgb ? 8
+                                                                      : std::clamp(file_bits, 8, 16);
+    if (!name.empty() && selection.colours == Colours::components)
+        fail(ErrorKind::argument, "the components as they are coded have no output colour");
+    if (output.is_float() && (selection.output_ycbcr || (output.bits != 16 && output.bits != 32)))
+        fail(ErrorKind::argument, "linear light is given as RGB floats of 16 or 32 bits");
+    if (!output.is_float() && (output.bits < 8 || output.bits > 16))
+        fail(ErrorKind::argument, "the finished picture has 8 to 16 bits, not {}", output.bits);
+    return output;
+}
+
 ResolvedSelection::ResolvedSelection(const FileStructure& file, const Headers& main, const Selection& options)
     : reduce(options.reduce),
       layers(options.layers.value_or(DecodeWindow().layers)),
@@ -60,8 +76,8 @@ ResolvedSelection::ResolvedSelection(const FileStructure& file, const Headers& m
     outputs = channels.infos;
     if (reduce > 0 && !recipe.palette.empty())
         warnings.emplace_back("a reduction blends the palette's indices, which gives false colours");
-    if (options.colours == Colours::srgb) {
-        finish_as_srgb(channels, size);
+    if (options.is_finished()) {
+        finish(channels, size, options);
     } else if (!passes_over_boxes) {
         channels.describe(metadata);
     }
@@ -87,24 +103,27 @@ ResolvedSelection::ResolvedSelection(const FileStructure& file, const Headers& m
     select_metadata(*this, size, options);
 }
 
-void ResolvedSelection::finish_as_srgb(const Channels& channels, const ImageSize& size) {
-    SrgbRecipe& srgb = recipe.srgb.emplace(srgb_recipe(channels, is_cinema_profile(size.rsiz), warnings));
-    const std::size_t used = colour_count(srgb.space) + (srgb.alpha == Alpha::none ? 0 : 1);
+void ResolvedSelection::finish(const Channels& channels, const ImageSize& size, const Selection& options) {
+    const OutputColour output = output_colour_of(options, channels.infos[0].bits);
+    ColourRecipe& colours =
+        recipe.finish.emplace(colour_recipe(channels, is_cinema_profile(size.rsiz), output, warnings));
+    const std::size_t used = colour_count(colours.space) + (colours.alpha == Alpha::none ? 0 : 1);
     if (used < outputs.size()) {
         warnings.push_back(
             fmt::format("of {} channels, only the {} that are colour or alpha are used", outputs.size(), used));
     }
     recipe.sources.resize(used);
-    ComponentInfo finished{{}, 8, false, outputs[0].subsampling};
+    ComponentInfo finished{{}, output.bits, output.is_float(), outputs[0].subsampling, output.is_float()};
     for (const ComponentInfo& channel : std::span(outputs).first(used)) {
         finished.subsampling = {std::min(finished.subsampling.width, channel.subsampling.width),
                                 std::min(finished.subsampling.height, channel.subsampling.height)};
     }
-    outputs.assign(srgb.alpha == Alpha::none ? 3 : 4, finished);
-    srgb.picks.resize(outputs.size());
-    std::iota(srgb.picks.begin(), srgb.picks.end(), 0);
-    metadata.colour_space = ColourSpace::rgb;
-    if (srgb.alpha != Alpha::none) metadata.alpha = Alpha::straight;
+    outputs.assign(colours.alpha == Alpha::none ? 3 : 4, finished);
+    colours.picks.resize(outputs.size());
+    std::iota(colours.picks.begin(), colours.picks.end(), 0);
+    metadata.colour_space = options.output_ycbcr ? ColourSpace::sycc : ColourSpace::rgb;
+    metadata.colour = normalised(output.colour, options.output_ycbcr);
+    if (colours.alpha != Alpha::none) metadata.alpha = Alpha::straight;
 }
 
 void ResolvedSelection::keep_only(const std::vector<int>& kept) {
@@ -118,11 +137,11 @@ void ResolvedSelection::keep_only(const std::vector<int>& kept) {
         }
         in_place += index == in_place && in_place == std::ssize(infos) ? 1 : 0;
         infos.push_back(outputs[index]);
-        if (!recipe.srgb) sources.push_back(recipe.sources[index]);
+        if (!recipe.finish) sources.push_back(recipe.sources[index]);
     }
     outputs = std::move(infos);
-    if (recipe.srgb) {
-        recipe.srgb->picks = kept;
+    if (recipe.finish) {
+        recipe.finish->picks = kept;
     } else {
         recipe.sources = std::move(sources);
     }
@@ -142,7 +161,7 @@ DecodeWindow ResolvedSelection::window_for(const ImageSize& size, const Rect& pa
     for (const ChannelSource& source : recipe.sources) {
         const auto c = static_cast<std::size_t>(source.component);
         windows[c] = size.component_area(part, c);
-        if (!recipe.srgb) continue;
+        if (!recipe.finish) continue;
         windows[c] = samples_under(output_area(part, 0), outputs[0].subsampling, size.components[c],
                                    size.component_area(size.area, c).band(reduce));
     }

@@ -2,20 +2,23 @@
 
 #include <pelwave/decoder.hpp>
 
-#include "codec/decode/srgb_recipe.hpp"
+#include "codec/colour/colour_recipe.hpp"
 #include "codestream/channels.hpp"
 #include "codestream/decode_window.hpp"
 
 namespace pelwave::detail {
 
-/// How the outputs are made of the codestream's components. Without `srgb`, each source is an output.
+/// How the outputs are made of the codestream's components. Without `finish`, each source is an output.
 struct Recipe {
     std::vector<ChannelSource> sources;
     std::vector<PaletteColumn> palette;
-    std::optional<SrgbRecipe> srgb;
+    std::optional<ColourRecipe> finish;
 
     bool operator==(const Recipe&) const = default;
 };
+
+/// For a selection of the finished picture, in a file of so many bits. Throws if its fields contradict each other.
+OutputColour output_colour_of(const Selection& selection, int file_bits);
 
 /// What a selection comes to in one file. Its area, and the parts of that, lie on the picture's grid after the
 /// reduction.
@@ -40,7 +43,7 @@ struct ResolvedSelection {
     std::vector<std::string> warnings;
 
 private:
-    void finish_as_srgb(const Channels& channels, const ImageSize& size);
+    void finish(const Channels& channels, const ImageSize& size, const Selection& options);
     void keep_only(const std::vector<int>& kept);
 };
 

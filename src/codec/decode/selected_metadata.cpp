@@ -15,7 +15,7 @@ void append_warnings(std::vector<std::string>& warnings, const std::vector<std::
 
 void follow_bands(ResolvedSelection& resolved, const Selection& selection) {
     Metadata& metadata = resolved.metadata;
-    if (const auto& srgb = resolved.recipe.srgb) {
+    if (const auto& srgb = resolved.recipe.finish) {
         if (!srgb->keeps_values) return append_warnings(resolved.warnings, drop_band_metadata(metadata));
         std::vector<int> bands = srgb->space == ColourSpace::grey ? std::vector{0, 0, 0, 1} : std::vector{0, 1, 2, 3};
         if (selection.components.empty()) bands.resize(resolved.outputs.size());

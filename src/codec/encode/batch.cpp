@@ -33,6 +33,7 @@ void Batch::add_blocks(std::size_t component, const BlockGrid& grid, const Rect&
             block.half_steps = !parameters.coding.reversible;
             blocks_.blocks.push_back(block);
             numbers_.push_back(grid.first_block + index);
+            components_.push_back(component);
             bands_.push_back(grid.band);
         }
     }
@@ -56,13 +57,14 @@ bool Batch::transform(const std::vector<PictureBuffer>& pictures) {
     return !levels.take_range_fault(queue_);
 }
 
-void Batch::add_to(SizeModel& model) {
+void Batch::add_to(SizeModel& model, const RateTarget& target) {
     if (!counter_) {
         const ImageSize& size = layout_.parameters().size;
         std::vector<float> errors;
         errors.reserve(bands_.size());
-        for (const int band : bands_) {
-            errors.push_back(static_cast<float>(index_error(first_component(), size.components[0].bits, band)));
+        for (std::size_t block = 0; block < bands_.size(); ++block) {
+            const double error = index_error(first_component(), size.components[0].bits, bands_[block]);
+            errors.push_back(static_cast<float>(error * target.weights[components_[block]][bands_[block]]));
         }
         // Half a million pixels tell enough, but each block must give a few rows.
         const std::int64_t stride = std::min(2 * divide_up(size.area.width() * size.area.height(), 1 << 19),
@@ -81,36 +83,33 @@ const CodedBlocks& Batch::code() {
     return plain_->collect(queue_);
 }
 
-const CodedBlocks& Batch::code(const Parameters& coarser) {
-    if (!requantising_) requantising_ = make_requantising_encoder(workspace_, blocks_, bands_);
-    const ComponentParameters& coarse = coarser.defaults.components[0];
-    std::vector<CoarserStep> steps;
-    for (const QuantiserStep& fine : first_component().quantisation.steps) {
-        const int band = static_cast<int>(steps.size());
-        steps.push_back(
-            {static_cast<float>(fraction_of(fine) / fraction_of(coarse.quantisation.step(band))), coarse.planes(band)});
-    }
+const CodedBlocks& Batch::code(const CoarserSteps& coarser) {
+    if (!requantising_) requantising_ = make_requantising_encoder(workspace_, blocks_, index_bytes_);
+    std::vector<CoarserStep> steps(numbers_.size());
+    for (std::size_t block = 0; block < steps.size(); ++block)
+        steps[block] = coarser.of(components_[block], bands_[block], numbers_[block]);
     requantising_->set_steps(steps);
-    start(*requantising_);
+    start(*requantising_, !coarser.varies_within_bands());
     return requantising_->collect(queue_);
 }
 
-const MeasuredBlocks& Batch::measure(int dropped_planes) {
-    if (!measuring_ || dropped_planes != dropped_planes_) {
-        measuring_.reset();
-        BlockBatch shortened = blocks_;
-        for (QuantisedBlock& block : shortened.blocks) {
-            block.dropped_planes = static_cast<std::uint8_t>(std::max(std::min(dropped_planes, block.planes - 1), 0));
+const MeasuredBlocks& Batch::measure(const DroppedPlanes& dropped_planes) {
+    if (!measuring_) measuring_ = make_mq_encoder(workspace_, blocks_, true);
+    if (dropped_planes != dropped_planes_) {
+        std::vector<std::uint8_t> planes(numbers_.size());
+        for (std::size_t block = 0; block < planes.size() && !dropped_planes.empty(); ++block) {
+            const int dropped = dropped_planes[components_[block]][bands_[block]];
+            planes[block] = std::max(std::min(dropped, blocks_.blocks[block].planes - 1), 0);
         }
-        measuring_ = make_mq_encoder(workspace_, shortened, true);
+        measuring_->drop_planes(planes);
         dropped_planes_ = dropped_planes;
     }
     start(*measuring_);
     return measuring_->collect_passes(queue_);
 }
 
-void Batch::start(BlockEncoder& coder) {
-    if (is_whole_ && last_coder_ != &coder) cleanup_places_ = coder.allow_cleanups();
+void Batch::start(BlockEncoder& coder, bool may_give_cleanups) {
+    if (is_whole_ && may_give_cleanups && last_coder_ != &coder) cleanup_places_ = coder.allow_cleanups();
     last_coder_ = &coder;
     coder.enqueue(queue_, indices_.get());
 }

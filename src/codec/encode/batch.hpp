@@ -26,10 +26,10 @@ public:
     /// Returns whether every sample was within its range.
     bool transform(const std::vector<PictureBuffer>& pictures);
 
-    void add_to(SizeModel& model) override;
+    void add_to(SizeModel& model, const RateTarget& target) override;
     const CodedBlocks& code() override;
-    const CodedBlocks& code(const Parameters& coarser) override;
-    const MeasuredBlocks& measure(int dropped_planes) override;
+    const CodedBlocks& code(const CoarserSteps& coarser) override;
+    const MeasuredBlocks& measure(const DroppedPlanes& dropped_planes) override;
 
     /// Of each block, in the layout.
     [[nodiscard]] const std::vector<std::uint32_t>& numbers() const { return numbers_; }
@@ -42,7 +42,8 @@ private:
     [[nodiscard]] const ComponentParameters& first_component() const {
         return layout_.parameters().defaults.components[0];
     }
-    void start(BlockEncoder& coder);
+    /// `may_give_cleanups` must be the same each time for a coder.
+    void start(BlockEncoder& coder, bool may_give_cleanups = true);
 
     Workspace& workspace_;
     DeviceState& device_ = workspace_.device();
@@ -50,6 +51,7 @@ private:
     const Layout& layout_;
     BlockBatch blocks_;
     std::vector<std::uint32_t> numbers_;
+    std::vector<std::uint16_t> components_;
     std::vector<std::uint8_t> bands_;
     std::optional<LevelBatch> levels_;
     ScratchBuffer& ll_bands_ = workspace_.buffer("LL bands");
@@ -61,7 +63,7 @@ private:
     std::unique_ptr<BlockEncoder> plain_;
     std::unique_ptr<RequantisingEncoder> requantising_;
     std::unique_ptr<MqEncoder> measuring_;
-    int dropped_planes_ = 0;
+    DroppedPlanes dropped_planes_;
     const BlockEncoder* last_coder_ = nullptr;
     bool is_whole_ = false;
     CleanupPlaces cleanup_places_;

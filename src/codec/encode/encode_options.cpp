@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+
+#include <pugixml.hpp>
 
 #include "codec/encode/profiles.hpp"
+#include "codestream/marker_writer.hpp"
 #include "support/band_order.hpp"
 #include "support/fail.hpp"
 
@@ -46,6 +50,9 @@ void check_rate(const EncodeOptions& options) {
         (options.quality || options.step || (options.coder == BlockCoder::ht && !is_lossless(options)))) {
         fail(ErrorKind::argument, "only Part 1 cuts reversible coding, and only to bytes, bits a pixel or a PSNR");
     }
+    const bool has_cap = options.bytes || !options.bpp.empty() || profile_of(options).loss == Profile::Loss::lossy;
+    if (options.visual && (!has_cap || options.quality || options.step || options.psnr))
+        fail(ErrorKind::argument, "visual weights need bytes, bits a pixel or a profile's cap, and no other target");
     if (options.fps && !(*options.fps > 0)) fail(ErrorKind::argument, "the frame rate must be above 0");
 }
 
@@ -91,6 +98,24 @@ void check_geometry(const EncodeOptions& options) {
     }
 }
 
+void check_attachments(const EncodeOptions& options) {
+    ByteVector segments;
+    for (const std::string& comment : options.comments) {
+        if (comment.empty()) fail(ErrorKind::argument, "a comment is empty");
+        put_comment(segments, comment);
+    }
+    if (!options.xml.empty() && options.container == Container::bare)
+        fail(ErrorKind::argument, "XML needs boxes, which .jp2 and .jph files have");
+    for (const std::string& document : options.xml) {
+        pugi::xml_document parsed;
+        if (const auto result = parsed.load_buffer(document.data(), document.size()); !result)
+            fail(ErrorKind::argument, "the XML is not well-formed at byte {}: {}", result.offset, result.description());
+    }
+    if (const auto& both = options.resolution;
+        both && !(both->x > 0 && both->y > 0 && std::isfinite(both->x + both->y)))
+        fail(ErrorKind::argument, "a resolution must be above 0");
+}
+
 }  // namespace
 
 void validate(const EncodeOptions& options) {
@@ -98,6 +123,9 @@ void validate(const EncodeOptions& options) {
     check_geometry(options);
     check_profile_options(options);
     check_coder(options);
+    check_attachments(options);
+    if (options.fit.value_or(Fit::none) != Fit::none && profile_of(options).standard != Profile::Standard::dci)
+        fail(ErrorKind::argument, "only the profiles of DCI fit a picture to a container");
     if (!options.input_colour.empty()) named_colour(options.input_colour);
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "codec/encode/quantiser_steps.hpp"
+#include "codestream/delivery_rules.hpp"
 #include "image/shape.hpp"
 #include "support/band_order.hpp"
 #include "support/fail.hpp"
@@ -71,6 +72,40 @@ std::uint64_t asked_bytes(const ImageSize& size, const EncodeOptions& options) {
     return options.bpp.empty() ? std::min(options.bytes.value_or(no_cap), no_cap) : bytes_at(options.bpp.back(), size);
 }
 
+RateTarget unweighted_target(const ImageSize& size, const EncodeOptions& options) {
+    const std::uint64_t asked = asked_bytes(size, options);
+    const ProfileRate caps = profile_rate(options, size, asked);
+    RateTarget target{
+        std::min(asked, caps.frame_bytes), caps.component_bytes, {}, options.psnr, options.quality.has_value()};
+    for (std::size_t layer = 0; layer + 1 < options.bpp.size(); ++layer) {
+        target.layer_bytes.push_back(bytes_at(options.bpp[layer], size));
+    }
+    if (is_lossless(options) || options.reversible || options.quality || options.step) return target;
+    // Half a level gives about a lossless file's size, and the narrowest indices. Only a target near that size or a
+    // very high PSNR needs less, and at a sixteenth every sample rounds to what it was.
+    const int bits = size.components[0].bits;
+    const double level = std::ldexp(1, -bits);
+    const bool is_ample =
+        asked != no_cap && asked > bytes_at(bits * static_cast<double>(size.components.size()) / 4, size);
+    const double needed = options.psnr ? step_for_psnr(*options.psnr, true) / 2 : is_ample ? 0 : level;
+    target.finest_step = std::clamp(needed, level / 16, level / 2);
+    return target;
+}
+
+ColourRole role_of(std::size_t component, const TileParameters& tile, ColourSpace space) {
+    const bool has_role = (tile.colour_transform || space == ColourSpace::sycc) && component < 3;
+    return static_cast<ColourRole>(has_role ? component : 0);
+}
+
+SizeLog2 spacing_of(const ComponentSize& component) {
+    return {floor_log2(component.dx), floor_log2(component.dy)};
+}
+
+int most_lossy_planes(const ImageSize& size, const EncodeOptions& options, const TileParameters& tile) {
+    if (profile_of(options).standard != Profile::Standard::imf_ht) return RateTarget().most_planes;
+    return most_imf_ht_planes(size.components[0].bits, false, tile.colour_transform, levels_for(options, size));
+}
+
 Parameters parameters_of_size(ImageSize size, const EncodeOptions& options, ColourSpace space) {
     const Profile& profile = profile_of(options);
     const bool is_ht = options.coder == BlockCoder::ht;
@@ -94,15 +129,19 @@ Parameters parameters_of_size(ImageSize size, const EncodeOptions& options, Colo
                         {coding.levels, 0, 1, coding.levels + 1, count, options.order}};
     }
 
-    const std::optional<double> finest = target_for(size, options).finest_step;
+    const std::optional<double> finest = unweighted_target(size, options).finest_step;
     const auto lossy_steps = [&](int c) {
         if (finest)
             return is_ht ? finest_quantisation(*finest, coding.levels) : flat_quantisation(*finest, coding.levels);
-        if (!options.quality) return flat_quantisation(options.step.value_or(0), coding.levels);
-        const bool has_role = (tile.colour_transform || space == ColourSpace::sycc) && c < 3;
-        const SizeLog2 spacing{floor_log2(size.components[c].dx), floor_log2(size.components[c].dy)};
-        return weighted_quantisation(*options.quality, bits, coding.levels, static_cast<ColourRole>(has_role ? c : 0),
-                                     spacing);
+        Quantisation steps = !options.quality
+                                 ? flat_quantisation(options.step.value_or(0), coding.levels)
+                                 : weighted_quantisation(*options.quality, bits, coding.levels, role_of(c, tile, space),
+                                                         spacing_of(size.components[c]));
+        const int most_planes = most_lossy_planes(size, options, tile);
+        for (QuantiserStep& step : steps.steps) {
+            if (step.exponent > most_planes) step = {most_planes, 0};
+        }
+        return steps;
     };
     for (int c = 0; c < count; ++c) {
         Quantisation steps = coding.reversible
@@ -140,18 +179,6 @@ Parameters parameters_for(std::span<const Shape> planes, std::span<const Extent>
     return parameters_of_size(size_for(planes[0].extent, std::move(components), options), options, space);
 }
 
-Parameters with_step(Parameters parameters, double step) {
-    std::vector<ComponentParameters>& components = parameters.defaults.components;
-    Quantisation coarser = flat_quantisation(step, components[0].coding.levels);
-    for (std::size_t band = 0; band < coarser.steps.size(); ++band) {
-        const QuantiserStep finer = components[0].quantisation.steps[band];
-        if (fraction_of(coarser.steps[band]) < fraction_of(finer)) coarser.steps[band] = finer;
-    }
-    for (ComponentParameters& component : components) component.quantisation = coarser;
-    parameters.ht_capabilities = capabilities_of(parameters.defaults);
-    return parameters;
-}
-
 std::uint16_t capabilities_of(const TileParameters& tile) {
     constexpr int irreversible = 0x20;
     int planes = 8;
@@ -164,23 +191,18 @@ std::uint16_t capabilities_of(const TileParameters& tile) {
     return static_cast<std::uint16_t>(bound | (tile.components[0].coding.reversible ? 0 : irreversible));
 }
 
-RateTarget target_for(const ImageSize& size, const EncodeOptions& options) {
-    const std::uint64_t asked = asked_bytes(size, options);
-    const ProfileRate caps = profile_rate(options, size, asked);
-    RateTarget target{
-        std::min(asked, caps.frame_bytes), caps.component_bytes, {}, options.psnr, options.quality.has_value()};
-    for (std::size_t layer = 0; layer + 1 < options.bpp.size(); ++layer) {
-        target.layer_bytes.push_back(bytes_at(options.bpp[layer], size));
+RateTarget target_for(const Parameters& parameters, const EncodeOptions& options, ColourSpace space, bool is_video) {
+    const ImageSize& size = parameters.size;
+    const TileParameters& tile = parameters.defaults;
+    RateTarget target = unweighted_target(size, options);
+    target.keeps_header = is_video || profile_of(options).standard == Profile::Standard::imf_ht;
+    target.most_planes = most_lossy_planes(size, options, tile);
+    const int levels = tile.components[0].coding.levels;
+    for (std::size_t c = 0; c < size.components.size(); ++c) {
+        std::vector<double>& weights = target.weights.emplace_back(band_count(levels), 1);
+        for (int band = 0; options.visual && band < band_count(levels); ++band)
+            weights[band] = visual_weight(role_of(c, tile, space), spacing_of(size.components[c]), levels, band);
     }
-    if (is_lossless(options) || options.reversible || options.quality || options.step) return target;
-    // Half a level gives about a lossless file's size, and the narrowest indices. Only a target near that size or a
-    // very high PSNR needs less, and at a sixteenth every sample rounds to what it was.
-    const int bits = size.components[0].bits;
-    const double level = std::ldexp(1, -bits);
-    const bool is_ample =
-        asked != no_cap && asked > bytes_at(bits * static_cast<double>(size.components.size()) / 4, size);
-    const double needed = options.psnr ? step_for_psnr(*options.psnr, true) / 2 : is_ample ? 0 : level;
-    target.finest_step = std::clamp(needed, level / 16, level / 2);
     return target;
 }
 

@@ -7,14 +7,11 @@
 namespace pelwave::detail {
 
 /// What valid options make of a picture. These throw if such a picture cannot be encoded.
-/// Where HT has a target, the steps are those of the indices, and `with_step` gives those of the file.
+/// Where HT has a target, the steps are those of the indices, and `CoarserSteps` gives those of the file.
 Parameters parameters_for(const Shape& shape, const EncodeOptions& options, ColourSpace space = ColourSpace::unknown);
 /// For a frame's planes, with the subsampling of each.
 Parameters parameters_for(std::span<const Shape> planes, std::span<const Extent> subsampling,
                           const EncodeOptions& options, ColourSpace space);
-
-/// The same, with one step in the picture for all bands that have a finer one.
-Parameters with_step(Parameters parameters, double step);
 
 /// Ccap15: HT blocks only, one set each, and the smallest bound that covers every magnitude.
 std::uint16_t capabilities_of(const TileParameters& tile);
@@ -27,9 +24,14 @@ struct RateTarget {
     std::vector<std::uint64_t> layer_bytes{};
     std::optional<double> psnr = std::nullopt;
     /// Whether the steps are weighted for the eye, so that an error of one step counts alike in all bands.
-    bool is_visual = false;
+    bool has_weighted_steps = false;
     /// Whether rate control decides how fine the result is, and then the finest step that it may take.
     std::optional<double> finest_step = std::nullopt;
+    /// By component and band: how much its errors in the picture count.
+    std::vector<std::vector<double>> weights{};
+    /// HT: whether every picture gets the same main header, and the most bit-planes that a band may have.
+    bool keeps_header = false;
+    int most_planes = 30;
 
     /// Whether the blocks are coded once, and all of their passes go into the file.
     [[nodiscard]] bool takes_all(const Parameters& parameters) const {
@@ -37,7 +39,8 @@ struct RateTarget {
     }
 };
 
-RateTarget target_for(const ImageSize& size, const EncodeOptions& options);
+/// `is_video` tells that the picture is a frame of a clip.
+RateTarget target_for(const Parameters& parameters, const EncodeOptions& options, ColourSpace space, bool is_video);
 
 /// The step whose errors come to that PSNR if no band is smaller than it.
 double step_for_psnr(double psnr, bool colour_transform);

@@ -2,9 +2,14 @@
 
 #include <cmath>
 
+#include "codec/encode/coarser_steps.hpp"
 #include "codec/encode/encode_colours.hpp"
+#include "codec/encode/profiles.hpp"
 #include "codec/tile_transform.hpp"
 #include "codestream/boxes.hpp"
+#include "codestream/delivery_rules.hpp"
+#include "codestream/file_info.hpp"
+#include "colour/colour_tags.hpp"
 #include "image/frame.hpp"
 #include "image/shape.hpp"
 #include "image/staging/stored_frames.hpp"
@@ -30,15 +35,57 @@ void check_colour_planes(const std::vector<Shape>& shapes) {
          "a colour transform needs its three components in one plane or in one each; or turn it off");
 }
 
+std::vector<std::string> rules_broken_by(const Parameters& parameters, const EncodeOptions& options) {
+    if (profile_of(options).standard == Profile::Standard::none) return {};
+    Headers headers;
+    headers.parameters = parameters;
+    FileInfo file = file_info(MemorySource({}), {options.container, {}}, headers);
+    file.tlm = options.tlm;
+    file.plt = options.plt;
+    file.tile_parts = parameters.size.components.size() * std::max<std::size_t>(parameters.defaults.volumes.size(), 1);
+    return check_profile(file, options.fps, true).broken_rules;
+}
+
 }  // namespace
+
+EncodeSetup::EncodeSetup(SourceKind picture, EncodeOptions options, const DeviceState& device)
+    : kind(std::move(picture)) {
+    options.fps = kind.fps;
+    const ColourSpace space = kind.colour_space;
+    double samples = 0;
+    for (const Shape& shape : kind.shapes) samples += static_cast<double>(shape.extent.pixels()) * shape.components();
+    double bytes = samples * static_cast<double>(size_of(kind.shapes[0].format.type()));
+    if (kind.cinema) {
+        const Shape& frame =
+            conversion.emplace(*kind.cinema, kind.shapes, kind.subsampling, profile_of(options).picture.largest.value())
+                .shape();
+        parameters = parameters_for(frame, options, space);
+        samples = static_cast<double>(frame.extent.pixels()) * frame.components();
+        bytes += static_cast<double>(frame.packed_bytes() + conversion->scratch_bytes());
+    } else {
+        parameters = parameters_for(kind.shapes, kind.subsampling, options, space);
+        if (parameters.defaults.colour_transform) check_colour_planes(kind.shapes);
+    }
+    target = target_for(parameters, options, space, kind.is_video);
+    // An index, and a block coder's scratch and bytes.
+    bytes += samples * 3 * static_cast<double>(size_of(index_type_for(parameters, Direction::analysis)));
+    demand = Demand::of(samples, bytes, device);
+    // Rate control takes one picture at a time.
+    if (!target.takes_all(parameters)) demand.weight = 1;
+    const bool searches_step = options.coder == BlockCoder::ht && target.finest_step;
+    broken_rules =
+        rules_broken_by(searches_step ? CoarserSteps(parameters, target, 1).signalled() : parameters, options);
+}
 
 EncodeTask::EncodeTask(EncodeContext& context, EncodeRequest request)
     : context_(context),
       writing_{context.options.container,   context.options.tlm,        context.options.plt,
-               std::move(request.metadata), std::move(request.comment), context.options.tile_parts},
+               std::move(request.metadata), std::move(request.comment), context.options.tile_parts,
+               context.options.comments,    context.options.xml},
       sink_(request.sink) {
     control = std::move(request.control);
     is_streamed = request.in_strips;
+    if (context.options.resolution) writing_.metadata.resolution = context.options.resolution;
     if (auto* image = std::get_if<Image>(&request.source)) frame_.planes.emplace_back(std::move(*image));
     if (const auto* view = std::get_if<HostView>(&request.source)) frame_.planes.emplace_back(*view);
     if (const auto* lazy = std::get_if<Expression>(&request.source)) frame_.planes.emplace_back(*lazy);
@@ -79,31 +126,22 @@ void EncodeTask::estimate() {
         is_ycbcr &= components >= 3;
     }
     const bool is_subsampled = frame_.subsampling.size() > 1 && frame_.subsampling[1] != frame_.subsampling[0];
-    if (!setup_) settle_colours(writing_, context_.options, {components, is_ycbcr, is_subsampled});
-    const ColourSpace space = writing_.metadata.colour_space;
-    setup_ = context_.setups.find_or_make(
-        [&](const EncodeSetup& setup) {
-            return setup.shapes == shapes && setup.subsampling == frame_.subsampling && setup.colour_space == space;
-        },
-        [&] { return make_setup(shapes); });
+    if (!setup_) {
+        const EncodeOptions& options = context_.options;
+        const bool is_video = writing_.comment.starts_with(video_comment_start);
+        const std::optional<double> fps = options.fps || !is_video ? options.fps : tagged_ratio(writing_.comment, 'F');
+        auto cinema =
+            settle_colours(writing_, options, {components, is_ycbcr, is_subsampled, shapes[0].format}, warnings_);
+        const SourceKind kind{
+            std::move(shapes), frame_.subsampling, writing_.metadata.colour_space, std::move(cinema), fps,
+            is_video || fps};
+        setup_ = context_.setups.find_or_make(
+            [&](const EncodeSetup& setup) { return setup.kind == kind; },
+            [&] { return std::make_shared<EncodeSetup>(kind, options, context_.device.state()); });
+    }
+    if (is_cinema_profile(setup_->parameters.size.rsiz) && setup_->target.bytes >= 2 * least_cinema_bytes)
+        writing_.least_bytes = least_cinema_bytes;
     demand = setup_->demand;
-}
-
-std::shared_ptr<const EncodeSetup> EncodeTask::make_setup(std::vector<Shape> shapes) const {
-    const ColourSpace space = writing_.metadata.colour_space;
-    Parameters parameters = parameters_for(shapes, frame_.subsampling, context_.options, space);
-    if (parameters.defaults.colour_transform) check_colour_planes(shapes);
-    RateTarget target = target_for(parameters.size, context_.options);
-    double samples = 0;
-    for (const Shape& shape : shapes) samples += static_cast<double>(shape.extent.pixels()) * shape.components();
-    // The sample, its index, and a block coder's scratch and bytes.
-    const std::size_t sample_bytes =
-        size_of(shapes[0].format.type()) + 3 * size_of(index_type_for(parameters, Direction::analysis));
-    Demand own = Demand::of(samples, samples * static_cast<double>(sample_bytes), context_.device.state());
-    // Rate control takes one picture at a time.
-    if (!target.takes_all(parameters)) own.weight = 1;
-    return std::make_shared<EncodeSetup>(
-        EncodeSetup{std::move(shapes), frame_.subsampling, space, std::move(parameters), std::move(target), own});
 }
 
 void EncodeTask::load(Arrival /*arrival*/) {
@@ -130,6 +168,12 @@ UploadRun EncodeTask::stored_run(std::size_t offset) const {
 }
 
 SourceImage EncodeTask::source_image() const {
+    if (!setup_->conversion) return given_image();
+    if (!converted_) converted_ = setup_->conversion->in_bands(context_.device, given_image());
+    return SourceImage::of({converted_->view()}, {{1, 1}});
+}
+
+SourceImage EncodeTask::given_image() const {
     if (rows_) return {{*rows_}};
     if (stored_) return SourceImage::of(*stored_->source, stored_->offset, stored_->layout);
     return SourceImage::of(frame_.planes, frame_.subsampling);
@@ -139,6 +183,11 @@ void EncodeTask::make_report(std::uint64_t bytes, std::optional<double> psnr) {
     const EncodeOptions& options = context_.options;
     const ImageSize& size = setup_->parameters.size;
     EncodeReport& report = file_.report = {bytes, psnr, box_warnings(size, options.container, writing_.metadata)};
+    if (setup_->target.bytes != no_cap) report.cap = setup_->target.bytes;
+    std::ranges::copy(warnings_, std::back_inserter(report.warnings));
+    std::ranges::copy(setup_->broken_rules, std::back_inserter(report.warnings));
+    if (is_cinema_profile(size.rsiz))
+        std::ranges::move(cinema_size_faults(bytes, setup_->kind.fps), std::back_inserter(report.warnings));
     if (psnr && psnr < options.psnr) report.warnings.push_back(fmt::format("the PSNR reaches only {:.2f} dB", *psnr));
     if (!is_lossless(options))
         std::ranges::move(lossy_warnings(writing_.metadata), std::back_inserter(report.warnings));

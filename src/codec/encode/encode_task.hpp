@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codec/encode/cinema_conversion.hpp"
 #include "codec/encode/encode_parameters.hpp"
 #include "codec/encode/source_image.hpp"
 #include "codec/scheduler/requests.hpp"
@@ -9,15 +10,31 @@
 
 namespace pelwave::detail {
 
-/// What an encoder's options make of pictures of one kind.
-struct EncodeSetup {
+/// All that the setup of a picture depends on.
+struct SourceKind {
     /// By plane.
     std::vector<Shape> shapes;
     std::vector<Extent> subsampling;
+    /// Of the coded samples.
     ColourSpace colour_space;
+    std::optional<CinemaSource> cinema;
+    std::optional<double> fps;
+    bool is_video;
+
+    bool operator==(const SourceKind&) const = default;
+};
+
+/// What an encoder's options make of pictures of one kind.
+struct EncodeSetup {
+    EncodeSetup(SourceKind picture, EncodeOptions options, const DeviceState& device);
+
+    SourceKind kind;
+    std::optional<CinemaConversion> conversion;
     Parameters parameters;
     RateTarget target;
     Demand demand;
+    /// The rules of the profile's checkers that every such file breaks.
+    std::vector<std::string> broken_rules;
 };
 
 /// What the tasks of one Encoder share.
@@ -51,7 +68,7 @@ public:
 
     /// For a stored frame that is to lie at that offset of a buffer.
     [[nodiscard]] UploadRun stored_run(std::size_t offset) const;
-    /// The samples as rows on the host.
+    /// The samples that are coded, as rows on the host.
     [[nodiscard]] SourceImage source_image() const;
 
     // A slot leaves the file in one of three ways. `psnr` is what rate control measured.
@@ -63,7 +80,7 @@ public:
     EncodeResult take_result();
 
 private:
-    [[nodiscard]] std::shared_ptr<const EncodeSetup> make_setup(std::vector<Shape> shapes) const;
+    [[nodiscard]] SourceImage given_image() const;
     void make_report(std::uint64_t bytes, std::optional<double> psnr);
     void verify(const Source& file);
 
@@ -77,6 +94,8 @@ private:
     WriteOptions writing_;
     Sink* sink_;
     std::shared_ptr<const EncodeSetup> setup_;
+    std::vector<std::string> warnings_;
+    mutable std::optional<HostImage> converted_;
 
     Codestream file_;
     bool is_in_memory_ = false;

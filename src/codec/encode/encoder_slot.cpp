@@ -71,7 +71,6 @@ EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> task
     std::vector<UploadRun> runs;
     std::vector<UploadRun> stored_runs;
     std::vector<std::pair<const Input*, Patch>> copies;
-    DevicePictures pictures;
     bool reads_images = false;
     for (std::size_t index = 0; index < tasks.size(); ++index) {
         const EncodeTask& task = *tasks[index];
@@ -92,8 +91,6 @@ EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> task
                 copies.emplace_back(&task.planes()[plane], patch);
             }
         }
-        const int buffer = pictures.buffers.add(patches[index]);
-        pictures.maps.emplace_back(PictureMap::of(patches[index])).buffer = buffer;
     }
     if (staging) {
         runs.insert(runs.end(), stored_runs.begin(), stored_runs.end());
@@ -105,6 +102,15 @@ EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> task
     if (!copies.empty()) queue_.finish();
     for (const auto& [plane, patch] : copies) copy(device_, *plane, image_of(device_, patch));
     if (reads_images || !copies.empty()) device_.finish();
+
+    // A cinema frame has a cap, and so comes alone.
+    if (const auto& conversion = tasks[0]->setup()->conversion)
+        patches[0] = {conversion->enqueue(workspace_, queue_, patches[0])};
+    DevicePictures pictures;
+    for (std::vector<Patch>& own : patches) {
+        const int buffer = pictures.buffers.add(own);
+        pictures.maps.emplace_back(PictureMap::of(own)).buffer = buffer;
+    }
     return pictures;
 }
 

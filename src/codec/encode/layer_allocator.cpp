@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "codec/encode/quantiser_steps.hpp"
 #include "codec/mq/jobs.h"
+#include "support/radix_sort.hpp"
 
 namespace pelwave::detail {
 
-LayerAllocator::LayerAllocator(const Layout& layout, const MeasuredBlocks& measured, bool is_visual)
+LayerAllocator::LayerAllocator(const Layout& layout, const MeasuredBlocks& measured, const RateTarget& target)
     : measured_(measured), style_(layout.parameters().defaults.components[0].coding.style) {
     const Parameters& parameters = layout.parameters();
     increments_.reserve(measured.ends.size());
@@ -19,14 +21,16 @@ LayerAllocator::LayerAllocator(const Layout& layout, const MeasuredBlocks& measu
         const bool has_role = parameters.defaults.colour_transform && c < 3;
         const double gain = has_role ? colour_gain(static_cast<ColourRole>(c), component.coding.reversible) : 1;
         for (const BlockGrid& grid : layout.grids_of(precinct)) {
-            const double error = gain * index_error(component, parameters.size.components[c].bits, grid.band);
+            const double error = gain * target.weights[c][grid.band] *
+                                 index_error(component, parameters.size.components[c].bits, grid.band);
             for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
-                add_hull(grid.first_block + i, c, is_visual ? 1 : error * error);
+                add_hull(grid.first_block + i, c, target.has_weighted_steps ? 1 : error * error);
             }
         }
     }
-    std::sort(increments_.begin(), increments_.end(), [](const Increment& a, const Increment& b) {
-        return std::tie(b.slope, a.block, a.first_pass) < std::tie(a.slope, b.block, b.first_pass);
+    // Slopes within half a per cent count as equal, and a block's increments stay in order.
+    radix_sort(std::span(increments_), [](const Increment& increment) {
+        return static_cast<std::uint16_t>(~std::bit_cast<std::uint32_t>(std::max(0.0F, increment.slope)) >> 15);
     });
     for (const Increment& increment : increments_) all_bytes_ += increment.bytes;
     nothing_.passes.resize(measured.blocks.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codec/encode/encode_parameters.hpp"
 #include "codec/mq/mq_coder.hpp"
 #include "codestream/layout.hpp"
 
@@ -15,8 +16,7 @@ struct PassBytes {
 /// Deals the passes of Part 1 blocks to layers so that each byte takes away the most error (T.800, J.14).
 class LayerAllocator {
 public:
-    /// With `is_visual`, an error of one step counts alike in all bands; otherwise errors count as in the picture.
-    LayerAllocator(const Layout& layout, const MeasuredBlocks& measured, bool is_visual);
+    LayerAllocator(const Layout& layout, const MeasuredBlocks& measured, const RateTarget& target);
 
     /// Of the passes that take away at least so much squared error for each byte, in squares of the samples' range.
     [[nodiscard]] std::int64_t bytes_above(double slope) const;

@@ -1,25 +1,29 @@
 #pragma once
 
+#include "codec/encode/coarser_steps.hpp"
 #include "codec/encode/size_model.hpp"
 #include "codec/mq/mq_coder.hpp"
 
 namespace pelwave::detail {
+
+/// By component and band: the lowest bit-planes, which are left out. Empty for none.
+using DroppedPlanes = std::vector<std::vector<int>>;
 
 /// The code-blocks of a picture, in the order of its layout. Each coding replaces the bytes of the one before.
 class PictureBlocks {
 public:
     virtual ~PictureBlocks() = default;
 
-    virtual void add_to(SizeModel& model) = 0;
+    virtual void add_to(SizeModel& model, const RateTarget& target) = 0;
 
     /// Every pass of every block.
     virtual const CodedBlocks& code() = 0;
 
     /// HT, with coarser steps than the indices have.
-    virtual const CodedBlocks& code(const Parameters& coarser) = 0;
+    virtual const CodedBlocks& code(const CoarserSteps& coarser) = 0;
 
     /// Part 1, with the end and the gain of each pass.
-    virtual const MeasuredBlocks& measure(int dropped_planes) = 0;
+    virtual const MeasuredBlocks& measure(const DroppedPlanes& dropped_planes) = 0;
 };
 
 }  // namespace pelwave::detail

@@ -1,4 +1,5 @@
 #include "codec/encode/profiles.hpp"
+#include "codestream/delivery_rules.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -19,8 +20,14 @@ std::string span_of(int least, int most) {
 
 void check_fixed_layout(const EncodeOptions& options, const Profile& profile) {
     const EncodeOptions& preset = profile.preset;
-    need(options, options.block == preset.block, "blocks of {}x{}, not {}x{}", preset.block.width, preset.block.height,
-         options.block.width, options.block.height);
+    const Extent& block = options.block;
+    if (profile.standard == Profile::Standard::imf_ht) {
+        need(options, block.width >= 32 && block.width <= 128 && block.height >= 32 && block.height <= 64,
+             "blocks of 32 to 128 by 32 to 64, not {}x{}", block.width, block.height);
+    } else {
+        need(options, block == preset.block, "blocks of {}x{}, not {}x{}", preset.block.width, preset.block.height,
+             block.width, block.height);
+    }
     need(options, options.style == preset.style, "plain blocks, with no style");
     need(options, options.precincts == preset.precincts, "precincts of 128x128, and 256x256 above the lowest");
     need(options, layer_count(options) == 1, "one layer, not {}", layer_count(options));
@@ -91,6 +98,11 @@ void check_profile_picture(const EncodeOptions& options, const ImageSize& size) 
 int levels_for(const EncodeOptions& options, const ImageSize& size) {
     const Profile& profile = profile_of(options);
     const Rect tile = size.tile_area(0);
+    if (profile.standard == Profile::Standard::imf_ht) {
+        const int most = most_imf_ht_levels(size.area.extent());
+        need(options, options.levels.value_or(most) <= most, "at most {} levels at this size", most);
+        return options.levels.value_or(most);
+    }
     if (profile.standard != Profile::Standard::none) {
         const std::int64_t width = size.first_tile.width();
         const bool follows_width = profile.largest_tile > 0 && width >= 1024;

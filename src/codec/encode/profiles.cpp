@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "codestream/delivery_rules.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave {
@@ -50,6 +51,19 @@ Profile imf(const char* name, std::uint16_t rsiz, Extent largest, int levels, Lo
             .largest_tile = loss == Loss::lossless ? largest.width / 2 : 0};
 }
 
+/// SMPTE ST 2067-21 (App 2E), annex I.
+Profile imf_ht(const char* name, Loss loss) {
+    return {.preset = {.precincts = {{128, 128}, {256, 256}},
+                       .tile_parts = TileParts::resolution,
+                       .tlm = true,
+                       .profile = name},
+            .loss = loss,
+            .standard = Standard::imf_ht,
+            .picture = {Extent{8192, 6224}, 1, 4, 8, 16, false, false, {2, 1}},
+            .least_levels = 1,
+            .most_levels = 7};
+}
+
 const std::vector<Profile>& all_profiles() {
     const PictureRules dicom{
         .largest = Extent{65535, 65535}, .most_components = 3, .takes_floats = false, .spacing = {1, 1}};
@@ -62,6 +76,8 @@ const std::vector<Profile>& all_profiles() {
         imf("imf-2k-lossless", 0x700, {2048, 1556}, 5, Loss::lossless),
         imf("imf-4k-lossless", 0x800, {4096, 3112}, 6, Loss::lossless),
         imf("imf-8k-lossless", 0x900, {8192, 6224}, 7, Loss::lossless),
+        imf_ht("imf-ht", Loss::lossy),
+        imf_ht("imf-ht-lossless", Loss::lossless),
         {.preset = {.profile = "dicom-lossless"},
          .fixes_coder = false,
          .fixes_order = false,
@@ -106,24 +122,21 @@ const Profile& profile_named(const std::string& name) {
 
 /// IMF's main level bounds the samples a second, and its sublevel the bits. A level of 0 sets no bound.
 ProfileRate imf_rate(const EncodeOptions& options, const ImageSize& size, std::uint64_t bytes) {
-    constexpr std::array megasamples{65, 130, 195, 260, 520, 1200, 2400, 4800, 9600, 19200, 38400};
     const std::uint16_t rsiz = profile_of(options).rsiz;
-    if (!options.fps) return {rsiz};
-    const double fps = *options.fps;
+    const double fps = options.fps.value_or(24);
     double samples = 0;
     for (const ComponentInfo& component : size.component_infos())
         samples += static_cast<double>(component.extent.pixels());
-    const auto bytes_at = [&](int sublevel) { return static_cast<std::uint64_t>((12'500'000LL << sublevel) / fps); };
     const bool has_no_bound =
         bytes == no_cap && (is_lossless(options) || options.quality || options.step || options.psnr);
 
-    for (int main = 1; main <= std::ssize(megasamples); ++main) {
-        if (samples * fps > 1e6 * megasamples.at(main - 1)) continue;
+    for (int main = 1; main <= std::ssize(imf_megasamples); ++main) {
+        if (samples * fps > 1e6 * imf_megasamples.at(main - 1)) continue;
         if (has_no_bound) return {static_cast<std::uint16_t>(rsiz + main)};
-        const int highest = std::max(1, main - 2);
+        const int highest = highest_imf_sublevel(main);
         for (int sub = bytes == no_cap ? highest : 1; sub <= highest; ++sub) {
-            if (bytes != no_cap && bytes > bytes_at(sub)) continue;
-            return {static_cast<std::uint16_t>(rsiz + 16 * sub + main), bytes_at(sub)};
+            if (bytes != no_cap && bytes > imf_frame_bytes(sub, fps)) continue;
+            return {static_cast<std::uint16_t>(rsiz + 16 * sub + main), imf_frame_bytes(sub, fps)};
         }
     }
     fail(ErrorKind::limit, "no level of the profile {} takes so many samples or bytes at {} frames a second",
@@ -160,10 +173,10 @@ bool detail::is_lossless(const EncodeOptions& options) {
 ProfileRate detail::profile_rate(const EncodeOptions& options, const ImageSize& size, std::uint64_t bytes) {
     const Profile& profile = profile_of(options);
     if (profile.standard == Standard::imf) return imf_rate(options, size, bytes);
-    if (profile.standard == Standard::none) return {};
-    // 250 Mbit/s in all and 200 in a component. Slower films get no more for a frame than those at 24.
-    const double fps = std::max(options.fps.value_or(24), 24.0);
-    return {profile.rsiz, static_cast<std::uint64_t>(31'250'000 / fps), static_cast<std::uint64_t>(25'000'000 / fps)};
+    if (profile.standard != Standard::dci) return {};
+    // Checkers warn of the last few per cent, so those are used only on request.
+    return {profile.rsiz, cinema_bytes(bytes == no_cap ? usual_cinema_megabits : most_cinema_megabits, options.fps),
+            cinema_bytes(most_component_megabits, options.fps)};
 }
 
 }  // namespace pelwave

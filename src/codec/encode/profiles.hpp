@@ -21,8 +21,8 @@ struct PictureRules {
 
 struct Profile {
     enum class Loss { either, lossless, lossy };
-    /// Where Rsiz names a profile, the standard fixes blocks, precincts, layers and tile-parts as the preset has them.
-    enum class Standard { none, dci, imf };
+    /// A standard fixes precincts, layers and tile-parts as the preset has them, and in Part 1 the blocks too.
+    enum class Standard { none, dci, imf, imf_ht };
 
     /// Its `profile` is the name. The indices, markers and styles that it turns on must stay on.
     EncodeOptions preset;

@@ -21,23 +21,28 @@ double line_gain(int level, bool high_pass, bool reversible) {
     return gains[reversible ? 1 : 0][high_pass ? 1 : 0][listed] * std::pow(std::numbers::sqrt2, level - listed);
 }
 
-double band_gain(int levels, int band, bool reversible = false) {
-    const int level = band_level(levels, band);
-    const int orientation = band_orientation(band);
-    return line_gain(level, (orientation & 1) != 0, reversible) * line_gain(level, orientation >= 2, reversible);
-}
-
 /// Common decoders hold no more bit-planes, and floats have long run out of precision there.
 constexpr int finest_exponent = 29;
 
+/// By role and level: HL and LH, then HH.
+using WeightTable = double[3][5][2];
+
+/// Those of a Qfactor.
+constexpr WeightTable contrast_sensitivity = {
+    {{.2758, .0901}, {.8378, .7018}, {1, 1}, {1, 1}, {1, 1}},
+    {{.0863, .0263}, {.2564, .1362}, {.4691, .3346}, {.6523, .5444}, {.7797, .7078}},
+    {{.1835, .0773}, {.4130, .2598}, {.6464, .5040}, {.8254, .7220}, {.9424, .8769}},
+};
+
+/// Fitted to the SSIMULACRA2 of photographs from 0.33 to 1.3 bits a pixel, and smoothed.
+constexpr WeightTable fitted_sensitivity = {
+    {{.26, .19}, {.51, .39}, {.73, .61}, {.96, .85}, {1, .95}},
+    {{.10, .04}, {.15, .06}, {.27, .14}, {.48, .32}, {.57, .46}},
+    {{.10, .04}, {.16, .07}, {.27, .14}, {.37, .24}, {.52, .42}},
+};
+
 /// The eye's sensitivity to a band. Subsampling by two makes a band one level coarser in that direction.
-double visual_weight(ColourRole role, SizeLog2 spacing, int levels, int band) {
-    // By role and level: HL and LH, then HH.
-    constexpr double weights[3][5][2] = {
-        {{.2758, .0901}, {.8378, .7018}, {1, 1}, {1, 1}, {1, 1}},
-        {{.0863, .0263}, {.2564, .1362}, {.4691, .3346}, {.6523, .5444}, {.7797, .7078}},
-        {{.1835, .0773}, {.4130, .2598}, {.6464, .5040}, {.8254, .7220}, {.9424, .8769}},
-    };
+double weight_in(const WeightTable& weights, ColourRole role, SizeLog2 spacing, int levels, int band) {
     const int orientation = band_orientation(band);
     const int both_ways = std::min(spacing.width, spacing.height);
     const int level =
@@ -47,24 +52,29 @@ double visual_weight(ColourRole role, SizeLog2 spacing, int levels, int band) {
     return weights[static_cast<int>(role)][level - 1][is_diagonal ? 1 : 0];
 }
 
-/// The nearest step that can be signalled: 2^-exponent * (1 + mantissa / 2048).
-QuantiserStep signalled(double step) {
-    const double bounded = std::clamp(step, std::ldexp(1.0, -finest_exponent), 4095.0 / 2048);
-    const int exponent = -std::ilogb(bounded);
-    return {exponent, std::min(static_cast<int>(std::lround(std::ldexp(bounded, exponent + 11))) - 2048, 2047)};
-}
-
 /// One guard bit is enough: the 9/7 never doubles a band's nominal range.
 template <typename StepOf>
 Quantisation expounded(int levels, StepOf step_of) {
     Quantisation quantisation{Quantisation::Style::expounded, 1};
     for (int band = 0; band < band_count(levels); ++band) {
-        quantisation.steps.push_back(signalled(step_of(band) / band_gain(levels, band)));
+        quantisation.steps.push_back(signalled_step(step_of(band) / band_gain(levels, band)));
     }
     return quantisation;
 }
 
 }  // namespace
+
+double band_gain(int levels, int band, bool reversible) {
+    const int level = band_level(levels, band);
+    const int orientation = band_orientation(band);
+    return line_gain(level, (orientation & 1) != 0, reversible) * line_gain(level, orientation >= 2, reversible);
+}
+
+QuantiserStep signalled_step(double step) {
+    const double bounded = std::clamp(step, std::ldexp(1.0, -finest_exponent), 4095.0 / 2048);
+    const int exponent = -std::ilogb(bounded);
+    return {exponent, std::min(static_cast<int>(std::lround(std::ldexp(bounded, exponent + 11))) - 2048, 2047)};
+}
 
 Quantisation lossless_quantisation(int bits, int levels) {
     // The 5/3 grows LL by less than 3, HL and LH by 5 and HH by 8.3, which two guard bits cover.
@@ -106,6 +116,13 @@ double colour_gain(ColourRole role, bool reversible) {
     return gains[reversible ? 1 : 0][static_cast<int>(role)];
 }
 
+double visual_weight(ColourRole role, SizeLog2 spacing, int levels, int band) {
+    const double weight = weight_in(fitted_sensitivity, role, spacing, levels, band);
+    // An error in a subsampled component reaches several pixels.
+    return std::min(weight, role == ColourRole::luma ? 1 : 0.7) *
+           std::pow(std::numbers::sqrt2, spacing.width + spacing.height);
+}
+
 Quantisation weighted_quantisation(int quality, int bits, int levels, ColourRole role, SizeLog2 spacing) {
     const double scale = quality < 50 ? 50.0 / quality : 2 - quality / 50.0;
     // The weights fade out between qualities 65 and 97.
@@ -115,7 +132,8 @@ Quantisation weighted_quantisation(int quality, int bits, int levels, ColourRole
     // An error in a subsampled component reaches several pixels.
     const double spacing_gain = std::pow(std::numbers::sqrt2, spacing.width + spacing.height);
     return expounded(levels, [&](int band) {
-        return reference / (std::pow(visual_weight(role, spacing, levels, band), weighting) * role_gain * spacing_gain);
+        return reference / (std::pow(weight_in(contrast_sensitivity, role, spacing, levels, band), weighting) *
+                            role_gain * spacing_gain);
     });
 }
 

@@ -13,6 +13,10 @@ Quantisation flat_quantisation(double step, int levels);
 /// For indices that are quantised again: each band fills the same planes, and no step is coarser than `step`.
 Quantisation finest_quantisation(double step, int levels);
 
+/// The nearest step that can be signalled: 2^-exponent * (1 + mantissa / 2048).
+QuantiserStep signalled_step(double step);
+/// How much the synthesis magnifies an error in a band.
+double band_gain(int levels, int band, bool reversible = false);
 /// What a step is, as a fraction of the samples' range.
 double fraction_of(QuantiserStep step);
 
@@ -24,6 +28,8 @@ enum class ColourRole { luma, blue_difference, red_difference };
 /// How much the inverse colour transform magnifies an error.
 double colour_gain(ColourRole role, bool reversible);
 
+/// How much an error in a band counts for `EncodeOptions::visual`, against one in the coarsest band of luma.
+double visual_weight(ColourRole role, SizeLog2 spacing, int levels, int band);
 /// The visually weighted steps that encoders commonly give a Qfactor of 1 to 100. `spacing` is the component's
 /// subsampling.
 Quantisation weighted_quantisation(int quality, int bits, int levels, ColourRole role, SizeLog2 spacing);

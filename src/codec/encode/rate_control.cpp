@@ -16,11 +16,10 @@ constexpr double psnr_slope = 6.5;
 }  // namespace
 
 const Assembly& RateControl::run(const PsnrOf& psnr_of) {
-    const bool is_ht = (parameters().size.rsiz & rsiz_ht) != 0;
     if (target_.bytes != no_cap || !target_.layer_bytes.empty()) measure_headers();
     if (target_.takes_all(parameters())) {
         write(blocks_.code(), parameters());
-    } else if (is_ht && target_.finest_step) {
+    } else if (searches_step()) {
         search_step(psnr_of);
     } else {
         cut_passes(psnr_of);
@@ -35,7 +34,7 @@ void RateControl::write(const CodedBlocks& coded, const Parameters& signalled) {
 void RateControl::measure_headers() {
     CodedBlocks none;
     none.reset(layout_.block_count());
-    write(none, parameters());
+    write(none, searches_step() ? CoarserSteps(parameters(), target_, coarsest_step()).signalled() : parameters());
     header_bytes_ = file_->size;
     if (header_bytes_ <= target_.bytes) return;
     fail(ErrorKind::argument, "{} bytes are too few: the headers and metadata of this file alone take {}",
@@ -47,15 +46,21 @@ double RateControl::psnr_shortfall(const PsnrOf& psnr_of) {
     return target_.psnr.value_or(0) - *psnr_;
 }
 
+double RateControl::coarsest_step() const {
+    // Subsampled chroma weighs more than 1.
+    double heaviest = 1;
+    for (const std::vector<double>& weights : target_.weights) heaviest = std::max(heaviest, std::ranges::max(weights));
+    return std::ldexp(4 * heaviest, parameters().defaults.components[0].coding.levels);
+}
+
 /// An HT block cannot be cut, so all are coded again until the step is right. One step for all bands leaves their
 /// errors and bytes in the same balance.
 void RateControl::search_step(const PsnrOf& psnr_of) {
     const double finest = target_.finest_step.value_or(0);
-    // At this step every index of every band is 0.
-    const double coarsest = std::ldexp(4, parameters().defaults.components[0].coding.levels);
+    const double coarsest = coarsest_step();
     const auto code_at = [&](double step) {
-        const Parameters coarser = with_step(parameters(), step);
-        write(blocks_.code(coarser), coarser);
+        const CoarserSteps coarser(parameters(), target_, step);
+        write(blocks_.code(coarser), coarser.signalled());
     };
     if (target_.psnr) {
         const double first = step_for_psnr(*target_.psnr, parameters().defaults.colour_transform);
@@ -67,7 +72,7 @@ void RateControl::search_step(const PsnrOf& psnr_of) {
     }
 
     SizeModel model;
-    blocks_.add_to(model);
+    blocks_.add_to(model, target_);
     const double first = model.step_for(room(), finest);
     constexpr double span = 1.1;
     const double slope =
@@ -81,10 +86,10 @@ void RateControl::search_step(const PsnrOf& psnr_of) {
 
 void RateControl::cut_passes(const PsnrOf& psnr_of) {
     const int last_layer = parameters().defaults.layers - 1;
-    for (int dropped_planes = planes_to_drop();; dropped_planes = 0) {
+    for (DroppedPlanes dropped_planes = planes_to_drop();; dropped_planes.clear()) {
         const MeasuredBlocks& measured = blocks_.measure(dropped_planes);
         std::optional<LayerAllocator> made;
-        queue_.on_host("rank passes (host)", [&] { made.emplace(layout_, measured, target_.is_visual); });
+        queue_.on_host("rank passes (host)", [&] { made.emplace(layout_, measured, target_); });
         LayerAllocator& allocator = made.value();
         const int listed = static_cast<int>(target_.layer_bytes.size());
         for (int layer = 0; layer < listed; ++layer) {
@@ -98,23 +103,30 @@ void RateControl::cut_passes(const PsnrOf& psnr_of) {
         // The planes that were left out are missed only where the estimate was far off.
         const bool needs_more =
             target_.psnr ? psnr_ < target_.psnr : static_cast<double>(allocator.all_bytes()) < 1.1 * room();
-        if (dropped_planes == 0 || !needs_more) return;
+        if (dropped_planes.empty() || !needs_more) return;
     }
 }
 
 /// Planes far below the step that the target comes to would be coded only to be cut off.
-int RateControl::planes_to_drop() {
-    if (!target_.finest_step || (!target_.psnr && target_.bytes == no_cap)) return 0;
+DroppedPlanes RateControl::planes_to_drop() {
+    if (!target_.finest_step || (!target_.psnr && target_.bytes == no_cap)) return {};
     const double finest = *target_.finest_step;
     double step = finest;
     if (target_.psnr) {
         step = step_for_psnr(*target_.psnr, parameters().defaults.colour_transform);
     } else {
         SizeModel model;
-        blocks_.add_to(model);
+        blocks_.add_to(model, target_);
         step = model.step_for(room(), finest);
     }
-    return std::max(std::ilogb(step / finest) - 1, 0);
+    DroppedPlanes dropped;
+    bool drops_any = false;
+    for (const std::vector<double>& weights : target_.weights) {
+        std::vector<int>& planes = dropped.emplace_back();
+        for (const double weight : weights)
+            drops_any |= planes.emplace_back(std::ilogb(step / weight / finest) - 1) > 0;
+    }
+    return drops_any ? dropped : DroppedPlanes();
 }
 
 void RateControl::search_passes(LayerAllocator& allocator, const PsnrOf& psnr_of) {

@@ -15,15 +15,15 @@ void StripBlocks::walk(const StripWalk::Visit& visit) {
     for (StripWalk& part : walks_) part.run(visit);
 }
 
-void StripBlocks::add_to(SizeModel& model) {
-    walk([&](Batch& batch) { batch.add_to(model); });
+void StripBlocks::add_to(SizeModel& model, const RateTarget& target) {
+    walk([&](Batch& batch) { batch.add_to(model, target); });
 }
 
 const CodedBlocks& StripBlocks::code() {
     return collect([](Batch& batch) -> const CodedBlocks& { return batch.code(); });
 }
 
-const CodedBlocks& StripBlocks::code(const Parameters& coarser) {
+const CodedBlocks& StripBlocks::code(const CoarserSteps& coarser) {
     return collect([&](Batch& batch) -> const CodedBlocks& { return batch.code(coarser); });
 }
 
@@ -47,7 +47,7 @@ const CodedBlocks& StripBlocks::collect(const std::function<const CodedBlocks&(B
     return coded_;
 }
 
-const MeasuredBlocks& StripBlocks::measure(int dropped_planes) {
+const MeasuredBlocks& StripBlocks::measure(const DroppedPlanes& dropped_planes) {
     spill_.clear();
     measured_.blocks.assign(layout_.block_count(), {});
     measured_.ends.clear();

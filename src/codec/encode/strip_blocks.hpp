@@ -12,10 +12,10 @@ class StripBlocks final : public PictureBlocks {
 public:
     StripBlocks(Workspace& workspace, Queue& queue, const Layout& layout, const SourceImage& source);
 
-    void add_to(SizeModel& model) override;
+    void add_to(SizeModel& model, const RateTarget& target) override;
     const CodedBlocks& code() override;
-    const CodedBlocks& code(const Parameters& coarser) override;
-    const MeasuredBlocks& measure(int dropped_planes) override;
+    const CodedBlocks& code(const CoarserSteps& coarser) override;
+    const MeasuredBlocks& measure(const DroppedPlanes& dropped_planes) override;
 
     [[nodiscard]] const Source& bytes() const { return spill_; }
 

@@ -26,19 +26,6 @@ INLINE SIGNED16 load_row(__global const INDEX* block, const struct HtEncodeJob* 
     return vload16(0, each);
 }
 
-// As pair_reader.cl does for one pair of quads.
-INLINE void requantise(SIGNED8* samples, float scale) {
-#ifdef REQUANTISES
-    int8 is_kept = 0;
-    EACH_SAMPLE(n) {
-        const float8 scaled = convert_float8(samples[n]) * scale;
-        is_kept |= fabs(scaled) >= 1.2f;
-        samples[n] = convert_int8(scaled);
-    }
-    EACH_SAMPLE(n) samples[n] &= is_kept | is_kept.s10325476;
-#endif
-}
-
 INLINE Group make_group(const SIGNED8* samples, uint dropped_planes) {
     Group group;
     group.rho = 0;
@@ -130,7 +117,7 @@ INLINE void put_group_magsgn(ByteWriter* magsgn, uint room, const Group* group, 
 }
 
 INLINE uint encode_block(__global const struct HtEncodeTables* tables, const struct HtEncodeJob* job,
-                         __global const INDEX* block, __global const float* scales, __global uchar* room) {
+                         __global const INDEX* block, __global uchar* room) {
     const uint pairs = (job->width + 3) / 4 * ((job->height + 1) / 2) + stream_end_pairs;
     const uint magsgn_room = job->room - pairs * (mel_bytes_per_pair + vlc_bytes_per_pair);
     ByteWriter magsgn = {room, 0, 0, 0, 0};
@@ -146,8 +133,7 @@ INLINE uint encode_block(__global const struct HtEncodeTables* tables, const str
         MAGNITUDE bottom_before = 0;
         for (; x < job->width; x += 16) {
             const SIGNED16 upper = load_row(block, job, x, y), lower = load_row(block, job, x, y + 1);
-            SIGNED8 samples[4] = {upper.even, lower.even, upper.odd, lower.odd};
-            requantise(samples, scales[job->band]);
+            const SIGNED8 samples[4] = {upper.even, lower.even, upper.odd, lower.odd};
             const Group group = make_group(samples, job->dropped_planes);
             const uint8 north_west = borders_from(&above, x / 2), north_east = borders_from(&above, x / 2 + 1);
             const int8 overflows = group.largest_exponent > job->planes - job->dropped_planes + 1u;
@@ -175,9 +161,9 @@ INLINE uint encode_block(__global const struct HtEncodeTables* tables, const str
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void encode_solo(
     __global const struct HtEncodeTables* restrict tables, __global const struct HtEncodeJob* restrict jobs,
-    uint first_job, __global const INDEX* restrict indices, __global const float* restrict scales,
-    __global uchar* restrict bytes, __global ushort* restrict lengths) {
+    uint first_job, __global const INDEX* restrict indices, __global uchar* restrict bytes,
+    __global ushort* restrict lengths) {
     const uint index = first_job + get_global_id(0);
     const struct HtEncodeJob job = jobs[index];
-    lengths[index] = encode_block(tables, &job, indices + job.indices, scales, bytes + job.bytes);
+    lengths[index] = encode_block(tables, &job, indices + job.indices, bytes + job.bytes);
 }

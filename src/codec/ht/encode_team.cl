@@ -129,8 +129,8 @@ INLINE uint write_segment(Team team, const Streams* streams, Stuffer* magsgn, __
 
 TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tables,
                              __global const struct HtEncodeJob* restrict jobs, uint first_job,
-                             __global const INDEX* restrict indices, __global const float* restrict scales,
-                             __global uchar* bytes, __global ushort* restrict lengths) {
+                             __global const INDEX* restrict indices, __global uchar* bytes,
+                             __global ushort* restrict lengths) {
     DECLARE_TEAM(team);
     __local uint4 memory[(MAGSGN_WORDS + VLC_WORDS + MEL_WORDS) / 4];
     __local uint* words = (__local uint*)memory;
@@ -157,7 +157,7 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
     PairReader reader = pair_reader(indices, &job, x, y, step_rows);
     StoredPair next = read_pair(&reader);
     for (uint top = 0; top < job.height; top += step_rows, y += step_rows) {
-        const StoredPair pair = requantised(next, scales, &job);
+        const StoredPair pair = next;
         next = read_pair(&reader);
         const uint previous_borders = in_last_row ? borders : 0;
         if (team_ballot(team, (stored_bits(pair) | previous_borders) != 0) == 0) {

@@ -3,6 +3,7 @@
 #include "codec/ht/ht_coder.hpp"
 #include "codec/ht/job_order.hpp"
 #include "codec/ht/tables.hpp"
+#include "device/frame_list.hpp"
 #include "support/band_order.hpp"
 #include "support/fail.hpp"
 
@@ -31,14 +32,15 @@ struct KeptHtEncodeTables {
     Buffer buffer;
 };
 
-/// Without `bands` it codes the indices as they are.
+/// Without `index_bytes` it codes the indices as they are.
 class HtEncoder final : public RequantisingEncoder {
 public:
-    HtEncoder(Workspace& workspace, const BlockBatch& batch, std::span<const std::uint8_t> bands)
+    HtEncoder(Workspace& workspace, const BlockBatch& batch, std::size_t index_bytes)
         : device_(workspace.device()),
           order_(device_, batch, team_takes),
-          host_scales_(workspace.pinned("HT scales")),
-          scales_(workspace.buffer("HT scales")),
+          index_bytes_(index_bytes),
+          steps_(workspace, "HT steps"),
+          chosen_(workspace.buffer("chosen indices")),
           bytes_(workspace.buffer("coded blocks")),
           lengths_(workspace.buffer("HT lengths")),
           host_lengths_(workspace.pinned("HT lengths")) {
@@ -46,38 +48,47 @@ public:
         for (const std::uint32_t index : order_.blocks) {
             const QuantisedBlock& block = batch.blocks[index];
             jobs_.push_back({block.offset, capacity_, block.row_step, capacity_for(block), block.width, block.height,
-                             block.planes, block.dropped_planes, bands.empty() ? std::uint8_t{0} : bands[index]});
+                             block.planes, block.dropped_planes});
             capacity_ += jobs_.back().room;
         }
         tables_ = device_.kept<KeptHtEncodeTables>().buffer;
         job_table_ = device_.upload_table(jobs_);
         const auto kernel = [&](std::string_view file, std::string_view name) {
-            return ht_kernel(device_, batch.index_type, file, name, bands.empty() ? "" : "-DREQUANTISES");
+            return ht_kernel(device_, batch.index_type, file, name);
         };
         if (order_.team_jobs > 0) team_kernel_ = kernel("encode_team.cl", "encode_team");
         if (order_.solo_jobs() > 0) solo_kernel_ = kernel("encode_solo.cl", "encode_solo");
-        zero_planes_.resize(jobs_.size());
-        list_zero_planes();
+        if (index_bytes > 0) choosing_kernel_ = kernel("choose_indices.cl", "choose_indices");
+        for (const HtEncodeJob& job : jobs_) zero_planes_.push_back(job.planes - 1 - job.dropped_planes);
     }
 
     void set_steps(const std::vector<CoarserStep>& steps) override {
-        steps_ = steps;
-        list_zero_planes();
+        steps_.rows.resize(jobs_.size());
+        for (std::size_t job = 0; job < jobs_.size(); ++job) {
+            const auto [scale, lambda, planes] = steps[order_.blocks[job]];
+            steps_.rows[job] = {scale, lambda};
+            zero_planes_[job] = planes - 1;
+        }
     }
 
-    void enqueue(Queue& queue, const Buffer& indices) override {
+    void enqueue(Queue& queue, const Buffer& given_indices) override {
         const Buffer& bytes = bytes_.reserve(capacity_ + coded_bytes_slack);
         const Buffer& lengths = lengths_.reserve(length_bytes());
         std::uint8_t* const host_lengths = host_lengths_.reserve(length_bytes()).data();
-        const Buffer& scales = scales_.reserve(band_count(max_levels) * sizeof(float));
-        auto* const host_scales = reinterpret_cast<float*>(host_scales_.reserve(steps_.size() * sizeof(float)).data());
-        std::ranges::transform(steps_, host_scales, &CoarserStep::scale);
+        const bool chooses = !steps_.rows.empty();
+        const Buffer& indices = chooses ? chosen_.reserve(index_bytes_) : given_indices;
+        if (chooses) steps_.stage();
         device_.in_turn([&] {
-            queue.write("upload steps", host_scales, scales, Rows::run(steps_.size() * sizeof(float)));
+            if (chooses) {
+                steps_.upload(queue);
+                queue.launch("choose indices", choosing_kernel_,
+                             Launch(jobs_.size(), device_.team_size()).costing(4 * cycles::of_block),
+                             {tables_, job_table_, steps_.buffer(), given_indices, indices});
+            }
             queue.launch("code blocks", team_kernel_, order_.team_launch(device_),
-                         {tables_, job_table_, 0U, indices, scales, bytes, lengths});
+                         {tables_, job_table_, 0U, indices, bytes, lengths});
             queue.launch("code blocks", solo_kernel_, order_.solo_launch(),
-                         {tables_, job_table_, order_.team_jobs, indices, scales, bytes, lengths});
+                         {tables_, job_table_, order_.team_jobs, indices, bytes, lengths});
             queue.read("read lengths", lengths, host_lengths, Rows::run(length_bytes()));
         });
     }
@@ -108,13 +119,6 @@ private:
         return {reinterpret_cast<const std::uint16_t*>(host_lengths_.get().data()), jobs_.size()};
     }
 
-    void list_zero_planes() {
-        std::ranges::transform(jobs_, zero_planes_.begin(), [&](const HtEncodeJob& job) {
-            const int planes = steps_.empty() ? job.planes : steps_[job.band].planes;
-            return static_cast<std::uint8_t>(planes - 1 - job.dropped_planes);
-        });
-    }
-
     void check_lengths() const {
         // Counting is vectorised, and finding is not.
         if (std::ranges::count(lengths(), std::uint16_t{length_of_overflow}) == 0) return;
@@ -139,12 +143,13 @@ private:
     std::vector<std::uint8_t> zero_planes_;
     KernelName team_kernel_;
     KernelName solo_kernel_;
+    KernelName choosing_kernel_;
     Buffer tables_;
     Buffer job_table_;
-    std::vector<CoarserStep> steps_;
     std::uint64_t capacity_ = 0;
-    ScratchPinned& host_scales_;
-    ScratchBuffer& scales_;
+    std::size_t index_bytes_;
+    FrameList<HtCoarserStep> steps_;
+    ScratchBuffer& chosen_;
     ScratchBuffer& bytes_;
     ScratchBuffer& lengths_;
     ScratchPinned& host_lengths_;
@@ -155,12 +160,12 @@ private:
 }  // namespace
 
 std::unique_ptr<BlockEncoder> make_ht_encoder(Workspace& workspace, const BlockBatch& batch) {
-    return make_requantising_encoder(workspace, batch, {});
+    return make_requantising_encoder(workspace, batch, 0);
 }
 
 std::unique_ptr<RequantisingEncoder> make_requantising_encoder(Workspace& workspace, const BlockBatch& batch,
-                                                               std::span<const std::uint8_t> bands) {
-    return std::make_unique<HtEncoder>(workspace, batch, bands);
+                                                               std::size_t index_bytes) {
+    return std::make_unique<HtEncoder>(workspace, batch, index_bytes);
 }
 
 }  // namespace pelwave::detail

@@ -23,7 +23,11 @@ struct HtEncodeJob {
     uint32_t room;
     uint16_t width, height;
     uint8_t planes, dropped_planes;
-    uint8_t band;  // Which scale it takes, where indices are quantised again.
+};
+
+// As `CoarserStep` has them.
+struct HtCoarserStep {
+    float scale, lambda;
 };
 
 // Both tables' first index is 1 for the first row of quads, and else 0.

@@ -69,20 +69,6 @@ INLINE uint stored_bits(StoredPair pair) {
 #endif
 }
 
-// Quantises a pair of quads again, with a coarser step. Where nothing in it is well past the first step, its bits
-// would cost more than the error that they take away, and it becomes zero.
-INLINE StoredPair requantised(StoredPair pair, __global const float* scales, const struct HtEncodeJob* job) {
-#ifdef REQUANTISES
-    const float4 upper = convert_float4(UNPACKED(pair.upper)) * scales[job->band];
-    const float4 lower = convert_float4(UNPACKED(pair.lower)) * scales[job->band];
-    const float4 largest = fmax(fabs(upper), fabs(lower));
-    const bool is_dropped = fmax(fmax(largest.s0, largest.s1), fmax(largest.s2, largest.s3)) < 1.2f;
-    pair.upper = is_dropped ? 0 : STORED(CONVERT(INDEX4, upper));
-    pair.lower = is_dropped ? 0 : STORED(CONVERT(INDEX4, lower));
-#endif
-    return pair;
-}
-
 INLINE int4 left_quad(StoredPair pair) {
     const int4 upper = UNPACKED(pair.upper), lower = UNPACKED(pair.lower);
     return (int4)(upper.s0, lower.s0, upper.s1, lower.s1);

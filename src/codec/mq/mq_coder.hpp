@@ -35,6 +35,8 @@ class MqEncoder : public BlockEncoder {
 public:
     /// In place of `collect`, for an encoder that was made to measure. Waits for the queue.
     virtual const MeasuredBlocks& collect_passes(Queue& queue) = 0;
+    /// By block: its new `dropped_planes`. Not while the queue is at work.
+    virtual void drop_planes(std::span<const std::uint8_t> planes) = 0;
 };
 
 std::unique_ptr<MqEncoder> make_mq_encoder(Workspace& workspace, const BlockBatch& batch, bool measures_passes);

@@ -51,6 +51,12 @@ public:
         place_table_ = device_.upload_table(places_);
     }
 
+    void drop_planes(std::span<const std::uint8_t> planes) override {
+        for (std::size_t block = 0; block < blocks_.size(); ++block)
+            blocks_[block].dropped_planes = places_[block].dropped_planes = planes[block];
+        if (!blocks_.empty()) place_table_ = device_.upload_table(places_);
+    }
+
     void enqueue(Queue& queue, const Buffer& indices) override {
         if (blocks_.empty()) return;
         const Buffer& scratch = scratch_.reserve(cells_ * cell_state_bytes);

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "support/radix_sort.hpp"
+
 namespace pelwave::detail {
 
 namespace {
@@ -47,9 +49,10 @@ std::vector<std::uint32_t> deal_to_lanes(const DeviceState& device, std::vector<
     const std::span jobs(work.begin(), std::partition(work.begin(), work.end(), has_passes));
     // The host's cores take stretches of blocks, which must be about equally long, and best lie side by side.
     if (!device.is_host())
-        std::ranges::sort(jobs, std::greater(), [](const BlockWork& block) {
-            return std::uint64_t{block.passes << 16 | block.samples} << 32 | block.bytes;
+        radix_sort(jobs, [](const BlockWork& block) {
+            return ~(std::uint64_t{block.passes << 16 | block.samples} << 32 | block.bytes);
         });
+
     const std::size_t most_teams = std::max(teams_per_compute_unit * device.info().limits.compute_units,
                                             jobs.size() * 5 / 4 / device.team_size() + 1);
 

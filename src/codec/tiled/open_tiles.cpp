@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "codec/decode/open_request.hpp"
+#include "codec/encode/encode_parameters.hpp"
 #include "codestream/file_info.hpp"
 #include "support/fail.hpp"
 
@@ -50,6 +51,8 @@ OpenTiles::OpenTiles(TiledPicture tiles, const ReaderOptions& chosen)
     ImageSize& size = headers_.parameters.size;
     const Channels own = channels_of(structure_, headers_);
     ContainerLabels labels{picture.metadata};
+    labels.order = picture.order;
+    labels.widens_halves = picture.widens_halves;
     ColourSpace& space = labels.metadata.colour_space;
     // Boxes know better than a tag that was chosen for its compression.
     const bool has_boxes = structure_.container != Container::bare;
@@ -67,9 +70,14 @@ OpenTiles::OpenTiles(TiledPicture tiles, const ReaderOptions& chosen)
     size.area = rect_of(picture.levels[0].extent);
     size.first_tile = rect_of(picture.levels[0].tile);
     headers_.comments.clear();
-    plain_labels_ = std::make_shared<ContainerLabels>(Metadata{.colour_space = space, .alpha = labels.metadata.alpha});
-    profile_labels_ =
-        std::make_shared<ContainerLabels>(Metadata{space, labels.metadata.icc_profile, labels.metadata.alpha});
+    ContainerLabels colours = labels;
+    colours.metadata = {.colour_space = space,
+                        .icc_profile = labels.metadata.icc_profile,
+                        .alpha = labels.metadata.alpha,
+                        .colour = labels.metadata.colour};
+    profile_labels_ = std::make_shared<ContainerLabels>(colours);
+    colours.metadata = {.colour_space = space, .alpha = labels.metadata.alpha};
+    plain_labels_ = std::make_shared<ContainerLabels>(colours);
     structure_ = plain_structure_ = {.container = structure_.container, .codestream = {}, .warnings = picture.warnings};
     apply_labels(labels, size, structure_);
     apply_labels(*plain_labels_, size, plain_structure_);
@@ -96,37 +104,48 @@ void OpenTiles::read_first_tile() {
             if (!first_error) first_error.emplace(error.kind(), fmt::format("tile {}: {}", tile, error.what()));
         }
     }
+    if (const auto samples = level.read_samples && !first_error ? level.read_samples(0) : std::nullopt) {
+        headers_.parameters = parameters_for(samples->shape(), {.levels = 5});
+        return;
+    }
     throw first_error.value_or(Error(ErrorKind::corrupt, "the picture's tiles are all absent"));
 }
 
 Selection OpenTiles::with_own_colours(Selection selection) const {
     check_selection(selection);
-    if (selection.colours == Colours::srgb && picture.planes > 1)
+    if (selection.is_finished() && picture.planes > 1)
         fail(ErrorKind::unsupported, "each component has tiles of its own; decode without colours=srgb");
     if (selection.colours == Colours::channels && converts_ycbcr_) selection.colours = Colours::srgb;
     return selection;
 }
 
 TiledSelection OpenTiles::fit_to_level(ResolvedSelection& whole, const Selection& selection) const {
-    TileDecoding tiles{this, 0, selection.reduce, selection.layers, Colours::components, selection.components, nullptr};
-    if (whole.recipe.srgb) {
-        tiles.colours = Colours::srgb;
-        tiles.labels = selection.colours == Colours::srgb ? profile_labels_ : plain_labels_;
+    TileDecoding tiles{this, 0, selection, nullptr};
+    Selection& of_tiles = tiles.selection;
+    of_tiles.planar = false;
+    of_tiles.region.reset();
+    if (whole.recipe.finish) {
+        tiles.labels = selection.is_finished() ? profile_labels_ : plain_labels_;
+        if (!selection.is_finished()) of_tiles.colours = Colours::srgb;
+    } else if (selection.colours == Colours::channels && (!picture.order.empty() || picture.widens_halves)) {
+        tiles.labels = plain_labels_;
+    } else {
+        of_tiles.colours = Colours::components;
     }
     for (std::size_t level = 1; level < picture.levels.size(); ++level) {
-        for (int left = 0; left < tiles.reduce; ++left) {
+        for (int left = 0; left < of_tiles.reduce; ++left) {
             if (!is_halved(picture.levels[level].extent, picture.levels[0].extent, selection.reduce - left)) continue;
             tiles.level = level;
-            tiles.reduce = left;
+            of_tiles.reduce = left;
         }
     }
     const PyramidLevel& level = picture.levels[tiles.level];
     const int most = std::min(most_halvings(level), headers_.parameters.defaults.components[0].coding.levels);
-    if (tiles.reduce > most) {
+    if (of_tiles.reduce > most) {
         fail(ErrorKind::argument, "the picture's levels and tiles allow a reduction of {}, but not of {}",
-             selection.reduce - tiles.reduce + most, selection.reduce);
+             selection.reduce - of_tiles.reduce + most, selection.reduce);
     }
-    const Rect area = whole.area.intersect(rect_of(level.extent).band(tiles.reduce));
+    const Rect area = whole.area.intersect(rect_of(level.extent).band(of_tiles.reduce));
     if (area.empty()) fail(ErrorKind::argument, "the region has no pixel at this reduction");
     const double samples = static_cast<double>(area.extent().pixels()) * static_cast<double>(whole.outputs.size());
     if (samples > static_cast<double>(options.limits.samples)) {
@@ -165,7 +184,7 @@ FileInfo OpenTiles::info(const Selection& selection) const {
     TiledSelection fitted = fit_to_level(whole, selection);
     FileInfo info = header();
     // Turning Y'CbCr into RGB applies no profile.
-    if (fitted.tiles.labels == plain_labels_ && whole.metadata.colour_space == ColourSpace::rgb)
+    if (converts_ycbcr_ && fitted.tiles.labels == plain_labels_ && whole.metadata.colour_space == ColourSpace::rgb)
         whole.metadata.icc_profile = std::move(info.metadata.icc_profile);
     info.extent = fitted.area.extent();
     info.channels = std::move(fitted.outputs);

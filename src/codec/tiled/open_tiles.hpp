@@ -12,11 +12,8 @@ class OpenTiles;
 struct TileDecoding {
     const OpenTiles* picture = nullptr;
     std::size_t level = 0;
-    /// What the wavelet adds to the level's reduction.
-    int reduce = 0;
-    std::optional<int> layers;
-    Colours colours = Colours::components;
-    std::vector<int> components;
+    /// Of each tile. Its reduction is what the wavelet adds to the level's.
+    Selection selection;
     /// What the container says of each tile, or null where the samples stay as they are.
     std::shared_ptr<const ContainerLabels> labels;
 

@@ -3,6 +3,8 @@
 #include <condition_variable>
 #include <map>
 
+#include <pelwave/encoder.hpp>
+
 #include "codec/tiled/row_copy.h"
 #include "image/staging/side_by_side.hpp"
 
@@ -25,7 +27,7 @@ struct TileKind {
     [[nodiscard]] ImageSize grid() const {
         const auto reduced = [&](const Extent& extent) {
             return Rect{0, 0, static_cast<std::int64_t>(extent.width), static_cast<std::int64_t>(extent.height)}.band(
-                decoding.reduce);
+                decoding.selection.reduce);
         };
         return {0, reduced(level().extent), reduced(level().tile), {}};
     }
@@ -66,7 +68,7 @@ public:
         if (kind == kinds_.size()) kinds_.push_back(own);
         const ImageSize grid = own.grid();
         const Rect touched = grid.tiles_at(area.area);
-        const std::vector<int>& components = own.decoding.components;
+        const std::vector<int>& components = own.decoding.selection.components;
         for (int plane = 0; plane < (own.has_separate_planes() ? own.planes : 1); ++plane) {
             const int stored = own.has_separate_planes() && !components.empty() ? components[plane] : plane;
             for (std::int64_t row = touched.y0; row < touched.y1; ++row) {
@@ -160,14 +162,16 @@ private:
         tile.area = grid.tile_area(tile.uses[0].tile % grid.tile_count());
         try {
             tile.bytes = kind.level().read_tile(tile.uses[0].tile);
+            if (tile.bytes.empty()) tile.bytes = coded_samples(kind, tile.uses[0].tile);
             if (tile.bytes.empty()) return;
             ReaderOptions options = kind.decoding.picture->options;
             options.labels = kind.decoding.labels;
             const Reader reader(tile.bytes, options);
             const Rect coded = reader.tiles() != nullptr ? Rect() : reader.file().size().area;
-            const Extent extent = coded.band(kind.decoding.reduce).extent();
+            const Extent extent = coded.band(kind.decoding.selection.reduce).extent();
             const Extent& most = kind.level().tile;
-            if (coded.extent().width > most.width || coded.extent().height > most.height ||
+            const std::size_t padding = kind.decoding.picture->picture.padding;
+            if (coded.extent().width > most.width + padding || coded.extent().height > most.height + padding ||
                 extent.width < tile.area.extent().width || extent.height < tile.area.extent().height) {
                 fail(ErrorKind::corrupt, "corrupt: it is {}x{}, where the file's tiles are {}x{}", coded.width(),
                      coded.height(), most.width, most.height);
@@ -181,11 +185,21 @@ private:
         }
     }
 
+    /// A tile that is stored as it is gets a codestream, which is quick and gives it every selection.
+    [[nodiscard]] std::vector<std::uint8_t> coded_samples(const TileKind& kind, std::size_t tile) const {
+        const auto samples = kind.level().read_samples ? kind.level().read_samples(tile) : std::nullopt;
+        if (!samples) return {};
+        std::call_once(has_encoder_, [&] {
+            encoder_.emplace(context_.device, EncodeOptions{.levels = 5, .colour_transform = false});
+        });
+        const Codestream coded = encoder_->encode(samples->view());
+        return {coded.data(), coded.data() + coded.size()};
+    }
+
     [[nodiscard]] std::unique_ptr<DecodeTask> task_for(const PendingTile& tile) const {
         const TileKind& kind = kinds_[tile.uses[0].kind];
-        const TileDecoding& decoding = kind.decoding;
-        Selection selection{.reduce = decoding.reduce, .layers = decoding.layers, .colours = decoding.colours};
-        if (!kind.has_separate_planes()) selection.components = decoding.components;
+        Selection selection = kind.decoding.selection;
+        if (kind.has_separate_planes()) selection.components.clear();
         auto task = std::make_unique<DecodeTask>(
             context_, DecodeRequest{*tile.reader, std::move(selection), image_of(context_.device, tile.patch, "")});
         task->batch_stop = tile.uses[0].area->task->batch_stop;
@@ -229,7 +243,7 @@ private:
         }
     }
 
-    static void add_copies(const PendingTile& tile, const TileUse& use, std::vector<RowCopy>& copies) {
+    void add_copies(const PendingTile& tile, const TileUse& use, std::vector<RowCopy>& copies) const {
         const Patch& target = use.area->patch;
         const Rect part = tile.area.intersect(use.area->area);
         const auto pixel_bytes = static_cast<std::int64_t>(target.shape.format.pixel_bytes());
@@ -237,7 +251,7 @@ private:
             return patch.offset.count() + patch.pitches.offset_of(part.y0 - covered.y0, 0, plane) +
                    (part.x0 - covered.x0) * pixel_bytes;
         };
-        const bool is_separate = use.area->task->tiled().tiles.picture->picture.planes > 1;
+        const bool is_separate = kinds_[use.kind].has_separate_planes();
         const bool is_decoded = tile.task && !tile.outcome.thrown;
         for (int plane = 0; plane < (is_separate ? 1 : target.shape.planes); ++plane) {
             copies.push_back({is_decoded ? offset_in(tile.patch, tile.area, plane) : -1, tile.patch.pitches.row.count(),
@@ -274,6 +288,9 @@ private:
     /// By kind and tile.
     std::vector<TileUse> uses_;
     std::vector<std::size_t> tile_starts_;
+    mutable std::once_flag has_encoder_;
+    mutable std::optional<Encoder> encoder_;
+
     /// Guards the tasks' outcomes and the counts.
     std::mutex mutex_;
     std::condition_variable has_room_;

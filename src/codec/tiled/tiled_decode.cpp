@@ -120,7 +120,7 @@ private:
         const TileDecoding& tiles = task.tiled().tiles;
         const Extent& tile = tiles.picture->picture.levels[tiles.level].tile;
         return Rect{0, 0, static_cast<std::int64_t>(tile.width), static_cast<std::int64_t>(tile.height)}.band(
-            tiles.reduce);
+            tiles.selection.reduce);
     }
 
     /// The one shape in which a request's tiles are gathered.

@@ -46,7 +46,9 @@ void write_in_boxes(const OpenFile& file, Container container, std::uint64_t cod
                     const std::function<void()>& write_codestream) {
     if (file.structure.container == Container::bare) {
         ByteVector boxes;
-        put_boxes(boxes, file.size(), container, colours_of_codestream(file.main));
+        const std::shared_ptr<const ContainerLabels>& labels = file.options.labels;
+        put_boxes(boxes, file.size(), container,
+                  labels && labels->metadata.colour ? labels->metadata : colours_of_codestream(file.main));
         set_codestream_length(boxes, boxes.size(), codestream_bytes);
         sink.write(boxes);
         return write_codestream();

@@ -34,10 +34,13 @@ std::uint16_t ht_capabilities(const Parameters& parameters) {
 }  // namespace
 
 Parameters recoded_parameters(Parameters parameters, BlockCoder coder, std::vector<std::string>& warnings) {
+    // App 2E orders HTJ2K by resolution.
+    const bool stays_imf = is_imf_profile(parameters.size.rsiz) && coder == BlockCoder::ht;
     int most_layers = 1;
     bool changed_order = false;
     for_each_tile_setting(parameters, [&](TileParameters& tile) {
         most_layers = std::max(most_layers, std::exchange(tile.layers, 1));
+        if (stays_imf) tile.order = Progression::rpcl;
         changed_order |= !std::exchange(tile.volumes, {}).empty();
         for (ComponentParameters& component : tile.components)
             component.coding.style = recoded_style(component.coding.style, coder);
@@ -49,7 +52,8 @@ Parameters recoded_parameters(Parameters parameters, BlockCoder coder, std::vect
     std::uint16_t& rsiz = parameters.size.rsiz;
     const int profile = (rsiz & rsiz_part2) != 0 ? 0 : rsiz & ~rsiz_ht;
     // The first two profiles only promise that the file is simple.
-    if (profile > 2) warnings.push_back(fmt::format("the file no longer claims its profile (Rsiz {:#06x})", profile));
+    if (profile > 2 && !stays_imf)
+        warnings.push_back(fmt::format("the file no longer claims its profile (Rsiz {:#06x})", profile));
     if (is_cinema_profile(profile))
         warnings.emplace_back("the samples are cinema's X'Y'Z', which the new file does not say");
     rsiz = static_cast<std::uint16_t>((rsiz & ~profile & ~rsiz_ht) | (coder == BlockCoder::ht ? rsiz_ht : 0));

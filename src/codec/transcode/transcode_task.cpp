@@ -116,7 +116,10 @@ void TranscodeTask::write(const Source& block_bytes) {
     const Headers& headers = request_->headers;
     const bool has_plt =
         std::ranges::any_of(headers.tiles, [](const auto& tile) { return !tile.second.packet_lengths.empty(); });
-    CodestreamWriter writer(setup_->layout, {.tlm = !headers.tlm.empty(), .plt = has_plt});
+    const bool stays_imf = is_imf_profile(headers.parameters.size.rsiz) && options_.coder == BlockCoder::ht;
+    CodestreamWriter writer(setup_->layout, {.tlm = !headers.tlm.empty(),
+                                             .plt = has_plt,
+                                             .tile_parts = stays_imf ? TileParts::resolution : TileParts::tile});
     const Assembly& assembly = writer.write(recoded);
     const AssembledFile codestream(assembly, block_bytes);
     std::uint64_t bytes = codestream.size();

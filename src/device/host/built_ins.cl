@@ -165,30 +165,33 @@ USUAL_WIDTHS(ANY, long)
 EACH_WIDTH(FUSED_MULTIPLY_ADD, )
 #pragma OPENCL FP_CONTRACT OFF
 
-#define FLOAT_FUNCTIONS(n, ...)                      \
-    BUILT_IN float##n fabs(float##n x) {             \
-        return __builtin_elementwise_abs(x);         \
-    }                                                \
-    BUILT_IN float##n floor(float##n x) {            \
-        return __builtin_elementwise_floor(x);       \
-    }                                                \
-    BUILT_IN float##n rint(float##n x) {             \
-        return __builtin_elementwise_roundeven(x);   \
-    }                                                \
-    BUILT_IN float##n fmin(float##n a, float##n b) { \
-        return __builtin_elementwise_min(a, b);      \
-    }                                                \
-    BUILT_IN float##n fmax(float##n a, float##n b) { \
-        return __builtin_elementwise_max(a, b);      \
-    }                                                \
-    BUILT_IN int##n isnan(float##n x) {              \
-        return x != x;                               \
-    }                                                \
-    BUILT_IN int##n isinf(float##n x) {              \
-        return fabs(x) == INFINITY;                  \
-    }                                                \
-    BUILT_IN int##n isfinite(float##n x) {           \
-        return fabs(x) < INFINITY;                   \
+#define FLOAT_FUNCTIONS(n, ...)                                          \
+    BUILT_IN float##n fabs(float##n x) {                                 \
+        return __builtin_elementwise_abs(x);                             \
+    }                                                                    \
+    BUILT_IN float##n floor(float##n x) {                                \
+        return __builtin_elementwise_floor(x);                           \
+    }                                                                    \
+    BUILT_IN float##n rint(float##n x) {                                 \
+        return __builtin_elementwise_roundeven(x);                       \
+    }                                                                    \
+    BUILT_IN float##n fmin(float##n a, float##n b) {                     \
+        return __builtin_elementwise_min(a, b);                          \
+    }                                                                    \
+    BUILT_IN float##n fmax(float##n a, float##n b) {                     \
+        return __builtin_elementwise_max(a, b);                          \
+    }                                                                    \
+    BUILT_IN float##n clamp(float##n x, float##n least, float##n most) { \
+        return fmin(fmax(x, least), most);                               \
+    }                                                                    \
+    BUILT_IN int##n isnan(float##n x) {                                  \
+        return x != x;                                                   \
+    }                                                                    \
+    BUILT_IN int##n isinf(float##n x) {                                  \
+        return fabs(x) == INFINITY;                                      \
+    }                                                                    \
+    BUILT_IN int##n isfinite(float##n x) {                               \
+        return fabs(x) < INFINITY;                                       \
     }
 EACH_WIDTH(FLOAT_FUNCTIONS, )
 

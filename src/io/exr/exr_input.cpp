@@ -10,15 +10,16 @@ namespace pelwave::detail {
 namespace {
 
 void check_exr_compression(int method) {
-    constexpr int htj2k_256 = 10, htj2k_32 = 11, lossy_j2k = 12;
-    const bool is_jpeg2000 = method == htj2k_256 || method == htj2k_32 || method == lossy_j2k;
-    if (!is_jpeg2000 && method < Imf::NUM_COMPRESSION_METHODS) return;
-    fail(ErrorKind::unsupported,
-         "OpenEXR compressed with {} ({}) is not supported (a recent exrmetrics -z zip or oiiotool converts it)",
-         !is_jpeg2000          ? "an unknown method"
-         : method == lossy_j2k ? "LJ2K, a lossy JPEG 2000"
-                               : "HTJ2K",
-         method);
+    if (exr::is_jpeg2000(method)) {
+        fail(ErrorKind::unsupported, "OpenEXR compressed with {} is JPEG 2000, which the decoder reads",
+             method == exr::lj2k ? "LJ2K" : "HTJ2K");
+    }
+    if (method >= Imf::NUM_COMPRESSION_METHODS) {
+        fail(ErrorKind::unsupported,
+             "OpenEXR compressed with an unknown method ({}) is not supported (a recent exrmetrics -z zip or oiiotool "
+             "converts it)",
+             method);
+    }
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "io/rows.hpp"
+#include "support/exr_header.hpp"
 #include "support/fail.hpp"
 
 // What OpenEXR's reader and writer share.
@@ -12,11 +13,6 @@ namespace pelwave::detail {
 
 inline Imf::PixelType exr_type(const Format& format) {
     return format.type() == SampleType::f16 ? Imf::HALF : format.type() == SampleType::f32 ? Imf::FLOAT : Imf::UINT;
-}
-
-/// For a component that is neither a colour nor alpha. Files sort their channels by name, and these stay in order.
-inline std::string plain_channel_name(std::size_t component) {
-    return fmt::format("C{:05}", component);
 }
 
 /// Lets every row of the named channels lie in the same interleaved `row`, which starts at column `left`.

@@ -5,24 +5,14 @@
 
 #include <algorithm>
 
+#include "colour/primaries.hpp"
 #include "io/buffered_output.hpp"
 #include "io/exr/exr_rows.hpp"
 #include "io/formats.hpp"
-#include "io/primaries.hpp"
 
 namespace pelwave::detail {
 
 namespace {
-
-std::vector<std::string> exr_channel_names(std::size_t components, const Metadata& metadata) {
-    std::vector<std::string> names;
-    if (metadata.colour_space == ColourSpace::rgb) names = {"R", "G", "B"};
-    if (metadata.colour_space == ColourSpace::grey) names = {"Y"};
-    const std::size_t alpha_place = names.empty() ? components - 1 : names.size();
-    while (names.size() < components) names.push_back(plain_channel_name(names.size()));
-    if (metadata.alpha != Alpha::none) names[alpha_place] = "A";
-    return names;
-}
 
 /// Rows in ZIP compression, which keeps every bit.
 class ExrWriter final : public PictureWriter, private Imf::OStream {
@@ -42,7 +32,7 @@ public:
                 };
                 Imf::addChromaticities(header, {point(2), point(4), point(6), point(0)});
             }
-            const std::vector<std::string> names = exr_channel_names(shape.components(), metadata);
+            const std::vector<std::string> names = exr::channel_names(shape.components(), metadata);
             for (const std::string& name : names) header.channels().insert(name, Imf::Channel(exr_type(shape.format)));
             file_.emplace(static_cast<Imf::OStream&>(*this), header, 0)
                 .setFrameBuffer(one_row_buffer(names, shape.format, 0, row_.data()));

@@ -71,6 +71,8 @@ EncodeReport encode_pyramid(Encoder& encoder, const Shape& shape, const RowReade
     const bool is_svs = suits_svs(shape);
     file.tags.set(tiff::compression, TiffType::u16,
                   {is_svs || shape.components() != 3 ? tiff::aperio_rgb : tiff::jpeg2000});
+    if (is_svs && file.tags.has(tiff::image_description))
+        report.warnings.emplace_back("not carried over: ImageDescription, since a slide has its own");
     if (is_svs) file.tags.set_text(tiff::image_description, svs_description(shape, metadata, options.tile));
     // The tags say what the colours are. The encoder need only know whether they take a colour transform.
     const bool is_rgb = metadata.colour_space == ColourSpace::rgb ||

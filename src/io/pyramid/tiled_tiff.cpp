@@ -5,6 +5,7 @@
 #include "io/formats.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
+#include "support/tiff_exif.hpp"
 #include "support/tiff_tags.hpp"
 
 namespace pelwave::detail {
@@ -32,13 +33,9 @@ TiffTags tags_for(const Shape& shape, const Metadata& metadata) {
     fitted.shape.format = Format(shape.format.type(), shape.format.channels());
     const std::string plain = tiff_header(fitted.shape, fitted.carried);
     const MemorySource source(as_byte_span(plain));
-    const TiffDirectory directory(source);
-    TiffTags tags;
-    for (const TiffDirectory::Entry& entry : directory.entries())
-        tags.set_bytes(entry.tag, entry.type, directory.bytes(entry.tag));
-    for (const std::uint16_t tag : {tiff::strip_offsets, tiff::strip_byte_counts, tiff::rows_per_strip})
-        tags.erase(tag);
-    return tags;
+    return copied_tags(TiffDirectory(source), [](std::uint16_t tag) {
+        return tag != tiff::strip_offsets && tag != tiff::strip_byte_counts && tag != tiff::rows_per_strip;
+    });
 }
 
 TiffTags strip_tags(const Shape& shape, std::uint64_t offset) {

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "colour/primaries.hpp"
 #include "io/colour_tags.hpp"
-#include "io/primaries.hpp"
 
 namespace pelwave::detail {
 

@@ -3,8 +3,8 @@
 #include <pelwave/metadata.hpp>
 #include <pelwave/shape.hpp>
 
-#include "io/lost_names.hpp"
 #include "io/tiff/tiff_file.hpp"
+#include "support/lost_names.hpp"
 
 namespace pelwave::detail {
 

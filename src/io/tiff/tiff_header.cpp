@@ -7,6 +7,7 @@
 #include "io/tiff/tiff_metadata.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fail.hpp"
+#include "support/tiff_exif.hpp"
 
 // Interleaved strips without compression, which every program reads and which cost no time. libtiff writes a directory
 // with empty strips, whose offsets and sizes are then filled in. So the directory comes first, and nothing seeks back.
@@ -17,7 +18,8 @@ namespace {
 /// A classic TIFF counts its bytes in 32 bits.
 bool needs_big_tiff(const Shape& shape, const Metadata& metadata) {
     constexpr std::size_t directory_bytes = 1 << 20;
-    const std::size_t attached = metadata.icc_profile.size() + metadata.xmp.size() + metadata.geotiff.size();
+    const std::size_t attached =
+        metadata.icc_profile.size() + metadata.xmp.size() + metadata.geotiff.size() + 8 * metadata.exif.size();
     return tiff_row_bytes(shape) * shape.extent.height + attached + directory_bytes > UINT32_MAX;
 }
 
@@ -39,6 +41,17 @@ std::string directory_with_empty_strips(const Shape& shape, const Metadata& meta
     file.check(TIFFWriteCheck(file.get(), 0, "") == 1);
     file.finish();
     return {sink.bytes.begin(), sink.bytes.end()};
+}
+
+/// libtiff would write only the tags of Exif that it knows.
+std::string with_exif(const std::string& header, TiffTags exif, std::size_t word) {
+    const MemorySource source(as_byte_span(header));
+    TiffTags tags = copied_tags(TiffDirectory(source), [](std::uint16_t) { return true; });
+    tags.merge(std::move(exif));
+    std::vector<std::uint8_t> file(header.data(), header.data() + word);
+    TiffTags::put(file, 2 * word, word);
+    tags.append_to(file, word, true);
+    return {file.begin(), file.end()};
 }
 
 /// Gives a tag of the first directory its values. An entry is a tag and a type of 2 bytes each, then a count and the
@@ -86,6 +99,8 @@ std::string tiff_header(const Shape& shape, const Metadata& metadata) {
     const std::size_t height = shape.extent.height;
     const std::size_t strip_rows = std::clamp<std::size_t>(usual_strip_bytes / row_bytes, 1, height);
     std::string header = directory_with_empty_strips(shape, metadata, strip_rows);
+    if (const auto exif = tags_in_exif(metadata.exif))
+        header = with_exif(header, *exif, needs_big_tiff(shape, metadata) ? 8 : 4);
     header.resize(round_up(header.size(), alignment));
     fill_in_tag(header, TIFFTAG_STRIPOFFSETS,
                 [&](std::size_t strip) { return header.size() + strip * strip_rows * row_bytes; });

@@ -14,6 +14,7 @@
 #include "io/tiff/geo_tags.hpp"
 #include "io/tiff/tiff_colour.hpp"
 #include "io/tiff/tiff_pages.hpp"
+#include "support/tiff_exif.hpp"
 
 namespace pelwave::detail {
 
@@ -126,7 +127,7 @@ std::string tag_name(const TiffFile& file, std::uint32_t tag) {
 }
 
 /// Goes by the stored directory, since libtiff lists only some of the tags that it reads.
-void name_lost_tags(TiffFile& file, const TiffDirectory& directory, LostNames& lost) {
+void name_lost_tags(TiffFile& file, const TiffDirectory& directory, bool has_exif, LostNames& lost) {
     std::set<std::uint32_t> no_loss(tags_of_no_loss.begin(), tags_of_no_loss.end());
     for (const std::uint32_t tag : geo_tags_of(file)) no_loss.insert(tag);
     if (photometric_of(file) == PHOTOMETRIC_PALETTE) no_loss.insert(TIFFTAG_COLORMAP);
@@ -134,6 +135,7 @@ void name_lost_tags(TiffFile& file, const TiffDirectory& directory, LostNames& l
         const bool is_old_jpeg = entry.tag >= TIFFTAG_JPEGPROC && entry.tag <= TIFFTAG_JPEGACTABLES;
         const bool is_empty = entry.count == 0 || (entry.type == TiffType::ascii && entry.count == 1);
         if (is_old_jpeg || is_empty || no_loss.contains(entry.tag)) continue;
+        if (has_exif && belongs_in_exif(directory, entry.tag)) continue;
         entry.tag == TIFFTAG_IMAGEDESCRIPTION ? name_lost_description(directory.text(entry.tag), lost)
                                               : lost.add(tag_name(file, entry.tag));
     }
@@ -174,7 +176,8 @@ Metadata read_tiff_metadata(TiffFile& file, const TiffDirectory& directory, Name
     read_alpha(file, metadata, warnings);
     if (profile.empty()) metadata.colour = read_colour_description(file, metadata.colour_space, lost);
     unwrap_description(metadata);
-    name_lost_tags(file, directory, lost);
+    metadata.exif = exif_of(directory).value_or(std::vector<std::uint8_t>());
+    name_lost_tags(file, directory, !metadata.exif.empty(), lost);
     lost.warn(warnings);
     if (const int orientation = file.field<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
         orientation != ORIENTATION_TOPLEFT) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/lost_names.hpp"
+#include "support/lost_names.hpp"
 #include "support/tiff_directory.hpp"
 
 namespace pelwave::detail {

@@ -1,4 +1,4 @@
-#include "codec/decode/colour_table.hpp"
+#include "codec/colour/colour_table.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -18,9 +18,16 @@ using Colour = std::array<float, 4>;
 
 using ToLight = std::function<void(std::vector<Colour>&)>;
 
-ColourTable sampled_curves(int colours, const ToLight& to_light) {
+/// Light at even steps of the colours.
+struct SampledLight {
+    ColourWay way = as_they_are;
+    std::uint32_t nodes = 0;
+    std::vector<Colour> light{};
+};
+
+SampledLight sampled_curves(int colours, const ToLight& to_light) {
     constexpr std::size_t nodes = 4096;
-    ColourTable table{true, nodes, std::vector<Colour>(colours * nodes)};
+    SampledLight table{through_curves, nodes, std::vector<Colour>(colours * nodes)};
     for (std::size_t index = 0; index < table.light.size(); ++index) {
         table.light[index].at(index / nodes) = static_cast<float>(index % nodes) / (nodes - 1);
     }
@@ -32,13 +39,11 @@ ColourTable sampled_curves(int colours, const ToLight& to_light) {
     return table;
 }
 
-ColourTable sampled_space(int colours, const Curve& curve, const Gamut& gamut) {
-    const Matrix3 to_srgb = to_linear_srgb(gamut);
+SampledLight sampled_space(int colours, const Curve& curve) {
     return sampled_curves(colours, [&](std::vector<Colour>& all) {
         for (Colour& colour : all) {
-            const Vector3 own{curve(colour[0]), curve(colour[1]), curve(colour[2])};
-            const Vector3 light = colours == 1 ? Vector3{own[0], own[0], own[0]} : product(to_srgb, own);
-            std::ranges::transform(light, colour.begin(), [](double value) { return static_cast<float>(value); });
+            if (colours == 1) colour[1] = colour[2] = colour[0];
+            for (float& value : std::span(colour).first(3)) value = static_cast<float>(curve(value));
         }
     });
 }
@@ -61,11 +66,11 @@ Profile linear_srgb() {
     return {cmsCreateRGBProfile(&white, &primaries, curves.data()), cmsCloseProfile};
 }
 
-ColourTable sampled_grid(int colours, const ToLight& to_light) {
+SampledLight sampled_grid(int colours, const ToLight& to_light) {
     // Every fifth or fifteenth 8-bit value is a node.
     const std::uint32_t nodes = colours == 3 ? 52 : 18;
-    ColourTable table{false, nodes,
-                      std::vector<Colour>(static_cast<std::size_t>(std::lround(std::pow(nodes, colours))))};
+    SampledLight table{through_grid, nodes,
+                       std::vector<Colour>(static_cast<std::size_t>(std::lround(std::pow(nodes, colours))))};
     for (std::size_t index = 0; index < table.light.size(); ++index) {
         std::size_t rest = index;
         for (float& value : table.light[index]) {
@@ -96,7 +101,7 @@ bool makes_a_transform(const std::vector<std::uint8_t>& profile, ColourSpace spa
     return transform_to_light(opened(profile), space) != nullptr;
 }
 
-ColourTable sampled_profile(const SrgbRecipe& recipe) {
+SampledLight sampled_profile(const ColourRecipe& recipe) {
     const Profile own = opened(recipe.icc_profile);
     const Transform transform = transform_to_light(own, recipe.space);
     // It has made one of this profile before.
@@ -124,19 +129,85 @@ bool makes_a_transform(const std::vector<std::uint8_t>&, ColourSpace) {
     fail_without_little_cms();
 }
 
-ColourTable sampled_profile(const SrgbRecipe&) {
+SampledLight sampled_profile(const ColourRecipe&) {
     fail_without_little_cms();
 }
 
 #endif
 
+/// In the output's primaries.
+SampledLight sampled_light(const ColourRecipe& recipe) {
+    const ColourPrimaries output = recipe.output.colour.primaries;
+    SampledLight table;
+    Matrix3 to_output = between(recipe.colour ? recipe.colour->primaries : ColourPrimaries::bt709, output);
+    if (recipe.lab_white) {
+        table = sampled_space(3, lab_light);
+        to_output = product(to_output, between({diagonal(*recipe.lab_white), *recipe.lab_white},
+                                               gamut_of(ColourPrimaries::bt709).value()));
+    } else {
+        table = recipe.colour ? sampled_space(colour_count(recipe.space), reference_curve(*recipe.colour))
+                              : sampled_profile(recipe);
+    }
+    for (Colour& light : table.light) {
+        std::ranges::transform(product(to_output, Vector3{light[0], light[1], light[2]}), light.begin(),
+                               [](double value) { return static_cast<float>(value); });
+    }
+    return table;
+}
+
+/// Tone mapping. Light up to the knee stays, reference white becomes three quarters, and all above fits below 1.
+double highlight_gain(double largest) {
+    constexpr double knee = 0.5;
+    if (largest <= knee) return 1;
+    const double excess = (largest - knee) / (1 - knee);
+    return (knee + (1 - knee) * excess / (1 + excess)) / largest;
+}
+
+void add_functions_of_light(const ColourRecipe& recipe, ColourTable& table) {
+    const OutputColour& output = recipe.output;
+    const TransferCurve from = recipe.colour ? recipe.colour->transfer : TransferCurve::unspecified;
+    const bool maps_tones = is_hdr(from) && !is_hdr(output.colour.transfer) && !output.is_float();
+    const auto power_of = [](TransferCurve curve) { return curve == TransferCurve::hlg ? 1 + hlg_luminance_power : 1; };
+    const double luminance_power = power_of(from) / power_of(output.colour.transfer) - 1;
+    const Vector3 luminance = gamut_of(output.colour.primaries).value().to_xyz[1];
+    const Curve curve = signal_curve(output.colour);
+
+    ColourSteps& steps = table.steps;
+    steps.first_light_node = table.nodes.size();
+    steps.has_gains = maps_tones || luminance_power != 0 ? 1 : 0;
+    steps.has_curve = output.is_float() ? 0 : 1;
+    std::ranges::transform(luminance, std::begin(steps.luminance),
+                           [](double weight) { return static_cast<float>(weight); });
+    constexpr int per_octave = 1 << octave_node_bits;
+    for (int node = 0; node <= light_octaves * per_octave; ++node) {
+        const double light =
+            std::ldexp(1 + static_cast<double>(node % per_octave) / per_octave, darkest_octave + node / per_octave);
+        table.nodes.push_back({static_cast<float>(curve(node == 0 ? 0 : light)),
+                               static_cast<float>(std::pow(light, luminance_power)),
+                               static_cast<float>(maps_tones ? highlight_gain(light) : 1), 0});
+    }
+}
+
 }  // namespace
 
-ColourTable colour_table(const SrgbRecipe& recipe) {
-    if (recipe.lab_white) return sampled_space(3, lab_light, {diagonal(*recipe.lab_white), *recipe.lab_white});
-    if (!recipe.colour) return sampled_profile(recipe);
-    return sampled_space(colour_count(recipe.space), display_curve(*recipe.colour),
-                         gamut_of(recipe.colour->primaries).value_or(Gamut()));
+ColourTable colour_table(const ColourRecipe& recipe) {
+    ColourTable table{};
+    ColourSteps& steps = table.steps;
+    steps.colours = colour_count(recipe.space);
+    steps.is_premultiplied = recipe.alpha == Alpha::premultiplied ? 1 : 0;
+    steps.has_matrix = recipe.matrix ? 1 : 0;
+    if (recipe.matrix) std::ranges::copy(*recipe.matrix, std::begin(steps.matrix));
+    std::ranges::copy(code_matrix(recipe.output), std::begin(steps.to_codes));
+    steps.way = recipe.is_linear ? from_linear : recipe.space == ColourSpace::cmyk ? from_inks : as_they_are;
+    if (!recipe.passes_through_light()) return table;
+    if (!recipe.is_linear) {
+        SampledLight sampled = sampled_light(recipe);
+        steps.way = sampled.way;
+        steps.nodes = sampled.nodes;
+        table.nodes = std::move(sampled.light);
+    }
+    add_functions_of_light(recipe, table);
+    return table;
 }
 
 bool can_apply(const std::vector<std::uint8_t>& icc_profile, ColourSpace space) {

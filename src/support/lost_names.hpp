@@ -1,12 +1,19 @@
 #pragma once
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "io/rows.hpp"
-
 namespace pelwave::detail {
+
+/// "A, B and C", cut off after a dozen.
+inline std::string listed(const std::vector<std::string>& names) {
+    const std::size_t shown = std::min<std::size_t>(names.size(), 12);
+    std::string text;
+    for (std::size_t i = 0; i < shown; ++i) text += (i == 0 ? "" : i + 1 == names.size() ? " and " : ", ") + names[i];
+    return shown == names.size() ? text : text + " and " + std::to_string(names.size() - shown) + " more";
+}
 
 /// Gathers what a reader neither uses nor carries, for one warning that names each thing once.
 class LostNames {
