@@ -71,7 +71,7 @@ def described_tiff(path):
     exif.update({ExifTags.Base.Artist: "A scanner", ExifTags.Base.ImageDescription: "Folio", ExifTags.Base.Make: "Acme"})
     exif[ExifTags.IFD.Exif] = {ExifTags.Base.ExposureTime: IFDRational(1, 60), ExifTags.Base.LensModel: "50 mm"}
     exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitudeRef: "N"}
-    Image.fromarray(scene((40, 40))).save(path, exif=exif)
+    Image.fromarray(scene((40, 40))).save(path, exif=exif.tobytes())
 
 
 def description_of(path):

@@ -139,7 +139,7 @@ def test_a_dcp_of_asdcplib_is_unwrapped_and_wrapped_again(shared, type_in, tmp_p
 def test_a_track_of_ffmpeg_with_sound(type_in, tmp_path):
     sources = "-f lavfi -i testsrc2=s=64x48:r=25 -f lavfi -i sine=r=48000"
     type_in(f"ffmpeg -v error {sources} -t 1 -pix_fmt yuv422p -c:v libopenjpeg -c:a pcm_s24le both.mxf")
-    type_in("ffmpeg -v error -i both.mxf -vf trim=start_frame=20 -f rawvideo theirs.raw")
+    type_in("ffmpeg -v error -i both.mxf -f rawvideo - | tail -c $((5 * 64 * 48 * 2)) >theirs.raw")
     assert "its sound and other tracks are passed over" in type_in("pelwave decode both.mxf a.raw --frame-range 20-")
     type_in("cmp a.raw theirs.raw")
 
