@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times a film's way into a DCP track and back, and OpenEXR's HTJ2K, in /dev/shm with the device open. Prints Markdown.
 
-OpenJPEG runs in a process for each core, on frames that are X'Y'Z' already, and is spared the conversions and the track.
+OpenJPEG runs in a process for each core, on frames that are X'Y'Z' already: it is spared conversion and wrapping.
 Needs the pelwave package, Pillow, OpenEXR 3.4 or later, and OpenJPEG's commands on PATH.
 """
 
@@ -64,7 +64,9 @@ def write_film(path: Path, picture: Array, frames: int) -> None:
         file.write(f"YUV4MPEG2 W{width} H{height} F24:1 Ip A1:1 C422p10 XCOLORRANGE=LIMITED\n".encode())
         for frame in range(frames):
             moved = np.roll(codes, frame, 0)
-            file.writelines([b"FRAME\n", *(plane.tobytes() for plane in (moved[..., 0], moved[:, ::2, 1], moved[:, ::2, 2]))])
+            file.writelines(
+                [b"FRAME\n", *(plane.tobytes() for plane in (moved[..., 0], moved[:, ::2, 1], moved[:, ::2, 2]))]
+            )
 
 
 def time_track(folder: Path, photos: list[PIL.Image.Image], scale: int, frames: int, device: pelwave.Device) -> None:

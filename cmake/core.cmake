@@ -34,7 +34,7 @@ target_link_libraries(pelwave_kernel_text PRIVATE OpenCL::OpenCL)
 set(library_objects $<TARGET_OBJECTS:pelwave_kernel_text>)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "^src/(io|files|gl|host_build)/")
+list(FILTER library_sources EXCLUDE REGEX "^src/(c|files|gl|host_build|io|openjp2)/")
 list(REMOVE_ITEM library_sources ${helper_sources} ${kernel_text_sources})
 add_library(pelwave STATIC ${library_sources})
 add_library(pelwave::pelwave ALIAS pelwave)

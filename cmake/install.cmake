@@ -15,7 +15,13 @@ function(link_to_shared_twins target original)
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
 endfunction()
 
-# `name` follows pelwave:: in the CMake package, `module` is pkg-config's name, and `required` is what that one needs.
+# `module` is pkg-config's name, and `required` is what that one needs.
+function(install_pkg_config library module required)
+  configure_file(cmake/pelwave.pc.in ${module}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+# `name` follows pelwave:: in the CMake package.
 function(install_library library name module required)
   set(shared ${library}_shared)
   add_library(${shared} SHARED $<TARGET_OBJECTS:${library}> $<TARGET_OBJECTS:pelwave_helpers>)
@@ -27,9 +33,7 @@ function(install_library library name module required)
                          LINK_DEPENDS ${exports})
   target_link_options(${shared} PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed,--no-undefined)
   install(TARGETS ${shared} EXPORT pelwave)
-
-  configure_file(cmake/pelwave.pc.in ${module}.pc @ONLY)
-  install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  install_pkg_config(${library} ${module} "${required}")
 endfunction()
 
 install_library(pelwave pelwave pelwave OpenCL)
@@ -45,6 +49,8 @@ foreach(name io gl)
     target_link_libraries(pelwave_${name}_shared INTERFACE pelwave_shared)
   endif()
 endforeach()
+
+include(cmake/c.cmake)
 
 if(TARGET pelwave_dicom)
   install(TARGETS pelwave_dicom LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

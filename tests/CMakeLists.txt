@@ -20,7 +20,7 @@ function(add_test_program name)
 endfunction()
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/(docs|drivers|gl|packages|released/cpp)/[^/]*$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(c|docs|drivers|gl|openjp2|packages|released/cpp)/[^/]*$")
 add_test_program(pelwave_tests ${test_sources})
 add_dependencies(pelwave_tests pelwave_command)
 
@@ -109,6 +109,9 @@ if(PELWAVE_PYTHON)
   set_tests_properties(python_versions PROPERTIES LABELS slow)
 endif()
 
+if(PELWAVE_INSTALL)
+  add_subdirectory(c)
+endif()
 add_subdirectory(drivers)
 add_subdirectory(gl)
 add_subdirectory(packages)

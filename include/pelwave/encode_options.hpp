@@ -33,6 +33,16 @@ enum class Fit : std::uint8_t { none, automatic, flat, scope, full };
 /// As the last entry of `EncodeOptions::bpp`.
 constexpr double lossless_bpp = std::numeric_limits<double>::infinity();
 
+/// A quality layer ends at the first of these that it reaches.
+struct LayerTarget {
+    /// Of the file, up to and with this layer.
+    double bpp = lossless_bpp;
+    /// In dB, as the errors of the wavelet coefficients predict it. Nothing is decoded to check it.
+    double psnr = std::numeric_limits<double>::infinity();
+
+    bool operator==(const LayerTarget&) const = default;
+};
+
 /// At most one of `quality`, `step`, `bytes`, `bpp` and `psnr` is set. With none, encoding is lossless unless the
 /// profile is lossy.
 struct EncodeOptions {
@@ -98,6 +108,20 @@ struct EncodeOptions {
     std::vector<std::string> xml = {};
     /// In place of the metadata's.
     std::optional<Resolution> resolution = std::nullopt;
+
+    /// Part 1: a layer for each, in place of `layers`. It goes with `step` or `reversible`, and no other target.
+    std::vector<LayerTarget> layer_targets = {};
+    /// Where the headers alone pass a target of bytes, writes a larger file with a warning in place of an error.
+    bool allow_overshoot = false;
+    /// Where the picture and its first tile start on the reference grid.
+    Point origin{};
+    Point tile_origin{};
+    /// The least, up to 7.
+    int guard_bits = 0;
+    /// Part 1: the Rsiz to write, in place of the profile's. Nothing checks what it claims.
+    std::optional<std::uint16_t> capabilities = std::nullopt;
+
+    bool operator==(const EncodeOptions&) const = default;
 };
 
 PELWAVE_API std::vector<std::string> profile_names();

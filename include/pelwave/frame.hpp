@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <optional>
 #include <pelwave/frame_layout.hpp>
 #include <pelwave/operand.hpp>
 #include <pelwave/stream.hpp>
@@ -9,12 +10,13 @@
 namespace pelwave {
 
 /// A picture as separate planes, each with its own size and pitch, on the host or the device or made on demand.
-/// A plane may hold several components, as NV12's chroma does. All have one depth and sign.
+/// A plane may hold several components, as NV12's chroma does. All have one type of sample.
 struct Frame {
-    /// The first has the picture's size.
     std::vector<Input> planes;
     /// By plane: 2x2 for the chroma of 4:2:0. By default the least that gives each plane its size, rounded up.
     std::vector<Extent> subsampling{};
+    /// The picture's size, if the first plane is subsampled too.
+    std::optional<Extent> extent = std::nullopt;
 };
 
 /// The planes take a picture's components in order.

@@ -131,6 +131,24 @@ struct FileInfo {
     bool changes_order = false;
     /// In bytes, with SOT and SOD.
     std::uint64_t largest_tile_part = 0;
+    /// Where the first tile starts on the reference grid.
+    Point tile_origin{};
+};
+
+/// What the main header's COD, COC, QCD, QCC and RGN say of one component.
+struct ComponentCodingInfo {
+    int levels = 0;
+    Extent block;
+    std::uint8_t block_style = 0;
+    bool reversible = true;
+    /// From the lowest resolution up; none if the header states none.
+    std::vector<Extent> precincts{};
+    /// As in QCD: 0 for none, 1 for derived and 2 for expounded.
+    int quantisation_style = 0;
+    int guard_bits = 0;
+    /// By sub-band: the exponent of its step, shifted left by 11, and the mantissa.
+    std::vector<std::uint16_t> steps{};
+    int roi_shift = 0;
 };
 
 /// Whether the content starts as a JPEG 2000 codestream or file does.

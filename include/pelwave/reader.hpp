@@ -49,6 +49,10 @@ struct ReaderOptions {
     ParseLimits limits{};
     /// They take the place of the colours and the metadata in the boxes.
     std::shared_ptr<const ContainerLabels> labels = nullptr;
+    /// The least that is read at once from a source that is not local.
+    std::size_t read_ahead_bytes = 64 << 10;
+    /// Leaves out the inverse RCT or ICT, so that the first three components come as luma and chroma.
+    bool skip_colour_transform = false;
 };
 
 /// An open JPEG 2000 file, for any number of requests. Opening parses the boxes and the main header, and throws if they
@@ -72,6 +76,9 @@ public:
 
     /// As `decoded_info`: the extent, channels and metadata are those that decoding the selection gives.
     [[nodiscard]] FileInfo info(const Selection& selection = {}) const;
+
+    /// Throws for a picture whose tiles are codestreams of their own.
+    [[nodiscard]] ComponentCodingInfo coding(std::size_t component) const;
 
     /// The pictures of a TIFF, such as the channels and slices of an OME-TIFF, or the parts of an OpenEXR file. A
     /// reader starts at the first.

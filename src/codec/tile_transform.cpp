@@ -56,8 +56,7 @@ struct TileUnits {
             .sample = picture.sample,
             .reversible = own.components[first].coding.reversible,
             .colour = own.colour_transform && first == 0,
-            .check_range = direction == Direction::analysis &&
-                           static_cast<std::size_t>(size.components[first].bits) < 8 * size_of(picture.sample),
+
             .window = wanted.window_in(size, tile, first),
             .buffer = picture.buffer,
         };
@@ -66,6 +65,8 @@ struct TileUnits {
             const ComponentCoding& coding = own.components[c].coding;
             const int bits = component.bits_before_table(coding.reversible);
             SampleRange range = range_of(Format::integer(bits, component.is_signed), true);
+            unit.check_range |= direction == Direction::analysis &&
+                                static_cast<std::size_t>(component.bits) < 8 * size_of(picture.sample);
             range.sign_magnitude = component.sign_magnitude && !component.table;
             unit.components.push_back(
                 {coding.levels - wanted.reduce, range, steps_of(own.components[c], bits, direction)});
@@ -84,11 +85,12 @@ struct TileUnits {
 
 }  // namespace
 
-PictureMap PictureMap::of(std::span<const Patch> patches) {
+PictureMap PictureMap::of(std::span<const Patch> patches, const ImageSize* size) {
     const Format& format = patches[0].shape.format;
     PictureMap map{format.is_float() ? Format::integer(format.bits(), true).type() : format.type(), {}};
     for (const Patch& patch : patches) {
-        const Placement first = Placement::of(patch, 0, 0);
+        const Rect area = size == nullptr ? Rect() : size->component_area(size->area, map.components.size());
+        const Placement first = Placement::of(patch, area.x0, area.y0);
         for (int c = 0; c < patch.shape.components(); ++c) map.components.push_back(first.from_component(c));
     }
     return map;

@@ -16,7 +16,8 @@ struct PictureMap {
     int buffer = 0;
 
     /// For patches of one buffer and sample type that take the components in order, each from its top left corner.
-    static PictureMap of(std::span<const Patch> patches);
+    /// Without a size, the patches start at the origin of the reference grid.
+    static PictureMap of(std::span<const Patch> patches, const ImageSize* size = nullptr);
 
     bool operator==(const PictureMap&) const = default;
 };

@@ -9,6 +9,8 @@ namespace pelwave::detail {
 std::vector<std::string> codestream_warnings(const Source& source, const FileStructure& structure,
                                              const Headers& headers);
 
+ComponentCodingInfo coding_info(const ComponentParameters& component);
+
 FileInfo file_info(const Source& source, const FileStructure& structure, const Headers& headers);
 
 }  // namespace pelwave::detail

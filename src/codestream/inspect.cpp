@@ -8,6 +8,7 @@
 #include "codestream/file_info.hpp"
 #include "codestream/packet_census.hpp"
 #include "codestream/tile_container.hpp"
+#include "support/band_order.hpp"
 
 namespace pelwave {
 
@@ -69,6 +70,20 @@ std::vector<std::string> detail::codestream_warnings(const Source& source, const
     return warnings;
 }
 
+ComponentCodingInfo detail::coding_info(const ComponentParameters& component) {
+    const auto& [coding, quantisation, roi_shift] = component;
+    ComponentCodingInfo info{coding.levels, extent_of(coding.block), coding.style, coding.reversible};
+    for (const SizeLog2 precinct : coding.precincts) info.precincts.push_back(extent_of(precinct));
+    info.quantisation_style = static_cast<int>(quantisation.style);
+    info.guard_bits = quantisation.guard_bits;
+    for (int band = 0; band < band_count(coding.levels); ++band) {
+        const QuantiserStep step = quantisation.step(band);
+        info.steps.push_back(static_cast<std::uint16_t>(std::max(step.exponent, 0) << 11 | step.mantissa));
+    }
+    info.roi_shift = roi_shift;
+    return info;
+}
+
 FileInfo detail::file_info(const Source& source, const FileStructure& structure, const Headers& headers) {
     const ImageSize& size = headers.parameters.size;
     const TileParameters& defaults = headers.parameters.defaults;
@@ -94,6 +109,7 @@ FileInfo detail::file_info(const Source& source, const FileStructure& structure,
     info.capabilities = size.rsiz;
     info.colour_space = channels.label.name;
     info.tile = size.first_tile.extent();
+    info.tile_origin = {static_cast<std::size_t>(size.first_tile.x0), static_cast<std::size_t>(size.first_tile.y0)};
     info.tiles = size.tile_count();
     info.coder = coder_of(coding.style);
     info.reversible = coding.reversible;

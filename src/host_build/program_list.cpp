@@ -110,6 +110,12 @@ private:
     }
 
     void add_usual_formats(LevelKind kind, Direction direction) {
+        // OpenJPEG's callers take planes of 32 bits.
+        if (direction == Direction::synthesis) {
+            kind.sample = SampleType::u32;
+            add(kind, direction, usual_format);
+            add(in_colour(kind, 3, false), direction, usual_format);
+        }
         for (const SampleType sample : {SampleType::u8, SampleType::u16, SampleType::i16}) {
             if (sample == SampleType::u8 && kind.reversible && kind.band != SampleType::i16) continue;
             kind.sample = sample;

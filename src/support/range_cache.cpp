@@ -6,7 +6,6 @@ namespace pelwave::detail {
 
 namespace {
 
-constexpr std::uint64_t read_ahead_bytes = 64 << 10;
 /// Boxes that follow a codestream then bring its end marker with them.
 constexpr std::uint64_t read_behind_bytes = 16;
 /// About what a server sends in the time of a round trip.
@@ -28,7 +27,7 @@ void RangeCache::read(std::uint64_t offset, std::span<std::uint8_t> target) cons
         if (target.size() > most_prefetched_bytes) return source_->read(offset, target);
         if (find(offset).second) continue;
         fetch({offset - std::min(offset, read_behind_bytes),
-               std::min(size_, offset + std::max<std::uint64_t>(target.size(), read_ahead_bytes))});
+               std::min(size_, offset + std::max<std::uint64_t>(target.size(), read_ahead_bytes_))});
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -15,7 +16,10 @@ public:
     /// The most that is fetched before it is known to be needed.
     static constexpr std::uint64_t most_prefetched_bytes = 32 << 20;
 
-    explicit RangeCache(std::shared_ptr<const Source> source) : source_(std::move(source)), size_(source_->size()) {}
+    RangeCache(std::shared_ptr<const Source> source, std::uint64_t read_ahead_bytes)
+        : source_(std::move(source)),
+          size_(source_->size()),
+          read_ahead_bytes_(std::min(read_ahead_bytes, most_prefetched_bytes)) {}
 
     [[nodiscard]] std::uint64_t size() const override { return size_; }
     void read(std::uint64_t offset, std::span<std::uint8_t> target) const override;
@@ -35,6 +39,7 @@ private:
 
     std::shared_ptr<const Source> source_;
     std::uint64_t size_;
+    std::uint64_t read_ahead_bytes_;
     mutable std::mutex source_mutex_;
     mutable std::mutex kept_mutex_;
     /// By their starts. None lies within another.

@@ -3,8 +3,10 @@
 #include <iostream>
 
 #include <pelwave/dicom.hpp>
+#include <pelwave/exr.hpp>
 #include <pelwave/files.hpp>
 #include <pelwave/gl.hpp>
+#include <pelwave/mxf.hpp>
 #include <pelwave/pelwave.hpp>
 #include <pelwave/picture_file.hpp>
 #include <pelwave/pyramid.hpp>

@@ -120,7 +120,7 @@ TEST(Rate, BadTargetsAreNamed) {
         {{.coder = BlockCoder::mq, .bpp = {2, 1}}, "1 follows 2"},
         {{.bpp = {0}}, "rise from 0"},
         {{.psnr = -3}, "1 to 140"},
-        {{.coder = BlockCoder::mq, .layers = 0}, "1 to 64"},
+        {{.coder = BlockCoder::mq, .layers = 0}, "1 to 100"},
         {{.style = {.bypass = true}}, "for Part 1"},
         {{.coder = BlockCoder::mq, .container = Container::jph}, ".jp2"}};
     for (const auto& bad : cases) EXPECT_TRUE(fails(ErrorKind::argument, bad.second, [&] { validate(bad.first); }));

@@ -20,6 +20,37 @@ ByteString bytes_in(const Codestream& file) {
     return {file.data(), file.data() + file.size()};
 }
 
+TEST(Planes, AtAnyOriginComeBackAndGiveTheSameBytesInStrips) {
+    const Device small = open_device({.memory_budget = 300'000});
+    for (int round = 0; round < 24; ++round) {
+        SCOPED_TRACE(round);
+        Random random(round);
+        const Extent extent = round % 4 == 0 ? Extent{random.size(2, 5), random.size(2, 5)}
+                                             : Extent{random.size(2, 300), random.size(2, 300)};
+        EncodeOptions options{
+            .coder = round % 2 == 0 ? BlockCoder::ht : BlockCoder::mq, .levels = random.small(0, 6), .block = {8, 8}};
+        options.origin = {random.size(0, 999), random.size(0, 999)};
+        if (random.one_in(2)) {
+            options.tile = Extent{70, 90};
+            options.tile_origin = {options.origin.x / 7 * 7, options.origin.y / 9 * 9};
+        }
+        const auto halved = [](std::size_t start, std::size_t size) {
+            return (start + size + 1) / 2 - (start + 1) / 2;
+        };
+        const Extent half{halved(options.origin.x, extent.width), halved(options.origin.y, extent.height)};
+        const Planes planes{grainy_picture({half, Format()}, 1),
+                            grainy_picture({extent, Format(SampleType::u8, 1, 5)}, 2)};
+        const Frame frame{{planes[0].view(), planes[1].view()}, {{2, 2}, {1, 1}}, extent};
+        const ByteString file = bytes_in(Encoder(device(), options).encode(frame));
+        EXPECT_EQ(inspect(MemorySource(file)).origin, options.origin);
+        const std::vector<Image> back = Decoder(device()).decode_components(MemorySource(file));
+        EXPECT_TRUE(all_agree(planes, {download(back.at(0)), download(back.at(1))}));
+        const EncodeResult in_strips = Encoder(small, options).run({.source = frame, .in_strips = true});
+        in_strips.throw_if_failed();
+        EXPECT_EQ(bytes_in(in_strips.codestream), file);
+    }
+}
+
 TEST(Planes, Of420GiveOneFileFromTheHostTheDeviceAndStrips) {
     NEEDS_PROGRAM("opj_decompress");
     const Planes planes = planes_420({301, 203});
@@ -103,7 +134,7 @@ TEST(Planes, ThatMakeNoPictureAreRefused) {
         return fails(ErrorKind::argument, words, [&] { Encoder(device()).encode(frame); });
     };
     EXPECT_TRUE(refused("at least one plane", {}));
-    EXPECT_TRUE(refused("one type and depth", {{planes[0].view(), deep.view()}}));
+    EXPECT_TRUE(refused("one type of sample", {{planes[0].view(), deep.view()}}));
     EXPECT_TRUE(refused("plane 1 is 9x10", {{planes[0].view(), planes[1].view().crop({0, 0, 9, 10})}}));
     EXPECT_TRUE(refused("its subsampling", {{planes[0].view(), planes[1].view()}, {{1, 1}, {2, 1}}}));
     EXPECT_TRUE(refused("colour transform", {{planes[0].view(), pair.view()}}));

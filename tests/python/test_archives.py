@@ -68,7 +68,9 @@ def test_a_dpx_sequence_comes_back_byte_for_byte(type_in, tmp_path, extension):
 
 def described_tiff(path):
     exif = Image.Exif()
-    exif.update({ExifTags.Base.Artist: "A scanner", ExifTags.Base.ImageDescription: "Folio", ExifTags.Base.Make: "Acme"})
+    exif.update(
+        {ExifTags.Base.Artist: "A scanner", ExifTags.Base.ImageDescription: "Folio", ExifTags.Base.Make: "Acme"}
+    )
     exif[ExifTags.IFD.Exif] = {ExifTags.Base.ExposureTime: IFDRational(1, 60), ExifTags.Base.LensModel: "50 mm"}
     exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitudeRef: "N"}
     Image.fromarray(scene((40, 40))).save(path, exif=exif.tobytes())

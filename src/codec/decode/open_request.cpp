@@ -48,6 +48,10 @@ OpenRequest::OpenRequest(OpenFile& from, const Selection& wanted)
     declared_ = check_counts(file.main.parameters, limits, tiles);
     headers = file.headers_of(tiles, window_);
     if (!headers.parameters.tile_overrides.empty()) declared_ = check_counts(headers.parameters, limits, tiles);
+    if (file.options.skip_colour_transform) {
+        headers.parameters.defaults.colour_transform = false;
+        for (auto& [tile, own] : headers.parameters.tile_overrides) own.colour_transform = false;
+    }
     for (const std::size_t tile : tiles) has_colour_transform_ |= headers.parameters.tile(tile).colour_transform;
     if (has_colour_transform_) window_ = window_for(selection.area);
 

@@ -19,7 +19,7 @@ Reader::Reader(ByteSpan bytes, const ReaderOptions& options) : Reader(std::make_
 
 Reader::Reader(std::shared_ptr<const Source> source, const ReaderOptions& options) {
     if (!source) fail(ErrorKind::argument, "a reader needs a source");
-    if (!source->is_local()) source = std::make_shared<RangeCache>(std::move(source));
+    if (!source->is_local()) source = std::make_shared<RangeCache>(std::move(source), options.read_ahead_bytes);
     if (!may_be_tile_container(*source)) {
         file_ = std::make_shared<OpenFile>(std::move(source), options);
         return;
@@ -44,6 +44,14 @@ FileInfo Reader::info(const Selection& selection) const {
     FileInfo info = tiles_->info(selection);
     info.pages = page_count();
     return info;
+}
+
+ComponentCodingInfo Reader::coding(std::size_t component) const {
+    const std::vector<ComponentParameters>& all = file().main.parameters.defaults.components;
+    if (component >= all.size())
+        fail(ErrorKind::argument, "there is no component {}: the picture has {}, numbered from 0", component,
+             all.size());
+    return coding_info(all[component]);
 }
 
 std::size_t Reader::page_count() const {

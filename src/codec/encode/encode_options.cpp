@@ -46,6 +46,14 @@ void check_rate(const EncodeOptions& options) {
         if (!(bpp > before)) fail(ErrorKind::argument, "bits a pixel must rise from 0, but {} follows {}", bpp, before);
         before = bpp;
     }
+    if (!options.layer_targets.empty() && !given.empty() && !options.step)
+        fail(ErrorKind::argument, "give targets for the layers or {}, not both", given[0]);
+    for (const LayerTarget& layer : options.layer_targets) {
+        if (!(layer.bpp > 0 && layer.psnr > 0))
+            fail(ErrorKind::argument, "a layer's bits a pixel and PSNR must be above 0");
+    }
+    if (options.guard_bits < 0 || options.guard_bits > 7)
+        fail(ErrorKind::argument, "the guard bits must be 0 to 7, not {}", options.guard_bits);
     if (options.reversible &&
         (options.quality || options.step || (options.coder == BlockCoder::ht && !is_lossless(options)))) {
         fail(ErrorKind::argument, "only Part 1 cuts reversible coding, and only to bytes, bits a pixel or a PSNR");
@@ -57,7 +65,7 @@ void check_rate(const EncodeOptions& options) {
 }
 
 void check_coder(const EncodeOptions& options) {
-    constexpr int most_layers = 64;
+    constexpr int most_layers = 100;
     const int layers = layer_count(options);
     if (layers < 1 || layers > most_layers) {
         fail(ErrorKind::argument, "the layers must be 1 to {}, not {}", most_layers, layers);
@@ -75,6 +83,8 @@ void check_coder(const EncodeOptions& options) {
              "HTJ2K is written in one layer, since common decoders read no more; Part 1 (.jp2) "
              "takes several");
     }
+    if (!options.layer_targets.empty() || options.capabilities)
+        fail(ErrorKind::argument, "targets for layers and a chosen Rsiz are for Part 1 (.jp2), not HTJ2K");
     if (options.style != BlockStyle()) fail(ErrorKind::argument, "block styles are for Part 1 (.jp2), not HTJ2K");
 }
 
@@ -90,6 +100,14 @@ void check_geometry(const EncodeOptions& options) {
     if (const auto tile = options.tile;
         tile && (std::min(tile->width, tile->height) == 0 || std::max(tile->width, tile->height) > UINT32_MAX)) {
         fail(ErrorKind::argument, "a tile's sides must be 1 to 2^32 - 1, not {}x{}", tile->width, tile->height);
+    }
+    const Point& origin = options.origin;
+    const Point& tile_origin = options.tile_origin;
+    const Extent first = options.tile.value_or(Extent{UINT32_MAX, UINT32_MAX});
+    if (tile_origin.x > origin.x || tile_origin.y > origin.y || origin.x - tile_origin.x >= first.width ||
+        origin.y - tile_origin.y >= first.height || std::max(origin.x, origin.y) > UINT32_MAX) {
+        fail(ErrorKind::argument, "the first tile, from ({}, {}), must hold the picture's origin, ({}, {})",
+             tile_origin.x, tile_origin.y, origin.x, origin.y);
     }
     for (const Extent& precinct : options.precincts) {
         if (has_sides_within(precinct, 2, 32768)) continue;

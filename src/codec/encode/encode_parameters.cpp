@@ -32,10 +32,17 @@ void check_encodable(const Shape& shape, const EncodeOptions& options) {
 }
 
 ImageSize size_for(Extent extent, std::vector<ComponentSize> components, const EncodeOptions& options) {
-    const auto rect_of = [](Extent sides) {
-        return Rect{0, 0, static_cast<std::int64_t>(sides.width), static_cast<std::int64_t>(sides.height)};
+    const auto rect_of = [](Point corner, Extent sides) {
+        const auto x = static_cast<std::int64_t>(corner.x);
+        const auto y = static_cast<std::int64_t>(corner.y);
+        return Rect{x, y, x + static_cast<std::int64_t>(sides.width), y + static_cast<std::int64_t>(sides.height)};
     };
-    ImageSize size{0, rect_of(extent), rect_of(options.tile.value_or(extent)), std::move(components)};
+    const Rect area = rect_of(options.origin, extent);
+    if (std::max(area.x1, area.y1) > UINT32_MAX)
+        fail(ErrorKind::limit, "the picture ends at ({}, {}), past the reference grid", area.x1, area.y1);
+    const Rect first_tile = rect_of(options.tile_origin, options.tile.value_or(Extent()));
+    ImageSize size{0, area, options.tile ? first_tile : Rect{first_tile.x0, first_tile.y0, area.x1, area.y1},
+                   std::move(components)};
     if (size.tile_count() > max_tiles) {
         fail(ErrorKind::limit, "{} tiles are past JPEG 2000's limit of {}; use larger tiles", size.tile_count(),
              max_tiles);
@@ -69,7 +76,8 @@ std::uint64_t bytes_at(double bpp, const ImageSize& size) {
 }
 
 std::uint64_t asked_bytes(const ImageSize& size, const EncodeOptions& options) {
-    return options.bpp.empty() ? std::min(options.bytes.value_or(no_cap), no_cap) : bytes_at(options.bpp.back(), size);
+    const std::vector<LayerTarget> layers = layer_targets_of(options);
+    return layers.empty() ? std::min(options.bytes.value_or(no_cap), no_cap) : bytes_at(layers.back().bpp, size);
 }
 
 RateTarget unweighted_target(const ImageSize& size, const EncodeOptions& options) {
@@ -77,9 +85,17 @@ RateTarget unweighted_target(const ImageSize& size, const EncodeOptions& options
     const ProfileRate caps = profile_rate(options, size, asked);
     RateTarget target{
         std::min(asked, caps.frame_bytes), caps.component_bytes, {}, options.psnr, options.quality.has_value()};
-    for (std::size_t layer = 0; layer + 1 < options.bpp.size(); ++layer) {
-        target.layer_bytes.push_back(bytes_at(options.bpp[layer], size));
+    target.allow_overshoot = options.allow_overshoot;
+    const std::vector<LayerTarget> layers = layer_targets_of(options);
+    for (std::size_t layer = 0; layer + 1 < layers.size(); ++layer)
+        target.layer_bytes.push_back(bytes_at(layers[layer].bpp, size));
+    if (std::ranges::any_of(layers, [](const LayerTarget& layer) { return std::isfinite(layer.psnr); })) {
+        double samples = 0;
+        for (const ComponentInfo& component : size.component_infos())
+            samples += static_cast<double>(component.extent.pixels());
+        for (const LayerTarget& layer : layers) target.layer_errors.push_back(samples * std::pow(10, -layer.psnr / 10));
     }
+    if (!layers.empty() && asked != no_cap) target.finest_step = options.step;
     if (is_lossless(options) || options.reversible || options.quality || options.step) return target;
     // Half a level gives about a lossless file's size, and the narrowest indices. Only a target near that size or a
     // very high PSNR needs less, and at a sixteenth every sample rounds to what it was.
@@ -144,14 +160,16 @@ Parameters parameters_of_size(ImageSize size, const EncodeOptions& options, Colo
         return steps;
     };
     for (int c = 0; c < count; ++c) {
-        Quantisation steps = coding.reversible
-                                 ? lossless_quantisation(bits + (tile.colour_transform ? 1 : 0), coding.levels)
-                                 : lossy_steps(c);
-        steps.guard_bits = std::max(steps.guard_bits, profile.guard_bits);
+        Quantisation steps =
+            coding.reversible
+                ? lossless_quantisation(size.components[c].bits + (tile.colour_transform ? 1 : 0), coding.levels)
+                : lossy_steps(c);
+        steps.guard_bits = std::max({steps.guard_bits, profile.guard_bits, options.guard_bits});
         tile.components.push_back({coding, std::move(steps)});
     }
 
-    size.rsiz = is_ht ? rsiz_ht : profile_rate(options, size, asked_bytes(size, options)).rsiz;
+    size.rsiz =
+        is_ht ? rsiz_ht : options.capabilities.value_or(profile_rate(options, size, asked_bytes(size, options)).rsiz);
     if (size.components[0].sign_magnitude) size.rsiz |= rsiz_part2 | rsiz_nlt;
     const std::uint16_t capabilities = is_ht ? capabilities_of(tile) : 0;
     return {std::move(size), capabilities, std::move(tile), {}};
@@ -164,7 +182,7 @@ Parameters parameters_for(const Shape& shape, const EncodeOptions& options, Colo
 }
 
 Parameters parameters_for(std::span<const Shape> planes, std::span<const Extent> subsampling,
-                          const EncodeOptions& options, ColourSpace space) {
+                          const EncodeOptions& options, ColourSpace space, std::optional<Extent> extent) {
     std::vector<ComponentSize> components;
     for (std::size_t plane = 0; plane < planes.size(); ++plane) {
         check_encodable(planes[plane], options);
@@ -176,7 +194,12 @@ Parameters parameters_for(std::span<const Shape> planes, std::span<const Extent>
     if (components.size() > max_components) {
         fail(ErrorKind::limit, "{} components are past JPEG 2000's limit of {}", components.size(), max_components);
     }
-    return parameters_of_size(size_for(planes[0].extent, std::move(components), options), options, space);
+    ImageSize size = size_for(extent.value_or(planes[0].extent), std::move(components), options);
+    for (std::size_t plane = 0, c = 0; plane < planes.size(); c += planes[plane++].components()) {
+        if (size.component_area(size.area, c).extent() != planes[plane].extent)
+            fail(ErrorKind::argument, "at this origin, the subsampling gives plane {} another size", plane);
+    }
+    return parameters_of_size(std::move(size), options, space);
 }
 
 std::uint16_t capabilities_of(const TileParameters& tile) {

@@ -11,7 +11,7 @@ namespace pelwave::detail {
 Parameters parameters_for(const Shape& shape, const EncodeOptions& options, ColourSpace space = ColourSpace::unknown);
 /// For a frame's planes, with the subsampling of each.
 Parameters parameters_for(std::span<const Shape> planes, std::span<const Extent> subsampling,
-                          const EncodeOptions& options, ColourSpace space);
+                          const EncodeOptions& options, ColourSpace space, std::optional<Extent> extent = std::nullopt);
 
 /// Ccap15: HT blocks only, one set each, and the smallest bound that covers every magnitude.
 std::uint16_t capabilities_of(const TileParameters& tile);
@@ -32,10 +32,13 @@ struct RateTarget {
     /// HT: whether every picture gets the same main header, and the most bit-planes that a band may have.
     bool keeps_header = false;
     int most_planes = 30;
+    /// By layer: the squared error over all samples that it need not go below. Empty if no layer has such an end.
+    std::vector<double> layer_errors{};
+    bool allow_overshoot = false;
 
     /// Whether the blocks are coded once, and all of their passes go into the file.
     [[nodiscard]] bool takes_all(const Parameters& parameters) const {
-        return bytes == no_cap && !psnr && !finest_step && parameters.defaults.layers == 1;
+        return bytes == no_cap && !psnr && !finest_step && layer_errors.empty() && parameters.defaults.layers == 1;
     }
 };
 

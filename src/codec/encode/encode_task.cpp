@@ -56,6 +56,9 @@ EncodeSetup::EncodeSetup(SourceKind picture, EncodeOptions options, const Device
     for (const Shape& shape : kind.shapes) samples += static_cast<double>(shape.extent.pixels()) * shape.components();
     double bytes = samples * static_cast<double>(size_of(kind.shapes[0].format.type()));
     if (kind.cinema) {
+        const auto differs = [&](const Shape& shape) { return shape.format.bits() != kind.shapes[0].format.bits(); };
+        if (kind.extent || std::ranges::any_of(kind.shapes, differs))
+            fail(ErrorKind::argument, "cinema needs planes of one depth, and the first at the picture's size");
         const Shape& frame =
             conversion.emplace(*kind.cinema, kind.shapes, kind.subsampling, profile_of(options).picture.largest.value())
                 .shape();
@@ -63,7 +66,7 @@ EncodeSetup::EncodeSetup(SourceKind picture, EncodeOptions options, const Device
         samples = static_cast<double>(frame.extent.pixels()) * frame.components();
         bytes += static_cast<double>(frame.packed_bytes() + conversion->scratch_bytes());
     } else {
-        parameters = parameters_for(kind.shapes, kind.subsampling, options, space);
+        parameters = parameters_for(kind.shapes, kind.subsampling, options, space, kind.extent);
         if (parameters.defaults.colour_transform) check_colour_planes(kind.shapes);
     }
     target = target_for(parameters, options, space, kind.is_video);
@@ -117,9 +120,9 @@ void EncodeTask::estimate() {
         components = stored_->layout.components;
         is_ycbcr = stored_->layout.is_ycbcr;
     } else {
-        frame_.subsampling = checked_subsampling(frame_, context_.device);
+        frame_.subsampling = checked_subsampling(frame_, context_.device, context_.options.origin);
         for (const Input& plane : frame_.planes) {
-            is_ycbcr |= components < 3 && frame_.subsampling[shapes.size()] != Extent{1, 1};
+            is_ycbcr |= components < 3 && frame_.subsampling[shapes.size()] != frame_.subsampling[0];
             components += shapes.emplace_back(plane.shape()).components();
             is_streamed |= std::holds_alternative<Producer>(plane.picture());
         }
@@ -134,7 +137,7 @@ void EncodeTask::estimate() {
             settle_colours(writing_, options, {components, is_ycbcr, is_subsampled, shapes[0].format}, warnings_);
         const SourceKind kind{
             std::move(shapes), frame_.subsampling, writing_.metadata.colour_space, std::move(cinema), fps,
-            is_video || fps};
+            is_video || fps,   frame_.extent};
         setup_ = context_.setups.find_or_make(
             [&](const EncodeSetup& setup) { return setup.kind == kind; },
             [&] { return std::make_shared<EncodeSetup>(kind, options, context_.device.state()); });
@@ -184,6 +187,9 @@ void EncodeTask::make_report(std::uint64_t bytes, std::optional<double> psnr) {
     const ImageSize& size = setup_->parameters.size;
     EncodeReport& report = file_.report = {bytes, psnr, box_warnings(size, options.container, writing_.metadata)};
     if (setup_->target.bytes != no_cap) report.cap = setup_->target.bytes;
+    if (bytes > setup_->target.bytes)
+        report.warnings.push_back(
+            fmt::format("the file has {} bytes, since its headers do not fit in {}", bytes, setup_->target.bytes));
     std::ranges::copy(warnings_, std::back_inserter(report.warnings));
     std::ranges::copy(setup_->broken_rules, std::back_inserter(report.warnings));
     if (is_cinema_profile(size.rsiz))

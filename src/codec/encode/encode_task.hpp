@@ -20,6 +20,7 @@ struct SourceKind {
     std::optional<CinemaSource> cinema;
     std::optional<double> fps;
     bool is_video;
+    std::optional<Extent> extent;
 
     bool operator==(const SourceKind&) const = default;
 };

@@ -109,7 +109,7 @@ EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> task
     DevicePictures pictures;
     for (std::vector<Patch>& own : patches) {
         const int buffer = pictures.buffers.add(own);
-        pictures.maps.emplace_back(PictureMap::of(own)).buffer = buffer;
+        pictures.maps.emplace_back(PictureMap::of(own, &tasks[0]->setup()->parameters.size)).buffer = buffer;
     }
     return pictures;
 }

@@ -79,6 +79,15 @@ std::int64_t LayerAllocator::bytes_above(double slope) const {
     return bytes;
 }
 
+std::int64_t LayerAllocator::bytes_leaving(double error) const {
+    std::int64_t bytes = all_bytes_;
+    for (auto last = increments_.rbegin(); last != increments_.rend() && error > 0; ++last) {
+        error -= last->slope * std::max<double>(last->bytes, 0.5);
+        if (error >= 0) bytes -= last->bytes;
+    }
+    return bytes;
+}
+
 PassBytes LayerAllocator::fill(int layer, const PassBytes& budget) {
     layers_.resize(layer);
     layers_.push_back(layer == 0 ? nothing_ : layers_.back());

@@ -20,6 +20,8 @@ public:
 
     /// Of the passes that take away at least so much squared error for each byte, in squares of the samples' range.
     [[nodiscard]] std::int64_t bytes_above(double slope) const;
+    /// Of the best passes, if the rest would together take away no more than that squared error.
+    [[nodiscard]] std::int64_t bytes_leaving(double error) const;
     [[nodiscard]] std::int64_t all_bytes() const { return all_bytes_; }
 
     /// Gives a layer the best passes that fit in the budget beside those of the layers before, and leaves the later

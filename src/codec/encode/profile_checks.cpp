@@ -32,6 +32,7 @@ void check_fixed_layout(const EncodeOptions& options, const Profile& profile) {
     need(options, options.precincts == preset.precincts, "precincts of 128x128, and 256x256 above the lowest");
     need(options, layer_count(options) == 1, "one layer, not {}", layer_count(options));
     need(options, options.colour_transform || profile.standard != Profile::Standard::dci, "the colour transform");
+    need(options, options.origin == Point(), "the picture at the origin of the reference grid");
     if (!options.tile) return;
     const Extent tile = *options.tile;
     need(options, profile.largest_tile > 0, "a single tile");

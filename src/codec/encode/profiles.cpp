@@ -161,10 +161,18 @@ const Profile& detail::profile_of(const EncodeOptions& options) {
 }
 
 int detail::layer_count(const EncodeOptions& options) {
+    if (!options.layer_targets.empty()) return static_cast<int>(options.layer_targets.size());
     return options.bpp.size() > 1 ? static_cast<int>(options.bpp.size()) : options.layers;
 }
 
+std::vector<LayerTarget> detail::layer_targets_of(const EncodeOptions& options) {
+    std::vector<LayerTarget> layers = options.layer_targets;
+    for (const double bpp : options.bpp) layers.push_back({bpp});
+    return layers;
+}
+
 bool detail::is_lossless(const EncodeOptions& options) {
+    if (!options.layer_targets.empty() && options.layer_targets.back() != LayerTarget()) return false;
     if (!options.bpp.empty()) return options.bpp.back() == lossless_bpp;
     return !options.quality && !options.step && !options.bytes && !options.psnr &&
            profile_of(options).loss != Loss::lossy;

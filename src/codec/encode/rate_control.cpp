@@ -36,6 +36,9 @@ void RateControl::measure_headers() {
     none.reset(layout_.block_count());
     write(none, searches_step() ? CoarserSteps(parameters(), target_, coarsest_step()).signalled() : parameters());
     header_bytes_ = file_->size;
+    // Enough for a rough picture.
+    constexpr std::uint64_t least_body_bytes = 32;
+    if (target_.allow_overshoot) target_.bytes = std::max(target_.bytes, header_bytes_ + least_body_bytes);
     if (header_bytes_ <= target_.bytes) return;
     fail(ErrorKind::argument, "{} bytes are too few: the headers and metadata of this file alone take {}",
          target_.bytes, header_bytes_);
@@ -93,12 +96,12 @@ void RateControl::cut_passes(const PsnrOf& psnr_of) {
         LayerAllocator& allocator = made.value();
         const int listed = static_cast<int>(target_.layer_bytes.size());
         for (int layer = 0; layer < listed; ++layer) {
-            fit_layers(allocator, layer, layer, target_.layer_bytes[layer], allocator.all_bytes());
+            fit_layers(allocator, layer, layer, target_.layer_bytes[layer], useful_bytes(allocator, layer));
         }
         if (target_.psnr) {
             search_passes(allocator, psnr_of);
         } else {
-            fit_layers(allocator, listed, last_layer, target_.bytes, allocator.all_bytes());
+            fit_layers(allocator, listed, last_layer, target_.bytes, useful_bytes(allocator, last_layer));
         }
         // The planes that were left out are missed only where the estimate was far off.
         const bool needs_more =
@@ -109,6 +112,7 @@ void RateControl::cut_passes(const PsnrOf& psnr_of) {
 
 /// Planes far below the step that the target comes to would be coded only to be cut off.
 DroppedPlanes RateControl::planes_to_drop() {
+    if (!target_.layer_errors.empty()) return {};
     if (!target_.finest_step || (!target_.psnr && target_.bytes == no_cap)) return {};
     const double finest = *target_.finest_step;
     double step = finest;
@@ -127,6 +131,10 @@ DroppedPlanes RateControl::planes_to_drop() {
             drops_any |= planes.emplace_back(std::ilogb(step / weight / finest) - 1) > 0;
     }
     return drops_any ? dropped : DroppedPlanes();
+}
+
+std::int64_t RateControl::useful_bytes(const LayerAllocator& allocator, int layer) const {
+    return target_.layer_errors.empty() ? allocator.all_bytes() : allocator.bytes_leaving(target_.layer_errors[layer]);
 }
 
 void RateControl::search_passes(LayerAllocator& allocator, const PsnrOf& psnr_of) {

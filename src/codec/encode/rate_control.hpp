@@ -14,9 +14,8 @@ public:
     using PsnrOf = std::function<double(const Assembly&)>;
 
     /// The queue only times the host's stages.
-    RateControl(Queue& queue, const Layout& layout, CodestreamWriter& writer, PictureBlocks& blocks,
-                const RateTarget& target)
-        : queue_(queue), layout_(layout), writer_(writer), blocks_(blocks), target_(target) {}
+    RateControl(Queue& queue, const Layout& layout, CodestreamWriter& writer, PictureBlocks& blocks, RateTarget target)
+        : queue_(queue), layout_(layout), writer_(writer), blocks_(blocks), target_(std::move(target)) {}
 
     /// The result is the writer's, and is made of the blocks' last coding.
     const Assembly& run(const PsnrOf& psnr_of);
@@ -37,6 +36,8 @@ private:
     [[nodiscard]] bool searches_step() const { return (parameters().size.rsiz & rsiz_ht) != 0 && target_.finest_step; }
     /// At this step every index of every band is 0.
     [[nodiscard]] double coarsest_step() const;
+    /// The most bytes of passes that a layer has use for.
+    [[nodiscard]] std::int64_t useful_bytes(const LayerAllocator& allocator, int layer) const;
     void search_passes(LayerAllocator& allocator, const PsnrOf& psnr_of);
     void fit_layers(LayerAllocator& allocator, int first_layer, int last_layer, std::uint64_t cap,
                     std::int64_t most_pass_bytes);
@@ -45,7 +46,7 @@ private:
     const Layout& layout_;
     CodestreamWriter& writer_;
     PictureBlocks& blocks_;
-    const RateTarget& target_;
+    RateTarget target_;
     /// Of a file with no block in it.
     std::uint64_t header_bytes_ = 0;
     const Assembly* file_ = nullptr;

@@ -85,7 +85,6 @@ StripWalk::StripWalk(Workspace& workspace, Queue& queue, const Layout& layout, c
         rows.most_rows =
             std::min(strip_rows_ + 2 * strip_halo + (is_picture ? 0 : strip_rows_ / 2), rows.whole.height());
         rows.bytes.resize(rows.planes * rows.most_rows * rows.row_bytes());
-        rows.grids.resize(divide_up(rows.whole.height(), strip_rows_));
     }
     list_grids();
 }
@@ -108,17 +107,25 @@ void StripWalk::list_grids() {
 }
 
 void StripWalk::run(const Visit& visit) {
-    for (LevelRows& rows : levels_) rows.top = rows.bottom = rows.next = 0;
-    while (levels_.back().next < levels_.back().whole.y1) run_strip(static_cast<int>(levels_.size()), visit);
+    for (LevelRows& rows : levels_) {
+        rows.top = rows.bottom = rows.whole.y0;
+        rows.next = rows.whole.y0 / strip_rows_ * strip_rows_;
+    }
+    // A level runs those before it as it needs their rows. At an odd origin the last levels may have none.
+    for (int depth = static_cast<int>(levels_.size()); depth > 0; --depth) {
+        const LevelRows& rows = levels_[depth - 1];
+        while (!rows.whole.empty() && rows.next < rows.whole.y1) run_strip(depth, visit);
+    }
     // Measuring the PSNR may need all of the budget.
     workspace_.release();
 }
 
 void StripWalk::run_strip(int depth, const Visit& visit) {
     LevelRows& rows = levels_[depth - 1];
-    const std::int64_t top = std::max<std::int64_t>(rows.next - strip_halo, 0);
+    const std::int64_t top = std::max(rows.next - strip_halo, rows.whole.y0);
     for (std::int64_t plane = 0; plane < rows.planes; ++plane) {
-        std::memmove(rows.at(0, rows.top, plane), rows.at(0, top, plane), (rows.bottom - top) * rows.row_bytes());
+        std::memmove(rows.at(rows.whole.x0, rows.top, plane), rows.at(rows.whole.x0, top, plane),
+                     (rows.bottom - top) * rows.row_bytes());
     }
     rows.top = top;
 
@@ -129,7 +136,8 @@ void StripWalk::run_strip(int depth, const Visit& visit) {
         rows.bottom = std::min(levels_[depth - 2].next / 2, rows.whole.y1);
     }
     PieceWork work{*this, depth, visit};
-    splitter_.run(Rect{0, rows.next, rows.whole.x1, std::min(rows.next + strip_rows_, rows.whole.y1)}, work);
+    const std::int64_t left = rows.whole.x0 >> cell_.width << cell_.width;
+    splitter_.run(Rect{left, rows.next, rows.whole.x1, std::min(rows.next + strip_rows_, rows.whole.y1)}, work);
     rows.next += strip_rows_;
 }
 
@@ -137,8 +145,8 @@ void StripWalk::read_rows(LevelRows& rows, std::int64_t bottom) {
     if (bottom == rows.bottom) return;
     Shape shape = part_.shape;
     shape.extent.height = static_cast<std::size_t>(bottom - rows.bottom);
-    const std::span memory(rows.at(0, rows.bottom, 0), rows.bytes.data() + rows.bytes.size());
-    part_.read(rows.bottom,
+    const std::span memory(rows.at(rows.whole.x0, rows.bottom, 0), rows.bytes.data() + rows.bytes.size());
+    part_.read(rows.bottom - rows.whole.y0,
                {std::as_writable_bytes(memory), shape, {.plane = Bytes(rows.most_rows * rows.row_bytes())}});
     rows.bottom = bottom;
 }
@@ -146,6 +154,7 @@ void StripWalk::read_rows(LevelRows& rows, std::int64_t bottom) {
 void StripWalk::run_piece(int depth, const Rect& piece, const Visit& visit) {
     const Parameters& parameters = layout_.parameters();
     LevelRows& rows = levels_[depth - 1];
+    if (rows.whole.intersect(piece).empty()) return;
     const Rect input = rows.whole.intersect(piece.widened(strip_halo));
     TransformPlan transform(index_type_, {depth, piece});
 
@@ -192,8 +201,8 @@ std::map<std::size_t, BandPlaces> StripWalk::add_tiles(TransformPlan& transform,
     const ImageSize& size = layout_.parameters().size;
     const std::int64_t across = std::int64_t{size.components[first_component_].dx} << (depth - 1);
     const std::int64_t down = std::int64_t{size.components[first_component_].dy} << (depth - 1);
-    const Rect tiles =
-        size.tiles_at({piece.x0 * across, piece.y0 * down, (piece.x1 - 1) * across + 1, (piece.y1 - 1) * down + 1});
+    const Rect tiles = size.tiles_at(size.area.intersect(
+        {piece.x0 * across, piece.y0 * down, (piece.x1 - 1) * across + 1, (piece.y1 - 1) * down + 1}));
     DecodeWindow own_components{.windows = std::vector<Rect>(size.components.size())};
     std::fill_n(&own_components.windows[first_component_], part_.shape.components(), levels_[0].whole);
     std::map<std::size_t, BandPlaces> places;

@@ -37,15 +37,15 @@ private:
         std::int64_t most_rows = 0;
         std::int64_t top = 0;
         std::int64_t bottom = 0;
-        /// Where the next strip starts.
+        /// Where the next strip starts. Strips lie at multiples of their height, so the first may start above `whole`.
         std::int64_t next = 0;
         std::vector<std::uint8_t> bytes{};
         /// By strip: the grids of the bands that this level makes.
-        std::vector<std::vector<ListedGrid>> grids{};
+        std::map<std::int64_t, std::vector<ListedGrid>> grids{};
 
         [[nodiscard]] std::int64_t row_bytes() const { return whole.width() * pixel_bytes; }
         std::uint8_t* at(std::int64_t x, std::int64_t y, std::int64_t plane) {
-            return bytes.data() + (plane * most_rows + y - top) * row_bytes() + x * pixel_bytes;
+            return bytes.data() + (plane * most_rows + y - top) * row_bytes() + (x - whole.x0) * pixel_bytes;
         }
         /// The transfer of an area of one plane, which lies at `place` on the device.
         [[nodiscard]] Rows transfer(const Rect& area, const Placement& place) const;
