@@ -91,7 +91,8 @@ std::optional<TiffTags> tags_in_exif(ByteSpan exif) {
     if (!is_tiff(source)) return std::nullopt;
     const TiffDirectory directory(source);
     return sound_tags(directory, [&](std::uint16_t tag) {
-        return belongs_in_exif(directory, tag) || tag == software_tag || tag == tiff::orientation;
+        const bool is_turned = tag == tiff::orientation && directory.number(tag) != 1;
+        return belongs_in_exif(directory, tag) || tag == software_tag || is_turned;
     });
 }
 

@@ -69,7 +69,7 @@ TEST_F(ColourFiles, UntaggedVideoIsSyccUnlessAFlagSaysOtherwise) {
     }
     EXPECT_TRUE(ends(2, "there is no colour 'rec7'", "pelwave encode bars.y4m b.jph --input-colour rec7"));
     ASSERT_TRUE(works("pelwave encode bars.y4m hdr.jph --input-colour rec2100-pq"));
-    EXPECT_TRUE(ends(1, "HDR needs tone mapping", "pelwave decode hdr.jph a.png --srgb"));
+    EXPECT_TRUE(works("pelwave decode hdr.jph a.png --srgb"));
     ASSERT_TRUE(works("pelwave decode hdr.jph hdr.y4m && pelwave encode hdr.y4m again.jph"));
     EXPECT_EQ(colour_in("again.jph"), named_colour("rec2100-pq", true));
 }
@@ -110,19 +110,20 @@ TEST_F(ColourFiles, WidePrimariesBecomeSrgbAsOtherReadersSeeThem) {
              R"(.getdata())')"));
 }
 
-TEST_F(ColourFiles, CinemaRefusesAPictureThatStatesOtherColours) {
+TEST_F(ColourFiles, CinemaConvertsAPictureThatStatesOtherColours) {
     NEEDS_TIFF_AND_EXR();
     Random random(1);
     const HostImage picture = make_picture({{64, 64}, Format::integer(12, false, 3)}, Content::smooth, random);
     const Metadata wide{.colour_space = ColourSpace::rgb, .colour = named_colour("display-p3")};
     write_file(folder_ / "a.tif", written(picture.view(), PictureForm::tiff, wide));
-    EXPECT_TRUE(ends(1, "needs X'Y'Z'", "pelwave encode a.tif a.jp2 --profile dci-2k"));
-    EXPECT_EQ(listing("."), "a.tif");
+    ASSERT_TRUE(works("pelwave encode a.tif tagged.j2c --profile dci-2k"));
+    ASSERT_TRUE(works("pelwave encode a.tif named.j2c --profile dci-2k --input-colour display-p3"));
     ASSERT_TRUE(works("pelwave encode a.tif a.j2c --profile dci-2k --input-colour xyz"));
     EXPECT_TRUE(inspect(FileSource(folder_ / "a.j2c")).warnings.empty());
+    EXPECT_TRUE(works("cmp tagged.j2c named.j2c && ! cmp tagged.j2c a.j2c"));
 }
 
-TEST_F(ColourFiles, ADpxKeepsItsLogCurveAndNamesItsTimeCode) {
+TEST_F(ColourFiles, ADpxKeepsItsLogCurveAndItsTimeCode) {
     save(drawn({18, 8}).view(), folder_ / "a.ppm");
     ASSERT_TRUE(works("pelwave encode a.ppm a.jph && pelwave decode a.jph a.dpx --byte-order big"));
     ByteString file = read_file(folder_ / "a.dpx");
@@ -132,11 +133,12 @@ TEST_F(ColourFiles, ADpxKeepsItsLogCurveAndNamesItsTimeCode) {
     file.at(transfer) = 3;
     std::ranges::copy(from_hex("01020304"), &file.at(time_code));
     write_file(folder_ / "log.dpx", file);
-    EXPECT_TRUE(ends(0, "not carried over: the time code", "pelwave encode log.dpx log.jph"));
+    EXPECT_TRUE(ends(0, "not carried over: the time code", "pelwave convert log.dpx log.ppm"));
+    ASSERT_TRUE(works("pelwave encode log.dpx log.jph"));
     EXPECT_TRUE(ends(0, "JP2 has no name for these colours", "pelwave encode log.dpx log.jp2"));
     EXPECT_TRUE(ends(0, "needs a grade", "pelwave decode log.jph a.png --srgb"));
     ASSERT_TRUE(works("pelwave decode log.jph back.dpx"));
-    EXPECT_EQ(get("back.dpx").at(transfer), 3);
+    EXPECT_TRUE(read_file(folder_ / "back.dpx") == file);
     EXPECT_TRUE(agree(load(folder_ / "a.ppm").view(), load(folder_ / "back.dpx").view()));
 }
 

@@ -87,7 +87,8 @@ TEST_F(Profiles, ImfLevelsFollowTheRatesOfSamplesAndBits) {
         options.bytes = bytes;
         return described(encoded(frame.view(), options));
     };
-    EXPECT_EQ(info("imf-4k", {}).capabilities, 0x500);
+    // Without a rate, 24 frames a second are assumed: IMF's checkers refuse an unspecified level.
+    EXPECT_EQ(info("imf-4k", {}).capabilities, 0x511);
     // 132 million samples a second, with at most 200 Mbit/s; or twice that, which needs main level 4.
     const FileInfo capped = info("imf-2k", 1000);
     EXPECT_EQ(capped.capabilities, 0x413);
@@ -131,7 +132,7 @@ TEST_F(Profiles, NameWhatIsOff) {
     save(grainy_picture({{200, 2}, rgb_bytes}).view(), folder_ / "8.ppm");
     for (const auto& [status, words, rest] : std::vector<std::tuple<int, const char*, const char*>>{
              {1, "dci-2k needs a picture of at most 2048x1080, not 2148x2", "wide.ppm a.j2c --profile dci-2k"},
-             {1, "needs samples of 12 bits, not 8", "8.ppm a.j2c --profile dci-4k"},
+             {1, "needs X'Y'Z' of 12 bits", "8.ppm a.j2c --profile dci-4k"},
              {1, "2 levels or more", "8.ppm a.jhc --profile dicom-rpcl --levels 1"},
              {2, "needs Part 1", "8.ppm a.jph --profile dci-2k"},
              {2, "blocks of 32x32, not 64x64", "8.ppm a.j2c --block 64x64 --profile dci-2k"},

@@ -57,10 +57,9 @@ TEST_F(PictureMetadata, ThatFollowsAPngsPixelsIsKnownBeforeThem) {
     EXPECT_TRUE(mention(read_back(file).warnings, "the XMP is damaged"));
 }
 
-TEST_F(PictureMetadata, TiffCarriesAllButExif) {
+TEST_F(PictureMetadata, TiffCarriesAll) {
     NEEDS_PROGRAM("tiffinfo");
-    EXPECT_EQ(check_writable(rgba_.shape(), PictureForm::tiff, full_),
-              std::vector<std::string>{"the TIFF file does not carry Exif"});
+    EXPECT_TRUE(check_writable(rgba_.shape(), PictureForm::tiff, full_).empty());
     write_file(folder_ / "a.tif", written(rgba_.view(), PictureForm::tiff, full_));
     for (const char* words :
          {"300, 600 pixels/inch", "1<unassoc-alpha>", "3144 bytes", "Zürich", "UTM Zone 18", "NoDataValue: 0"})
@@ -104,7 +103,7 @@ TEST_F(PictureMetadata, ColoursAndAlphaComeBackOrAreNamed) {
 TEST_F(PictureMetadata, WhatAFileLosesIsNamed) {
     NEEDS_PROGRAM("ffmpeg");
     EXPECT_TRUE(mention(from_shared("formats/png/ctzn0g04.png").warnings, "the text (Title, Author"));
-    EXPECT_TRUE(mention(from_shared("formats/tiff/shapes_lzw.tif").warnings, "IPTC and Exif"));
+    EXPECT_TRUE(mention(from_shared("formats/tiff/shapes_lzw.tif").warnings, "IPTC"));
     EXPECT_TRUE(mention(from_shared("images/hdr/Rec709.exr").warnings, "owner"));
     ASSERT_TRUE(works("ffmpeg -v error -f lavfi -i testsrc=s=8x8 -frames 2 -f apng a.png"));
     EXPECT_TRUE(ends(0, "a.png: the PNG is animated", "pelwave convert a.png a.tif"));

@@ -72,7 +72,8 @@ TEST_F(TiffFiles, TagsThatChangeTheMeaningAreAppliedOrNamed) {
     ASSERT_TRUE(works("tiffset -s 262 0 a.tif && tiffset -s 274 6 a.tif && tiffset -s 315 Somebody a.tif"));
     EXPECT_EQ(samples_of(read("a.tif").pixels.view()), (std::vector<double>{1023, 23}));
     EXPECT_TRUE(mention(read("a.tif").warnings, "the orientation (6)"));
-    EXPECT_TRUE(mention(read("a.tif").warnings, "Artist"));
+    ASSERT_TRUE(works("pelwave convert a.tif b.tif"));
+    EXPECT_TRUE(ends(0, "Artist: Somebody", "tiffinfo b.tif"));
 }
 
 TEST_F(TiffFiles, YCbCrIsRgbAsLibtiffShowsIt) {
