@@ -33,6 +33,7 @@ constexpr std::uint64_t warm_up_frames = 5000;
 constexpr int reports = 12;
 constexpr int looks_per_report = 50;
 constexpr double most_growth = 1.1;
+constexpr double most_growth_of_peak = 1.3;
 
 void require(bool condition, const std::string& failure) {
     if (!condition) throw std::runtime_error(failure);
@@ -236,7 +237,12 @@ Megabytes memory_now(const Device& device) {
     return {resident_pages * getpagesize() / 1e6, static_cast<double>(device.memory_use().in_use) / 1e6};
 }
 
-/// Growth is judged by means. A peak is set whenever large jobs happen to meet, which is as likely late as early.
+/// A peak is set whenever large jobs happen to meet, so it may grow by more than a mean.
+Megabytes peak_of(std::span<const Megabytes> looks) {
+    return {std::ranges::max(looks, {}, &Megabytes::resident).resident,
+            std::ranges::max(looks, {}, &Megabytes::device).device};
+}
+
 Megabytes mean_of(std::span<const Megabytes> looks) {
     Megabytes mean;
     for (const Megabytes& look : looks) {
@@ -303,6 +309,12 @@ int main(int argc, char** argv) {
                    100 * (late.resident / early.resident - 1), 100 * (late.device / early.device - 1));
         require(late.resident <= most_growth * early.resident, "the host's memory still grows");
         require(late.device <= most_growth * early.device, "the device's memory still grows");
+        const Megabytes early_peak = peak_of(std::span(looks).first(looks.size() / 2));
+        const Megabytes late_peak = peak_of(std::span(looks).last(looks.size() / 2));
+        fmt::print("Their peaks went from {:.0f} to {:.0f} MB, and from {:.0f} to {:.0f} MB.\n", early_peak.resident,
+                   late_peak.resident, early_peak.device, late_peak.device);
+        require(late_peak.resident <= most_growth_of_peak * early_peak.resident, "the host's peak still grows");
+        require(late_peak.device <= most_growth_of_peak * early_peak.device, "the device's peak still grows");
         const MemoryUse left = device.memory_use();
         require(
             left.in_use == tables && left.pinned == 0,

@@ -30,7 +30,8 @@ string(REPLACE x86_64 x86-64 processor ${CMAKE_SYSTEM_PROCESSOR})
 add_custom_command(
   OUTPUT ${folder}/host_kernels.o ${folder}/host_kernel_table.cpp
   COMMAND build_host_kernels ${folder} ${cache}/clang-${clang_version} ${processor} ${CMAKE_LINKER} ${PELWAVE_CLANG}
-          --target=${CMAKE_SYSTEM_PROCESSOR}-linux-gnu ${PELWAVE_HOST_FLAGS}
+          --target=${CMAKE_SYSTEM_PROCESSOR}-linux-gnu ${PELWAVE_HOST_FLAGS} $<$<CONFIG:Debug>:-DCHECKS_INVARIANTS>
+  COMMAND_EXPAND_LISTS
   DEPENDS build_host_kernels
   COMMENT "Compiling the host device's kernels"
   VERBATIM)

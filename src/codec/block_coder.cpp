@@ -41,6 +41,12 @@ public:
         for (const auto& decoder : decoders_) decoder->send(queue);
     }
 
+    bool enqueue_first(Queue& queue, const Buffer& bytes) override {
+        bool has_any = false;
+        for (const auto& decoder : decoders_) has_any |= decoder->enqueue_first(queue, bytes);
+        return has_any;
+    }
+
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
         for (const auto& decoder : decoders_) decoder->enqueue(queue, bytes, indices);
         if (roi_count_ > 0) queue.launch("undo ROI shift", roi_kernel_, {roi_count_, team_size_}, {roi_jobs_, indices});

@@ -83,6 +83,9 @@ public:
     /// Queues the upload of what was prepared.
     virtual void send(Queue& queue) = 0;
 
+    /// Queues the long kernels that need no indices yet, and returns whether there are any. `enqueue` must follow.
+    virtual bool enqueue_first(Queue& /*queue*/, const Buffer& /*bytes*/) { return false; }
+
     /// Writes every index of every block. The prepared segments' offsets are offsets in `bytes`.
     virtual void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) = 0;
 

@@ -21,6 +21,19 @@ int read_pass_count(PacketBitReader& in) {
     return 37 + static_cast<int>(in.read(7));
 }
 
+/// By the next bits: the passes and the length of their code (T.800, table B.4), or no passes for a longer code.
+constexpr int pass_count_bits = 9;
+constexpr auto pass_counts = [] {
+    std::array<std::pair<std::uint8_t, std::uint8_t>, 1 << pass_count_bits> counts{};
+    for (int bits = 0; bits < 0x1FF; ++bits) {
+        counts.at(bits) = bits < 0x100   ? std::pair(1, 1)
+                          : bits < 0x180 ? std::pair(2, 2)
+                          : bits < 0x1E0 ? std::pair(3 + (bits >> 5 & 3), 4)
+                                         : std::pair(6 + (bits & 31), 9);
+    }
+    return counts;
+}();
+
 /// How many passes, from pass `first` on, may share a length field.
 int passes_to_termination(const CodedBlock& block, std::uint8_t style) {
     const int first = block.passes;
@@ -68,6 +81,7 @@ void PacketHeaderReader::reset(int empty_layers) {
 [[gnu::flatten]] PacketBitReader PacketHeaderReader::read_only_layer(PacketBitReader in, BlockGrid grid,
                                                                      std::uint8_t style) {
     const bool is_ht = (style & (block_style::ht | block_style::mixed)) == block_style::ht;
+    const bool has_one_segment = (style & (block_style::ht | block_style::bypass | block_style::terminate_each_pass)) == 0;
     const std::uint32_t root = std::bit_ceil(std::max(grid.columns, grid.rows));
     absent_until_.assign(grid.columns, 0);
     std::uint32_t* const absent_until = absent_until_.data();
@@ -86,7 +100,9 @@ void PacketHeaderReader::reset(int empty_layers) {
             const std::uint32_t block = grid.first_block + leaf;
             const int zero_planes = zero_planes_.read(in, grid.first_node + leaf, most_planes);
             coded_.blocks[block].zero_planes = static_cast<std::uint16_t>(zero_planes);
-            if (!is_ht || zero_planes == most_planes || !read_lone_cleanup(in, block)) read_passes(in, block, 0, style);
+            const bool is_read = zero_planes < most_planes / 2 &&
+                                 (is_ht ? read_lone_cleanup(in, block) : has_one_segment && read_lone_segment(in, block));
+            if (!is_read) read_passes(in, block, 0, style);
         }
     }
     return in;
@@ -104,6 +120,19 @@ bool PacketHeaderReader::read_lone_cleanup(PacketBitReader& in, std::uint32_t bl
     in.drop(used);
     coded_.blocks[block].is_ht = true;
     coded_.append(block, unplaced, length, 1, 0);
+    return true;
+}
+
+/// The same for a Part 1 block without terminations, and with up to 36 passes.
+bool PacketHeaderReader::read_lone_segment(PacketBitReader& in, std::uint32_t block) {
+    in.read_ahead();
+    const auto [passes, count_bits] = pass_counts[in.peek() >> (64 - pass_count_bits)];
+    const std::uint64_t rest = in.peek() << count_bits;
+    const int more_bits = std::countl_zero(~rest | 1), length_bits = 3 + more_bits + floor_log2(passes | 1);
+    const int used = count_bits + more_bits + 1 + length_bits;
+    if (passes == 0 || used > in.held()) return false;
+    in.drop(used);
+    coded_.append(block, unplaced, static_cast<std::uint32_t>(rest << (more_bits + 1) >> (64 - length_bits)), passes, 0);
     return true;
 }
 

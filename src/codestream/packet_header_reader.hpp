@@ -49,6 +49,7 @@ private:
     PacketBitReader read_grid(PacketBitReader in, BlockGrid grid, int layer, std::uint8_t style);
     PacketBitReader read_only_layer(PacketBitReader in, BlockGrid grid, std::uint8_t style);
     bool read_lone_cleanup(PacketBitReader& in, std::uint32_t block);
+    bool read_lone_segment(PacketBitReader& in, std::uint32_t block);
     void read_passes(PacketBitReader& in, std::uint32_t block, int layer, std::uint8_t style);
     void read_lengths(PacketBitReader& in, Contribution rest);
     void read_first_ht_length(PacketBitReader& in, Contribution& rest);

@@ -1,16 +1,22 @@
 #include "codestream/packet_writer.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace pelwave::detail {
 
 namespace {
 
-void write_pass_count(PacketBitWriter& out, std::uint32_t passes) {
-    if (passes == 1) return out.write(0, 1);
-    if (passes == 2) return out.write(0b10, 2);
-    if (passes < 6) return out.write(0b1100 | (passes - 3), 4);
-    if (passes < 37) return out.write(0b1111 << 5 | (passes - 6), 9);
-    out.write(0x1FF << 7 | (passes - 37), 16);
-}
+/// T.800, table B.4. A table spares the processor a branch that it cannot predict.
+constexpr auto pass_count_codes = [] {
+    std::array<std::pair<std::uint16_t, std::uint8_t>, 165> codes{{{0, 0}, {0b0, 1}, {0b10, 2}}};
+    for (int passes = 3; passes < std::ssize(codes); ++passes) {
+        codes.at(passes) = passes < 6    ? std::pair(0b1100 | (passes - 3), 4)
+                           : passes < 37 ? std::pair(0b1111 << 5 | (passes - 6), 9)
+                                         : std::pair(0x1FF << 7 | (passes - 37), 16);
+    }
+    return codes;
+}();
 
 }  // namespace
 
@@ -21,13 +27,18 @@ void PacketWriter::start(const CodedBlocks& coded, std::size_t first_block) {
 
     blocks_ = std::span(coded.blocks).subspan(first_block, layout_.block_count());
     segments_ = coded.segments;
+    const Parameters& parameters = layout_.parameters();
+    const auto has_layers = [](const auto& tile) { return tile.second.layers > 1; };
+    has_only_layer_ = parameters.defaults.layers == 1 && std::ranges::none_of(parameters.tile_overrides, has_layers) &&
+                      only_layer_.assign(layout_, blocks_);
+    states_.resize(blocks_.size());
+    for (std::size_t block = 0; block < blocks_.size(); ++block) states_[block] = {blocks_[block].first_segment};
+    if (has_only_layer_) return;
     inclusion_.reset();
     zero_planes_.reset();
-    states_.resize(blocks_.size());
     for (const BlockGrid& grid : layout_.grids()) {
         for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
             const CodedBlock& block = blocks_[grid.first_block + i];
-            states_[grid.first_block + i] = {block.first_segment};
             if (block.first_segment == no_index) continue;
             inclusion_.set(grid.first_node + i, segments_[block.first_segment].layer);
             zero_planes_.set(grid.first_node + i, block.zero_planes);
@@ -61,13 +72,15 @@ std::uint64_t PacketWriter::write(const Precinct& precinct, int layer, ByteVecto
     return body_length;
 }
 
-std::uint64_t PacketWriter::write_grid(PacketBitWriter& out, const BlockGrid& grid, int layer,
-                                       std::vector<Piece>& body) {
+[[gnu::flatten]] std::uint64_t PacketWriter::write_grid(PacketBitWriter& writer, const BlockGrid& grid, int layer, std::vector<Piece>& body) {
+    PacketBitWriter out = writer;
     std::uint64_t length = 0;
     for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
         BlockState& state = states_[grid.first_block + i];
         const bool included = in_layer(state.next_segment, layer);
-        if (state.next_segment != blocks_[grid.first_block + i].first_segment) {
+        if (has_only_layer_) {
+            if (const auto code = only_layer_.of_leaf(grid.first_node + i); code.length > 0) out.write(code.bits, code.length);
+        } else if (state.next_segment != blocks_[grid.first_block + i].first_segment) {
             out.write(included ? 1 : 0, 1);
         } else {
             inclusion_.write(out, grid.first_node + i, layer + 1);
@@ -75,6 +88,7 @@ std::uint64_t PacketWriter::write_grid(PacketBitWriter& out, const BlockGrid& gr
         }
         if (included) length += write_lengths(out, state, layer, body);
     }
+    writer = out;
     return length;
 }
 
@@ -89,16 +103,18 @@ std::uint64_t PacketWriter::write_lengths(PacketBitWriter& out, BlockState& stat
         length_bits = std::max(length_bits, bit_length(segment.length) - floor_log2(segment.passes));
         state.next_segment = segment.next;
     }
-    write_pass_count(out, passes);
+    const auto [count_bits, count_length] = pass_count_codes.at(passes);
     const int increase = length_bits - state.length_bits;
-    out.write((std::uint64_t{2} << increase) - 2, increase + 1);
+    out.write(((count_bits + std::uint64_t{1}) << (increase + 1)) - 2, count_length + increase + 1);
     state.length_bits = length_bits;
 
     std::uint64_t length = 0;
     for (std::uint32_t index = first; index != state.next_segment; index = segments_[index].next) {
         const Segment& segment = segments_[index];
         out.write(segment.length, length_bits + floor_log2(segment.passes));
-        body.push_back({segment.offset, 0, segment.length, 0, 0});
+        Piece& piece = body.emplace_back();
+        piece.from = segment.offset;
+        piece.length = segment.length;
         length += segment.length;
     }
     return length;

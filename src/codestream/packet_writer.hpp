@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codestream/cleanup_writer.hpp"
+#include "codestream/only_layer_tags.hpp"
 #include "codestream/tag_trees.hpp"
 
 namespace pelwave::detail {
@@ -36,6 +37,8 @@ private:
     std::optional<Cleanups> cleanups_;
     std::size_t first_block_ = 0;
     CleanupWriter cleanup_writer_;
+    bool has_only_layer_ = false;
+    OnlyLayerTags only_layer_;
     TagTrees inclusion_;
     TagTrees zero_planes_;
     std::vector<BlockState> states_;

@@ -22,13 +22,41 @@ typedef ulong uint64_t;
 #define UNROLLED _Pragma("unroll")
 #define UNROLLED_NEVER _Pragma("unroll 1")
 
-INLINE uint bit_length(uint value) {
+// States an invariant that holds on any input. Debug builds, the sanitizers and Oclgrind check it.
+#if !defined(CHECKS_INVARIANTS)
+#define ASSERT(condition) ((void)0)
+#elif defined(ON_HOST)
+#define ASSERT(condition) ((condition) ? (void)0 : __builtin_trap())
+#else
+// OpenCL C has no trap. A store to address 0 faults, and Oclgrind reports its line.
+#define ASSERT(condition) ((condition) ? (void)0 : (void)(*(volatile __global uint*)0 = 0))
+#endif
+
+// All ones for zero.
+INLINE uint highest_bit(uint value) {
 #ifdef TEAM_PTX
     uint highest;
     __asm__("bfind.u32 %0, %1;" : "=r"(highest) : "r"(value));
-    return highest + 1;
+    return highest;
 #else
-    return 32 - clz(value);
+    return 31 - clz(value);
+#endif
+}
+
+INLINE uint bit_length(uint value) {
+    return highest_bit(value) + 1;
+}
+
+// For a value that is not zero.
+INLINE uint leading_zeros(uint value) {
+#ifdef TEAM_PTX
+    uint zeros;
+    __asm__("bfind.shiftamt.u32 %0, %1;" : "=r"(zeros) : "r"(value));
+    return zeros;
+#elif defined(ON_HOST)
+    return __builtin_clz(value);
+#else
+    return clz(value);
 #endif
 }
 

@@ -44,7 +44,12 @@ std::string teamwork_define(Teamwork teamwork) {
 /// OpenCL C 1.2 is the default and is not asked for, since PoCL 7 then hides its image functions.
 std::string common_options(const DeviceInfo& info, Teamwork teamwork) {
     const bool only_checks = info.kind == DeviceKind::cpu && teamwork == Teamwork::local_memory;
-    return fmt::format("-w {}-D{} ", only_checks ? "-cl-opt-disable " : "", teamwork_define(teamwork));
+#ifdef NDEBUG
+    const char* const invariants = "";
+#else
+    const char* const invariants = "-DCHECKS_INVARIANTS ";
+#endif
+    return fmt::format("-w {}{}-D{} ", only_checks ? "-cl-opt-disable " : "", invariants, teamwork_define(teamwork));
 }
 
 /// A program has a slot for every device of its context, and an adopted context may have several.

@@ -3,8 +3,10 @@
 
 #ifdef TEAM_SOLO
 #define LANES 1
+#define TEAM_MEMORY __private
 #else
 #define LANES 32
+#define TEAM_MEMORY __local
 #endif
 
 // A TEAM_KERNEL declares a team. A GROUP_KERNEL has as many lanes, which meet only at barriers, so the compiler is free
@@ -143,6 +145,18 @@ INLINE uint team_scan(Team team, uint value) {
 
 #else
 
+INLINE uint team_read(Team team, uint value, uint source) {
+    return value;
+}
+
+INLINE uint team_ballot(Team team, bool vote) {
+    return vote;
+}
+
+INLINE uint team_scan(Team team, uint value) {
+    return value;
+}
+
 INLINE uint team_from_left(Team team, uint value) {
     return value;
 }
@@ -152,3 +166,13 @@ INLINE uint team_from_right(Team team, uint value) {
 }
 
 #endif
+
+INLINE uint team_total(Team team, uint value) {
+    return team_read(team, team_scan(team, value), LANES - 1);
+}
+
+INLINE uint team_max(Team team, uint value) {
+    for (uint distance = 1; distance < LANES; distance *= 2)
+        value = max(value, team_read(team, value, team.lane ^ distance));
+    return value;
+}

@@ -53,8 +53,9 @@ public:
 
     /// Group sizes vary with the load, so memory is kept for the largest recent count of such pictures. Pictures of
     /// another `weight` each, which is their share of a full group, begin the count anew.
-    void begin_group(std::size_t pictures, double weight) {
+    void begin_group(std::size_t pictures, double weight, bool is_alone) {
         ++groups_;
+        is_alone_ = is_alone;
         const bool is_alike = weight == std::exchange(weight_, weight);
         if (!is_alike || 2 * pictures > most_pictures_ || ++smaller_groups_ > remembered_groups) {
             most_pictures_ =
@@ -65,6 +66,9 @@ public:
         free_unused(buffers_, is_alike ? remembered_groups : 1);
         free_unused(pinned_, is_alike ? remembered_groups : 1);
     }
+
+    /// Whether the group found no other at work, so that its latency counts for more than the device's time.
+    [[nodiscard]] bool is_alone() const { return is_alone_; }
 
     /// Returns all memory to the pools. The queue must be idle, and the plans gone.
     void release() {
@@ -88,6 +92,7 @@ private:
     std::map<std::string_view, Scratch<Buffer>> buffers_;
     std::map<std::string_view, Scratch<PinnedMemory>> pinned_;
     std::map<std::string_view, FaultFlag> flags_;
+    bool is_alone_ = true;
     double weight_ = 0;
     std::size_t most_pictures_ = 1;
     std::uint64_t smaller_groups_ = 0;

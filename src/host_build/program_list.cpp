@@ -33,7 +33,7 @@ public:
             const std::string bits = fmt::format("-DINDEX_BITS={}", 8 * size_of(index));
             const std::string type = fmt::format("-DINDEX={}", kernel_type(index));
             for (const char* file :
-                 {"ht/decode_solo.cl", "ht/encode_solo.cl", "mq/decode_blocks.cl", "mq/split_planes.cl"})
+                 {"ht/decode_solo.cl", "ht/encode_solo.cl", "mq/decode/decode_blocks.cl", "mq/encode/encode_blocks.cl"})
                 add(fmt::format("codec/{}", file), bits, is_wide ? rare : hot);
             if (!is_wide) add("codec/ht/choose_indices.cl", bits, usual);
             add("codec/ht/refine.cl", bits, is_wide ? rare : usual);
@@ -41,9 +41,8 @@ public:
             add("codec/roi.cl", type, rare);
             add("codec/transcode/recode.cl", type, rare);
         }
-        for (const char* file : {"codec/mq/encode_passes.cl", "codec/mq/measure_passes.cl", "codec/encode/gather.cl",
-                                 "codec/encode/cinema_conversion.cl", "codec/decode/render.cl",
-                                 "codec/tiled/copy_rows.cl", "image/staging/packing.cl"}) {
+        for (const char* file : {"codec/encode/gather.cl", "codec/encode/cinema_conversion.cl",
+                                 "codec/decode/render.cl", "codec/tiled/copy_rows.cl", "image/staging/packing.cl"}) {
             add(file, "", usual);
         }
     }

@@ -1,5 +1,5 @@
 #include "codec/mq/jobs.h"
-#include "mq/blocks.hpp"
+#include "mq/twin.hpp"
 #include "support/devices.hpp"
 
 namespace pelwave::test::mq {
@@ -28,6 +28,30 @@ TEST(MqKernels, EveryShapeAndStyleComesBackWithTheSameBytesOnEveryDevice) {
     }
 }
 
+TEST(MqKernels, AScalarTwinReadsWhatTheyWrite) {
+    Random random(27);
+    const Blocks blocks = random_blocks(SampleType::i16, rounds(15, 5), rounds(128, 3), rounds(1024, 40), random);
+    EXPECT_TRUE(twin_decode(blocks, encode(device(), blocks)) == blocks.indices);
+}
+
+TEST(MqKernels, AnyBytesDecodeAsInAScalarTwin) {
+    Random random(28);
+    Blocks blocks = random_blocks(SampleType::i16, rounds(15, 5), rounds(128, 3), rounds(1024, 40), random);
+    Coded coded{{}, ByteString(4000)};
+    for (std::uint8_t& byte : coded.bytes) byte = random.one_in(100) ? 0xFF : random.small(0, 255);
+    // After 0xFF comes a stuffed zero, or now and then a marker.
+    for (std::size_t i = 1; i < coded.bytes.size(); ++i) {
+        if (coded.bytes[i - 1] == 0xFF) coded.bytes[i] = random.one_in(8) ? 0x90 : coded.bytes[i] & 0x7F;
+    }
+    coded.blocks.reset(blocks.batch.blocks.size());
+    for (std::uint32_t i = 0; i < blocks.batch.blocks.size(); ++i) {
+        QuantisedBlock& block = blocks.batch.blocks[i];
+        block.style &= mq_causal | mq_reset_contexts;
+        coded.blocks.append(i, random.small(0, 2000), random.small(0, 2000), 3 * block.planes - 2, 0);
+    }
+    EXPECT_TRUE(decode(device(), blocks, coded) == twin_decode(blocks, coded));
+}
+
 TEST(MqKernels, WideIndicesComeBack) {
     Random random(22);
     for (const auto& [type, planes] : {std::pair(SampleType::i32, 30), {SampleType::i64, 62}}) {
@@ -36,7 +60,7 @@ TEST(MqKernels, WideIndicesComeBack) {
     }
 }
 
-TEST(MqKernels, NoiseThatOutgrowsItsRoomIsCodedAgain) {
+TEST(MqKernels, NoiseThatOutgrowsItsBuffersIsCodedAgain) {
     Random random(26);
     Indices noise(4096);
     for (std::int64_t& value : noise) value = random.between(-31, 31);
@@ -45,6 +69,9 @@ TEST(MqKernels, NoiseThatOutgrowsItsRoomIsCodedAgain) {
     const Coded coded = encode(device(), blocks);
     EXPECT_GT(coded.blocks.segments.at(0).length, 4096 * 6 / 8 + 4 * 13U);
     EXPECT_TRUE(decode(device(), blocks, coded) == noise);
+    // Teams also find more symbols than they expect.
+    for (const Device& on : every_teamwork())
+        EXPECT_TRUE(bytes_of_block(encode(on, blocks), 0) == bytes_of_block(coded, 0));
 }
 
 TEST(MqKernels, AMagnitudeBeyondTheBlocksPlanesIsAnError) {

@@ -103,11 +103,16 @@ DecodePlan::DecodePlan(Workspace& workspace, std::vector<WindowJob> jobs, Recent
     if (!is_direct) renderer_.emplace(workspace.device(), items, recent_table);
 }
 
-void DecodePlan::prepare(const CodedBlocks& coded) {
+void DecodePlan::reserve() {
     indices_.reserve(index_bytes_);
     ll_bands_.reserve(ll_bytes_);
     if (renderer_) planes_.reserve(plane_bytes_);
-    coder_->prepare(coded);
+}
+
+void DecodePlan::release() {
+    indices_.take();
+    ll_bands_.take();
+    planes_.take();
 }
 
 void DecodePlan::enqueue(Queue& queue, const Buffer& bytes, const std::vector<PictureBuffer>& targets) {

@@ -13,8 +13,10 @@ public:
     [[nodiscard]] const LevelBatch& levels() const { return *levels_; }
     BlockDecoder& coder() { return *coder_; }
 
-    /// The host's part of a run. The blocks come job after job, each in the order of its layout.
-    void prepare(const CodedBlocks& coded);
+    /// Takes the memory that `enqueue` needs; and gives it back to the pool, once no command uses it.
+    void reserve();
+    void release();
+    [[nodiscard]] std::size_t index_bytes() const { return index_bytes_; }
     void enqueue(Queue& queue, const Buffer& bytes, const std::vector<PictureBuffer>& targets);
 
 private:

@@ -108,7 +108,7 @@ bool is_bottom_up(const Output& plane) {
 }
 
 void DecoderSlot::run(Group& group) {
-    workspace_.begin_group(group.tasks.size(), group.tasks[0]->demand.weight);
+    workspace_.begin_group(group.tasks.size(), group.tasks[0]->demand.weight, group.is_alone);
     auto& first = static_cast<DecodeTask&>(*group.tasks[0]);
     if (group.tasks.size() > 1 || first.chosen_blocks()) return run_at_once(group);
 

@@ -8,7 +8,7 @@ namespace pelwave::detail {
 /// Decodes one request part by part: because it does not fit on the device, or because it is wanted in strips.
 class SplitDecode {
 public:
-    SplitDecode(DecoderSlot& slot, DecodeTask& task, Splitter& splitter, const Group& group)
+    SplitDecode(DecoderSlot& slot, DecodeTask& task, Splitter& splitter, Group& group)
         : slot_(slot), task_(task), splitter_(splitter), group_(group) {}
 
     void decode();
@@ -34,7 +34,7 @@ private:
     DecoderSlot& slot_;
     DecodeTask& task_;
     Splitter& splitter_;
-    const Group& group_;
+    Group& group_;
 
     std::vector<Output> planes_;
     /// Empty if parts are staged.

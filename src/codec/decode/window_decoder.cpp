@@ -41,7 +41,7 @@ void WindowDecoder::upload(std::vector<UploadRun> runs, std::uint64_t bytes, con
     transfer.upload(queue_, std::move(runs), &workspace_.pinned("codestreams"));
 }
 
-void WindowDecoder::enqueue(std::span<const WindowWork> windows, const Group& group) {
+void WindowDecoder::enqueue(std::span<const WindowWork> windows, Group& group) {
     DeviceState& device = workspace_.device();
     OpenRequest& first = *windows[0].request;
     const bool uploads_first = windows[0].pack == nullptr;
@@ -69,7 +69,7 @@ void WindowDecoder::enqueue(std::span<const WindowWork> windows, const Group& gr
     queue_.on_host("read packet headers (host)", [&] {
         if (uploads_first) packs[0] = &own_pack_.emplace(first.pack_of(windows[0].part));
         packs_.assign(std::move(packs));
-        packs_.naming_offsets([&] { plan_->prepare(packs_.coded()); });
+        packs_.naming_offsets([&] { plan_->coder().prepare(packs_.coded()); });
     });
     // Kernels that wait in the driver's queues for a long upload hold up the uploads of other groups.
     const bool waits_for_upload = !uploads_first && !group.is_alone && packs_.size() > (4 << 20);
@@ -77,14 +77,31 @@ void WindowDecoder::enqueue(std::span<const WindowWork> windows, const Group& gr
     if (waits_for_upload) device.in_turn([&] { plan_->coder().send(queue_); });
     if (!uploads_first) upload(packs_.runs(), packs_.size(), group);
     if (waits_for_upload) queue_.finish();
+    // Part 1's passes take far longer than the rest. Kernels that wait for them in the driver hold up other groups, and
+    // the transforms' memory would lie idle. So a large group among others waits here, and borrows that memory after.
+    borrows_ = !group.is_alone && plan_->index_bytes() >= (8 << 20) && !getenv("K_NOWAIT");
+    const bool is_sent = waits_for_upload || borrows_;
+    if (borrows_) {
+        device.in_turn([&] {
+            if (!waits_for_upload) plan_->coder().send(queue_);
+            borrows_ = plan_->coder().enqueue_first(queue_, bytes_.get());
+        });
+    }
+    if (borrows_) {
+        plan_->release();
+        group.commands_are_queued();
+        queue_.finish();
+    }
+    plan_->reserve();
     device.in_turn([&] {
-        if (!waits_for_upload) plan_->coder().send(queue_);
+        if (!is_sent) plan_->coder().send(queue_);
         plan_->enqueue(queue_, bytes_.get(), targets.all());
     });
 }
 
 void WindowDecoder::finish() {
     packs_.naming_offsets([&] { plan_->coder().finish(queue_); });
+    if (borrows_) plan_->release();
 }
 
 void WindowDecoder::drop_plans() {

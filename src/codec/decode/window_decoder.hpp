@@ -30,7 +30,7 @@ class WindowDecoder {
 public:
     WindowDecoder(Workspace& workspace, Queue& queue) : workspace_(workspace), queue_(queue) {}
 
-    void enqueue(std::span<const WindowWork> windows, const Group& group);
+    void enqueue(std::span<const WindowWork> windows, Group& group);
 
     /// Waits for the queue, and throws if a block was corrupt.
     void finish();
@@ -47,6 +47,8 @@ private:
     RecentTable recent_table_;
     PlanCache<DecodePlan> plans_;
     DecodePlan* plan_ = nullptr;
+    /// Whether the plan's memory goes back to the pool after this group.
+    bool borrows_ = false;
     std::optional<SegmentPack> own_pack_;
     PackedGroup packs_;
 };

@@ -71,7 +71,8 @@ EncodeSetup::EncodeSetup(SourceKind picture, EncodeOptions options, const Device
     }
     target = target_for(parameters, options, space, kind.is_video);
     // An index, and a block coder's scratch and bytes.
-    bytes += samples * 3 * static_cast<double>(size_of(index_type_for(parameters, Direction::analysis)));
+    bytes += samples * (options.coder == BlockCoder::ht ? 3 : 4) *
+             static_cast<double>(size_of(index_type_for(parameters, Direction::analysis)));
     demand = Demand::of(samples, bytes, device);
     // Rate control takes one picture at a time.
     if (!target.takes_all(parameters)) demand.weight = 1;

@@ -31,7 +31,7 @@ EncoderSlot::EncodePlan::EncodePlan(Workspace& workspace, Queue& queue, std::sha
 }
 
 void EncoderSlot::run(Group& group) {
-    workspace_.begin_group(group.tasks.size(), group.tasks[0]->demand.weight);
+    workspace_.begin_group(group.tasks.size(), group.tasks[0]->demand.weight, group.is_alone);
     std::vector<EncodeTask*> tasks;
     for (Task* task : group.tasks) tasks.push_back(static_cast<EncodeTask*>(task));
     // Several pictures are halved by the scheduler, and one by its strips.

@@ -11,8 +11,6 @@
 #define EACH_BYTE 0x01010101u
 // Marks a guess whose quad is not sure to be all zeros.
 #define MAY_BE_SIGNIFICANT 0x80000000u
-#define BOTTOM_SAMPLES 0xAu
-#define TOP_SAMPLES 0x5u
 #define RIGHT_BYTES 0x7FFF0000u
 
 // In steps. From here on, the middle of the first interval is nearer than zero.
@@ -45,7 +43,8 @@ INLINE uint bits_of_quad(__global const uint* codewords, uint exponents, uint le
                            max(exponent_at(exponents, 2), exponent_at(exponents, 3)));
     const uint offset = bound - kappa;
     const uint entry = codewords[256 * context + 16 * rho + samples_from(exponents, max(bound, kappa + 1))];
-    return (entry >> 17 & 7) + sum_of_bytes(bound * spread_to_bytes(rho) - (entry & EACH_BYTE)) +
+    return (entry >> encoded_length_shift & encoded_length_mask) +
+           sum_of_bytes(bound * spread_to_bytes(rho) - (entry & encoded_e_k_bits)) +
            (0x844210u >> 4 * min(offset, 5u) & 15) + (context == 0 ? BITS_OF_MEL_ONE : 0);
 }
 

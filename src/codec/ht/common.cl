@@ -1,8 +1,16 @@
 // What HT encoding and decoding share (ITU-T T.814).
-// A quad's samples are numbered top left, bottom left, top right, bottom right.
+// Bit n of a quad's patterns, such as rho, e_k and e_1, belongs to its sample n (7.2):
+//
+//     0 2
+//     1 3
 
+#include "codec/bytes.cl"
 #include "codec/ht/jobs.h"
 #include "codec/indices.cl"
+
+#define TOP_SAMPLES 0x5u
+#define BOTTOM_SAMPLES 0xAu
+#define RIGHT_SAMPLES 0xCu
 
 #define INDEX2 JOIN(INDEX, 2)
 #define INDEX4 JOIN(INDEX, 4)
@@ -21,21 +29,11 @@ INLINE uint spread_to_bytes(uint pattern) {
     return pattern * 0x00204081 & 0x01010101;
 }
 
-// NVIDIA's compiler would shift and then mask.
-INLINE uint byte_of(uint word, uint index) {
-#ifdef TEAM_PTX
-    __asm__("prmt.b32 %0, %0, 0, %1;" : "+r"(word) : "r"(0x4440 + index));
-    return word;
-#else
-    return word >> (8 * index) & 0xFF;
-#endif
-}
-
 INLINE uint sum_of_bytes(uint word) {
     return word * 0x01010101 >> 24;
 }
 
-// Kappa: what the row above predicts of a quad's largest exponent.
+// Kappa (7.3.7): what the row above predicts of a quad's largest exponent.
 INLINE uint predicted_exponent(uint rho, uint largest_above) {
     return (rho & (rho - 1)) != 0 ? max(largest_above, 2u) - 1 : 1;
 }

@@ -100,17 +100,17 @@ INLINE void store_row(__global INDEX* block, const struct HtDecodeJob* job, uint
 // Returns whether the block is valid.
 INLINE bool decode_magsgn(const struct HtDecodeJob job, struct HtCleanup cleanup, __global const uchar* restrict bytes,
                           __global const ushort8* restrict records, __global INDEX* restrict indices) {
-    const int magsgn_length = read_magsgn_length(bytes + cleanup.offset, cleanup);
-    MagSgnReader reader = {bytes + cleanup.offset, 0, magsgn_length, 0, 0, 8};
+    const int pcup = read_pcup(bytes + cleanup.offset, cleanup);
+    MagSgnReader reader = {bytes + cleanup.offset, 0, pcup, 0, 0, 8};
     Borders above;
     clear_borders(&above, job.width);
-    bool is_valid = magsgn_length >= 0;
+    bool is_valid = pcup >= 0;
 
     for (uint y = 0; y < job.height; y += 2) {
         MAGNITUDE bottom_before = 0;
         uint x = 0;
         for (; x < job.width; x += 16, ++records) {
-            const uint8 group = magsgn_length < 0 ? (uint8)0 : convert_uint8(*records);
+            const uint8 group = pcup < 0 ? (uint8)0 : convert_uint8(*records);
             MAGNITUDE8 values[4] = {0};
             SIGNED8 decoded[4] = {0};
             if (union_of(group) != 0) {

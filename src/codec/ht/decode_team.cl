@@ -18,9 +18,9 @@ typedef struct {
 
 // Adds 128 bytes to the ring. One byte of 0xFF follows the stream's last.
 INLINE void unstuff_window(Team team, Unstuffer* in) {
-    const int place = in->next + 4 * team.lane, left = in->length - place;
+    const int position = in->next + 4 * team.lane, left = in->length - position;
     uint word = 0;
-    if (left > 0) word = funnel(in->words[place / 4], in->words[place / 4 + 1], 8 * in->first_byte);
+    if (left > 0) word = funnel(in->words[position / 4], in->words[position / 4 + 1], 8 * in->first_byte);
     if (left < 4) word = left < 0 ? 0 : low_bits(word, 8 * left) | 0xFFu << (8 * left);
     const uint bytes = clamp(left + 1, 0, 4);
 
@@ -41,23 +41,24 @@ INLINE void unstuff_window(Team team, Unstuffer* in) {
     in->next += 4 * LANES;
 }
 
-INLINE uint bits_at(__local const uint* ring, uint place) {
-    return funnel(ring[place / 32 % RING_WORDS], ring[(place / 32 + 1) % RING_WORDS], place);
+INLINE uint bits_at(__local const uint* ring, uint position) {
+    return funnel(ring[position / 32 % RING_WORDS], ring[(position / 32 + 1) % RING_WORDS], position);
 }
 
 INLINE uint4 read_values(Team team, Unstuffer* in, QuadShape shape) {
     const uint length = sum_of_bytes(shape.lengths), end = team_scan(team, length);
-    const uint place = in->used_bits + end - length;
+    const uint position = in->used_bits + end - length;
     in->used_bits += team_read(team, end, LANES - 1);
     while (in->filled_bits < in->used_bits && in->next <= in->length) unstuff_window(team, in);
 
     __local const uint* ring = in->ring;
     const uint starts = shape.lengths * 0x01010100;
-    const uint first = bits_at(ring, place), third = bits_at(ring, place + byte_of(starts, 2));
+    const uint first = bits_at(ring, position), third = bits_at(ring, position + byte_of(starts, 2));
 #if INDEX_BITS == 16
     const uint second = first >> byte_of(shape.lengths, 0), fourth = third >> byte_of(shape.lengths, 2);
 #else
-    const uint second = bits_at(ring, place + byte_of(starts, 1)), fourth = bits_at(ring, place + byte_of(starts, 3));
+    const uint second = bits_at(ring, position + byte_of(starts, 1)),
+               fourth = bits_at(ring, position + byte_of(starts, 3));
 #endif
     return (uint4)(value_of(shape, 0, first), value_of(shape, 1, second), value_of(shape, 2, third),
                    value_of(shape, 3, fourth));
@@ -83,11 +84,11 @@ TEAM_KERNEL void decode_team(__global const struct HtDecodeJob* restrict jobs, u
     const uint index = first_job + team_index();
     const struct HtDecodeJob job = jobs[index];
     const struct HtCleanup cleanup = cleanups[index];
-    const int magsgn_length = read_magsgn_length(bytes + cleanup.offset, cleanup);
-    Unstuffer in = {ring, (__global const uint*)bytes + cleanup.offset / 4, cleanup.offset % 4, magsgn_length};
+    const int pcup = read_pcup(bytes + cleanup.offset, cleanup);
+    Unstuffer in = {ring, (__global const uint*)bytes + cleanup.offset / 4, cleanup.offset % 4, pcup};
     if (team.lane == 0) ring[0] = 0;
 
-    const uint recorded_width = magsgn_length < 0 ? 0 : job.width;
+    const uint recorded_width = pcup < 0 ? 0 : job.width;
     records += 8 * job.records + team.lane;
     uint next_records[SPANS], above[SPANS] = {0};
     UNROLLED for (int span = 0; span < SPANS; ++span) {
@@ -117,7 +118,7 @@ TEAM_KERNEL void decode_team(__global const struct HtDecodeJob* restrict jobs, u
         UNROLLED for (int span = 0; span < SPANS; ++span) above[span] = 0;
         if (!is_blank) gather_above(team, bottoms, above);
     }
-    if (cleanup.length != 0 && (corrupt || magsgn_length < 0 || in.used_bits > in.filled_bits)) {
+    if (cleanup.length != 0 && (corrupt || pcup < 0 || in.used_bits > in.filled_bits)) {
         report_fault(fault, index);
     }
 }

@@ -1,4 +1,5 @@
-// What a pair of quads puts into the three streams of the cleanup pass. It follows from the samples around it alone.
+// What a pair of quads puts into the three streams of the cleanup pass (T.814, 7.3 and annex F). It follows from the
+// samples around it alone.
 
 #include "codec/ht/common.cl"
 
@@ -9,8 +10,8 @@ typedef struct {
 } Quad;
 
 typedef struct {
-    uint entry;    // From the table of codewords.
-    uint offset;   // u
+    uint entry;  // From the table of codewords.
+    uint u;
     uint lengths;  // A byte for each sample: its MagSgn bits.
     bool asks_mel;
 } QuadCode;
@@ -58,41 +59,41 @@ INLINE bool overflows(MAGNITUDE bits, const struct HtEncodeJob* job) {
 }
 
 // `north_west` and `north_east` are the largest exponents of the two samples above on each side.
-// A quad that does not exist has no samples, and so gets no MagSgn bits and no offset.
+// A quad that does not exist has no samples, and so gets no MagSgn bits and a u of 0.
 INLINE QuadCode code_quad(__global const struct HtEncodeTables* tables, Quad quad, bool exists, bool first_row,
                           uint left_rho, uint north_west, uint north_east) {
     const uint in_first_row = left_rho >> 1 | (left_rho & 1);
     const uint in_later_row = at_most_one(north_west) + 2 * at_most_one(left_rho >> 2) + 4 * at_most_one(north_east);
     const uint context = first_row ? in_first_row : in_later_row;
     const uint kappa = predicted_exponent(quad.rho, max(north_west, north_east));
-    const uint bound = max(kappa, exponent_of(all_bits(quad)));
-    // None if the bound is kappa.
+    const uint bound = max(kappa, exponent_of(all_bits(quad)));  // U.
+    // None if U is kappa.
     const uint at_bound = pattern_of(quad.odd >> max(bound - 1, kappa));
 
     QuadCode code;
     code.entry = exists ? tables->codewords[first_row][256 * context + 16 * quad.rho + at_bound] : 0;
-    code.offset = bound - kappa;
-    code.lengths = bound * spread_to_bytes(quad.rho) - (code.entry & 0x01010101);
+    code.u = bound - kappa;
+    code.lengths = bound * spread_to_bytes(quad.rho) - (code.entry & encoded_e_k_bits);
     code.asks_mel = exists && context == 0;
     return code;
 }
 
-INLINE Bits codewords_of(QuadCode a, QuadCode b) {
-    const Bits first = {a.entry >> 25, a.entry >> 17 & 7}, second = {b.entry >> 25, b.entry >> 17 & 7};
-    return join_bits(first, second);
+INLINE Bits codeword_of(QuadCode code) {
+    const Bits bits = {code.entry >> encoded_codeword_shift, code.entry >> encoded_length_shift & encoded_length_mask};
+    return bits;
 }
 
-INLINE Bits offsets_of(__global const struct HtEncodeTables* tables, QuadCode a, QuadCode b, bool first_row) {
-    const uint entry = tables->offsets[first_row][a.offset][b.offset];
-    const Bits bits = {entry & 0xFFFFFF, entry >> 24};
+INLINE Bits u_codes_of(__global const struct HtEncodeTables* tables, QuadCode a, QuadCode b, bool first_row) {
+    const uint entry = tables->u_codes[first_row][a.u][b.u];
+    const Bits bits = {entry & u_codes_bits, entry >> u_codes_length_shift};
     return bits;
 }
 
 // Up to three MEL symbols, the first in bit 0.
 INLINE Bits mel_symbols_of(Quad a, QuadCode code_a, Quad b, QuadCode code_b, bool first_row) {
-    const uint smaller_offset = first_row ? min(code_a.offset, code_b.offset) : 0;
+    const uint smaller_u = first_row ? min(code_a.u, code_b.u) : 0;
     const Bits first = {code_a.asks_mel && a.rho != 0, code_a.asks_mel};
     const Bits second = {code_b.asks_mel && b.rho != 0, code_b.asks_mel};
-    const Bits third = {smaller_offset > 2, smaller_offset > 0};
+    const Bits third = {smaller_u > 2, smaller_u > 0};
     return join_bits(join_bits(first, second), third);
 }

@@ -75,19 +75,20 @@ INLINE void put_group_mel(MelWriter* mel, const Group* group, const GroupCode* c
 }
 
 INLINE void put_group_vlc(ByteWriter* vlc, __global const uint* offset_codes, const GroupCode* code) {
-    const uint8 words = code->entries >> 25, lengths = code->entries >> 17 & 7;
+    const uint8 words = code->entries >> encoded_codeword_shift,
+                lengths = code->entries >> encoded_length_shift & encoded_length_mask;
     uint both_words[4], both_lengths[4], both_offsets[4];
     vstore4(words.even | words.odd << lengths.even, 0, both_words);
     vstore4(lengths.even + lengths.odd, 0, both_lengths);
     vstore4(64 * code->offsets.even + code->offsets.odd, 0, both_offsets);
     for (uint pair = 0; pair < 4; ++pair) {
         const uint offsets = offset_codes[both_offsets[pair]];
-        put_vlc(vlc, both_words[pair] | (ulong)(offsets & 0xFFFFFF) << both_lengths[pair],
-                both_lengths[pair] + (offsets >> 24));
+        put_vlc(vlc, both_words[pair] | (ulong)(offsets & u_codes_bits) << both_lengths[pair],
+                both_lengths[pair] + (offsets >> u_codes_length_shift));
     }
 }
 
-INLINE void put_group_magsgn(ByteWriter* magsgn, uint room, const Group* group, const GroupCode* code) {
+INLINE void put_group_magsgn(ByteWriter* magsgn, uint capacity, const Group* group, const GroupCode* code) {
     uint8 lengths[4];
     MAGNITUDE8 values[4];
     EACH_SAMPLE(n) {
@@ -103,7 +104,7 @@ INLINE void put_group_magsgn(ByteWriter* magsgn, uint room, const Group* group, 
         vstore8(lengths[0] + lengths[1], 0, left_counts);
         vstore8(lengths[0] + lengths[1] + lengths[2] + lengths[3], 0, counts);
         for (uint quad = 0; quad < 8; ++quad)
-            put_magsgn(magsgn, room, lefts[quad] | (ulong)rights[quad] << left_counts[quad], counts[quad]);
+            put_magsgn(magsgn, capacity, lefts[quad] | (ulong)rights[quad] << left_counts[quad], counts[quad]);
         return;
     }
     MAGNITUDE bits[4][8];
@@ -111,19 +112,19 @@ INLINE void put_group_magsgn(ByteWriter* magsgn, uint room, const Group* group, 
     EACH_SAMPLE(n) vstore8(values[n], 0, bits[n]), vstore8(lengths[n], 0, counts[n]);
     for (uint i = 0; i < 32; ++i) {
         const uint count = counts[i % 4][i / 4];
-        put_magsgn(magsgn, room, (uint)bits[i % 4][i / 4], min(count, 32u));
-        if (INDEX_BITS == 64) put_magsgn(magsgn, room, (ulong)bits[i % 4][i / 4] >> 32, max(count, 32u) - 32);
+        put_magsgn(magsgn, capacity, (uint)bits[i % 4][i / 4], min(count, 32u));
+        if (INDEX_BITS == 64) put_magsgn(magsgn, capacity, (ulong)bits[i % 4][i / 4] >> 32, max(count, 32u) - 32);
     }
 }
 
 INLINE uint encode_block(__global const struct HtEncodeTables* tables, const struct HtEncodeJob* job,
-                         __global const INDEX* block, __global uchar* room) {
+                         __global const INDEX* block, __global uchar* buffer) {
     const uint pairs = (job->width + 3) / 4 * ((job->height + 1) / 2) + stream_end_pairs;
-    const uint magsgn_room = job->room - pairs * (mel_bytes_per_pair + vlc_bytes_per_pair);
-    ByteWriter magsgn = {room, 0, 0, 0, 0};
-    MelWriter mel = mel_writer(room + magsgn_room);
-    // The VLC stream starts with the place of the suffix's length, which reads as ones.
-    ByteWriter vlc = {room + job->room, 0, 0xF, 4, 0xFF};
+    const uint magsgn_capacity = job->capacity - pairs * (mel_bytes_per_pair + vlc_bytes_per_pair);
+    ByteWriter magsgn = {buffer, 0, 0, 0, 0};
+    MelWriter mel = mel_writer(buffer + magsgn_capacity);
+    // The VLC stream starts with the four bits of Scup, which read as ones.
+    ByteWriter vlc = {buffer + job->capacity, 0, 0xF, 4, 0xFF};
     Borders above;
     clear_borders(&above, job->width);
 
@@ -147,8 +148,8 @@ INLINE uint encode_block(__global const struct HtEncodeTables* tables, const str
             const GroupCode code = code_group(tables->codewords[y == 0], &group, x + 2 * QUAD_NUMBERS < job->width,
                                               y == 0, rho_before, north_west, north_east);
             put_group_mel(&mel, &group, &code, y == 0);
-            put_group_vlc(&vlc, (__global const uint*)tables->offsets[y == 0], &code);
-            if (found % 16 != 0) put_group_magsgn(&magsgn, magsgn_room, &group, &code);
+            put_group_vlc(&vlc, (__global const uint*)tables->u_codes[y == 0], &code);
+            if (found % 16 != 0) put_group_magsgn(&magsgn, magsgn_capacity, &group, &code);
             set_borders(&above, x / 2, bottom_before, group.odd[1], group.odd[3]);
             bottom_before = group.odd[3].s7;
             rho_before = group.rho.s7;

@@ -1,5 +1,5 @@
-// The cleanup pass with a team for each block. A lane takes a pair of quads, so a step covers as many rows of quads
-// as fit in the team. One prefix sum a step places the pairs' bits in the three streams.
+// The cleanup pass (T.814, annex F) with a team for each block. A lane takes a pair of quads, so a step covers as many
+// rows of quads as fit in the team. One prefix sum a step places the pairs' bits in the three streams.
 
 #include "codec/ht/encode_quads.cl"
 #include "codec/ht/pair_reader.cl"
@@ -31,25 +31,46 @@ INLINE void place_quad(__local uint* stream, uint end, Quad quad, uint lengths) 
     place_tail(stream, end, extend_tail(third, quad.value.s3, lengths >> 24));
 }
 
+// The lengths of the three streams share one prefix sum, whose fields have space for a whole step's:
+//
+//     31   24 23   14 13      0
+//     |  MEL  |  VLC  | MagSgn |
+#define VLC_SHIFT 14
+#define MEL_SHIFT 24
+
+INLINE uint magsgn_field(uint lengths) {
+    return low_bits(lengths, VLC_SHIFT);
+}
+
+INLINE uint vlc_field(uint lengths) {
+    return low_bits(lengths >> VLC_SHIFT, MEL_SHIFT - VLC_SHIFT);
+}
+
+INLINE uint mel_field(uint lengths) {
+    return lengths >> MEL_SHIFT;
+}
+
 INLINE void place_pair(Team team, Streams* streams, __global const struct HtEncodeTables* tables, Quad a,
                        QuadCode code_a, Quad b, QuadCode code_b, bool first_row) {
-    const Bits vlc = join_bits(codewords_of(code_a, code_b), offsets_of(tables, code_a, code_b, first_row));
+    const Bits codewords = join_bits(codeword_of(code_a), codeword_of(code_b));
+    const Bits vlc = join_bits(codewords, u_codes_of(tables, code_a, code_b, first_row));
     const Bits mel = mel_symbols_of(a, code_a, b, code_b, first_row);
     const uint b_bits = sum_of_bytes(code_b.lengths);
-
-    // The three lengths share one sum, in fields of 14, 10 and 8 bits.
-    const uint lengths = sum_of_bytes(code_a.lengths) + b_bits + (vlc.length << 14) + (mel.length << 24);
+    const uint lengths = sum_of_bytes(code_a.lengths) + b_bits + (vlc.length << VLC_SHIFT) + (mel.length << MEL_SHIFT);
     const uint ends = team_scan(team, lengths);
     const uint starts = ends - lengths, totals = team_read(team, ends, LANES - 1);
 
-    const uint magsgn_end = streams->magsgn_bits + low_bits(ends, 14);
+    const uint magsgn_end = streams->magsgn_bits + magsgn_field(ends);
     place_quad(streams->magsgn, magsgn_end - b_bits, a, code_a.lengths);
     place_quad(streams->magsgn, magsgn_end, b, code_b.lengths);
-    place_bits(streams->vlc, streams->vlc_bits + low_bits(starts >> 14, 10), vlc.value);
-    place_bits(streams->mel, streams->mel_symbols + (starts >> 24), mel.value);
-    streams->magsgn_bits += low_bits(totals, 14);
-    streams->vlc_bits += low_bits(totals >> 14, 10);
-    streams->mel_symbols += totals >> 24;
+    place_bits(streams->vlc, streams->vlc_bits + vlc_field(starts), vlc.value);
+    place_bits(streams->mel, streams->mel_symbols + mel_field(starts), mel.value);
+
+    streams->magsgn_bits += magsgn_field(totals);
+    streams->vlc_bits += vlc_field(totals);
+    streams->mel_symbols += mel_field(totals);
+    ASSERT(streams->magsgn_bits <= 32 * MAGSGN_WORDS && streams->vlc_bits <= 32 * VLC_WORDS);
+    ASSERT(streams->mel_symbols <= 32 * MEL_WORDS);
 }
 
 // Writes out MagSgn's windows while at least `least_bits` are left.
@@ -63,7 +84,7 @@ INLINE void write_magsgn(Team team, const Streams* streams, Stuffer* stuffer, __
 }
 
 // Writes out the whole windows, and moves the rest to the front.
-INLINE void make_magsgn_room(Team team, Streams* streams, Stuffer* stuffer, __global uchar* segment) {
+INLINE void drain_magsgn(Team team, Streams* streams, Stuffer* stuffer, __global uchar* segment) {
     write_magsgn(team, streams, stuffer, segment, WINDOW_BITS);
     __local const uint* from = streams->magsgn + stuffer->taken / 32 + team.lane;
     const uint rest = funnel(from[0], from[1], stuffer->taken);
@@ -79,22 +100,25 @@ INLINE void write_mel(MelWriter* mel, __local const uint* symbols, uint count) {
     uint next = 0;
     for (uint first = 0; first < count; first += 32) {
         for (uint ones = symbols[first / 32]; ones != 0; ones &= ones - 1) {
-            const uint place = first + lowest_bit(ones);
-            mel_zeros(mel, place - next);
+            const uint index = first + lowest_bit(ones);
+            mel_zeros(mel, index - next);
             mel_one(mel);
-            next = place + 1;
+            next = index + 1;
         }
     }
     mel_zeros(mel, count - next);
 }
 
-// Returns the segment's length.
+// Returns Lcup, the segment's length (7.1.1):
+//
+//     0            Pcup                            Lcup
+//     | MagSgn ->   | MEL ->          <- VLC | Scup |
 INLINE uint write_segment(Team team, const Streams* streams, Stuffer* magsgn, __global uchar* segment) {
     write_magsgn(team, streams, magsgn, segment, 1);
     const uint magsgn_bits = stuffed_bits(magsgn, streams->magsgn_bits);
     team_sync();
 
-    // VLC goes last and backwards, so it is stuffed into the place that MagSgn has left.
+    // VLC goes last and backwards, so it is stuffed into the words that MagSgn has left.
     Stuffer vlc = {0, 0, ~0u};
     while (vlc.taken < streams->vlc_bits) {
         __local uint* out = streams->magsgn + vlc.words + team.lane;
@@ -104,26 +128,26 @@ INLINE uint write_segment(Team team, const Streams* streams, Stuffer* magsgn, __
     __local const uchar* vlc_bytes = (__local const uchar*)streams->magsgn;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-    uint magsgn_length = 0, vlc_start = 0;
+    uint pcup = 0, vlc_start = 0;
     if (team.lane == 0) {
         // The stuffed bit after a last 0xFF is among the counted ones, unless that byte closed a window.
         const uint whole = magsgn_bits / 8, rest = magsgn_bits % 8;
         const bool after_ff = whole > 0 && segment[whole - 1] == 0xFF;
         const StreamEnd magsgn_end = {whole, rest > 0 ? segment[whole] : 0, rest > 0 ? rest - after_ff : 0};
-        magsgn_length = end_magsgn(segment, magsgn_end, after_ff);
+        pcup = end_magsgn(segment, magsgn_end, after_ff);
 
-        MelWriter mel = mel_writer(segment + magsgn_length);
+        MelWriter mel = mel_writer(segment + pcup);
         write_mel(&mel, streams->mel, streams->mel_symbols);
         const StreamEnd vlc_end = {vlc_bits / 8, low_bits(vlc_bytes[vlc_bits / 8], vlc_bits % 8), vlc_bits % 8};
         end_mel_and_vlc(&mel, vlc_end);
-        vlc_start = magsgn_length + mel.length;
+        vlc_start = pcup + mel.length;
     }
     barrier(CLK_GLOBAL_MEM_FENCE);
 
-    // Lane 0 writes the last VLC byte itself, so it can add the suffix's length without another barrier.
+    // Lane 0 writes the last VLC byte itself, so it can add Scup without another barrier.
     const uint length = team_read(team, vlc_start, 0) + vlc_bits / 8 + 1;
     UNROLLED_NEVER for (uint i = team.lane; i < vlc_bits / 8; i += LANES) segment[length - 2 - i] = vlc_bytes[i];
-    if (team.lane == 0) put_suffix_length(segment, length, magsgn_length);
+    if (team.lane == 0) put_scup(segment, length, pcup);
     return length;
 }
 
@@ -138,7 +162,7 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
     const struct HtEncodeJob job = jobs[index];
     __global uchar* segment = bytes + job.bytes;
 
-    // The VLC stream starts with the place of the suffix's length, which reads as ones.
+    // The VLC stream starts with the four bits of Scup, which read as ones.
     Streams streams = {words + VLC_WORDS + MEL_WORDS, words, words + VLC_WORDS, 0, 4, 0};
     clear_words(team, words, MAGSGN_WORDS + VLC_WORDS + MEL_WORDS);
     if (team.lane == 0) streams.vlc[0] = 0xF;
@@ -169,6 +193,7 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
         seen |= all_bits(a) | all_bits(b);
 
         const uint first = exponent_of(a.odd.s1), last = exponent_of(b.odd.s3);
+        // One exchange brings the left pair's last exponent, above the four bits of its last rho.
         const uint from_left = team_from_left(team, last << 4 | b.rho), from_right = team_from_right(team, first);
         const uint left = column > 0 ? from_left : 0, right = column < row_lanes - 1 ? from_right : 0;
         borders = max(left >> 4, first) | exponent_of(a.odd.s3 | b.odd.s1) << 8 | max(last, right) << 16;
@@ -183,7 +208,7 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
 
         if (streams.magsgn_bits > 32 * (MAGSGN_WORDS - STEP_MAGSGN_WORDS - SPARE_WORDS)) {
             if (team_ballot(team, overflows(seen, &job)) != 0) break;
-            make_magsgn_room(team, &streams, &stuffer, segment);
+            drain_magsgn(team, &streams, &stuffer, segment);
         }
     }
 

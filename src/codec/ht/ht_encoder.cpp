@@ -49,7 +49,7 @@ public:
             const QuantisedBlock& block = batch.blocks[index];
             jobs_.push_back({block.offset, capacity_, block.row_step, capacity_for(block), block.width, block.height,
                              block.planes, block.dropped_planes});
-            capacity_ += jobs_.back().room;
+            capacity_ += jobs_.back().capacity;
         }
         tables_ = device_.kept<KeptHtEncodeTables>().buffer;
         job_table_ = device_.upload_table(jobs_);

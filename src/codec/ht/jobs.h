@@ -1,6 +1,8 @@
 // What the host tells the HT kernels. Both C++ and OpenCL C read this file.
 #pragma once
 
+#include "codec/ht/table_entries.h"
+
 #ifdef __cplusplus
 #include <cstdint>
 
@@ -10,7 +12,7 @@ namespace pelwave::detail {
 // The largest blocks that teams take. Solo kernels take any.
 enum { team_block_width = 128, team_encode_pairs = 512 };
 
-// A block's room for each pair of quads, beyond its MagSgn bytes, and once more for the ends of the streams.
+// A block's capacity for each pair of quads, beyond its MagSgn bytes, and once more for the ends of the streams.
 enum { mel_bytes_per_pair = 1, vlc_bytes_per_pair = 6, stream_end_pairs = 2 };
 
 // In place of a length: a magnitude has more planes than its block.
@@ -18,9 +20,9 @@ enum { length_of_overflow = 0xFFFF };
 
 struct HtEncodeJob {
     int64_t indices;
-    uint64_t bytes;  // The start of the block's room, a multiple of 4.
+    uint64_t bytes;  // The start of the block's buffer, a multiple of 4.
     int32_t row_step;
-    uint32_t room;
+    uint32_t capacity;
     uint16_t width, height;
     uint8_t planes, dropped_planes;
 };
@@ -30,13 +32,12 @@ struct HtCoarserStep {
     float scale, lambda;
 };
 
-// Both tables' first index is 1 for the first row of quads, and else 0.
+// The first index of a table of codewords is 1 for the initial row of quads, and else 0.
 struct HtEncodeTables {
-    // By context << 8 | rho << 4 | the samples that reach the exponent bound, if the offset is not 0.
-    // Bits 0, 8, 16 and 24: e_k. 17 to 19: the length. From 25: the codeword.
+    // By context << 8 | rho << 4 | the samples that reach the exponent bound U, if u is not 0.
     uint32_t codewords[2][2048];
-    // By the exponent offsets of a pair. Bits 0 to 23: both U-VLC codes, interleaved. From 24: their length.
-    uint32_t offsets[2][64][64];
+    // By the u of both quads of a pair.
+    uint32_t u_codes[2][64][64];
 };
 
 // What stays the same from frame to frame.
@@ -50,7 +51,7 @@ struct HtDecodeJob {
 
 struct HtCleanup {
     uint64_t offset;
-    uint32_t length;  // 0 for a block of zeros.
+    uint32_t length;  // Lcup; 0 for a block of zeros.
     uint8_t plane;
     uint8_t exponent_limit;
 };
@@ -63,19 +64,16 @@ struct HtRefinement {
     uint8_t has_magref, causal;
 };
 
-// The rows of HtDecodeTables::offsets after the four that u_off of the two quads selects.
+// The rows of HtDecodeTables::u_prefixes after the four that u_off of the two quads selects.
 enum { first_row_both_small = 4, first_row_both_large = 5 };
 
 struct HtDecodeTables {
-    // By first row, and context << 7 | the next bits. Bits 0 to 2: the length. 3: u_off. 7 to 9: what the quad adds
-    // to the next one's context. 16 to 23: its record's patterns. 24 and 25: its bottom samples' significance.
-    uint32_t codewords[2][1024];
-    // By case and the next bits. Bits 0 to 3: the prefixes' length. 4 to 7 and 8 to 11: the suffixes' lengths.
-    // 16 to 23 and 24 to 31: the offsets without the suffixes.
-    uint32_t offsets[6][64];
-    // By MEL's state and the next six bits, what their whole codewords give. Bits 0 to 2: their length. 3 to 6: the
-    // next state. 7 to 12: the number of symbols. 13 to 18: how many of them are leading zeros. From 19: the others.
-    uint32_t mel[13][64];
+    // By the context, and then the next bits.
+    uint32_t codewords[2][8 << most_codeword_bits];
+    // By case, and the next bits.
+    uint32_t u_prefixes[6][1 << most_prefix_bits];
+    // By MEL_k, and the next bits.
+    uint32_t mel[mel_states][1 << mel_index_bits];
 };
 
 #ifdef __cplusplus

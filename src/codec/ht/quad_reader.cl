@@ -1,6 +1,6 @@
-// The first half of decoding a cleanup pass. MEL and VLC are serial but need no magnitudes, so one work-item takes
-// a block and leaves a record for each quad. Neighbouring work-items wait for each other at every branch, so a pair
-// of quads is read without any: MEL is decoded ahead for a whole group.
+// The first half of decoding a cleanup pass (T.814, 7.3.3 to 7.3.6). MEL and VLC are serial but need no magnitudes, so
+// one work-item takes a block and leaves a record for each quad. Neighbouring work-items wait for each other at every
+// branch, so a pair of quads is read without any: MEL is decoded ahead for a whole group.
 
 #include "codec/ht/records.cl"
 
@@ -12,35 +12,45 @@
 
 // Three symbols for each of a group's four pairs.
 #define GROUP_SYMBOLS 12
+// The two codewords of a pair, and its U-VLC codes without extensions.
+#define MOST_PAIR_BITS 30
+// In `near`, the bits that are c0 and c2 of a pair's first quad (7.3.5). Those of the second lie two higher.
+#define CONTEXT_FROM_ABOVE 5
+#define CONTEXTS_OF_GROUP 0x15555
+// A U-VLC suffix from this up has an extension of four bits.
+#define LEAST_EXTENDED_SUFFIX 28
 
+// 7.1.3.
 typedef struct {
     __global const uchar* bytes;
     uint next, end;
-    uint bits, held, width;
-    uint state;
+    uint bits, held;
+    uint width;     // Of the next byte: 7 after 0xFF.
+    uint state;     // MEL_k.
     ulong symbols;  // The next is bit 0.
     uint symbol_count;
 } MelReader;
 
-// The suffix's length reads as ones, and so does everything after it.
+// Scup reads as ones, and so does everything after it.
 INLINE uint mel_take_byte(MelReader* mel) {
-    const uint place = min(mel->next++, mel->end - 1);
-    return mel->bytes[place] | (place + 2 < mel->end ? 0 : place + 2 == mel->end ? 0xF : 0xFF);
+    const uint index = min(mel->next++, mel->end - 1);
+    return mel->bytes[index] | (index + 2 < mel->end ? 0 : index + 2 == mel->end ? 0xF : 0xFF);
 }
 
 INLINE void mel_decode_ahead(TABLE struct HtDecodeTables* tables, MelReader* mel) {
     while (mel->symbol_count < GROUP_SYMBOLS) {
-        if (mel->held < 6) {
+        if (mel->held < mel_index_bits) {
             const uint byte = mel_take_byte(mel);
             mel->bits = mel->bits << mel->width | low_bits(byte, mel->width);
             mel->held += mel->width;
             mel->width = byte == 0xFF ? 7 : 8;
         }
-        const uint entry = tables->mel[mel->state][mel->bits >> (mel->held - 6) & 63];
-        mel->held -= entry & 7;
-        mel->state = entry >> 3 & 15;
-        mel->symbols |= (ulong)(entry >> 19) << (mel->symbol_count + (entry >> 13 & 63));
-        mel->symbol_count += entry >> 7 & 63;
+        const uint entry = tables->mel[mel->state][low_bits(mel->bits >> (mel->held - mel_index_bits), mel_index_bits)];
+        mel->held -= mel_length(entry);
+        mel->state = mel_next_state(entry);
+        ASSERT(mel->state < mel_states && mel->symbol_count + mel_symbol_count(entry) <= 64);
+        mel->symbols |= (ulong)mel_pattern(entry) << (mel->symbol_count + mel_leading_zeros(entry));
+        mel->symbol_count += mel_symbol_count(entry);
     }
 }
 
@@ -51,7 +61,7 @@ INLINE bool take_symbol(uint* symbols, bool wanted) {
     return symbol | !wanted;
 }
 
-// Reads aligned words downwards.
+// 7.1.4. Reads aligned words downwards.
 typedef struct {
     __global const uint* words;
     int next;
@@ -77,7 +87,7 @@ INLINE void vlc_skip(VlcReader* vlc, uint count) {
     vlc->held -= count;
 }
 
-// At least 30 bits, which is all that a pair takes: a valid word has no more than two stuffed ones.
+// At least MOST_PAIR_BITS, since a valid word has no more than two stuffed ones.
 INLINE uint vlc_peek(VlcReader* vlc) {
     vlc_append(vlc, vlc->held < 32, 4, 0);
     return vlc->bits;
@@ -92,15 +102,15 @@ INLINE VlcReader vlc_reader(__global const uchar* bytes, struct HtCleanup cleanu
     return vlc;
 }
 
-// Whether more bits were used than lie between the MagSgn bytes and the suffix's length.
-INLINE bool vlc_overran(const VlcReader* vlc, struct HtCleanup cleanup, uint magsgn_length) {
+// Whether more bits were used than lie between the MagSgn bytes and Scup.
+INLINE bool vlc_overran(const VlcReader* vlc, struct HtCleanup cleanup, uint pcup) {
     // The held bits may have lost up to eight stuffed ones.
-    return 32 * (vlc->next + 1) + vlc->held + 8 < 8 * (int)(cleanup.offset % 4 + magsgn_length);
+    return 32 * (vlc->next + 1) + vlc->held + 8 < 8 * (int)(cleanup.offset % 4 + pcup);
 }
 
 // `context` is shifted as the table's index wants it.
 INLINE uint read_codeword(TABLE uint* codewords, uint* symbols, bool exists, uint context, uint bits) {
-    const uint entry = codewords[context | (bits & 127)];
+    const uint entry = codewords[context | low_bits(bits, most_codeword_bits)];
     const bool has_codeword = take_symbol(symbols, exists && context == 0);
     return exists && has_codeword ? entry : 0;
 }
@@ -117,30 +127,34 @@ INLINE Pair read_pair(TABLE struct HtDecodeTables* tables, uint* symbols, VlcRea
                       uint left_context, uint near, int columns) {
     TABLE uint* codewords = tables->codewords[first_row];
     const uint bits = vlc_peek(vlc);
-    const uint a = read_codeword(codewords, symbols, columns > 0, left_context | (near & 5) << 7, bits);
-    uint used = a & 7;
-    const uint b = read_codeword(codewords, symbols, columns > 2, (a & 0x380) | (near & 20) << 5, bits >> used);
-    used += b & 7;
+    const uint a = read_codeword(codewords, symbols, columns > 0,
+                                 left_context | (near & CONTEXT_FROM_ABOVE) << most_codeword_bits, bits);
+    uint used = codeword_length(a);
+    const uint context_b = codeword_next_context(a) | (near & CONTEXT_FROM_ABOVE << 2) << (most_codeword_bits - 2);
+    const uint b = read_codeword(codewords, symbols, columns > 2, context_b, bits >> used);
+    used += codeword_length(b);
 
-    uint offset_case = (a >> 3 & 1) | (b >> 2 & 2);
-    if (first_row && offset_case == 3) offset_case = first_row_both_small + take_symbol(symbols, true);
-    const uint offsets = tables->offsets[offset_case][bits >> used & 63];
-    used += offsets & 15;
-    uint more_a = low_bits(bits >> used, offsets >> 4 & 15);
-    used += offsets >> 4 & 15;
-    uint more_b = low_bits(bits >> used, offsets >> 8 & 15);
-    vlc_skip(vlc, used + (offsets >> 8 & 15));
+    uint u_case = codeword_u_off(a) | codeword_u_off(b) << 1;
+    if (first_row && u_case == 3) u_case = first_row_both_small + take_symbol(symbols, true);
+    const uint prefixes = tables->u_prefixes[u_case][low_bits(bits >> used, most_prefix_bits)];
+    used += prefixes_length(prefixes);
+    uint suffix_a = low_bits(bits >> used, suffix_a_length(prefixes));
+    used += suffix_a_length(prefixes);
+    uint suffix_b = low_bits(bits >> used, suffix_b_length(prefixes));
+    used += suffix_b_length(prefixes);
+    ASSERT(used <= MOST_PAIR_BITS);
+    vlc_skip(vlc, used);
 #if INDEX_BITS == 64
-    // With narrower indices such an offset is past the exponent limit, which the second half reports.
-    if (more_a >= 28) more_a += 4 * (vlc_peek(vlc) & 15), vlc_skip(vlc, 4);
-    if (more_b >= 28) more_b += 4 * (vlc_peek(vlc) & 15), vlc_skip(vlc, 4);
+    // With narrower indices such a u is past the exponent limit, which the second half reports.
+    if (suffix_a >= LEAST_EXTENDED_SUFFIX) suffix_a += 4 * (vlc_peek(vlc) & 15), vlc_skip(vlc, 4);
+    if (suffix_b >= LEAST_EXTENDED_SUFFIX) suffix_b += 4 * (vlc_peek(vlc) & 15), vlc_skip(vlc, 4);
 #endif
 
-    Pair pair;
-    pair.records =
-        byte_of(a, 2) | (byte_of(offsets, 2) + more_a) << 8 | (b & 0xFF0000) | ((offsets >> 24) + more_b) << 24;
-    pair.bottom = a >> 24 | b >> 24 << 2;
-    pair.next_context = b & 0x380;
+    const uint u_a = byte_of(prefixes, u_a_byte) + suffix_a, u_b = (prefixes >> 8 * u_b_byte) + suffix_b;
+    // B's patterns already lie where the upper record has them.
+    const uint patterns = byte_of(a, decoded_patterns_shift / 8) | (b & 0xFF << decoded_patterns_shift);
+    const Pair pair = {patterns | u_a << RECORD_U_SHIFT | u_b << (16 + RECORD_U_SHIFT),
+                       codeword_bottom(a) | codeword_bottom(b) << 2, codeword_next_context(b)};
     return pair;
 }
 
@@ -156,7 +170,7 @@ INLINE void read_row(TABLE struct HtDecodeTables* tables, MelReader* mel, VlcRea
         here = after;
 #ifdef ON_HOST
         // With nothing significant around them, MEL alone tells of eight empty quads.
-        if ((context | (near & 0x15555) | (mel->symbols & 0xFF)) == 0 && job->width > 16 * group + 14) {
+        if ((context | (near & CONTEXTS_OF_GROUP) | (mel->symbols & 0xFF)) == 0 && job->width > 16 * group + 14) {
             mel->symbols >>= 8;
             mel->symbol_count -= 8;
             above[group] = 0;
@@ -197,12 +211,12 @@ INLINE void read_block(TABLE struct HtDecodeTables* tables, MelReader* mel, VlcR
 INLINE bool read_quads(TABLE struct HtDecodeTables* tables, const struct HtDecodeJob* job, struct HtCleanup cleanup,
                        __global const uchar* bytes, __global uint4* records) {
     __global const uchar* segment = bytes + cleanup.offset;
-    const int magsgn_length = read_magsgn_length(segment, cleanup);
-    if (magsgn_length < 0) return true;
-    for (uint i = magsgn_length; i < cleanup.length; i += 32) warm_cache(segment + i);
+    const int pcup = read_pcup(segment, cleanup);
+    if (pcup < 0) return true;
+    for (uint i = pcup; i < cleanup.length; i += 32) warm_cache(segment + i);
 
-    MelReader mel = {segment, magsgn_length, cleanup.length, 0, 0, 8, 0, 0, 0};
+    MelReader mel = {segment, pcup, cleanup.length, 0, 0, 8, 0, 0, 0};
     VlcReader vlc = vlc_reader(bytes, cleanup);
     read_block(tables, &mel, &vlc, job, records);
-    return !vlc_overran(&vlc, cleanup, magsgn_length);
+    return !vlc_overran(&vlc, cleanup, pcup);
 }

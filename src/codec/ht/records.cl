@@ -1,17 +1,22 @@
 // Between the two halves of decoding a cleanup pass, a quad is a record of 16 bits, and rows are whole groups of eight.
-// Bits 0 to 3: e_k. Bits 4 to 7: e_1 where e_k is set, else rho. From bit 8: the exponent offset.
+//
+//     15      8 7                              4 3     0
+//     |   u    | e_1 where e_k is set, else rho |  e_k  |
 
 #include "codec/ht/common.cl"
+
+#define RECORD_U_SHIFT 8
+#define MOST_SCUP 4079
 
 INLINE uint record_groups(const struct HtDecodeJob* job) {
     return (job->width + 15) / 16;
 }
 
-// Negative for a block without bytes, and for one whose suffix's length is not valid.
-INLINE int read_magsgn_length(__global const uchar* segment, struct HtCleanup cleanup) {
+// The length of the MagSgn stream (T.814, 7.1.1). Negative for a block without bytes, or whose Scup is not valid.
+INLINE int read_pcup(__global const uchar* segment, struct HtCleanup cleanup) {
     if (cleanup.length == 0) return -1;
-    const uint suffix = (uint)segment[cleanup.length - 1] << 4 | (segment[cleanup.length - 2] & 15);
-    return suffix < 2 || suffix > 4079 ? -1 : (int)(cleanup.length - suffix);
+    const uint scup = (uint)segment[cleanup.length - 1] << 4 | (segment[cleanup.length - 2] & 15);
+    return scup < 2 || scup > MOST_SCUP ? -1 : (int)(cleanup.length - scup);
 }
 
 INLINE void report_fault(__global uint* fault, uint job) {
@@ -21,25 +26,26 @@ INLINE void report_fault(__global uint* fault, uint job) {
 // A byte for each sample.
 typedef struct {
     uint significant;
-    uint lengths;   // Its bits in MagSgn.
+    uint lengths;   // m_n, its bits in MagSgn.
     uint top_bits;  // A one that follows them.
 } QuadShape;
 
-// `largest_above` is the largest exponent of the four samples above. `outside` marks the samples beyond the block.
+// 7.3.7 and 7.3.8. `largest_above` is the largest exponent of the four samples above. `outside` marks the samples
+// beyond the block.
 INLINE QuadShape shape_of(uint record, uint largest_above, uint outside, struct HtCleanup cleanup, bool* corrupt) {
-    const uint known = record & 15, other = record >> 4 & 15, rho = known | other;
-    const uint bound = predicted_exponent(rho, largest_above) + (record >> 8);
+    const uint e_k = record & 15, other = record >> 4 & 15, rho = e_k | other;
+    const uint bound = predicted_exponent(rho, largest_above) + (record >> RECORD_U_SHIFT);
     *corrupt |= bound > cleanup.exponent_limit || (rho & outside) != 0;
 
     QuadShape shape;
     shape.significant = spread_to_bytes(rho);
-    shape.lengths = min(bound, (uint)cleanup.exponent_limit) * shape.significant - spread_to_bytes(known);
-    shape.top_bits = spread_to_bytes(known & other);
+    shape.lengths = min(bound, (uint)cleanup.exponent_limit) * shape.significant - spread_to_bytes(e_k);
+    shape.top_bits = spread_to_bytes(e_k & other);
     return shape;
 }
 
 INLINE uint outside_pattern(const struct HtDecodeJob* job, uint x, uint y) {
-    return (x + 1 < job->width ? 0 : 12) | (y + 1 < job->height ? 0 : 10);
+    return (x + 1 < job->width ? 0 : RIGHT_SAMPLES) | (y + 1 < job->height ? 0 : BOTTOM_SAMPLES);
 }
 
 // A sample's MagSgn value, from a string that starts with its bits. It is 0 for an insignificant sample.

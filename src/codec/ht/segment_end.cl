@@ -72,7 +72,7 @@ INLINE void end_mel_and_vlc(MelWriter* mel, StreamEnd vlc) {
 
     const uint fused = mel_byte | vlc.bits;
     const bool agree = (((fused ^ mel_byte) & mel_mask) | ((fused ^ vlc.bits) & vlc_mask)) == 0;
-    // The first VLC byte is still to receive four bits of the suffix's length.
+    // The first VLC byte is still to receive four bits of Scup.
     if (agree && fused != 0xFF && vlc.length > 0) {
         mel->out[mel->length++] = fused;
     } else {
@@ -81,9 +81,9 @@ INLINE void end_mel_and_vlc(MelWriter* mel, StreamEnd vlc) {
     }
 }
 
-// Given all of the segment but its last byte, writes the length of MEL and VLC into the last 12 bits.
-INLINE void put_suffix_length(__global uchar* segment, uint length, uint magsgn_length) {
-    const uint suffix = length - magsgn_length;
-    segment[length - 1] = suffix >> 4;
-    segment[length - 2] = (segment[length - 2] & 0xF0) | (suffix & 15);
+// Given all of the segment but its last byte, writes Scup, the length of MEL and VLC, into the last 12 bits.
+INLINE void put_scup(__global uchar* segment, uint length, uint pcup) {
+    const uint scup = length - pcup;
+    segment[length - 1] = scup >> 4;
+    segment[length - 2] = (segment[length - 2] & 0xF0) | (scup & 15);
 }

@@ -50,12 +50,13 @@ std::uint32_t spread_to_bytes(std::uint32_t pattern) {
 
 void fill_encode_codewords(std::uint32_t* table, bool first_row) {
     for (const Codeword& code : codewords(first_row)) {
-        const std::uint32_t entry = spread_to_bytes(code.e_k) | code.length << 17 | code.bits << 25;
+        const std::uint32_t entry =
+            spread_to_bytes(code.e_k) | code.length << encoded_length_shift | code.bits << encoded_codeword_shift;
         for (std::uint32_t at_bound = 0; at_bound < 16; ++at_bound) {
             if ((at_bound != 0) != (code.u_off != 0) || (at_bound & code.e_k) != code.e_1) continue;
             // The code that tells most bits is the shortest in all.
             std::uint32_t& chosen = table[code.context << 8 | code.rho << 4 | at_bound];
-            if (chosen == 0 || std::popcount(code.e_k) > std::popcount(chosen & 0x01010101)) chosen = entry;
+            if (chosen == 0 || std::popcount(code.e_k) > std::popcount(chosen & encoded_e_k_bits)) chosen = entry;
         }
     }
 }
@@ -66,9 +67,10 @@ void fill_decode_codewords(std::uint32_t* table, bool first_row) {
         const std::uint32_t next_context = first_row ? rho >> 1 | (rho & 1) : (rho >= 4 ? 2 : 0);
         const std::uint32_t patterns = code.e_k | ((rho & ~code.e_k) | code.e_1) << 4;
         const std::uint32_t bottom = (rho >> 1 & 1) | (rho >> 2 & 2);
-        for (std::uint32_t bits = code.bits; bits < 128; bits += 1U << code.length) {
-            table[code.context << 7 | bits] =
-                code.length | code.u_off << 3 | next_context << 7 | patterns << 16 | bottom << 24;
+        for (std::uint32_t bits = code.bits; bits < 1U << most_codeword_bits; bits += 1U << code.length) {
+            table[code.context << most_codeword_bits | bits] =
+                code.length | code.u_off << decoded_u_off_shift | next_context << most_codeword_bits |
+                patterns << decoded_patterns_shift | bottom << decoded_bottom_shift;
         }
     }
 }
@@ -78,9 +80,10 @@ void fill_decode_offsets(HtDecodeTables& tables, std::uint32_t u_a, std::uint32_
     const auto enter = [&](int row, const OffsetCode& b, std::uint32_t known) {
         const OffsetCode a = code_of(u_a);
         const Bits prefixes = a.prefix.then(b.prefix);
-        for (std::uint32_t bits = prefixes.value; bits < 64; bits += 1U << prefixes.length) {
-            tables.offsets[row][bits] = prefixes.length | a.suffix.length << 4 | b.suffix.length << 8 |
-                                        (u_a + known) << 16 | (u_b + known) << 24;
+        for (std::uint32_t bits = prefixes.value; bits < 1U << most_prefix_bits; bits += 1U << prefixes.length) {
+            tables.u_prefixes[row][bits] = prefixes.length | a.suffix.length << suffix_a_shift |
+                                           b.suffix.length << suffix_b_shift | (u_a + known) << 8 * u_a_byte |
+                                           (u_b + known) << 8 * u_b_byte;
         }
     };
     enter((u_a > 0 ? 1 : 0) + (u_b > 0 ? 2 : 0), code_of(u_b), 0);
@@ -91,10 +94,10 @@ void fill_decode_offsets(HtDecodeTables& tables, std::uint32_t u_a, std::uint32_
 }
 
 std::uint32_t mel_entry(std::uint32_t state, std::uint32_t bits) {
-    constexpr std::array<std::uint32_t, 13> exponents{0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5};
+    constexpr std::array<std::uint32_t, mel_states> exponents{0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5};
     constexpr std::uint32_t most_symbols = 48;
-    constexpr std::uint32_t pattern_bits = 13;
-    std::uint32_t left = 6;
+    constexpr std::uint32_t pattern_bits = 32 - mel_pattern_shift;
+    std::uint32_t left = mel_index_bits;
     std::uint32_t count = 0;
     std::uint64_t symbols = 0;
     const auto leading_zeros = [&] { return symbols == 0 ? 0 : static_cast<std::uint32_t>(std::countr_zero(symbols)); };
@@ -110,8 +113,9 @@ std::uint32_t mel_entry(std::uint32_t state, std::uint32_t bits) {
         if (!is_full_run) symbols |= std::uint64_t{1} << (count - 1);
         state = is_full_run ? std::min(state + 1, 12U) : std::max(state, 1U) - 1;
     }
-    return (6 - left) | state << 3 | count << 7 | leading_zeros() << 13 |
-           static_cast<std::uint32_t>(symbols >> leading_zeros()) << 19;
+    return (mel_index_bits - left) | state << mel_state_shift | count << mel_symbols_shift |
+           leading_zeros() << mel_zeros_shift |
+           static_cast<std::uint32_t>(symbols >> leading_zeros()) << mel_pattern_shift;
 }
 
 }  // namespace
@@ -124,7 +128,7 @@ const std::vector<HtEncodeTables>& ht_encode_tables() {
             for (std::uint32_t u_a = 0; u_a < 64; ++u_a) {
                 for (std::uint32_t u_b = 0; u_b < 64; ++u_b) {
                     const Bits code = code_of_pair(u_a, u_b, first_row == 1);
-                    made[0].offsets[first_row][u_a][u_b] = code.value | code.length << 24;
+                    made[0].u_codes[first_row][u_a][u_b] = code.value | code.length << u_codes_length_shift;
                 }
             }
         }
@@ -140,8 +144,9 @@ const std::vector<HtDecodeTables>& ht_decode_tables() {
         for (const std::uint32_t u_a : {0, 1, 2, 3, 5}) {
             for (const std::uint32_t u_b : {0, 1, 2, 3, 5}) fill_decode_offsets(made[0], u_a, u_b);
         }
-        for (std::uint32_t state = 0; state < 13; ++state) {
-            for (std::uint32_t bits = 0; bits < 64; ++bits) made[0].mel[state][bits] = mel_entry(state, bits);
+        for (std::uint32_t state = 0; state < mel_states; ++state) {
+            for (std::uint32_t bits = 0; bits < 1U << mel_index_bits; ++bits)
+                made[0].mel[state][bits] = mel_entry(state, bits);
         }
         return made;
     }();

@@ -11,11 +11,11 @@ INLINE void add_to_word(__local uint* word, uint bits) {
     if (bits != 0) atomic_or(word, bits);
 }
 
-// Adds up to 32 bits to a stream that is zero from `place` on.
-INLINE void place_bits(__local uint* stream, uint place, uint bits) {
-    __local uint* words = stream + place / 32;
-    add_to_word(words, funnel_up(0, bits, place));
-    add_to_word(words + 1, funnel_up(bits, 0, place));
+// Adds up to 32 bits to a stream that is zero from `position` on.
+INLINE void place_bits(__local uint* stream, uint position, uint bits) {
+    __local uint* words = stream + position / 32;
+    add_to_word(words, funnel_up(0, bits, position));
+    add_to_word(words + 1, funnel_up(bits, 0, position));
 }
 
 // Up to 64 bits, with zeros below them. New ones come in at the top, which takes no mask.

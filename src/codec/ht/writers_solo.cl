@@ -78,6 +78,6 @@ INLINE uint join_streams(const ByteWriter* magsgn, MelWriter* mel, const ByteWri
     for (__global const uchar* from = mel->out; from < mel->out + mel->length;) *next++ = *from++;
     for (__global const uchar* from = vlc->out - vlc->length; from < vlc->out;) *next++ = *from++;
     const uint length = next - segment + 1;
-    put_suffix_length(segment, length, magsgn_length);
+    put_scup(segment, length, magsgn_length);
     return length;
 }

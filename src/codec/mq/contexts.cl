@@ -1,56 +1,83 @@
-// The adaptive states of a block's contexts, and the tables that choose among them. Each lane has a block of its own.
+// The states of a block's contexts, and their probability estimation (T.800, C.2.5). Each lane has a block of its own.
 
-#include "codec/mq/cells.cl"
+#include "codec/mq/jobs.h"
+#include "device/team.cl"
 
 #ifdef TEAM_SOLO
 #define TABLE __global const
-#define STATES __private
 #else
 #define TABLE __local const
-#define STATES __local
 #endif
 
 typedef struct {
     TABLE struct MqTables* tables;
-    STATES uint* states;  // The lanes' are interleaved, so that each has its own bank.
+    TEAM_MEMORY uint* states;  // The lanes' are interleaved, so that each has its own bank.
     TABLE uint* successors;
 } Contexts;
 
+// A kernel names how many bytes of the tables it needs.
 #ifdef TEAM_SOLO
-#define DECLARE_CONTEXTS(contexts, tables) \
-    uint context_states[context_count];    \
-    const Contexts contexts = {tables, context_states}
+#define DECLARE_CONTEXTS(contexts, tables, table_bytes) \
+    uint context_states[context_count];                 \
+    const Contexts contexts = {tables, context_states, tables->successors[0]}
 #else
 // Rusticl aligns local memory by its type alone, and `successors_of` loads 64 bits.
-#define DECLARE_CONTEXTS(contexts, tables)                                               \
-    __local uint context_states[context_count * LANES];                                  \
-    __local ulong near_tables[(sizeof(struct MqTables) + 7) / 8];                        \
-    for (uint word = get_local_id(0); word < sizeof(struct MqTables) / 4; word += LANES) \
-        ((__local uint*)near_tables)[word] = ((__global const uint*)tables)[word];       \
-    team_sync();                                                                         \
-    const Contexts contexts = {(TABLE struct MqTables*)near_tables, context_states + get_local_id(0)}
+#define DECLARE_CONTEXTS(contexts, tables, table_bytes)                                                \
+    __local uint context_states[context_count * LANES];                                                \
+    __local ulong local_tables[((table_bytes) + 7) / 8];                                               \
+    for (uint word = get_local_id(0); word < (table_bytes) / 4; word += LANES)                         \
+        ((__local uint*)local_tables)[word] = ((__global const uint*)tables)[word];                    \
+    team_sync();                                                                                       \
+    const Contexts contexts = {(TABLE struct MqTables*)local_tables, context_states + get_local_id(0), \
+                               (TABLE uint*)local_tables}
 #endif
 
-INLINE STATES uint* state_of(Contexts contexts, uint context) {
+// The same contexts, for any value below 4. If NVIDIA's compiler knows the address of the successors, it works that out
+// anew for each decision, so this hides it.
+INLINE Contexts with_address_in_register(Contexts contexts, uint below_four) {
+    contexts.successors += below_four / 4 * 2;
+    return contexts;
+}
+
+INLINE TEAM_MEMORY uint* state_of(Contexts contexts, uint context) {
+    ASSERT(context < context_count);
     return contexts.states + (size_t)context * LANES;
 }
 
 INLINE void reset_contexts(Contexts contexts) {
-    for (uint context = 0; context < context_count; ++context)
+    UNROLLED_NEVER for (uint context = 0; context < context_count; ++context) {
         *state_of(contexts, context) = contexts.tables->first_states[context];
+    }
 }
 
-// What a decision did to the interval.
+// For shifts below 32, of which a GPU's compiler would not know.
+INLINE ulong shifted_up(ulong value, uint shift) {
+#ifdef TEAM_PTX
+    return upsample(funnel_up(value, value >> 32, shift), (uint)value << shift);
+#else
+    return value << shift;
+#endif
+}
+
+INLINE uint qe_of(uint state) {
+    return state >> state_qe_shift;
+}
+
+INLINE bool mps_of(uint state) {
+    return (state & state_mps_bit) != 0;
+}
+
+// What a decision was to its context. A state moves on only if the interval is renormalised.
 typedef struct {
-    bool is_unlikely, renormalises;
-} Step;
+    bool is_lps, renormalises;
+} Outcome;
 
 // Both come in one load, which need not wait for the decision.
 INLINE ulong successors_of(Contexts contexts, uint state) {
-    return *(TABLE ulong*)((TABLE uchar*)contexts.successors + (state & successor_bits));
+    return *(TABLE ulong*)((TABLE uchar*)contexts.successors + (state & state_row_bits));
 }
 
-INLINE uint state_after(uint state, ulong successors, Step step) {
-    const uint successor = step.is_unlikely ? (uint)(successors >> 32) : (uint)successors;
-    return step.renormalises ? successor : state;
+INLINE uint state_after(uint state, ulong successors, Outcome outcome) {
+    const uint successor = outcome.is_lps ? (uint)(successors >> 32) : (uint)successors;
+    return outcome.renormalises ? successor : state;
 }

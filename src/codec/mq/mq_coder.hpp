@@ -30,7 +30,7 @@ struct MeasuredBlocks {
 };
 
 /// Codes every pass down to a block's dropped planes. `collect` gives a segment for each termination, in layer 0.
-/// Most of the work is done in `collect` or `collect_passes`, and `bytes()` may be another buffer after each.
+/// Collecting may code the indices again, so they must last until then, and `bytes()` may be another buffer after it.
 class MqEncoder : public BlockEncoder {
 public:
     /// In place of `collect`, for an encoder that was made to measure. Waits for the queue.
@@ -41,8 +41,8 @@ public:
 
 std::unique_ptr<MqEncoder> make_mq_encoder(Workspace& workspace, const BlockBatch& batch, bool measures_passes);
 
-/// The device memory that encoding a block takes besides its indices, with room for the bytes of pure noise.
-std::uint64_t mq_encoder_scratch_bytes(const QuantisedBlock& block, SampleType index_type);
+/// About the device memory that encoding a block takes besides its indices.
+std::uint64_t mq_encoder_scratch_bytes(const QuantisedBlock& block);
 
 /// Decodes those of the batch's blocks that are not HT, and leaves the others' indices alone.
 std::unique_ptr<BlockDecoder> make_mq_decoder(Workspace& workspace, const BlockBatch& batch);

@@ -1,68 +1,140 @@
 #include "codec/mq/schedule.hpp"
 
+#include <bit>
 #include <cmath>
 
+#include "support/arithmetic.hpp"
 #include "support/radix_sort.hpp"
 
 namespace pelwave::detail {
 
 namespace {
 
-// A model of a team's time, in the time that a byte takes. It was fitted on an NVIDIA H200.
-constexpr float time_of_a_visit = 50.0F / 4096;
+float knob(const char* name, float usual) {
+    const char* v = getenv(name);
+    return v ? atof(v) : usual;
+}
+// A model of a team's time, in the time that a byte takes. It was fitted on an NVIDIA H100.
+float time_of_a_cell = 0;
+#define TC (knob("K_CELL", 50) / 256)
 /// At each cell, lanes wait for the one that has most to do. That grows about as the root of their number.
-constexpr float waiting_of_a_visit = 130.0F / 4096;
-/// Eight frames in flight then fill the device.
-constexpr std::size_t teams_per_compute_unit = 2;
+float waiting_at_a_cell = 0;
+#define WC (knob("K_WAIT", 130) / 256)
+#define teams_per_unit_alone (knob("K_ALONE", 8))
+#define teams_per_unit (knob("K_UNIT", 2))
+#define most_teams_over_full (knob("K_FULL", 1.25))
 
-/// Each pass visits each sample.
-std::uint32_t visits(const BlockWork& block) {
-    return block.passes * block.samples;
+// A rank:
+//
+//     23           20 19          16 15      8 7             0
+//     | log2 columns | log2 stripes |  passes  |  log of bytes  |
+constexpr int rank_passes_shift = 8, rank_stripes_shift = 16, rank_columns_shift = 20;
+
+std::uint32_t size_class_of(const MqDecodeJob& job) {
+    return job.rank >> rank_stripes_shift;
 }
 
-float time_alone(const BlockWork& block) {
-    return static_cast<float>(block.bytes) + time_of_a_visit * static_cast<float>(visits(block));
+std::uint32_t columns_of(const MqDecodeJob& job) {
+    return 1U << (job.rank >> rank_columns_shift);
 }
 
-/// Gives each team as many blocks as it can finish in `time`.
-std::vector<std::uint32_t> teams_within(float time, std::span<const BlockWork> work, std::size_t team_size) {
-    std::vector<std::uint32_t> first_jobs;
-    for (std::uint32_t job = 0; job < work.size();) {
-        first_jobs.push_back(job);
-        std::uint32_t most_visits = visits(work[job]);
-        float longest = time_alone(work[job++]);
-        for (std::size_t lanes = 2; lanes <= team_size && job < work.size(); ++lanes, ++job) {
-            longest = std::max(longest, time_alone(work[job]));
-            most_visits = std::max(most_visits, visits(work[job]));
-            const float waiting = waiting_of_a_visit * static_cast<float>(most_visits);
-            if (longest + waiting * (std::sqrt(static_cast<float>(lanes)) - 1) > time) break;
+std::uint32_t stripes_in(const MqDecodeJob& job) {
+    return 1U << (size_class_of(job) & 15);
+}
+
+std::uint32_t scratch_of(std::uint32_t columns, std::uint32_t stripes, std::uint32_t planes) {
+    // A cell takes two bytes of a plane, and the passes read two cells ahead.
+    const std::uint32_t plane_bytes = 2 * (columns * stripes * planes + 2);
+    return bordered_size(columns, stripes) + divide_up<std::uint32_t>(plane_bytes, cell_state_bytes);
+}
+
+float cell_visits(const MqDecodeJob& job) {
+    return static_cast<float>(job.passes * columns_of(job) * stripes_in(job));
+}
+
+float time_alone(const MqDecodeJob& job) {
+    return static_cast<float>(job.bytes) + time_of_a_cell * cell_visits(job);
+}
+
+/// How many lanes a team can have that is to finish this job within a time.
+std::uint32_t lanes_within(float time, const MqDecodeJob& job, std::uint32_t team_size) {
+    if (job.passes == 0) return team_size;
+    const float root = 1 + std::max(time - time_alone(job), 0.0F) / (waiting_at_a_cell * cell_visits(job));
+    return static_cast<std::uint32_t>(std::min(root * root, static_cast<float>(team_size)));
+}
+
+/// `starts` has the first and longest job of each size and number of passes, and then the end.
+void form_teams_within(float time, std::span<const MqDecodeJob> jobs, std::span<const std::uint32_t> starts,
+                       std::uint32_t team_size, std::vector<MqTeam>& teams) {
+    teams.clear();
+    auto start = starts.begin();
+    for (std::uint32_t first = 0, end = 0; first < jobs.size(); first = end) {
+        const MqDecodeJob& job = jobs[first];
+        end = first + lanes_within(time, job, team_size);
+        while (*start <= first) ++start;
+        for (auto next = start; *next < end; ++next) {
+            const bool is_alike = *next < jobs.size() && size_class_of(jobs[*next]) == size_class_of(job);
+            end = std::clamp(is_alike ? first + lanes_within(time, jobs[*next], team_size) : 0, *next, end);
+            if (end == *next) break;
         }
+        teams.push_back({0, first, end - first, columns_of(job), stripes_in(job)});
     }
-    return first_jobs;
 }
 
 }  // namespace
 
-std::vector<std::uint32_t> deal_to_lanes(const DeviceState& device, std::vector<BlockWork>& work) {
-    // Lanes keep step best if their blocks have the same passes and size.
-    const auto has_passes = [](const BlockWork& block) { return block.passes > 0; };
-    const std::span jobs(work.begin(), std::partition(work.begin(), work.end(), has_passes));
-    // The host's cores take stretches of blocks, which must be about equally long, and best lie side by side.
-    if (!device.is_host())
-        radix_sort(jobs, [](const BlockWork& block) {
-            return ~(std::uint64_t{block.passes << 16 | block.samples} << 32 | block.bytes);
-        });
+std::uint32_t rank_of(const MqBlock& block, const MqDecodeJob& job) {
+    const auto log2_up = [](std::uint32_t count) -> std::uint32_t { return std::bit_width(count - 1); };
+    // A float's exponent and four bits of its fraction.
+    const std::uint32_t log_of_bytes =
+        (std::bit_cast<std::uint32_t>(static_cast<float>(job.bytes | 1)) >> 19) - (127 << 4);
+    return log2_up(cells_along(block.width)) << rank_columns_shift |
+           log2_up(stripes_of(block.height)) << rank_stripes_shift | job.passes << rank_passes_shift | log_of_bytes;
+}
 
-    const std::size_t most_teams = std::max(teams_per_compute_unit * device.info().limits.compute_units,
-                                            jobs.size() * 5 / 4 / device.team_size() + 1);
+std::uint64_t form_teams(const DeviceState& device, bool is_alone, std::span<MqDecodeJob> jobs,
+                         std::vector<MqTeam>& teams) {
+    time_of_a_cell = TC; waiting_at_a_cell = WC;
+    radix_sort(jobs, [](const MqDecodeJob& job) { return ~job.rank; });
+    std::vector<std::uint32_t> starts;
+    // No group is done sooner than its longest block, and the others need be no faster.
+    float time = 1;
+    std::size_t coded = 0;
+    for (std::uint32_t index = 0; index < jobs.size(); ++index) {
+        coded += jobs[index].passes != 0 ? 1 : 0;
+        if (index > 0 && jobs[index].rank >> rank_passes_shift == jobs[index - 1].rank >> rank_passes_shift) continue;
+        starts.push_back(index);
+        time = std::max(time, time_alone(jobs[index]));
+    }
+    starts.push_back(jobs.size());
 
-    // No frame is done sooner than its longest block, and the others need be no faster.
-    float time = 0;
-    for (const BlockWork& block : jobs) time = std::max(time, time_alone(block));
-    std::vector<std::uint32_t> first_jobs = teams_within(time, jobs, device.team_size());
-    while (first_jobs.size() > most_teams) first_jobs = teams_within(time *= 1.1F, jobs, device.team_size());
-    first_jobs.push_back(static_cast<std::uint32_t>(jobs.size()));
-    return first_jobs;
+    const auto team_size = static_cast<std::uint32_t>(device.team_size());
+    form_teams_within(INFINITY, jobs, starts, team_size, teams);
+    const float idle_teams = static_cast<float>(jobs.size() - coded) / static_cast<float>(team_size);
+    const auto units = static_cast<float>(device.info().limits.compute_units);
+    const float most_teams =
+        idle_teams + std::max(units * (is_alone ? teams_per_unit_alone : teams_per_unit),
+                              (static_cast<float>(teams.size()) - idle_teams) * most_teams_over_full);
+    do {
+        form_teams_within(time, jobs, starts, team_size, teams);
+        time *= 1.1F;
+    } while (static_cast<float>(teams.size()) > most_teams + 1);
+
+    // Whole cache lines keep a full team's loads from straddling them.
+    constexpr std::uint64_t line = 128 / cell_state_bytes;
+    std::uint64_t scratch = 0;
+    for (MqTeam& team : teams) {
+        const std::uint32_t passes = jobs[team.first_job].passes;
+        team.scratch = scratch;
+        if (passes == 0) continue;
+        scratch += std::uint64_t{team.lanes} * scratch_of(team.columns, team.stripes, plane_of_pass(passes - 1) + 1);
+        if (team_size > 1) scratch = round_up(scratch, line);
+    }
+    return scratch;
+}
+
+std::uint32_t most_scratch(const QuantisedBlock& block) {
+    return scratch_of(std::bit_ceil(cells_along(block.width)), std::bit_ceil(stripes_of(block.height)), block.planes);
 }
 
 }  // namespace pelwave::detail

@@ -1,23 +1,24 @@
 #pragma once
 
-#include <algorithm>
+#include <span>
 #include <vector>
 
-#include "device/frame_list.hpp"
+#include "codec/mq/tables.hpp"
 
-// How blocks are dealt to the lanes of the kernels that code their passes.
+// How the decoder's blocks are dealt to the lanes of teams.
 namespace pelwave::detail {
 
-struct BlockWork {
-    std::uint32_t block = 0;
-    std::uint32_t passes = 0;
-    std::uint32_t samples = 0;
-    /// An estimate will do.
-    std::uint32_t bytes = 0;
-};
+/// Lanes keep step best if their blocks have the same size and passes, and like bytes. So jobs are sorted by those.
+std::uint32_t rank_of(const MqBlock& block, const MqDecodeJob& job);
 
-/// Puts the work in the order of its jobs, with blocks that have no passes last.
-/// Returns each work-group's first job, and the end of the last.
-std::vector<std::uint32_t> deal_to_lanes(const DeviceState& device, std::vector<BlockWork>& work);
+/// Sorts ranked jobs, and forms their teams. A group that has the device to itself gets more and smaller teams, which
+/// end sooner. Returns the scratch that they take, in cell states.
+std::uint64_t form_teams(const DeviceState& device, bool is_alone, std::span<MqDecodeJob> jobs,
+                         std::vector<MqTeam>& teams);
+
+constexpr std::size_t cell_state_bytes = 8;
+
+/// The most scratch that a block takes, in cell states.
+std::uint32_t most_scratch(const QuantisedBlock& block);
 
 }  // namespace pelwave::detail

@@ -10,12 +10,7 @@ namespace pelwave::detail {
 /// MqTables, uploaded once for each device.
 const Buffer& mq_tables(DeviceState& device);
 
-MqBlock mq_block(const QuantisedBlock& block, std::uint64_t scratch);
-
-constexpr std::size_t cell_state_bytes = 8;
-
-/// The scratch of a block with so many bit-planes, counted in cell states.
-std::uint32_t scratch_cells(const QuantisedBlock& block, int planes);
+MqBlock mq_block(const QuantisedBlock& block);
 
 /// A kernel that turns indices into bit-planes or back.
 KernelName plane_kernel(DeviceState& device, SampleType index_type, std::string_view file, std::string_view name);

@@ -6,7 +6,7 @@ namespace pelwave::detail {
 
 Demand Demand::of(double samples, double device_bytes, const DeviceState& device) {
     // A full group keeps a GPU busy for longer than the driver takes over its commands.
-    constexpr double group_samples = 50e6;
+    const double group_samples = getenv("K_GROUP") ? atof(getenv("K_GROUP")) * 1e6 : 50e6;
     constexpr double most_pictures = 128;
     constexpr double groups_in_budget = 4;
     const auto budget = static_cast<double>(device.budget());

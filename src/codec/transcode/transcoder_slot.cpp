@@ -67,7 +67,7 @@ struct TranscoderSlot::BlockRanges {
 };
 
 void TranscoderSlot::run(Group& group) {
-    workspace_.begin_group(group.tasks.size(), group.tasks[0]->demand.weight);
+    workspace_.begin_group(group.tasks.size(), group.tasks[0]->demand.weight, group.is_alone);
     if (group.tasks.size() > 1) return run_at_once(group);
     auto& task = static_cast<TranscodeTask&>(*group.tasks[0]);
     const BlockRanges ranges{*this, task, group};

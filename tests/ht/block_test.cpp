@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "codec/ht/ht_coder.hpp"
+#include "ht/twin.hpp"
 #include "support/devices.hpp"
 #include "support/files.hpp"
 #include "support/pictures.hpp"
@@ -171,6 +172,22 @@ TEST(HtKernels, TeamsAndSoloKernelsWriteTheSameBytesAndReadThemBack) {
             EXPECT_TRUE(encode(on, blocks).bytes == coded.bytes);
             EXPECT_TRUE(decode(on, blocks, coded) == blocks.indices);
         }
+    }
+}
+
+TEST(HtKernels, WriteTheBytesOfAScalarTwinAndReadThemBack) {
+    Random random(12);
+    for (const auto& [type, planes] : {std::pair(SampleType::i16, 15), {SampleType::i64, 61}}) {
+        const Blocks blocks = random_blocks(type, planes, rounds(60, 4), random);
+        const Coded coded = encode(device(), blocks);
+        ByteString expected;
+        for (const QuantisedBlock& block : blocks.batch.blocks) {
+            const auto own = std::span(blocks.indices).subspan(block.offset, std::size_t{block.width} * block.height);
+            if (std::ranges::count(own, 0) == std::ssize(own)) continue;
+            std::ranges::copy(ht::twin_cleanup(own, block.width, block.height), std::back_inserter(expected));
+        }
+        ASSERT_TRUE(coded.bytes == expected) << planes;
+        EXPECT_TRUE(decode(device(), blocks, coded) == blocks.indices) << planes;
     }
 }
 

@@ -1,0 +1,173 @@
+#include <algorithm>
+
+#include "codec/corrupt_block.hpp"
+#include "codec/mq/mq_coder.hpp"
+#include "codec/mq/schedule.hpp"
+#include "device/fault_flag.hpp"
+#include "device/frame_list.hpp"
+
+namespace pelwave::detail {
+
+namespace {
+
+class MqBlockDecoder final : public BlockDecoder {
+public:
+    MqBlockDecoder(Workspace& workspace, const BlockBatch& batch)
+        : workspace_(workspace),
+          device_(workspace.device()),
+          fault_(workspace.fault_flag("MQ")),
+          tables_(mq_tables(device_)),
+          jobs_(workspace, "MQ decoding jobs"),
+          runs_(workspace, "MQ runs"),
+          teams_(workspace, "MQ teams"),
+          scratch_(workspace.buffer("MQ decoding cells")) {
+        blocks_.reserve(batch.blocks.size());
+        for (const QuantisedBlock& block : batch.blocks) {
+            blocks_.push_back(mq_block(block));
+            can_fault_ |= (block.style & block_style::segmentation_symbols) != 0;
+        }
+        block_table_ = device_.upload_table(blocks_);
+        if (device_.is_host()) {
+            passes_kernel_ =
+                plane_kernel(device_, batch.index_type, "codec/mq/decode/decode_blocks.cl", "decode_blocks");
+            return;
+        }
+        passes_kernel_ = {
+            device_.programs().get("codec/mq/decode/decode_passes.cl", getenv("K_DEF") ? getenv("K_DEF") : ""),
+            "decode_passes"};
+        join_kernel_ = plane_kernel(device_, batch.index_type, "codec/mq/decode/join_planes.cl", "join_planes");
+    }
+
+    void prepare(const CodedBlocks& coded) override {
+        has_passes_ = false;
+        jobs_.rows.clear();
+        runs_.rows.clear();
+        jobs_.rows.reserve(blocks_.size());
+        runs_.rows.reserve(coded.segments.size());
+        for (std::uint32_t block = 0; block < blocks_.size(); ++block) {
+            if (is_own(coded, block)) add_job(coded, block);
+        }
+        // The host's cores take stretches of blocks, which best lie side by side.
+        if (!device_.is_host()) {
+            const std::uint64_t cells = form_teams(device_, workspace_.is_alone(), jobs_.rows, teams_.rows);
+            scratch_.reserve((cells + 1) * cell_state_bytes);
+            teams_.stage();
+        }
+        jobs_.stage();
+        runs_.stage();
+    }
+
+    void send(Queue& queue) override {
+        jobs_.upload(queue);
+        runs_.upload(queue);
+        if (!device_.is_host()) teams_.upload(queue);
+    }
+
+    bool enqueue_first(Queue& queue, const Buffer& bytes) override {
+        if (device_.is_host()) return false;
+        queue.launch("MQ passes", passes_kernel_, Launch(teams_.rows.size(), device_.team_size()).costing(cycles::of_mq_team),
+                     {tables_, block_table_, jobs_.buffer(), teams_.buffer(), runs_.buffer(), bytes, scratch_.get(), fault_.buffer()});
+        return has_passes_ = true;
+    }
+
+    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
+        if (device_.is_host()) {
+            return queue.launch(
+                "MQ passes", passes_kernel_, Launch(jobs_.rows.size(), 1).costing(cycles::of_mq_team),
+                {tables_, block_table_, jobs_.buffer(), runs_.buffer(), bytes, indices, fault_.buffer()});
+        }
+        if (!has_passes_) enqueue_first(queue, bytes);
+        const std::size_t lanes = device_.team_size();
+        queue.launch("join bit-planes", join_kernel_, Launch(teams_.rows.size() * lanes, lanes).costing(cycles::of_block),
+                     {block_table_, jobs_.buffer(), teams_.buffer(), scratch_.get(), indices});
+    }
+
+    void finish(Queue& queue) override {
+        // First, since a transfer that waits for a long kernel holds up those of other queues.
+        queue.finish();
+        if (!can_fault_) return;
+        if (const std::uint32_t fault = fault_.take(queue); fault != 0) {
+            throw CorruptBlock(runs_.rows[fault - 1].offset, "has a wrong segmentation symbol");
+        }
+    }
+
+private:
+    [[nodiscard]] bool is_own(const CodedBlocks& coded, std::uint32_t index) const {
+        const std::uint8_t style = blocks_[index].style;
+        if ((style & block_style::ht) == 0) return true;
+        if ((style & block_style::mixed) == 0 || coded.blocks[index].is_ht) return false;
+        // In a MIXED stream, passes without any bytes are HT's placeholders.
+        for (std::uint32_t at = coded.blocks[index].first_segment; at != no_index; at = coded.segments[at].next) {
+            if (coded.segments[at].length > 0) return true;
+        }
+        return false;
+    }
+
+    void add_job(const CodedBlocks& coded, std::uint32_t index) {
+        const MqBlock& block = blocks_[index];
+        const CodedBlock& own = coded.blocks[index];
+        // Filled in place: copying a struct that was just written field by field stalls the processor.
+        MqDecodeJob& job = jobs_.rows.emplace_back();
+        job.block = index;
+        std::vector<MqRun>& runs = runs_.rows;
+        job.first_run = static_cast<std::uint32_t>(runs.size());
+        std::uint32_t passes = 0;
+        std::uint64_t bytes = 0;
+        std::size_t first_of_segment = runs.size();
+        for (std::uint32_t at = own.first_segment; at != no_index; at = coded.segments[at].next) {
+            const Segment& part = coded.segments[at];
+            if (part.length > 0 || runs.size() == first_of_segment) {
+                MqRun& run = runs.emplace_back();
+                run.offset = part.offset;
+                run.length = part.length;
+            }
+            passes += part.passes;
+            bytes += part.length;
+            if (part.next != no_index && !is_terminated_pass(block.style, passes - 1)) continue;
+            for (; first_of_segment < runs.size(); ++first_of_segment) {
+                runs[first_of_segment].runs_after = static_cast<std::uint8_t>(runs.size() - 1 - first_of_segment);
+                runs[first_of_segment].end_pass = static_cast<std::uint8_t>(passes);
+            }
+        }
+        if (passes > 0) {
+            const int lowest_plane = block.planes - own.zero_planes - 1 - static_cast<int>(plane_of_pass(passes - 1));
+            if (lowest_plane < 0) {
+                throw CorruptBlock(coded.segments[own.first_segment].offset,
+                                   fmt::format("has passes below its band's {} bit-planes", block.planes));
+            }
+            job.lowest_plane = static_cast<std::uint8_t>(lowest_plane);
+        }
+        job.passes = static_cast<std::uint8_t>(passes);
+        job.bytes = static_cast<std::uint16_t>(std::min<std::uint64_t>(bytes, UINT16_MAX));
+        job.rank = rank_of(block, job);
+    }
+
+    const Workspace& workspace_;
+    DeviceState& device_;
+    std::vector<MqBlock> blocks_;
+    const FaultFlag& fault_;
+    bool can_fault_ = false;
+    /// Whether the passes of the prepared blocks have been queued.
+    bool has_passes_ = false;
+    Buffer tables_;
+    Buffer block_table_;
+    KernelName passes_kernel_;
+    KernelName join_kernel_;
+    FrameList<MqDecodeJob> jobs_;
+    FrameList<MqRun> runs_;
+    FrameList<MqTeam> teams_;
+    ScratchBuffer& scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<BlockDecoder> make_mq_decoder(Workspace& workspace, const BlockBatch& batch) {
+    return std::make_unique<MqBlockDecoder>(workspace, batch);
+}
+
+std::uint64_t mq_decoder_scratch_bytes(const QuantisedBlock& block) {
+    return most_scratch(block) * cell_state_bytes + sizeof(MqBlock) + sizeof(MqDecodeJob) + sizeof(MqTeam) +
+           3 * sizeof(MqRun) * block.planes;
+}
+
+}  // namespace pelwave::detail
