@@ -68,7 +68,7 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
 
 
 def link_limit(report: Report, case: Report, work: str, place: str) -> float:
-    """The frames a second that the busier direction of the link would carry if it had no other work."""
+    """The frames a second that the busier direction of PCIe would carry if it had no other work."""
     pixels = case["pixel_bytes"] if place == "host" else 0
     up, down = (pixels, case["bytes"]) if work == "encode" else (case["bytes"], pixels)
     link = report["link_gb_per_s"]
@@ -89,6 +89,18 @@ def speed_row(ours: Report, peer: dict[str, str], limit: float) -> list[str]:
         *(f"{latency:.2f}", f"{peer_latency:.2f}", f"{latency / peer_latency:.2f}"),
         *("{device:.0f} + {host:.0f}".format(**ours[way]["memory_mb"]) for way in ("batch", "one")),
     ]
+
+
+def print_memory(cases: dict[str, Report]) -> None:
+    rows = []
+    for mode in MODES:
+        for work in ("encode", "decode"):
+            timing = cases[mode][work]["device"]
+            small, megabytes = timing["small_budget"], timing["batch"]["memory_mb"]["device"]
+            figures = (best_rate(timing), megabytes, small["frames_per_s"], small["memory_mb"]["device"])
+            share = small["frames_per_s"] / best_rate(timing)
+            rows.append([f"{mode} {work}", *(f"{figure:.0f}" for figure in figures), f"{share:.0%}"])
+    print_table(["case", "frames/s", "MB", f"within {small['budget_mb']} MB", "MB", "share"], rows)
 
 
 def print_target(fixed: Report, target: Report) -> None:
@@ -118,11 +130,12 @@ def print_run(title: str, report: Report, peer: PeerRows) -> list[Bar]:
             bars.append(Bar(title, f"{mode} {work}", best_rate(case[work]["device"]) / theirs))
     link = report["link_gb_per_s"]
     print(f"### {title}\n\n{report['device']}, driver {report['driver']}.", end=" ")
-    print(f"Link: {link['upload']:.1f} GB/s up, {link['download']:.1f} GB/s down.\n")
+    print(f"PCIe: {link['upload']:.1f} GB/s up, {link['download']:.1f} GB/s down.\n")
     print_table(["mode", "step", "bytes", "peer's bytes", "PSNR", "peer's PSNR"], sizes)
-    header = ["pixels", "case", "batch", "submit", "peer's", "ratio", "of the link"]
+    header = ["pixels", "case", "batch", "submit", "peer's", "ratio", "of PCIe"]
     header += ["latency, ms", "peer's", "ratio", "MB, batch", "MB, one"]
     print_table(header, sorted(speeds, key=lambda row: row[0]))
+    print_memory(cases)
     if "target" in cases:
         print_target(cases["lossy"], cases["target"])
     for work in ("encode", "decode"):

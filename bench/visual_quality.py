@@ -2,7 +2,7 @@
 """Encodes the Kodak pictures to byte targets with --visual and with OpenJPEG, and prints their SSIMULACRA2 in Markdown.
 
 Needs OpenJPEG's commands on PATH, and the package ssimulacra2. OpenJPEG decodes every file. The weights were fitted to
-other pictures. The exit status is 1 if a mean is outside the bounds that docs/encoding.md states.
+other pictures. The exit status is 1 if a mean is outside the bounds that docs/picture-quality.md states.
 """
 
 import argparse

@@ -52,6 +52,9 @@ void print_case(const Json& report) {
                       "frames_per_s", "frames/s");
             print_way(fmt::format("in batches of {}", timing["batch"]["frames_in_batch"].get<int>()), timing["batch"],
                       "frames_per_s", "frames/s");
+            if (!timing.contains("small_budget")) continue;
+            const Json& small = timing["small_budget"];
+            print_way(fmt::format("within {} MB", small["budget_mb"].get<int>()), small, "frames_per_s", "frames/s");
         }
         fmt::print("  {}, by stage\n", work);
         for (const auto& [stage, milliseconds] : report[work]["stages_ms"].items()) {
@@ -76,8 +79,8 @@ void bench(const Settings& settings, const BenchOptions& options) {
     note_hidden_gpu(settings, device);
     const LinkSpeed link = measure_link(device, options.seconds / 2);
     if (!settings.json) {
-        fmt::print("{} (driver {}); link {:.1f} GB/s up, {:.1f} GB/s down\n", device.info().name, device.info().driver,
-                   link.upload / 1e9, link.download / 1e9);
+        fmt::print("{} (driver {}); transfers {:.1f} GB/s up, {:.1f} GB/s down\n", device.info().name,
+                   device.info().driver, link.upload / 1e9, link.download / 1e9);
     }
     Json cases = Json::array();
     for (const auto& frame : frames) {

@@ -1,6 +1,8 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <atomic>
+#include <thread>
 
 #include <nlohmann/json.hpp>
 
@@ -15,10 +17,8 @@ namespace {
 /// A batch has each copy so many times.
 constexpr std::size_t rounds_in_batch = 3;
 
-/// Throughput is the best of these numbers of frames, or groups of a batch, in flight.
-std::vector<int> depths_for(const Device& device) {
-    return device.info().kind == DeviceKind::cpu ? std::vector{2} : std::vector{8, 12};
-}
+/// What a common card has to spare.
+constexpr std::uint64_t small_budget = 768'000'000;
 
 template <typename Item, typename Copy>
 std::vector<Item> batch_of(const std::vector<Copy>& copies) {
@@ -28,30 +28,31 @@ std::vector<Item> batch_of(const std::vector<Copy>& copies) {
     return batch;
 }
 
-/// The memory that was taken since it was made, and is still held.
+/// Of the memory that is taken after it was made: the most on the device, and what is still held on the host.
 class MemoryGauge {
 public:
-    explicit MemoryGauge(Device device) : device_(std::move(device)), before_(held()) {}
+    explicit MemoryGauge(Device device) : device_(std::move(device)) {}
 
     [[nodiscard]] Json megabytes() const {
-        const Held now = held();
-        return {{"device", (now.device - before_.device) / 1e6}, {"host", (now.host - before_.host) / 1e6}};
+        const auto most = static_cast<double>(std::max(most_.load(), device_.memory_use().in_use) - device_before_);
+        return {{"device", most / 1e6}, {"host", (held_on_host() - host_before_) / 1e6}};
     }
 
 private:
-    struct Held {
-        double device;
-        double host;
-    };
-
-    [[nodiscard]] Held held() const {
-        const MemoryUse use = device_.memory_use();
+    [[nodiscard]] double held_on_host() const {
         const auto heap = mallinfo2();
-        return {static_cast<double>(use.in_use), static_cast<double>(use.pinned + heap.uordblks + heap.hblkhd)};
+        return static_cast<double>(device_.memory_use().pinned + heap.uordblks + heap.hblkhd);
     }
 
     Device device_;
-    Held before_;
+    std::uint64_t device_before_ = device_.memory_use().in_use;
+    double host_before_ = held_on_host();
+    std::atomic<std::uint64_t> most_ = device_before_;
+    /// Groups borrow some of their memory for a part of their time.
+    std::jthread watcher_{[this](const std::stop_token& stop) {
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(1)))
+            most_ = std::max(most_.load(), device_.memory_use().in_use);
+    }};
 };
 
 /// One picture with one set of options.
@@ -78,6 +79,9 @@ public:
                             {"host", time_encoding<HostView>(copies_.on_host)},
                             {"stages_ms", json_of(Encoder(device_, options_).profile(copies_.on_device[0]))}};
         if (options_.bytes) return report;
+        add_small_budget(
+            report["encode"]["device"], [&](const Device& small) { return Encoder(small, options_); },
+            [](Encoder& encoder, const std::vector<Image>& pictures) { encoder.encode_batch(pictures); });
         // Decoding overwrites the copies, so it comes last.
         const std::vector<Codestream> coded = Encoder(device_, options_).encode_batch(copies_.on_device);
         std::vector<ByteSpan> files(coded.size());
@@ -85,6 +89,11 @@ public:
         report["decode"] = {{"device", time_decoding(files, copies_.on_device)},
                             {"host", time_decoding(files, copies_.on_host)},
                             {"stages_ms", json_of(Decoder(device_).profile(files[0]))}};
+        add_small_budget(
+            report["decode"]["device"], [](const Device& small) { return Decoder(small); },
+            [all = batch_of<ByteSpan>(files)](Decoder& decoder, const std::vector<Image>& into) {
+                decoder.decode_batch(all, into);
+            });
         return report;
     }
 
@@ -102,24 +111,40 @@ private:
     /// Each of the three ways gets a coder of its own. `submit` and `batch` check their results and give a rate.
     template <typename MakeCoder, typename One, typename Submit, typename Batch>
     Json time_ways(const MakeCoder& make_coder, const One& one, const Submit& submit, const Batch& batch) const {
-        const auto best_of = [&](const auto& rate_with) {
-            Json best;
-            for (const int depth : depths_for(device_)) {
-                const MemoryGauge gauge(device_);
-                auto coder = make_coder(depth);
-                const double rate = rate_with(coder, std::min<std::size_t>(2 * depth, copies_.count()));
-                if (!best.is_null() && rate <= best["frames_per_s"]) continue;
-                best = {{"frames_per_s", rate}, {"frames_in_flight", depth}, {"memory_mb", gauge.megabytes()}};
-            }
-            return best;
+        const int depth = options_.frames_in_flight;
+        const auto measured = [&](const char* figure, const auto& figure_with) {
+            const MemoryGauge gauge(device_);
+            auto coder = make_coder();
+            const double value = figure_with(coder, std::min<std::size_t>(2 * depth, copies_.count()));
+            return Json{{figure, value}, {"frames_in_flight", depth}, {"memory_mb", gauge.megabytes()}};
         };
-        Json report{{"submit", best_of(submit)}, {"batch", best_of(batch)}};
+        const auto latency = [&](auto& coder, std::size_t) {
+            return 1e3 * mean_seconds(seconds_, [&] { one(coder); });
+        };
+        Json report{{"submit", measured("frames_per_s", submit)},
+                    {"batch", measured("frames_per_s", batch)},
+                    {"one", measured("latency_ms", latency)}};
         report["batch"]["frames_in_batch"] = rounds_in_batch * copies_.count();
-        const MemoryGauge gauge(device_);
-        auto coder = make_coder(1);
-        report["one"]["latency_ms"] = 1e3 * mean_seconds(seconds_, [&] { one(coder); });
-        report["one"]["memory_mb"] = gauge.megabytes();
         return report;
+    }
+
+    /// A batch on the same GPU with a small budget, which the pictures do not count against.
+    template <typename MakeCoder, typename Run>
+    void add_small_budget(Json& report, const MakeCoder& make_coder, const Run& run) const {
+        if (device_.info().kind == DeviceKind::cpu) return;
+        const Device small = Device::adopt(device_.context(), device_.queue(), {.memory_budget = small_budget});
+        std::vector<Image> wrapped;
+        for (const Image& copy : copies_.on_device) {
+            const std::vector<ImageTile> tiles = copy.tiles();
+            if (tiles.size() != 1 || copy.storage() != Storage::buffer) return;
+            wrapped.push_back(Image::wrap(small, tiles[0].memory, copy.shape(), tiles[0].pitches, tiles[0].offset));
+        }
+        const std::vector<Image> pictures = batch_of<Image>(wrapped);
+        const MemoryGauge gauge(small);
+        auto coder = make_coder(small);
+        report["small_budget"] = {{"frames_per_s", batch_rate([&] { run(coder, pictures); })},
+                                  {"budget_mb", small_budget / 1'000'000},
+                                  {"memory_mb", gauge.megabytes()}};
     }
 
     template <typename Work>
@@ -132,11 +157,6 @@ private:
         const auto check = [&](const Codestream& file) {
             require(std::ranges::equal(file.bytes(), expected_file_.bytes()), "frames encode differently");
         };
-        const auto make_encoder = [&](int depth) {
-            EncodeOptions options = options_;
-            options.frames_in_flight = depth;
-            return Encoder(device_, options);
-        };
         const auto submit = [&](Encoder& encoder, std::size_t lanes) {
             const auto start = [&](std::size_t lane) { return encoder.submit(pixels[lane]); };
             for (auto& frame : start_all(lanes, start)) check(frame.get());
@@ -146,8 +166,8 @@ private:
             std::ranges::for_each(encoder.encode_batch(pictures), check);
             return batch_rate([&] { encoder.encode_batch(pictures); });
         };
-        return time_ways(
-            make_encoder, [&](Encoder& encoder) { encoder.encode(pixels[0]); }, submit, batch);
+        return time_ways([&] { return Encoder(device_, options_); },
+                         [&](Encoder& encoder) { encoder.encode(pixels[0]); }, submit, batch);
     }
 
     template <typename Target>
@@ -170,7 +190,7 @@ private:
             check(decode);
             return batch_rate(decode);
         };
-        return time_ways([&](int depth) { return Decoder(device_, {.frames_in_flight = depth}); },
+        return time_ways([&] { return Decoder(device_); },
                          [&](Decoder& decoder) { decoder.decode(files[0], targets[0]); }, submit, batch);
     }
 

@@ -120,10 +120,20 @@ void add_commands(CLI::App& app, Arguments& arguments) {
     app.add_subcommand("demo", "Draw a picture, encode it, decode it and check it")->callback([&] { demo(settings); });
 }
 
+/// CLI11 lists the commands last, below all the limits.
+class CommandsFirst final : public CLI::Formatter {
+public:
+    std::string make_help(const CLI::App* app, std::string name, CLI::AppFormatMode mode) const override {
+        if (app->get_parent() != nullptr) return Formatter::make_help(app, name, mode);
+        return make_description(app) + make_usage(app, name) + make_subcommands(app, mode) + make_groups(app, mode);
+    }
+};
+
 int run(int argc, char** argv) {
     Arguments arguments;
     Settings& settings = arguments.settings;
     CLI::App app("JPEG 2000 and HTJ2K on any GPU or CPU", "pelwave");
+    app.formatter(std::make_shared<CommandsFirst>());
     app.set_version_flag("--version", "pelwave " PELWAVE_VERSION);
     app.require_subcommand(0, 1)->fallthrough();
     app.add_option("--device", settings.device,

@@ -68,7 +68,7 @@ endif()
 
 install(DIRECTORY include/pelwave TYPE INCLUDE)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CONTRIBUTING.md SECURITY.md LICENSE TYPE DOC)
 
 install(EXPORT pelwave NAMESPACE pelwave:: FILE pelwave-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(pelwave-config-version.cmake COMPATIBILITY SameMinorVersion)

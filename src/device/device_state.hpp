@@ -57,6 +57,10 @@ public:
     Buffer allocate(std::size_t bytes, const std::optional<ImageRequest>& image = std::nullopt);
     MemoryUse memory_use();
     [[nodiscard]] std::uint64_t budget() const { return device_pool_->total_bytes(); }
+    /// What concurrent work may take together. A GPU has other users, so without a stated budget it keeps most of it.
+    [[nodiscard]] std::uint64_t working_set() const {
+        return options_.memory_budget == 0 && info_.kind != DeviceKind::cpu ? budget() / 4 : budget() / 4 * 3;
+    }
     /// What is left of the budget.
     std::uint64_t available_bytes() {
         const MemoryUse use = device_pool_->use();

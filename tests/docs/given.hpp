@@ -24,6 +24,8 @@ struct Given {
 
     off_screen::Context context;
     pelwave::Device gpu = pelwave::Device::best();
+    cl_context my_context = gpu.context();
+    cl_command_queue my_queue = gpu.queue();
     pelwave::Shape shape{{96, 64}, pelwave::rgb8};
     pelwave::HostImage first = blank(shape);
     pelwave::HostImage second = blank(shape);

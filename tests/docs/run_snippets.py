@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Usage: run_snippets.py BUILD_FOLDER COMPILER. Runs each sh and cpp block of the manual on fresh input files."""
+"""Usage: run_snippets.py BUILD_FOLDER COMPILER. Runs each sh, c and cpp block of the manual on fresh input files."""
 
 import os
 import shutil
@@ -33,9 +33,18 @@ def compile_snippets(snippets: list[Snippet], build: Path, compiler: str, progra
     cases = "".join(f"case {index}: Snippet{index}().run(); return 0;\n" for index in range(len(snippets)))
     source += f"int main(int, char** arguments) {{ switch (std::atoi(arguments[1])) {{ {cases} }} return 1; }}\n"
     folders = [f"-I{HERE}", f"-I{ROOT}/include", f"-I{ROOT}/examples/gl", f"-L{build}", f"-Wl,-rpath,{build}"]
-    libraries = [f"-l{name}" for name in ("pelwave", "pelwave_io", "pelwave_gl", "OpenGL", "EGL")]
+    libraries = [f"-l{name}" for name in ("pelwave", "pelwave_io", "pelwave_gl", "OpenCL", "OpenGL", "EGL")]
     command = [compiler, "-std=c++20", "-x", "c++", "-", "-o", str(program), *folders, *libraries]
     subprocess.run(command, input=source.encode(), check=True)
+
+
+def compile_c(snippet: Snippet, build: Path, compiler: str, program: Path) -> list[str]:
+    """The snippet is the body of main."""
+    source = "".join(f"#include <{name}.h>\n" for name in ("stdio", "stdlib", "pelwave/pelwave"))
+    source += f"int main(void) {{\n{snippet.code}}}\n"
+    flags = [f"-I{ROOT}/include", f"-L{build}", f"-Wl,-rpath,{build}", "-lpelwave_c"]
+    subprocess.run([compiler, "-std=c99", "-x", "c", "-", "-o", program, *flags], input=source.encode(), check=True)
+    return [str(program)]
 
 
 def passes(snippet: Snippet, command: list[str], inputs: Path) -> bool:
@@ -66,6 +75,9 @@ def main(build: Path, compiler: str, scratch: Path) -> bool:
 
     results = [passes(script, ["bash", "-exo", "pipefail", "-c", script.code], inputs) for script in scripts]
     results += [passes(fragment, [str(program), str(index)], inputs) for index, fragment in enumerate(fragments)]
+    for snippet in snippets:
+        if snippet.language == "c":
+            results.append(passes(snippet, compile_c(snippet, build, compiler, program), inputs))
     return all(results)
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 FENCED = re.compile(r"^(?P<mark> *<!-- not run: .+ -->\n)? *```(?P<language>.*)\n(?P<code>(?s:.*?))^ *```$", re.M)
 INDENTED_COMMAND = re.compile(r"^ {4,}(pelwave|\./run) .*", re.M)
-RUNNABLE = {"sh", "cpp"}
-OTHER = {"cmake", "json", "text"}
+RUNNABLE = {"sh", "c", "cpp"}
+# The Python tests run those of Python.
+OTHER = {"cmake", "json", "python", "text"}
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ TEST(MqBench, TimesPartOneAndATargetOfTheLossySize) {
     const auto cases = nlohmann::json::parse(outcome.out)["cases"];
     ASSERT_EQ(cases.size(), 3U);
     EXPECT_TRUE(cases[0]["decode"]["stages_ms"].contains("MQ passes"));
-    EXPECT_TRUE(cases[2]["encode"]["stages_ms"].contains("measure passes"));
+    EXPECT_TRUE(cases[2]["encode"]["stages_ms"].contains("rank passes (host)"));
     EXPECT_LE(cases[2]["bytes"], cases[1]["bytes"]);
 }
 

@@ -44,7 +44,9 @@ void DecodeTask::open() {
     constexpr double samples_of_host_piece = 12.5e6;
     if (device.is_host() && stored() != nullptr) most_samples = std::min(most_samples, samples_of_host_piece);
     sizes_.emplace(device, *request_, most_samples);
-    demand = Demand::of(sizes_->samples(), sizes_->device_bytes(), device);
+    const bool is_in_place = std::holds_alternative<Image>(target_) && !request_->selection.recipe.finish;
+    demand =
+        Demand::of(sizes_->samples(), is_in_place ? sizes_->device_bytes_in_place() : sizes_->device_bytes(), device);
     demand.weight = std::max(demand.weight, sizes_->samples() / most_samples);
 }
 

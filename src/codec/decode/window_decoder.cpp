@@ -79,7 +79,7 @@ void WindowDecoder::enqueue(std::span<const WindowWork> windows, Group& group) {
     if (waits_for_upload) queue_.finish();
     // Part 1's passes take far longer than the rest. Kernels that wait for them in the driver hold up other groups, and
     // the transforms' memory would lie idle. So a large group among others waits here, and borrows that memory after.
-    borrows_ = !group.is_alone && plan_->index_bytes() >= (8 << 20) && !getenv("K_NOWAIT");
+    borrows_ = !group.is_alone && plan_->index_bytes() >= (8 << 20);
     const bool is_sent = waits_for_upload || borrows_;
     if (borrows_) {
         device.in_turn([&] {

@@ -36,7 +36,8 @@ WindowSizes::WindowSizes(const DeviceState& device, const OpenRequest& request, 
         const double scratch = static_cast<double>(decoder_scratch_bytes(block, index_type)) / pixels_in(cell);
         const double ll_bands = (component.coding.reversible ? index_bytes : 4) / 3;
         // Coded bytes, and the samples once in a plane and once as an output.
-        const double others = 2.5 * divide_up(parameters.size.components[c].bits, 8);
+        const double sample_bytes = divide_up(parameters.size.components[c].bits, 8), others = 2.5 * sample_bytes;
+        picture_bytes_ += pixels_in(windows[c]) * sample_bytes;
         decoded_samples += pixels_in(windows[c]);
         device_bytes_ += pixels_in(windows[c]) * (index_bytes + ll_bands + scratch + others);
     }

@@ -18,6 +18,8 @@ public:
     /// Of the whole area.
     [[nodiscard]] double samples() const { return samples_per_pixel_ * pixels_in(request_.selection.area); }
     [[nodiscard]] double device_bytes() const { return device_bytes_; }
+    /// The same where the wavelet writes the caller's own image.
+    [[nodiscard]] double device_bytes_in_place() const { return device_bytes_ - 2 * picture_bytes_; }
 
     /// Of a part that should fit.
     [[nodiscard]] double most_pixels() const { return most_pixels_; }
@@ -38,6 +40,7 @@ private:
     const OpenRequest& request_;
     double samples_per_pixel_ = 0;
     double device_bytes_ = 0;
+    double picture_bytes_ = 0;
     double most_pixels_;
     double budget_;
 };

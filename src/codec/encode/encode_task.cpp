@@ -70,10 +70,12 @@ EncodeSetup::EncodeSetup(SourceKind picture, EncodeOptions options, const Device
         if (parameters.defaults.colour_transform) check_colour_planes(kind.shapes);
     }
     target = target_for(parameters, options, space, kind.is_video);
-    // An index, and a block coder's scratch and bytes.
-    bytes += samples * (options.coder == BlockCoder::ht ? 3 : 4) *
+    // An index, and a block coder's scratch and bytes. Lossless Part 1 also has about four symbols for each sample, so
+    // half as many samples fill the device.
+    const bool has_many_symbols = options.coder == BlockCoder::mq && is_lossless(options);
+    bytes += samples * (has_many_symbols ? 5 : 3) *
              static_cast<double>(size_of(index_type_for(parameters, Direction::analysis)));
-    demand = Demand::of(samples, bytes, device);
+    demand = Demand::of(has_many_symbols ? 2 * samples : samples, bytes, device);
     // Rate control takes one picture at a time.
     if (!target.takes_all(parameters)) demand.weight = 1;
     const bool searches_step = options.coder == BlockCoder::ht && target.finest_step;
@@ -146,6 +148,8 @@ void EncodeTask::estimate() {
     if (is_cinema_profile(setup_->parameters.size.rsiz) && setup_->target.bytes >= 2 * least_cinema_bytes)
         writing_.least_bytes = least_cinema_bytes;
     demand = setup_->demand;
+    const auto* image = frame_.planes.size() == 1 ? std::get_if<Image>(&frame_.planes[0].picture()) : nullptr;
+    if (image != nullptr) demand.device_bytes -= std::min(image->shape().packed_bytes(), demand.device_bytes / 4);
 }
 
 void EncodeTask::load(Arrival /*arrival*/) {

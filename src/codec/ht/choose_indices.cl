@@ -18,6 +18,9 @@
 // About what MEL takes to end a run, and what a block takes in its packet's header and for its streams' ends.
 #define BITS_OF_MEL_ONE 4
 #define BITS_OF_BLOCK 32
+// Lowering a magnitude to zero, or to any other, seldom spares more. Samples whose error is worth more are not tried.
+#define MOST_BITS_OF_A_ONE 6.0f
+#define MOST_BITS_OF_AN_EXPONENT 3.0f
 
 // Bit n is set if byte n is at least `least`.
 INLINE uint samples_from(uint exponents, uint least) {
@@ -113,8 +116,10 @@ INLINE int4 choose_magnitudes(__global const uint* codewords, Neighbours near, f
     const int4 nearest = convert_int4(sizes + select((float4)0, (float4)(1 - NEAREST_ONE), sizes < 1));
     const int4 lower = max(nearest - 1, (int4)0);
     const uint exponents = exponents_of(nearest), drops = exponents - exponents_of(lower);
-    const uint open = samples_from(drops, 1);
     const float4 errors = squared_errors(sizes, nearest), added = squared_errors(sizes, lower) - errors;
+    const float4 most_bits = select((float4)MOST_BITS_OF_AN_EXPONENT, (float4)MOST_BITS_OF_A_ONE, lower == 0);
+    const int4 may_pay = (added < lambda * most_bits) & (int4)(1, 2, 4, 8);
+    const uint open = samples_from(drops, 1) & (may_pay.s0 | may_pay.s1 | may_pay.s2 | may_pay.s3);
 
     const uint north_west = border_between(near.above[-1], near.above[0]);
     const uint north_east = border_between(near.above[0], near.above[1]);

@@ -32,9 +32,7 @@ public:
                 plane_kernel(device_, batch.index_type, "codec/mq/decode/decode_blocks.cl", "decode_blocks");
             return;
         }
-        passes_kernel_ = {
-            device_.programs().get("codec/mq/decode/decode_passes.cl", getenv("K_DEF") ? getenv("K_DEF") : ""),
-            "decode_passes"};
+        passes_kernel_ = {device_.programs().get("codec/mq/decode/decode_passes.cl"), "decode_passes"};
         join_kernel_ = plane_kernel(device_, batch.index_type, "codec/mq/decode/join_planes.cl", "join_planes");
     }
 
@@ -65,8 +63,10 @@ public:
 
     bool enqueue_first(Queue& queue, const Buffer& bytes) override {
         if (device_.is_host()) return false;
-        queue.launch("MQ passes", passes_kernel_, Launch(teams_.rows.size(), device_.team_size()).costing(cycles::of_mq_team),
-                     {tables_, block_table_, jobs_.buffer(), teams_.buffer(), runs_.buffer(), bytes, scratch_.get(), fault_.buffer()});
+        queue.launch("MQ passes", passes_kernel_,
+                     Launch(teams_.rows.size(), device_.team_size()).costing(cycles::of_mq_team),
+                     {tables_, block_table_, jobs_.buffer(), teams_.buffer(), runs_.buffer(), bytes, scratch_.get(),
+                      fault_.buffer()});
         return has_passes_ = true;
     }
 
@@ -78,7 +78,8 @@ public:
         }
         if (!has_passes_) enqueue_first(queue, bytes);
         const std::size_t lanes = device_.team_size();
-        queue.launch("join bit-planes", join_kernel_, Launch(teams_.rows.size() * lanes, lanes).costing(cycles::of_block),
+        queue.launch("join bit-planes", join_kernel_,
+                     Launch(teams_.rows.size() * lanes, lanes).costing(cycles::of_block),
                      {block_table_, jobs_.buffer(), teams_.buffer(), scratch_.get(), indices});
     }
 

@@ -14,15 +14,16 @@ float knob(const char* name, float usual) {
     const char* v = getenv(name);
     return v ? atof(v) : usual;
 }
-// A model of a team's time, in the time that a byte takes. It was fitted on an NVIDIA H100.
-float time_of_a_cell = 0;
-#define TC (knob("K_CELL", 50) / 256)
+// A model of a team's time, in the time that a byte takes. It was fitted on NVIDIA's H100 and H200.
+constexpr float time_of_a_cell = 0.2F;
 /// At each cell, lanes wait for the one that has most to do. That grows about as the root of their number.
-float waiting_at_a_cell = 0;
-#define WC (knob("K_WAIT", 130) / 256)
-#define teams_per_unit_alone (knob("K_ALONE", 8))
+constexpr float waiting_at_a_cell = 0.5F;
+
+// Smaller teams finish sooner, but take more of the device's time. So a group that is alone gets as many as can run at
+// full speed, and one among others hardly more than it must have.
+constexpr float teams_per_unit_alone = 8;
 #define teams_per_unit (knob("K_UNIT", 2))
-#define most_teams_over_full (knob("K_FULL", 1.25))
+#define most_teams_over_full (knob("K_FULL", 1.05))
 
 // A rank:
 //
@@ -63,12 +64,14 @@ std::uint32_t lanes_within(float time, const MqDecodeJob& job, std::uint32_t tea
     return static_cast<std::uint32_t>(std::min(root * root, static_cast<float>(team_size)));
 }
 
-/// `starts` has the first and longest job of each size and number of passes, and then the end.
-void form_teams_within(float time, std::span<const MqDecodeJob> jobs, std::span<const std::uint32_t> starts,
-                       std::uint32_t team_size, std::vector<MqTeam>& teams) {
+/// `starts` has the first and longest job of each size and number of passes, and then the end. Gives up, and returns
+/// false, past `most_teams`.
+bool form_teams_within(float time, std::span<const MqDecodeJob> jobs, std::span<const std::uint32_t> starts,
+                       std::uint32_t team_size, std::size_t most_teams, std::vector<MqTeam>& teams) {
     teams.clear();
     auto start = starts.begin();
     for (std::uint32_t first = 0, end = 0; first < jobs.size(); first = end) {
+        if (teams.size() == most_teams) return false;
         const MqDecodeJob& job = jobs[first];
         end = first + lanes_within(time, job, team_size);
         while (*start <= first) ++start;
@@ -79,6 +82,7 @@ void form_teams_within(float time, std::span<const MqDecodeJob> jobs, std::span<
         }
         teams.push_back({0, first, end - first, columns_of(job), stripes_in(job)});
     }
+    return true;
 }
 
 }  // namespace
@@ -94,7 +98,6 @@ std::uint32_t rank_of(const MqBlock& block, const MqDecodeJob& job) {
 
 std::uint64_t form_teams(const DeviceState& device, bool is_alone, std::span<MqDecodeJob> jobs,
                          std::vector<MqTeam>& teams) {
-    time_of_a_cell = TC; waiting_at_a_cell = WC;
     radix_sort(jobs, [](const MqDecodeJob& job) { return ~job.rank; });
     std::vector<std::uint32_t> starts;
     // No group is done sooner than its longest block, and the others need be no faster.
@@ -109,16 +112,27 @@ std::uint64_t form_teams(const DeviceState& device, bool is_alone, std::span<MqD
     starts.push_back(jobs.size());
 
     const auto team_size = static_cast<std::uint32_t>(device.team_size());
-    form_teams_within(INFINITY, jobs, starts, team_size, teams);
-    const float idle_teams = static_cast<float>(jobs.size() - coded) / static_cast<float>(team_size);
+    std::size_t most_teams = SIZE_MAX;
+    const auto form_within = [&](float limit) {
+        return form_teams_within(limit, jobs, starts, team_size, most_teams, teams);
+    };
+    form_within(INFINITY);
+    const std::size_t idle_teams = std::min((jobs.size() - coded) / team_size, teams.size());
     const auto units = static_cast<float>(device.info().limits.compute_units);
-    const float most_teams =
-        idle_teams + std::max(units * (is_alone ? teams_per_unit_alone : teams_per_unit),
-                              (static_cast<float>(teams.size()) - idle_teams) * most_teams_over_full);
-    do {
-        form_teams_within(time, jobs, starts, team_size, teams);
-        time *= 1.1F;
-    } while (static_cast<float>(teams.size()) > most_teams + 1);
+    const float busy_teams = std::max(units * (is_alone ? teams_per_unit_alone : teams_per_unit),
+                                      static_cast<float>(teams.size() - idle_teams) * most_teams_over_full);
+    most_teams = idle_teams + static_cast<std::size_t>(busy_teams) + 1;
+    if (!form_within(time)) {
+        // Finds the least time that is enough, to within a tenth.
+        do time *= 2;
+        while (!form_within(time));
+        bool is_formed = true;
+        for (const float step : {1.41F, 1.19F, 1.09F}) {
+            is_formed = form_within(time / step);
+            if (is_formed) time /= step;
+        }
+        if (!is_formed) form_within(time);
+    }
 
     // Whole cache lines keep a full team's loads from straddling them.
     constexpr std::uint64_t line = 128 / cell_state_bytes;

@@ -18,7 +18,7 @@ inline Scheduler scheduler_for(Engine& engine, DeviceState& device, int frames_i
     // A few groups fill a CPU's driver, and more would only crowd its caches. On the host each core can have one.
     const int for_cpu = device.is_host() ? static_cast<int>(device.info().limits.compute_units) : 4;
     const int depth = device.info().kind == DeviceKind::cpu ? std::min(frames_in_flight, for_cpu) : frames_in_flight;
-    return {engine, static_cast<std::size_t>(depth), device.budget() / 4 * 3};
+    return {engine, static_cast<std::size_t>(depth), device.working_set()};
 }
 
 /// Submits a task of the kind `Own`. The future gets what `take(task)` returns or throws.

@@ -8,11 +8,12 @@ Demand Demand::of(double samples, double device_bytes, const DeviceState& device
     // A full group keeps a GPU busy for longer than the driver takes over its commands.
     const double group_samples = getenv("K_GROUP") ? atof(getenv("K_GROUP")) * 1e6 : 50e6;
     constexpr double most_pictures = 128;
-    constexpr double groups_in_budget = 4;
+    constexpr double groups_in_working_set = 3;
+    const auto working_set = static_cast<double>(device.working_set());
     const auto budget = static_cast<double>(device.budget());
     // Launches cost the host nothing, and a picture that is alone stays in its core's cache.
     const double least_weight = device.is_host() ? 1 : 1 / most_pictures;
-    return {std::max({samples / group_samples, least_weight, device_bytes * groups_in_budget / budget}),
+    return {std::max({samples / group_samples, least_weight, device_bytes * groups_in_working_set / working_set}),
             static_cast<std::uint64_t>(std::min(device_bytes, budget))};
 }
 

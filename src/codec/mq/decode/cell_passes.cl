@@ -53,17 +53,11 @@ INLINE uint find_significant(MqDecoder* mq, const PassContexts* pass, uint kind,
     Candidate next = next_candidate(pass, cell, waiting, full_columns);
     uint state = *state_of(mq->contexts, next.context);
     do {
-#if LOOKS_AHEAD
         const Candidate own = next;
         waiting ^= own.samples;
         next = next_candidate(pass, cell, waiting, full_columns);
         const bool is_significant = decode_in(mq, own.context, state, 0);
         state = *state_of(mq->contexts, next.context);
-#else
-        const Candidate own = next_candidate(pass, cell, waiting, full_columns);
-        waiting ^= own.samples;
-        const bool is_significant = decode_in(mq, own.context, *state_of(mq->contexts, own.context), 0);
-#endif
         if (!is_significant) continue;
 
         uint sample = own.samples, bit = own.bit;
@@ -77,13 +71,9 @@ INLINE uint find_significant(MqDecoder* mq, const PassContexts* pass, uint kind,
         }
         if (kind == significance_pass) cell->visited |= waiting;
         cell->significant = with_samples(cell->significant, sample);
-#if LOOKS_AHEAD
         next = next_candidate(pass, cell, waiting, full_columns);
-#endif
         decode_sign(mq, pass, cell, sample, bit);
-#if LOOKS_AHEAD
         state = *state_of(mq->contexts, next.context);
-#endif
     } while ((waiting != 0) & (mq->ct >= (kind == cleanup_pass ? BITS_FOR_RUN : MOST_SHIFT)));
     return waiting;
 }

@@ -15,12 +15,6 @@
 // The ct that is needed for a run, the two uniform decisions of its end, and a sign. A refill gives at least that.
 #define BITS_FOR_RUN (MOST_SHIFT + 2 * MOST_UNIFORM_SHIFT)
 #define MOST_CT 48
-#ifndef REFILL_AT
-#define REFILL_AT 40
-#endif
-#ifndef LOOKS_AHEAD
-#define LOOKS_AHEAD 1
-#endif
 
 typedef struct {
     Contexts contexts;
@@ -83,7 +77,7 @@ INLINE void word_in(MqDecoder* mq, uint word) {
 }
 
 INLINE void refill(MqDecoder* mq) {
-    if (mq->ct > REFILL_AT) return;
+    if (mq->ct > MOST_CT - 8) return;
     UNROLLED_NEVER do {
         const uint word = as_uint(as_uchar4(funnel(mq->words.x, mq->words.y, 8 * (size_t)mq->bp)).wzyx);
         if (mq->left >= 4 && !(mq->follows_ff && word >= 0x90000000)) {
