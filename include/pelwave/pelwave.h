@@ -92,7 +92,9 @@ enum {
     /** A truncated file gives what it has, with a warning in place of an error. */
     PELWAVE_INPUT_PARTIAL = 1,
     /** Leaves out the inverse RCT or ICT. */
-    PELWAVE_INPUT_SKIP_COLOUR_TRANSFORM = 2
+    PELWAVE_INPUT_SKIP_COLOUR_TRANSFORM = 2,
+    /** For a file that is opened anew for each tile: the first request does not look for damage after its tiles. */
+    PELWAVE_INPUT_SKIP_LATER_TILES = 4
 };
 
 /** Set one of `path`, `bytes` and `read`. */

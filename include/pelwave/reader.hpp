@@ -53,6 +53,9 @@ struct ReaderOptions {
     std::size_t read_ahead_bytes = 64 << 10;
     /// Leaves out the inverse RCT or ICT, so that the first three components come as luma and chroma.
     bool skip_colour_transform = false;
+    /// For a file that is opened anew for each tile. Without TLM, the first request reads no further than its tiles, if
+    /// each declares a single tile-part. Damage after them goes unnoticed.
+    bool skip_later_tiles = false;
 };
 
 /// An open JPEG 2000 file, for any number of requests. Opening parses the boxes and the main header, and throws if they

@@ -34,9 +34,10 @@ PelwaveStatus pelwave_reader_open(const PelwaveInput* input, PelwaveReader** rea
     return guarded([&] {
         required(reader, "place for the reader") = nullptr;
         const PelwaveInput own = in_own_version(input, "input");
-        check_flags(own.flags, PELWAVE_INPUT_SKIP_COLOUR_TRANSFORM);
+        check_flags(own.flags, PELWAVE_INPUT_SKIP_LATER_TILES);
         ReaderOptions options{.partial = (own.flags & PELWAVE_INPUT_PARTIAL) != 0,
-                              .skip_colour_transform = (own.flags & PELWAVE_INPUT_SKIP_COLOUR_TRANSFORM) != 0};
+                              .skip_colour_transform = (own.flags & PELWAVE_INPUT_SKIP_COLOUR_TRANSFORM) != 0,
+                              .skip_later_tiles = (own.flags & PELWAVE_INPUT_SKIP_LATER_TILES) != 0};
         if (own.read_ahead != 0) options.read_ahead_bytes = own.read_ahead;
         const Reader file(source_of(own), options);
         *reader = new PelwaveReader{own.page == 0 ? file : file.page(own.page)};

@@ -71,6 +71,8 @@ struct Headers {
 
     /// From TLM, or from an earlier walk over the tile-parts. It is checked before it is used.
     std::shared_ptr<const TileIndex> tile_index;
+    /// Whether a walk may end with the last of its tiles. It then leaves no index.
+    bool skips_later_tiles = false;
 
     /// These follow from the tile-parts. Only the tiles that were asked for are listed.
     std::map<std::size_t, TileData> tiles;

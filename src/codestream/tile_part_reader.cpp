@@ -58,7 +58,13 @@ public:
 
 private:
     void read_in_turn() {
-        while (another_part()) read_part(0);
+        while (another_part()) {
+            if (headers_.skips_later_tiles && !wants_all_ && whole_tiles_ == headers_.tiles.size()) {
+                unseen_tiles_ = 0;
+                return in_.seek(std::min(headers_.tile_bytes.end, source_.size()));
+            }
+            read_part(0);
+        }
         if (!wants_all_) headers_.tile_index = std::make_shared<TileIndex>(std::move(walked_));
     }
 
@@ -140,6 +146,7 @@ private:
         if (is_wanted_[tile]) {
             std::vector<TilePart>& parts = headers_.tiles[tile].parts;
             walk_.is_miscounted |= index != parts.size() || (declared_parts != 0 && index >= declared_parts);
+            whole_tiles_ += parts.empty() && declared_parts == 1 ? 1 : 0;
             parts.push_back(std::move(part));
         }
         in_.seek(end);
@@ -198,6 +205,8 @@ private:
     std::vector<bool> is_wanted_;
     std::vector<bool> is_seen_;
     std::size_t unseen_tiles_;
+    /// The wanted ones that came in a single part.
+    std::size_t whole_tiles_ = 0;
     bool wants_all_;
     std::map<std::size_t, CodingMarkers> tile_markers_;
     std::uint64_t ppm_position_ = 0;

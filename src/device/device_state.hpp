@@ -61,6 +61,8 @@ public:
     [[nodiscard]] std::uint64_t working_set() const {
         return options_.memory_budget == 0 && info_.kind != DeviceKind::cpu ? budget() / 4 : budget() / 4 * 3;
     }
+    /// See `MemoryPool::keep_also`.
+    [[nodiscard]] std::shared_ptr<void> keep_also(std::uint64_t bytes) const { return device_pool_->keep_also(bytes); }
     /// What is left of the budget.
     std::uint64_t available_bytes() {
         const MemoryUse use = device_pool_->use();

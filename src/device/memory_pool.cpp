@@ -41,6 +41,18 @@ Buffer MemoryPool::allocate(std::size_t bytes, const std::optional<ImageRequest>
     return {new Allocation(take(std::max<std::size_t>(bytes, 1), image)), return_to_pool};
 }
 
+std::shared_ptr<void> MemoryPool::keep_also(std::uint64_t bytes) {
+    if (limits_.idle == 0) return nullptr;
+    std::shared_ptr<void> claim(this, [pool = shared_from_this(), bytes](void*) {
+        const std::lock_guard lock(pool->mutex_);
+        pool->also_kept_bytes_ -= bytes;
+        pool->free_excess();
+    });
+    const std::lock_guard lock(mutex_);
+    also_kept_bytes_ += bytes;
+    return claim;
+}
+
 MemoryUse MemoryPool::use() {
     const std::lock_guard lock(mutex_);
     return {limits_.total, busy_bytes_, most_held_};
@@ -116,7 +128,11 @@ void MemoryPool::give_back(Allocation allocation) {
     busy_bytes_ -= allocation.bytes;
     idle_bytes_ += allocation.bytes;
     idle_.push_front(std::move(allocation));
-    while (idle_bytes_ > limits_.idle) free_oldest();
+    free_excess();
+}
+
+void MemoryPool::free_excess() {
+    while (idle_bytes_ > limits_.idle && idle_bytes_ - limits_.idle > also_kept_bytes_) free_oldest();
 }
 
 void MemoryPool::free_oldest() {

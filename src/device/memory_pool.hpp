@@ -69,6 +69,10 @@ public:
     /// Returns what is kept for reuse to the driver.
     void free_idle();
 
+    /// While the result lasts, so much more is kept for reuse. It is for a user that gives memory back only for a
+    /// moment.
+    std::shared_ptr<void> keep_also(std::uint64_t bytes);
+
     MemoryUse use();
     [[nodiscard]] std::uint64_t total_bytes() const { return limits_.total; }
 
@@ -79,6 +83,7 @@ private:
     Allocation take(std::size_t bytes, const std::optional<ImageRequest>& image);
     void free_idle_down_to(std::uint64_t bytes);
     void give_back(Allocation allocation);
+    void free_excess();
     void free_oldest();
 
     OwnedQueue users_;
@@ -92,6 +97,7 @@ private:
     /// By their ends.
     std::map<const void*, std::span<const std::byte>> mapped_;
     std::uint64_t idle_bytes_ = 0;
+    std::uint64_t also_kept_bytes_ = 0;
     std::uint64_t busy_bytes_ = 0;
     std::uint64_t most_held_ = 0;
 };

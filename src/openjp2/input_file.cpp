@@ -23,7 +23,8 @@ const PelwaveReader* InputFile::reader(std::uint32_t flags) {
     PelwaveInput input{};
     input.size = sizeof input;
     input.length = length_;
-    input.flags = flags;
+    // GDAL makes a codec for each tile.
+    input.flags = flags | PELWAVE_INPUT_SKIP_LATER_TILES;
     if (held_.size() < length_) {
         input.read = [](void* user, std::uint64_t offset, void* target, std::size_t count) {
             return static_cast<InputFile*>(user)->stream_->read_at(offset, {static_cast<std::uint8_t*>(target), count})

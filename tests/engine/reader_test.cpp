@@ -79,6 +79,26 @@ TEST(Readers, TakeAtMostFourReadsForAWindowInOneTileWithTlm) {
     }
 }
 
+TEST(Readers, CanLeaveLaterTilesUnreadUntilASecondRequest) {
+    const HostImage picture = drawn({512, 512}, 1, Content::noise);
+    const Box early{70, 0, 80, 20}, late{400, 450, 80, 20};
+    Decoder decoder(device());
+    for (const TileParts parts : {TileParts::tile, TileParts::resolution}) {
+        const ByteString bytes = our_stream(picture.view(), {.levels = 2, .tile = Extent{64, 64}, .tile_parts = parts});
+        const auto reads_for = [&](bool skips) {
+            const auto source = std::make_shared<RemoteSource>(bytes);
+            const Reader reader(source, {.read_ahead_bytes = 256, .skip_later_tiles = skips});
+            const DecodeResult first = decoder.run(window_of(reader, early));
+            EXPECT_TRUE(shows(first, picture.view().crop(early)));
+            EXPECT_EQ(first.warnings, std::vector<std::string>());
+            const int reads = source->reads;
+            EXPECT_TRUE(shows(decoder.run(window_of(reader, late)), picture.view().crop(late)));
+            return reads;
+        };
+        EXPECT_EQ(reads_for(true) < reads_for(false) / 4, parts == TileParts::tile);
+    }
+}
+
 TEST(Readers, KeepTheIndexesThatTheyLearn) {
     const HostImage picture = drawn({1024, 1024}, 1, Content::noise);
     Decoder decoder(device());

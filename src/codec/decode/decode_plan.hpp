@@ -17,6 +17,7 @@ public:
     void reserve();
     void release();
     [[nodiscard]] std::size_t index_bytes() const { return index_bytes_; }
+    [[nodiscard]] std::size_t reserved_bytes() const { return index_bytes_ + ll_bytes_ + plane_bytes_; }
     void enqueue(Queue& queue, const Buffer& bytes, const std::vector<PictureBuffer>& targets);
 
 private:

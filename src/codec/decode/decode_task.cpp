@@ -38,15 +38,17 @@ void DecodeTask::open() {
     const DeviceState& device = context_.device.state();
     // HT decodes about four times as fast as Part 1.
     constexpr double part1_samples_per_core = 12.5e6;
-    const bool is_ht = (request_->headers.parameters.defaults.components[0].coding.style & block_style::ht) != 0;
+    const auto& coding = request_->headers.parameters.defaults.components[0].coding;
+    const bool is_ht = (coding.style & block_style::ht) != 0;
     double most_samples = samples_between_stops(*this, device, (is_ht ? 4 : 1) * part1_samples_per_core);
     // Pieces use the same memory in turn. The pages that this spares a command cost as much as the blocks done twice.
     constexpr double samples_of_host_piece = 12.5e6;
     if (device.is_host() && stored() != nullptr) most_samples = std::min(most_samples, samples_of_host_piece);
     sizes_.emplace(device, *request_, most_samples);
     const bool is_in_place = std::holds_alternative<Image>(target_) && !request_->selection.recipe.finish;
-    demand =
-        Demand::of(sizes_->samples(), is_in_place ? sizes_->device_bytes_in_place() : sizes_->device_bytes(), device);
+    // A Part 1 block keeps only one lane busy, and lossy files leave many empty, so more of them make a full group.
+    const double work = sizes_->samples() / (is_ht || coding.reversible ? 1 : 1.6);
+    demand = Demand::of(work, is_in_place ? sizes_->device_bytes_in_place() : sizes_->device_bytes(), device);
     demand.weight = std::max(demand.weight, sizes_->samples() / most_samples);
 }
 

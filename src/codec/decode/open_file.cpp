@@ -41,6 +41,7 @@ void OpenFile::learn_tiles(const std::vector<std::size_t>& tiles) {
     if (unknown.empty()) return;
     const auto headers = std::make_shared<Headers>(main);
     headers->tile_index = learnt_->tile_index;
+    headers->skips_later_tiles = options.skip_later_tiles && learnt_->tiles.empty();
     read_tile_parts(source, *headers, options.limits, unknown, options.partial);
     learnt_->tile_index = headers->tile_index;
     for (auto& [tile, data] : headers->tiles) {

@@ -87,6 +87,7 @@ void WindowDecoder::enqueue(std::span<const WindowWork> windows, Group& group) {
             borrows_ = plan_->coder().enqueue_first(queue_, bytes_.get());
         });
     }
+    claim_ = borrows_ ? device.keep_also(plan_->reserved_bytes()) : nullptr;
     if (borrows_) {
         plan_->release();
         group.commands_are_queued();
@@ -106,6 +107,7 @@ void WindowDecoder::finish() {
 
 void WindowDecoder::drop_plans() {
     plan_ = nullptr;
+    claim_.reset();
     plans_.clear();
 }
 

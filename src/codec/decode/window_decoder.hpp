@@ -49,6 +49,8 @@ private:
     DecodePlan* plan_ = nullptr;
     /// Whether the plan's memory goes back to the pool after this group.
     bool borrows_ = false;
+    /// Keeps the pool from freeing that memory between groups.
+    std::shared_ptr<void> claim_;
     std::optional<SegmentPack> own_pack_;
     PackedGroup packs_;
 };

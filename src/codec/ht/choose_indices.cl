@@ -19,8 +19,8 @@
 #define BITS_OF_MEL_ONE 4
 #define BITS_OF_BLOCK 32
 // Lowering a magnitude to zero, or to any other, seldom spares more. Samples whose error is worth more are not tried.
-#define MOST_BITS_OF_A_ONE 6.0f
-#define MOST_BITS_OF_AN_EXPONENT 3.0f
+#define MOST_BITS_OF_A_ONE 10.0f
+#define MOST_BITS_OF_AN_EXPONENT 5.0f
 
 // Bit n is set if byte n is at least `least`.
 INLINE uint samples_from(uint exponents, uint least) {
@@ -103,11 +103,80 @@ typedef struct {
     __local const uint *above, *own, *below;
 } Neighbours;
 
-INLINE uint bits_below(__global const uint* codewords, Neighbours near, uint exponents) {
-    const uint west = border_between(near.own[-1], exponents), east = border_between(exponents, near.own[1]);
-    return bits_of_quad(codewords, near.below[-1], near.below[-2], border_between(near.own[-2], near.own[-1]), west) +
-           bits_of_quad(codewords, near.below[0], near.below[-1], west, east) +
-           bits_of_quad(codewords, near.below[1], near.below[0], east, border_between(near.own[1], near.own[2]));
+// What the choice for a quad depends on.
+typedef struct {
+    __global const uint* codewords;
+    Neighbours near;
+    uint exponents;  // Before any is lowered.
+    float4 added;    // The error that lowering each sample adds.
+    float lambda;
+    uint north_west, north_east;
+    // The bits of the quad on the right; and of those below on each side, with and without the nearer sample lowered.
+    uint right_after_zeros, right_after_ones;
+    uint2 below_left, below_right;
+} Options;
+
+typedef struct {
+    uint lowered, own_bits, bits_below;
+    float cost;
+} Choice;
+
+INLINE uint bits_below_left(__global const uint* codewords, Neighbours near, uint exponents) {
+    return bits_of_quad(codewords, near.below[-1], near.below[-2], border_between(near.own[-2], near.own[-1]),
+                        border_between(near.own[-1], exponents));
+}
+
+INLINE uint bits_below_right(__global const uint* codewords, Neighbours near, uint exponents) {
+    return bits_of_quad(codewords, near.below[1], near.below[0], border_between(exponents, near.own[1]),
+                        border_between(near.own[1], near.own[2]));
+}
+
+INLINE uint bits_below(const Options* options, uint bottom) {
+    const Neighbours near = options->near;
+    const uint exponents = options->exponents - spread_to_bytes(bottom);
+    return ((bottom & 2) != 0 ? options->below_left.s1 : options->below_left.s0) +
+           ((bottom & 8) != 0 ? options->below_right.s1 : options->below_right.s0) +
+           bits_of_quad(options->codewords, near.below[0], near.below[-1], border_between(near.own[-1], exponents),
+                        border_between(exponents, near.own[1]));
+}
+
+INLINE void try_lowering(const Options* options, uint lowered, uint below, Choice* best) {
+    const uint tried = options->exponents - spread_to_bytes(lowered);
+    const uint own =
+        bits_of_quad(options->codewords, tried, options->near.own[-1], options->north_west, options->north_east);
+    const uint others = below + ((tried & RIGHT_BYTES) != 0 ? options->right_after_ones : options->right_after_zeros);
+    // The neighbours may yet be chosen otherwise, so their bits count a little less.
+    const Choice choice = {lowered, own, below,
+                           fma(options->lambda, fma(0.85f, (float)others, (float)own),
+                               sum_of(options->added * convert_float4(each_sample_of(lowered))))};
+    if (choice.cost < best->cost) *best = choice;
+}
+
+// Chooses the bottom samples beside a guess of the top ones, and then the top ones. A quad of zeros spares so much that
+// it is always tried. The loops go through the subsets of their samples, from all of them down to none.
+INLINE Choice choose_among(Options* options, uint open, uint guessed, bool is_last_row) {
+    const uint open_bottom = open & BOTTOM_SAMPLES, open_top = open & TOP_SAMPLES, guessed_top = guessed & open_top;
+    const bool looks_below = open_bottom != 0 && !is_last_row;
+    if (looks_below) {
+        const uint exponents = options->exponents, lowered = exponents - spread_to_bytes(open_bottom);
+        options->below_left = (uint2)(bits_below_left(options->codewords, options->near, exponents),
+                                      bits_below_left(options->codewords, options->near, lowered));
+        options->below_right = (uint2)(bits_below_right(options->codewords, options->near, exponents),
+                                       bits_below_right(options->codewords, options->near, lowered));
+    }
+    Choice best = {.cost = MAXFLOAT};
+    uint below_all_lowered = 0;
+    for (uint bottom = open_bottom;; bottom = (bottom - 1) & open_bottom) {
+        const uint below = looks_below ? bits_below(options, bottom) : 0;
+        if (bottom == open_bottom) below_all_lowered = below;
+        try_lowering(options, guessed_top | bottom, below, &best);
+        if (bottom == 0) break;
+    }
+    const uint bottom = best.lowered & BOTTOM_SAMPLES, below = best.bits_below;
+    for (uint flipped = open_top; flipped != 0; flipped = (flipped - 1) & open_top)
+        try_lowering(options, (guessed_top ^ flipped) | bottom, below, &best);
+    if (bottom != open_bottom && guessed_top != open_top) try_lowering(options, open, below_all_lowered, &best);
+    return best;
 }
 
 // Returns the magnitudes, and adds to `worth` the error that they take away beyond the price of their bits.
@@ -121,33 +190,23 @@ INLINE int4 choose_magnitudes(__global const uint* codewords, Neighbours near, f
     const int4 may_pay = (added < lambda * most_bits) & (int4)(1, 2, 4, 8);
     const uint open = samples_from(drops, 1) & (may_pay.s0 | may_pay.s1 | may_pay.s2 | may_pay.s3);
 
-    const uint north_west = border_between(near.above[-1], near.above[0]);
     const uint north_east = border_between(near.above[0], near.above[1]);
     const uint further_east = border_between(near.above[1], near.above[2]);
-    const uint right_after_zeros = bits_of_quad(codewords, near.own[1], 0, north_east, further_east);
-    const uint right_after_ones = bits_of_quad(codewords, near.own[1], RIGHT_BYTES, north_east, further_east);
+    Options options = {codewords,
+                       near,
+                       exponents,
+                       added,
+                       lambda,
+                       border_between(near.above[-1], near.above[0]),
+                       north_east,
+                       bits_of_quad(codewords, near.own[1], 0, north_east, further_east),
+                       bits_of_quad(codewords, near.own[1], RIGHT_BYTES, north_east, further_east)};
+    const uint guessed = samples_from(exponents ^ (near.own[0] & ~MAY_BE_SIGNIFICANT), 1);
+    const Choice best = choose_among(&options, open, guessed, is_last_row);
 
-    // Both loops go through the subsets of their samples, from all of them down to none.
-    uint best = 0, best_bits = 0;
-    float least = MAXFLOAT;
-    for (uint bottom = open & BOTTOM_SAMPLES;; bottom = (bottom - 1) & open & BOTTOM_SAMPLES) {
-        const uint with_bottom = exponents - spread_to_bytes(bottom);
-        const uint below = (open & BOTTOM_SAMPLES) == 0 || is_last_row ? 0 : bits_below(codewords, near, with_bottom);
-        for (uint top = open & TOP_SAMPLES;; top = (top - 1) & open & TOP_SAMPLES) {
-            const uint tried = with_bottom - spread_to_bytes(top);
-            const uint own = bits_of_quad(codewords, tried, near.own[-1], north_west, north_east);
-            const uint others = below + ((tried & RIGHT_BYTES) != 0 ? right_after_ones : right_after_zeros);
-            // The neighbours may yet be chosen otherwise, so their bits count a little less.
-            const float cost = fma(lambda, fma(0.85f, (float)others, (float)own),
-                                   sum_of(added * convert_float4(each_sample_of(top | bottom))));
-            if (cost < least) least = cost, best = top | bottom, best_bits = own;
-            if (top == 0) break;
-        }
-        if (bottom == 0) break;
-    }
-    const int4 chosen = nearest - each_sample_of(best);
+    const int4 chosen = nearest - each_sample_of(best.lowered);
     const float removed = sum_of(sizes * sizes - squared_errors(sizes, chosen));
-    *worth += convert_int(16 * clamp(removed - lambda * best_bits, 0.0f, 1000.0f));
+    *worth += convert_int(16 * clamp(removed - lambda * best.own_bits, 0.0f, 1000.0f));
     return chosen;
 }
 

@@ -10,10 +10,6 @@ namespace pelwave::detail {
 
 namespace {
 
-float knob(const char* name, float usual) {
-    const char* v = getenv(name);
-    return v ? atof(v) : usual;
-}
 // A model of a team's time, in the time that a byte takes. It was fitted on NVIDIA's H100 and H200.
 constexpr float time_of_a_cell = 0.2F;
 /// At each cell, lanes wait for the one that has most to do. That grows about as the root of their number.
@@ -21,9 +17,9 @@ constexpr float waiting_at_a_cell = 0.5F;
 
 // Smaller teams finish sooner, but take more of the device's time. So a group that is alone gets as many as can run at
 // full speed, and one among others hardly more than it must have.
-constexpr float teams_per_unit_alone = 8;
-#define teams_per_unit (knob("K_UNIT", 2))
-#define most_teams_over_full (knob("K_FULL", 1.05))
+constexpr float teams_per_unit_alone = 10;
+constexpr float teams_per_unit = 2;
+constexpr float most_teams_over_full = 1.05F;
 
 // A rank:
 //

@@ -6,7 +6,7 @@ namespace pelwave::detail {
 
 Demand Demand::of(double samples, double device_bytes, const DeviceState& device) {
     // A full group keeps a GPU busy for longer than the driver takes over its commands.
-    const double group_samples = getenv("K_GROUP") ? atof(getenv("K_GROUP")) * 1e6 : 50e6;
+    constexpr double group_samples = 50e6;
     constexpr double most_pictures = 128;
     constexpr double groups_in_working_set = 3;
     const auto working_set = static_cast<double>(device.working_set());
