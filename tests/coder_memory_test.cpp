@@ -45,7 +45,7 @@ TEST(CoderMemory, LargePartOneGroupsThatBorrowTheirIndicesDecodeAlike) {
     std::vector<HostImage> results;
     std::vector<WritableView> targets;
     for (int copy = 0; copy < 8; ++copy) targets.push_back(results.emplace_back(picture.shape()).view());
-    Decoder(own).decode_batch(std::vector(targets.size(), file.bytes()), targets);
+    Decoder(own).decode_batch(std::vector<ByteSpan>(targets.size(), file.bytes()), targets);
     for (const HostImage& result : results) EXPECT_TRUE(std::ranges::equal(picture.bytes(), result.bytes()));
     EXPECT_LT(own.memory_use().in_use, 1U << 20);
 }

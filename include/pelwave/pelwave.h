@@ -88,7 +88,7 @@ const char* pelwave_last_device(void);
 typedef struct PelwaveReader PelwaveReader;
 
 /** Flags of PelwaveInput. */
-enum {
+enum PelwaveInputFlags {
     /** A truncated file gives what it has, with a warning in place of an error. */
     PELWAVE_INPUT_PARTIAL = 1,
     /** Leaves out the inverse RCT or ICT. */
@@ -184,7 +184,7 @@ typedef enum PelwaveAlpha {
 } PelwaveAlpha;
 
 /** Flags for what a codestream has. */
-enum {
+enum PelwaveCodingFlags {
     PELWAVE_SOP = 1,
     PELWAVE_EPH = 2,
     PELWAVE_TLM = 4,

@@ -81,7 +81,8 @@ void PacketHeaderReader::reset(int empty_layers) {
 [[gnu::flatten]] PacketBitReader PacketHeaderReader::read_only_layer(PacketBitReader in, BlockGrid grid,
                                                                      std::uint8_t style) {
     const bool is_ht = (style & (block_style::ht | block_style::mixed)) == block_style::ht;
-    const bool has_one_segment = (style & (block_style::ht | block_style::bypass | block_style::terminate_each_pass)) == 0;
+    const bool has_one_segment =
+        (style & (block_style::ht | block_style::bypass | block_style::terminate_each_pass)) == 0;
     const std::uint32_t root = std::bit_ceil(std::max(grid.columns, grid.rows));
     absent_until_.assign(grid.columns, 0);
     std::uint32_t* const absent_until = absent_until_.data();
@@ -100,8 +101,9 @@ void PacketHeaderReader::reset(int empty_layers) {
             const std::uint32_t block = grid.first_block + leaf;
             const int zero_planes = zero_planes_.read(in, grid.first_node + leaf, most_planes);
             coded_.blocks[block].zero_planes = static_cast<std::uint16_t>(zero_planes);
-            const bool is_read = zero_planes < most_planes / 2 &&
-                                 (is_ht ? read_lone_cleanup(in, block) : has_one_segment && read_lone_segment(in, block));
+            const bool is_read =
+                zero_planes < most_planes / 2 &&
+                (is_ht ? read_lone_cleanup(in, block) : has_one_segment && read_lone_segment(in, block));
             if (!is_read) read_passes(in, block, 0, style);
         }
     }
@@ -132,7 +134,8 @@ bool PacketHeaderReader::read_lone_segment(PacketBitReader& in, std::uint32_t bl
     const int used = count_bits + more_bits + 1 + length_bits;
     if (passes == 0 || used > in.held()) return false;
     in.drop(used);
-    coded_.append(block, unplaced, static_cast<std::uint32_t>(rest << (more_bits + 1) >> (64 - length_bits)), passes, 0);
+    coded_.append(block, unplaced, static_cast<std::uint32_t>(rest << (more_bits + 1) >> (64 - length_bits)), passes,
+                  0);
     return true;
 }
 

@@ -72,14 +72,16 @@ std::uint64_t PacketWriter::write(const Precinct& precinct, int layer, ByteVecto
     return body_length;
 }
 
-[[gnu::flatten]] std::uint64_t PacketWriter::write_grid(PacketBitWriter& writer, const BlockGrid& grid, int layer, std::vector<Piece>& body) {
+[[gnu::flatten]] std::uint64_t PacketWriter::write_grid(PacketBitWriter& writer, const BlockGrid& grid, int layer,
+                                                        std::vector<Piece>& body) {
     PacketBitWriter out = writer;
     std::uint64_t length = 0;
     for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
         BlockState& state = states_[grid.first_block + i];
         const bool included = in_layer(state.next_segment, layer);
         if (has_only_layer_) {
-            if (const auto code = only_layer_.of_leaf(grid.first_node + i); code.length > 0) out.write(code.bits, code.length);
+            if (const auto code = only_layer_.of_leaf(grid.first_node + i); code.length > 0)
+                out.write(code.bits, code.length);
         } else if (state.next_segment != blocks_[grid.first_block + i].first_segment) {
             out.write(included ? 1 : 0, 1);
         } else {
