@@ -7,7 +7,9 @@ use_directory_urls: false
 theme:
   name: material
   font: false
-  features: [navigation.tabs, navigation.footer, content.code.copy]
+  features: [navigation.tabs, navigation.footer, toc.integrate, content.code.copy]
+
+extra_css: [wide.css]
 
 validation:
   omitted_files: warn
