@@ -54,7 +54,8 @@ def mosaic(photos: list[PIL.Image.Image], width: int, height: int, mode: str) ->
     for index, place in enumerate(places):
         canvas.paste(photos[index % len(photos)].convert(mode).crop((0, 0, 512, 512)), place)
     grain = np.random.default_rng(0).standard_normal((height, width, 3), np.float32)
-    return np.clip((np.asarray(canvas) + grain) / np.float32(255), 0, 1)
+    picture: Array = np.clip((np.asarray(canvas) + grain) / np.float32(255), 0, 1)
+    return picture
 
 
 def write_film(path: Path, picture: Array, frames: int) -> None:

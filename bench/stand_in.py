@@ -17,7 +17,7 @@ import tempfile
 import time
 import warnings
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -39,10 +39,9 @@ def make_inputs(folder: Path, photos: list[Path], band_side: int) -> None:
     )
     grey = np.tile(scene[..., 1], (3, 3))[:band_side, :band_side].astype(np.uint16)
     band = 1000 + 8 * grey + np.random.default_rng(0).integers(0, 16, grey.shape, np.uint16)
-    for name, options in {
-        "band.jp2": LOSSLESS,
-        "band.tif": {"tiled": True, "blockxsize": 1024, "blockysize": 1024},
-    }.items():
+    raw_tiles = {"tiled": True, "blockxsize": 1024, "blockysize": 1024}
+    files: dict[str, Mapping[str, object]] = {"band.jp2": LOSSLESS, "band.tif": raw_tiles}
+    for name, options in files.items():
         with rasterio.open(
             folder / name, "w", width=band_side, height=band_side, count=1, dtype="uint16", **options
         ) as file:
