@@ -43,8 +43,8 @@ TEST(CoderMemory, LargePartOneGroupsThatBorrowTheirIndicesDecodeAlike) {
         picture.bytes()[index] = static_cast<std::byte>(index % 2304 / 9);
     const Codestream file = Encoder(own, {.coder = BlockCoder::mq}).encode(picture.view());
     std::vector<HostImage> results;
-    std::vector<WritableView> targets;
-    for (int copy = 0; copy < 8; ++copy) targets.push_back(results.emplace_back(picture.shape()).view());
+    std::vector<WritableView> targets(8, picture.view());
+    for (WritableView& target : targets) target = results.emplace_back(picture.shape()).view();
     Decoder(own).decode_batch(std::vector<ByteSpan>(targets.size(), file.bytes()), targets);
     for (const HostImage& result : results) EXPECT_TRUE(std::ranges::equal(picture.bytes(), result.bytes()));
     EXPECT_LT(own.memory_use().in_use, 1U << 20);

@@ -21,7 +21,7 @@ inline std::uint64_t cinema_bytes(int megabits_a_second, std::optional<double> f
 constexpr int most_cinema_megabits = 250, most_component_megabits = 200, usual_cinema_megabits = 230;
 
 /// What IMF's main levels allow, from level 1 on (T.800, table A.53).
-constexpr std::array imf_megasamples{65, 130, 195, 260, 520, 1200, 2400, 4800, 9600, 19200, 38400};
+inline constexpr std::array imf_megasamples{65, 130, 195, 260, 520, 1200, 2400, 4800, 9600, 19200, 38400};
 
 constexpr int highest_imf_sublevel(int main_level) {
     return std::max(1, main_level - 2);

@@ -28,7 +28,7 @@ private:
         return segment != no_index && segments_[segment].layer == layer;
     }
     [[nodiscard]] bool has_segments(const Precinct& precinct, int layer) const;
-    std::uint64_t write_grid(PacketBitWriter& out, const BlockGrid& grid, int layer, std::vector<Piece>& body);
+    std::uint64_t write_grid(PacketBitWriter& writer, const BlockGrid& grid, int layer, std::vector<Piece>& body);
     std::uint64_t write_lengths(PacketBitWriter& out, BlockState& state, int layer, std::vector<Piece>& body);
 
     const Layout& layout_;

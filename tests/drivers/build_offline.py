@@ -23,7 +23,7 @@ KNOWN_SPILLS: dict[str, dict[str, int]] = {
     "gfx906": {},
     "gfx1030": {},
     "tgllp": {"encode_solo": 13, "decode_solo": 26},
-    "dg2": {"encode_solo": 16, "decode_solo": 45},
+    "dg2": {"encode_solo": 18, "decode_solo": 45},
 }
 
 

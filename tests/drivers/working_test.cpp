@@ -73,8 +73,8 @@ TEST(PosedWork, LaunchesThatAreCutGiveTheSame) {
 
     const PosingDriver driver({radeon_on_rocm()});
     EXPECT_TRUE(results_on(Device::select("0", options)) == expected);
-    for (const char* kernel : {"analyse", "synthesise", "encode_team", "decode_quads", "decode_team", "split_planes",
-                               "encode_passes", "measure_passes", "decode_passes", "join_planes", "run_pixels"}) {
+    for (const char* kernel : {"analyse", "synthesise", "encode_team", "decode_quads", "decode_team", "model_blocks",
+                               "encode_block_symbols", "decode_passes", "join_planes", "run_pixels"}) {
         EXPECT_EQ(most_groups(driver, kernel), 1U) << kernel;
     }
 }

@@ -36,7 +36,7 @@ TEST_F(Profiles, AGrainyCinemaFrameStaysWithinItsCapWithNoWarning) {
     EXPECT_EQ(outcome.err.find("warning"), std::string::npos) << outcome.err;
     EXPECT_NE(outcome.out.find("verified: PSNR 42."), std::string::npos) << outcome.out;
     const ByteString bytes = read_file(folder_ / "a.j2c");
-    EXPECT_TRUE(fills(1'302'083, bytes.size()));
+    EXPECT_TRUE(fills(1'197'916, bytes.size()));
     EXPECT_EQ(tile_part_lengths(bytes).size(), 3U);
     EXPECT_EQ(described(bytes).capabilities, 3);
     // COD, the start of QCD with one guard bit, and of TLM.

@@ -42,7 +42,7 @@ public:
 std::unique_ptr<MqEncoder> make_mq_encoder(Workspace& workspace, const BlockBatch& batch, bool measures_passes);
 
 /// About the device memory that encoding a block takes besides its indices.
-std::uint64_t mq_encoder_scratch_bytes(const QuantisedBlock& block);
+std::uint64_t mq_encoder_scratch_bytes(const QuantisedBlock& quantised);
 
 /// Decodes those of the batch's blocks that are not HT, and leaves the others' indices alone.
 std::unique_ptr<BlockDecoder> make_mq_decoder(Workspace& workspace, const BlockBatch& batch);
