@@ -73,9 +73,7 @@ void bench(const Settings& settings, const BenchOptions& options) {
     for (const std::string& file : options.files) frames.emplace_back(file, load_picture(settings, file));
     if (frames.empty()) frames.emplace_back("drawn UHD frame", draw_scene({3840, 2160}));
 
-    // The files of a batch come back to the pool all at once.
-    const Device device =
-        open_device(settings, {.memory_budget = settings.memory, .pool_bytes = std::uint64_t{4} << 30});
+    const Device device = open_device(settings, {.memory_budget = settings.memory, .pool_bytes = bench_pool_bytes});
     note_hidden_gpu(settings, device);
     const LinkSpeed link = measure_link(device, options.seconds / 2);
     if (!settings.json) {

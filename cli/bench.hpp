@@ -6,6 +6,9 @@
 
 namespace pelwave::cli {
 
+/// The files of a batch come back to the pool all at once.
+constexpr std::uint64_t bench_pool_bytes = std::uint64_t{4} << 30;
+
 struct BenchOptions {
     std::vector<std::string> files;
     double step = 0.0195;

@@ -79,9 +79,6 @@ public:
                             {"host", time_encoding<HostView>(copies_.on_host)},
                             {"stages_ms", json_of(Encoder(device_, options_).profile(copies_.on_device[0]))}};
         if (options_.bytes) return report;
-        add_small_budget(
-            report["encode"]["device"], [&](const Device& small) { return Encoder(small, options_); },
-            [](Encoder& encoder, const std::vector<Image>& pictures) { encoder.encode_batch(pictures); });
         // Decoding overwrites the copies, so it comes last.
         const std::vector<Codestream> coded = Encoder(device_, options_).encode_batch(copies_.on_device);
         std::vector<ByteSpan> files(coded.size());
@@ -89,11 +86,7 @@ public:
         report["decode"] = {{"device", time_decoding(files, copies_.on_device)},
                             {"host", time_decoding(files, copies_.on_host)},
                             {"stages_ms", json_of(Decoder(device_).profile(files[0]))}};
-        add_small_budget(
-            report["decode"]["device"], [](const Device& small) { return Decoder(small); },
-            [all = batch_of<ByteSpan>(files)](Decoder& decoder, const std::vector<Image>& into) {
-                decoder.decode_batch(all, into);
-            });
+        time_small_budget(report);
         return report;
     }
 
@@ -128,23 +121,25 @@ private:
         return report;
     }
 
-    /// A batch on the same GPU with a small budget, which the pictures do not count against.
-    template <typename MakeCoder, typename Run>
-    void add_small_budget(Json& report, const MakeCoder& make_coder, const Run& run) const {
-        if (device_.info().kind == DeviceKind::cpu) return;
-        const Device small = Device::adopt(device_.context(), device_.queue(), {.memory_budget = small_budget});
-        std::vector<Image> wrapped;
-        for (const Image& copy : copies_.on_device) {
-            const std::vector<ImageTile> tiles = copy.tiles();
-            if (tiles.size() != 1 || copy.storage() != Storage::buffer) return;
-            wrapped.push_back(Image::wrap(small, tiles[0].memory, copy.shape(), tiles[0].pitches, tiles[0].offset));
-        }
-        const std::vector<Image> pictures = batch_of<Image>(wrapped);
-        const MemoryGauge gauge(small);
-        auto coder = make_coder(small);
-        report["small_budget"] = {{"frames_per_s", batch_rate([&] { run(coder, pictures); })},
-                                  {"budget_mb", small_budget / 1'000'000},
-                                  {"memory_mb", gauge.megabytes()}};
+    /// Batches with a small budget, which the pictures do not count against.
+    void time_small_budget(Json& report) const {
+        if (device_.is_host()) return;
+        const Device small = Device::adopt(device_.context(), device_.queue(),
+                                           {.memory_budget = small_budget, .pool_bytes = bench_pool_bytes});
+        const std::vector<Image> pictures = batch_of<Image>(copies_.lent_to(small));
+        if (pictures.empty()) return;
+        const auto time = [&](const char* work, auto coder, const auto& run) {
+            const MemoryGauge gauge(small);
+            report[work]["device"]["small_budget"] = {{"frames_per_s", batch_rate([&] { run(coder); })},
+                                                      {"budget_mb", small_budget / 1'000'000},
+                                                      {"memory_mb", gauge.megabytes()}};
+        };
+        time("encode", Encoder(small, options_), [&](Encoder& encoder) { encoder.encode_batch(pictures); });
+        // Each device knows only the memory that it has pinned itself.
+        const std::vector<Codestream> coded = Encoder(small, options_).encode_batch(pictures);
+        std::vector<ByteSpan> files(coded.size());
+        std::ranges::transform(coded, files.begin(), &Codestream::bytes);
+        time("decode", Decoder(small), [&](Decoder& decoder) { decoder.decode_batch(files, pictures); });
     }
 
     template <typename Work>

@@ -12,6 +12,9 @@ public:
 
     [[nodiscard]] std::size_t count() const { return on_device.size(); }
 
+    /// Those on the device, for another `Device` in the same context. None unless each stack is one buffer.
+    [[nodiscard]] std::vector<Image> lent_to(const Device& other) const;
+
     void fill(const HostImage& picture) const;
 
     /// Looks at a few of the copies on one side, the first and the last among them.
@@ -22,6 +25,7 @@ public:
     std::vector<WritableView> on_host;
 
 private:
+    std::vector<Image> device_stacks_;
     std::vector<HostImage> host_stacks_;
 };
 

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "support/devices.hpp"
 #include "support/files.hpp"
 #include "support/pictures.hpp"
 
@@ -17,6 +18,9 @@ TEST(MqBench, TimesPartOneAndATargetOfTheLossySize) {
     ASSERT_EQ(cases.size(), 3U);
     EXPECT_TRUE(cases[0]["decode"]["stages_ms"].contains("MQ passes"));
     EXPECT_TRUE(cases[2]["encode"]["stages_ms"].contains("rank passes (host)"));
+    if (nlohmann::json::parse(outcome.out)["device"] != Device::host_info().name) {
+        EXPECT_GT(cases[0]["decode"]["device"].at("small_budget").at("frames_per_s"), 0);
+    }
     EXPECT_LE(cases[2]["bytes"], cases[1]["bytes"]);
 }
 
