@@ -7,6 +7,7 @@
 
 #include "io/colour_tags.hpp"
 #include "io/dpx_header.hpp"
+#include "io/rows.hpp"
 #include "support/lost_names.hpp"
 
 namespace pelwave::detail::dpx {

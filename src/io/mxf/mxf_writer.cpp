@@ -3,6 +3,7 @@
 #include <ctime>
 #include <random>
 #include <set>
+#include <utility>
 
 #include <pelwave/mxf.hpp>
 
