@@ -21,7 +21,8 @@ inline void add_bench_command(CLI::App& app, const Settings& settings) {
         ->check(CLI::PositiveNumber)
         ->excludes(step);
     command->add_flag("--target", arguments->bench.times_target, "Also time rate control to the lossy case's size");
-    add_choice(*command, "--coder", arguments->bench.layout.coder, {"ht", "mq"}, "The block coder (default: ht)");
+    add_choice<BlockCoder>(*command, "--coder", arguments->bench.layout.coder, {"ht", "mq"},
+                           "The block coder (default: ht)");
     command->add_option("--seconds", arguments->bench.seconds, "How long each figure is measured")
         ->check(CLI::Range(0.0, 3600.0))
         ->capture_default_str();

@@ -1,7 +1,6 @@
 #include "encode.hpp"
 #include "common.hpp"
 
-#include <algorithm>
 #include <charconv>
 
 namespace pelwave::cli {
@@ -26,15 +25,6 @@ std::vector<std::string> style_names() {
 
 void add_styles(BlockStyle& style, const std::vector<std::string>& names) {
     for (const auto& [name, flag] : named_styles) style.*flag |= std::count(names.begin(), names.end(), name) > 0;
-}
-
-std::vector<std::string> fit_names() {
-    return {"none", "auto", "flat", "scope", "full"};
-}
-
-Fit fit_named(const std::string& name) {
-    const std::vector<std::string> names = fit_names();
-    return static_cast<Fit>(std::ranges::find(names, name) - names.begin());
 }
 
 std::vector<std::string> read_documents(const std::vector<std::string>& files) {

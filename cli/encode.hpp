@@ -8,10 +8,6 @@ namespace pelwave::cli {
 std::vector<std::string> style_names();
 void add_styles(BlockStyle& style, const std::vector<std::string>& names);
 
-/// The values of --fit.
-std::vector<std::string> fit_names();
-Fit fit_named(const std::string& name);
-
 std::vector<std::string> read_documents(const std::vector<std::string>& files);
 
 std::vector<double> parse_bpp(const std::vector<std::string>& rates);

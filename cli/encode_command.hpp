@@ -9,8 +9,8 @@
 namespace pelwave::cli {
 
 /// A flag whose value is the name of one of an enumeration's values, which `names` lists in order.
-template <typename Enumeration>
-void add_choice(CLI::App& command, const char* flag, Enumeration& target, const std::vector<std::string>& names,
+template <typename Enumeration, typename Target>
+void add_choice(CLI::App& command, const char* flag, Target& target, const std::vector<std::string>& names,
                 const char* help) {
     const auto set = [&target, names](const std::string& name) {
         target = static_cast<Enumeration>(std::find(names.begin(), names.end(), name) - names.begin());
@@ -37,10 +37,10 @@ inline void add_layout_flags(CLI::App& command, EncodeOptions& options) {
     };
     add_list(command, "--precincts", "WxH[,WxH...]", set_precincts,
              "Precinct sizes from the lowest resolution up; the last repeats");
-    add_choice(command, "--order", options.order, {"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"},
-               "Packet order (default: RPCL)");
-    add_choice(command, "--tile-parts", options.tile_parts, {"tile", "resolution", "layer", "component"},
-               "What gets a tile-part of its own (default: tile)");
+    add_choice<Progression>(command, "--order", options.order, {"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"},
+                            "Packet order (default: RPCL)");
+    add_choice<TileParts>(command, "--tile-parts", options.tile_parts, {"tile", "resolution", "layer", "component"},
+                          "What gets a tile-part of its own (default: tile)");
     command.add_flag("--tlm", options.tlm, "Write an index of tile-part lengths");
     command.add_flag("--plt", options.plt, "Write an index of packet lengths");
     command.add_flag("--sop", options.sop, "Write a marker before each packet");
@@ -123,11 +123,8 @@ inline void add_encode_command(CLI::App& app, Settings& settings) {
         ->add_option("--input-colour,--input-color", arguments->encoding.input_colour,
                      fmt::format("What the input's colours are, whatever it says: {}", fmt::join(colour_names(), ", ")))
         ->type_name("NAME");
-    const auto set_fit = [arguments](const std::string& name) { arguments->encoding.fit = fit_named(name); };
-    command
-        ->add_option_function<std::string>("--fit", set_fit,
-                                           "DCI: scale and pad to this container (default: auto in .mxf, else none)")
-        ->transform(CLI::IsMember(fit_names(), CLI::ignore_case));
+    add_choice<Fit>(*command, "--fit", arguments->encoding.fit, {"none", "auto", "flat", "scope", "full"},
+                    "DCI: scale and pad to this container (default: auto in .mxf, else none)");
     add_rate_flags(*command, arguments->encoding);
     add_layout_flags(*command, arguments->encoding);
     add_attachment_flags(*command, arguments->encoding);

@@ -76,9 +76,9 @@ nb::dict read_info(nb::handle file, const nb::dict& given, bool as_decoded) {
         return as_decoded ? decoded_info(*source, options) : inspect(*source, options.limits, options.partial);
     }();
     nb::dict fields = describe_file(info);
+    if (as_decoded) return fields;
     const Ratio rate = find_video_comment(info.comments).value_or(VideoTags()).rate;
-    if (!as_decoded)
-        add_profile(fields, check_profile(info, rate.is_known() ? std::optional(rate.value()) : std::nullopt));
+    add_profile(fields, check_profile(info, rate.is_known() ? std::optional(rate.value()) : std::nullopt));
     return fields;
 }
 

@@ -56,7 +56,6 @@ struct TileUnits {
             .sample = picture.sample,
             .reversible = own.components[first].coding.reversible,
             .colour = own.colour_transform && first == 0,
-
             .window = wanted.window_in(size, tile, first),
             .buffer = picture.buffer,
         };

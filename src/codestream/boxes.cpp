@@ -45,7 +45,7 @@ public:
             // DICOM pads a file to an even length.
             while (in.left() > 1) read_box(in, BoxParent::file, 0);
         } catch (const Error& error) {
-            if (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::cut_short) throw;
+            if (!is_damage(error)) throw;
             file_.warnings.push_back(fmt::format("what follows the codestream is not whole boxes ({})", error.what()));
         }
         if (other_codestreams_ > 0) {
@@ -96,7 +96,7 @@ private:
         try {
             is_accounted_for = read_content(type, content, parent, depth);
         } catch (const Error& error) {
-            if (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::cut_short) throw;
+            if (!is_damage(error)) throw;
             is_accounted_for = !std::exchange(has_damaged_box_, true);
             if (is_accounted_for)
                 file_.warnings.push_back(fmt::format("the box at byte {} is damaged, and is passed over", start));

@@ -160,7 +160,7 @@ private:
                 components = read_components(in);
                 return;
             } catch (const Error& error) {
-                if (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::cut_short) throw;
+                if (!is_damage(error)) throw;
             }
         }
     }

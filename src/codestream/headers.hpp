@@ -86,11 +86,6 @@ struct Headers {
 /// Ends the errors of files that the option accepts.
 constexpr std::string_view partial_advice = "; the option partial decodes what there is";
 
-/// Whether the bytes are at fault, and not the caller or the machine.
-inline bool is_damage(const Error& error) {
-    return error.kind() == ErrorKind::cut_short || error.kind() == ErrorKind::corrupt;
-}
-
 /// For damage that leaves samples to be made up. Throws it, or with `partial` marks the file as truncated.
 void note_truncation(Headers& headers, const Error& damage, bool partial);
 

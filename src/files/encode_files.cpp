@@ -36,7 +36,7 @@ FileReport encode_all(const RunNames& names, EncodeOptions encoding, const FileO
     if (wrapper == Wrapper::mxf && encoding.profile.starts_with("dci"))
         encoding.fit = encoding.fit.value_or(Fit::automatic);
     // All frames of a track have one main header, which a rate tells the encoder.
-    if (wrapper == Wrapper::mxf && encoding.profile.empty()) encoding.fps = encoding.fps.value_or(24);
+    if (is_plain_track) encoding.fps = encoding.fps.value_or(24);
     if (wrapper == Wrapper::exr) validate_usage(ExrOptions(), encoding = exr_encode_options(encoding));
 
     std::optional<PyramidOptions> pyramid;

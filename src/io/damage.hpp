@@ -4,12 +4,9 @@
 #include <pelwave/picture_file.hpp>
 
 #include "support/byte_reader.hpp"
+#include "support/fail.hpp"
 
 namespace pelwave::detail {
-
-inline bool is_damage(const Error& error) {
-    return error.kind() == ErrorKind::corrupt || error.kind() == ErrorKind::cut_short;
-}
 
 /// The policy for samples that a file has lost or cannot vouch for: an error, or with `partial` one warning.
 class Damage {

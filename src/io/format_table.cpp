@@ -66,7 +66,6 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {4, "ftyp", "MP4", by_video_pipe},
     {8, "AVI ", "AVI", by_video_pipe},
     {0, "\x1A\x45\xDF\xA3", "Matroska or WebM", by_video_pipe},
-
     {0, "\xFF\x0A", "JPEG XL", "djxl converts it"},
     {4, "JXL ", "JPEG XL", "djxl converts it"},
     {0, "II\xBC", "JPEG XR", "JxrDecApp converts it"},

@@ -17,4 +17,9 @@ template <typename... Arguments>
     throw Error(ErrorKind::file, fmt::format("cannot {}: {}", action, cause.message()), cause);
 }
 
+/// Whether the bytes are at fault, and not the caller or the machine.
+inline bool is_damage(const Error& error) {
+    return error.kind() == ErrorKind::corrupt || error.kind() == ErrorKind::cut_short;
+}
+
 }  // namespace pelwave::detail

@@ -55,7 +55,7 @@ std::optional<TiffTags> sound_tags(const TiffDirectory& directory,
     try {
         return copied_tags(directory, is_wanted);
     } catch (const Error& error) {
-        if (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::cut_short) throw;
+        if (!is_damage(error)) throw;
         return std::nullopt;
     }
 }

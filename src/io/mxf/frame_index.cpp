@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "io/damage.hpp"
 #include "io/mxf/items.hpp"
 #include "support/fail.hpp"
 

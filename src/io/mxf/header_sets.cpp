@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "codestream/parameters.hpp"
 #include "io/colour_tags.hpp"
 #include "io/mxf/colour_labels.hpp"
 #include "io/mxf/items.hpp"
@@ -278,12 +279,13 @@ private:
 }  // namespace
 
 MainSegments::MainSegments(ByteSpan codestream) {
-    constexpr int soc = 0xFF4F, sot = 0xFF90;
-    const std::map<int, std::string*> wanted{{0xFF51, &siz}, {0xFF52, &cod}, {0xFF5C, &qcd}, {0xFF50, &cap}};
+    const std::map<int, std::string*> wanted{
+        {marker::siz, &siz}, {marker::cod, &cod}, {marker::qcd, &qcd}, {marker::cap, &cap}};
     const MemorySource source(codestream);
     ByteReader in(source, {0, source.size()}, "the main header");
-    if (in.u16() != soc) fail(ErrorKind::argument, "the frames of an MXF track are raw codestreams, without boxes");
-    for (int code = in.u16(); code != sot; code = in.u16()) {
+    if (in.u16() != marker::soc)
+        fail(ErrorKind::argument, "the frames of an MXF track are raw codestreams, without boxes");
+    for (int code = in.u16(); code != marker::sot; code = in.u16()) {
         std::string segment = in.text(std::max(in.u16() - 2, 0));
         if (wanted.contains(code)) *wanted.at(code) = std::move(segment);
     }

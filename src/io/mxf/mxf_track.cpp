@@ -6,6 +6,7 @@
 #include <pelwave/encoder.hpp>
 #include <pelwave/mxf.hpp>
 
+#include "codestream/parameters.hpp"
 #include "io/mxf/frame_index.hpp"
 #include "io/mxf/track_metadata.hpp"
 #include "io/mxf/track_rules.hpp"
@@ -21,18 +22,17 @@ namespace {
 /// Where a second codestream starts within a packet, or else its end.
 std::uint64_t second_codestream_in(const Source& source, ByteRange packet) {
     ByteReader in(source, packet, "a codestream");
-    constexpr int start_of_codestream = 0xFF4F, start_of_tile_part = 0xFF90, end_of_codestream = 0xFFD9;
-    if (in.u16() != start_of_codestream) return packet.end;
-    for (int code = in.u16(); code != end_of_codestream; code = in.u16()) {
+    if (in.u16() != marker::soc) return packet.end;
+    for (int code = in.u16(); code != marker::eoc; code = in.u16()) {
         const std::uint64_t start = in.position() - 2;
         std::uint64_t length = 2 + in.u16();
-        if (code == start_of_tile_part) length = in.number(6) & UINT32_MAX;
+        if (code == marker::sot) length = in.number(6) & UINT32_MAX;
         if (length < 4 || length > packet.end - start - 2) return packet.end;
         in.seek(start + length);
     }
     // Some writers pad the first.
     while (in.left() >= 4) {
-        if (in.take_marker(start_of_codestream)) return in.position() - 2;
+        if (in.take_marker(marker::soc)) return in.position() - 2;
         if (in.byte() != 0) break;
     }
     return packet.end;

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "io/damage.hpp"
 #include "io/mxf/colour_labels.hpp"
 #include "io/mxf/frame_index.hpp"
 #include "io/mxf/items.hpp"
