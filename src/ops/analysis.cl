@@ -3,6 +3,12 @@
 #include "ops/lifting.cl"
 #include "ops/pixels.cl"
 
+#if LIFTS && LANES == 1
+#include "ops/read_picture_solo.cl"
+#elif LIFTS
+#include "ops/read_picture_team.cl"
+#endif
+
 // Conversion to an integer rounds towards zero, which is the dead-zone quantiser.
 #if REVERSIBLE
 #define SCALED(type, values, scale) CONVERT(type, values)
@@ -17,57 +23,60 @@
 #define LONE_HIGH_PER_LOW (2 / (1.230174104914001f * 1.230174104914001f))
 #endif
 
-INLINE void store_bands(__global LOW* lows, __global BAND* bands, const struct LevelJob* job, int component,
-                        WORKS low_row, WORKS high_row, int x, int y) {
+INLINE void store_bands(__global LOW* lows, __global BAND* bands, const struct LevelJob* job, Pixels low, Pixels high,
+                        int x, int y) {
     if (job->whole.x1 - job->whole.x0 == 1) {
-        low_row.ODDS = low_row.EVENS * LONE_HIGH_PER_LOW;
-        high_row.ODDS = high_row.EVENS * LONE_HIGH_PER_LOW;
+        FOR_EACH_COMPONENT(c) {
+            low.component[c].ODDS = low.component[c].EVENS * LONE_HIGH_PER_LOW;
+            high.component[c].ODDS = high.component[c].EVENS * LONE_HIGH_PER_LOW;
+        }
     }
-    const long ll = place(job->low, x / 2, y / 2, component);
     if (job->low_is_band) {
-        STORE_HALF(BAND, bands + ll, SCALED(HALF_OF(BAND), low_row.EVENS, job->scale[component][0]), job, x);
+        FOR_EACH_COMPONENT(c) {
+            STORE_HALF(BAND, bands + place(job->low, x / 2, y / 2, c),
+                       SCALED(HALF_OF(BAND), low.component[c].EVENS, job->scale[c][0]), job, x);
+        }
     } else {
-        STORE_HALF(LOW, lows + ll, SCALED(HALF_OF(LOW), low_row.EVENS, job->scale[component][0]), job, x);
+        __global LOW* ll = lows + place(job->low, x / 2, y / 2, 0);
+        FOR_EACH_COMPONENT(c) {
+            STORE_HALF(LOW, ll, SCALED(HALF_OF(LOW), low.component[c].EVENS, job->scale[c][0]), job, x);
+            ll += job->low.component_step;
+        }
     }
-    __global BAND* hl = bands + place(job->high, x / 2, y / 2, component);
-    STORE_HALF(BAND, hl, SCALED(HALF_OF(BAND), low_row.ODDS, job->scale[component][1]), job, x);
-    STORE_HALF(BAND, hl + job->band_step, SCALED(HALF_OF(BAND), high_row.EVENS, job->scale[component][2]), job, x);
-    STORE_HALF(BAND, hl + 2 * job->band_step, SCALED(HALF_OF(BAND), high_row.ODDS, job->scale[component][3]), job, x);
+    __global BAND* hl = bands + place(job->high, x / 2, y / 2, 0);
+    FOR_EACH_COMPONENT(c) {
+        __global BAND *lh = hl + job->band_step, *hh = lh + job->band_step;
+        STORE_HALF(BAND, hl, SCALED(HALF_OF(BAND), low.component[c].ODDS, job->scale[c][1]), job, x);
+        STORE_HALF(BAND, lh, SCALED(HALF_OF(BAND), high.component[c].EVENS, job->scale[c][2]), job, x);
+        STORE_HALF(BAND, hh, SCALED(HALF_OF(BAND), high.component[c].ODDS, job->scale[c][3]), job, x);
+        hl += job->high.component_step;
+    }
 }
 
 #if LIFTS
 
 // What a lane keeps while it slides down its groups.
 typedef struct {
-    INTS columns[GROUPS];
+    PictureReader reader;
     ColumnState states[COMPONENTS][GROUPS];
     WORKS low[COMPONENTS][GROUPS], high[COMPONENTS][GROUPS];
     bool out_of_range;
 } Slider;
 
 // Takes in the rows y-1 and y of a group, and leaves the low-pass and high-pass rows of y-HALO.
-INLINE void slide(Slider* slider, __global const STORED* picture, const struct LevelJob* job, int g, int x, int y) {
-    const int odd_row = source_row(job, y - 1, HALO), even_row = source_row(job, y, HALO);
+INLINE void slide(Slider* slider, const struct LevelJob* job, int g, int x, int y) {
     Pixels odd, even;
-    if (is_aligned(job) && are_plain(slider->columns[g], x)) {
-        odd = load_aligned(picture, job, x, odd_row);
-        even = load_aligned(picture, job, x, even_row);
-        if (max(odd_row, even_row) + ROWS_AHEAD < job->window.y1) {
-            warm_cache(picture + pixel_place(job, x, odd_row + ROWS_AHEAD, 0));
-            warm_cache(picture + pixel_place(job, x, even_row + ROWS_AHEAD, 0));
-        }
-    } else {
-        odd = load_scattered(picture, job, slider->columns[g], odd_row);
-        even = load_scattered(picture, job, slider->columns[g], even_row);
-    }
+    read_picture(&slider->reader, job, g, x, y, &odd, &even);
     slider->out_of_range |= prepare_pixels(job, &odd);
     slider->out_of_range |= prepare_pixels(job, &even);
     FOR_EACH_COMPONENT(c) {
         WORKS low = even.component[c], high = odd.component[c];
         analyse_down(&slider->states[c][g], &low, &high);
         slider->low[c][g] = low;
-        slider->high[c][g] = job->whole.y1 - job->whole.y0 == 1 ? low * LONE_HIGH_PER_LOW : high;
+        slider->high[c][g] = high;
     }
+    if (job->whole.y1 - job->whole.y0 == 1)
+        FOR_EACH_COMPONENT(c) slider->high[c][g] = slider->low[c][g] * LONE_HIGH_PER_LOW;
 }
 
 TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global const struct LevelTask* restrict tasks,
@@ -81,15 +90,15 @@ TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global
     const int groups = group_count(&job, task);
 
     Slider slider = {0};
-    for (int g = 0; g < groups; ++g) slider.columns[g] = source_columns(&job, group_column(team, task, g), HALO);
+    open_picture(&slider.reader, team, &job, task, picture);
     for (int y = task.top - HALO; y < task.top + HALO; y += 2) {
-        for (int g = 0; g < groups; ++g) slide(&slider, picture, &job, g, group_column(team, task, g), y);
+        for (int g = 0; g < groups; ++g) slide(&slider, &job, g, group_column(team, task, g), y);
     }
 
     // No task is empty, and PoCL needs to see that: it miscompiles these barriers if they seem conditional.
     int y = task.top;
     do {
-        for (int g = 0; g < groups; ++g) slide(&slider, picture, &job, g, group_column(team, task, g), y + HALO);
+        for (int g = 0; g < groups; ++g) slide(&slider, &job, g, group_column(team, task, g), y + HALO);
         FOR_EACH_COMPONENT(c) {
             analyse_across(team, slider.low[c], groups);
             analyse_across(team, slider.high[c], groups);
@@ -97,7 +106,9 @@ TEAM_KERNEL void analyse(__global const struct LevelJob* restrict jobs, __global
         for (int g = 0; g < groups; ++g) {
             const int x = group_column(team, task, g);
             if (!group_is_output(&job, task, x)) continue;
-            FOR_EACH_COMPONENT(c) store_bands(lows, bands, &job, c, slider.low[c][g], slider.high[c][g], x, y);
+            Pixels low, high;
+            FOR_EACH_COMPONENT(c) low.component[c] = slider.low[c][g], high.component[c] = slider.high[c][g];
+            store_bands(lows, bands, &job, low, high, x, y);
         }
         y += 2;
     } while (y < task.bottom);

@@ -10,7 +10,11 @@ namespace {
 constexpr std::int64_t most_task_rows = 128;
 
 KernelName kernel_of(DeviceState& device, Direction direction, const LevelKind& kind) {
-    return {device.programs().get(level_file(direction), level_defines(kind, direction)),
+    std::string options = level_defines(kind, direction);
+    // Left to itself the compiler takes 200, and then too few teams fit to hide each other's waits.
+    if (direction == Direction::synthesis && device.teamwork() == Teamwork::ptx && kind.components <= 3)
+        options += " -cl-nv-maxrregcount=168";
+    return {device.programs().get(level_file(direction), options),
             direction == Direction::analysis ? "analyse" : "synthesise"};
 }
 
@@ -103,8 +107,8 @@ LevelJob job_of(const Level& level, Direction direction, bool is_solo) {
 
 /// About as many as a GPU's registers hold at once, so that the tasks run in one wave.
 std::int64_t teams_per_compute_unit(const LevelKind& kind, Direction direction) {
-    if (kind.components == 1) return 24;
-    return !kind.reversible && direction == Direction::synthesis ? 12 : 16;
+    if (kind.components == 1) return direction == Direction::synthesis && !kind.reversible ? 20 : 24;
+    return kind.reversible ? 16 : 12;
 }
 
 using JobsByBuffer = std::map<int, std::vector<LevelJob>>;

@@ -17,7 +17,7 @@
 #endif
 
 #define HALO (2 * STAGES)
-// How far below its loads a lane warms the cache.
+// How far below its loads a team warms the cache.
 #define ROWS_AHEAD 4
 
 // The rows that vertical lifting remembers for one group of one component.

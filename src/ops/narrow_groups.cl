@@ -1,5 +1,6 @@
 // Groups of four columns.
 
+#include "device/bytes.cl"
 #include "ops/strip.cl"
 
 INLINE int4 source_columns(const struct LevelJob* job, int x, int halo) {
@@ -11,14 +12,23 @@ INLINE bool are_plain(int4 columns, int x) {
     return columns.s0 == x && columns.s3 == x + 3;
 }
 
+// For lanes to exchange.
+typedef union {
+    WORK value;
+    uint words[sizeof(WORK) / 4];
+} WorkWords;
+
 INLINE WORK value_from_neighbour(Team team, WORK value, bool right) {
-    union {
-        WORK value;
-        uint words[sizeof(WORK) / 4];
-    } bits = {value};
+    WorkWords bits = {value};
     UNROLLED for (uint i = 0; i < sizeof(WORK) / 4; ++i) {
         bits.words[i] = right ? team_from_right(team, bits.words[i]) : team_from_left(team, bits.words[i]);
     }
+    return bits.value;
+}
+
+INLINE WORK value_from_lane(Team team, WORK value, uint lane) {
+    WorkWords bits = {value};
+    UNROLLED for (uint i = 0; i < sizeof(WORK) / 4; ++i) bits.words[i] = team_read(team, bits.words[i], lane);
     return bits.value;
 }
 
@@ -30,10 +40,6 @@ INLINE HALF_OF(WORK) evens_to_the_right(Team team, const WORKS* row, int g, int 
 INLINE HALF_OF(WORK) odds_to_the_left(Team team, const WORKS* row, int g) {
     return (HALF_OF(WORK))(value_from_neighbour(team, row[0].s3, false), row[0].s1);
 }
-
-// Loads the two coefficients that a group has in a row of a band. Where a group's columns are mirrored they are not
-// neighbours, and one path for all groups is faster than a second one for those at the edges.
-#define LOAD_HALF(row, cells) (HALF_OF(WORK))((row)[(cells).s0], (row)[(cells).s1])
 
 // Bands are padded, so a group that reaches into the window writes all its coefficients.
 #define STORE_HALF(type, target, values, job, x) (*(__global HALF_OF(type)*)(target) = (values))
@@ -76,32 +82,43 @@ INLINE Pixels load_scattered(__global const STORED* picture, const struct LevelJ
     return pixels;
 }
 
-INLINE void store_aligned(__global STORED* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
-#if INTERLEAVED
-    PixelRun run;
+// Finished integers are cut to their size only as they are stored, which spares a mask for each.
+#if INTEGER_PICTURE && !ANY_SAMPLE
+#define FINISHED uint
+
+INLINE void store_four(__global STORED* target, uint a, uint b, uint c, uint d) {
+    if (sizeof(SAMPLE) == 1) *(__global uint*)target = low_halves(low_bytes(a, b), low_bytes(c, d));
+    if (sizeof(SAMPLE) == 2) *(__global uint2*)target = (uint2)(low_halves(a, b), low_halves(c, d));
+    if (sizeof(SAMPLE) == 4) *(__global uint4*)target = (uint4)(a, b, c, d);
+}
+#else
+#define FINISHED SAMPLE
+
+INLINE void store_four(__global STORED* target, SAMPLE a, SAMPLE b, SAMPLE c, SAMPLE d) {
+    *(__global SAMPLES*)target = (SAMPLES)(a, b, c, d);
+}
+#endif
+
+INLINE void store_aligned(__global STORED* picture, const struct LevelJob* job, const GROUP_OF(FINISHED) * finished,
+                          int x, int y) {
+    picture += place(job->picture, INTERLEAVED ? x * COMPONENTS : x, y, 0);
+    FINISHED in_order[4 * COMPONENTS];
     FOR_EACH_COMPONENT(c) {
-        SAMPLE* to = run.samples + c;
-        to[0] = finished[c].s0, to[COMPONENTS] = finished[c].s1;
-        to[2 * COMPONENTS] = finished[c].s2, to[3 * COMPONENTS] = finished[c].s3;
+        const int step = INTERLEAVED ? COMPONENTS : 1;
+        FINISHED* to = in_order + (INTERLEAVED ? c : 4 * c);
+        to[0] = finished[c].s0, to[step] = finished[c].s1, to[2 * step] = finished[c].s2, to[3 * step] = finished[c].s3;
     }
     FOR_EACH_COMPONENT(i) {
-        const SAMPLE* from = run.samples + 4 * i;
-        ((__global SAMPLES*)(picture + pixel_place(job, x, y, 0)))[i] = (SAMPLES)(from[0], from[1], from[2], from[3]);
+        const FINISHED* from = in_order + 4 * i;
+        store_four(picture, from[0], from[1], from[2], from[3]);
+        picture += INTERLEAVED ? 4 : job->picture.component_step;
     }
-#else
-    FOR_EACH_COMPONENT(c) {
-        *(__global SAMPLES*)(picture + place(job->picture, x, y, c)) = finished[c];
-    }
-#endif
 }
 
 // Writes the pixels that lie in the window's columns.
-INLINE void store_samples(__global STORED* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
+INLINE void store_loose(__global STORED* picture, const struct LevelJob* job, const GROUP_OF(FINISHED) * finished,
+                        int x, int y) {
     const int begin = job->window.x0 - x, end = job->window.x1 - x;
-    if (is_aligned(job) && begin <= 0 && end >= 4) {
-        store_aligned(picture, job, finished, x, y);
-        return;
-    }
     FOR_EACH_COMPONENT(c) {
         if (begin <= 0) set_sample(picture, job, pixel_place(job, x, y, c), finished[c].s0);
         if (begin <= 1 && end > 1) set_sample(picture, job, pixel_place(job, x + 1, y, c), finished[c].s1);

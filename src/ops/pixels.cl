@@ -29,7 +29,7 @@ INLINE bool prepare_pixels(const struct LevelJob* job, Pixels* pixels) {
     return out_of_range;
 }
 
-INLINE SAMPLES finish_samples(const struct LevelJob* job, WORKS row, int component) {
+INLINE GROUP_OF(FINISHED) finish_samples(const struct LevelJob* job, WORKS row, int component) {
 #if INTEGER_PICTURE
     const int minimum = job->minimum[component], maximum = job->maximum[component];
     const uint shift = job->shift[component];
@@ -39,22 +39,38 @@ INLINE SAMPLES finish_samples(const struct LevelJob* job, WORKS row, int compone
     if (SAMPLE_BYTES(job) <= 2 && !(SIGN_MAGNITUDE && job->sign_magnitude != 0)) {
         // Adding 1.5 * 2^23 rounds a small float and leaves the integer in its low bits, far faster than a conversion.
         const WORKS bounded = fmin(fmax(row, (float)minimum), (float)maximum);
-        return CONVERT(SAMPLES, JOIN(as_, INTS)(bounded + (0x1.8p23f + shift)));
+        return CONVERT(GROUP_OF(FINISHED), JOIN(as_, INTS)(bounded + (0x1.8p23f + shift)));
     }
     const INTS centred = clamp(JOIN(JOIN(convert_, INTS), _sat_rte)(row), (INTS)minimum, (INTS)maximum);
 #endif
-    return CONVERT(SAMPLES, JOIN(as_, UINTS)(SWAP_SIGN_FORM(INTS, job, component, centred)) + shift);
+    return CONVERT(GROUP_OF(FINISHED), JOIN(as_, UINTS)(SWAP_SIGN_FORM(INTS, job, component, centred)) + shift);
 #else
-    return CONVERT(SAMPLES, row);
+    return CONVERT(GROUP_OF(FINISHED), row);
 #endif
 }
 
-// Undoes the colour transform and the level shift, and writes the pixels.
-INLINE void store_pixels(__global STORED* picture, const struct LevelJob* job, Pixels pixels, int x, int y) {
+typedef struct {
+    GROUP_OF(FINISHED) component[COMPONENTS];
+} FinishedPixels;
+
+// Undoes the colour transform and the level shift.
+INLINE FinishedPixels finish_pixels(const struct LevelJob* job, Pixels pixels) {
 #if COLOUR
     yuv_to_rgb(pixels.component);
 #endif
-    SAMPLES finished[COMPONENTS];
-    FOR_EACH_COMPONENT(c) finished[c] = finish_samples(job, pixels.component[c], c);
-    store_samples(picture, job, finished, x, y);
+    FinishedPixels finished;
+    FOR_EACH_COMPONENT(c) finished.component[c] = finish_samples(job, pixels.component[c], c);
+    return finished;
+}
+
+INLINE bool can_store_aligned(const struct LevelJob* job, int x) {
+    return is_aligned(job) && x >= job->window.x0 && x + GROUP_WIDTH <= job->window.x1;
+}
+
+INLINE void store_row(__global STORED* picture, const struct LevelJob* job, const FinishedPixels* row, int x, int y) {
+    if (can_store_aligned(job, x)) {
+        store_aligned(picture, job, row->component, x, y);
+    } else {
+        store_loose(picture, job, row->component, x, y);
+    }
 }

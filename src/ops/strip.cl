@@ -117,6 +117,19 @@ INLINE int source_row(const struct LevelJob* job, int y, int halo) {
     return mirror(clamp(y, job->window.y0 - halo, job->window.y1 - 1 + halo), job->whole.y0, job->whole.y1);
 }
 
+// The rows that stand for y and y + 1.
+typedef struct {
+    int upper, lower;
+} RowPair;
+
+INLINE RowPair source_rows(const struct LevelJob* job, int y, int halo) {
+    RowPair rows = {y, y + 1};
+    if (y >= job->window.y0 && y + 1 < job->window.y1) return rows;
+    rows.upper = source_row(job, y, halo);
+    rows.lower = source_row(job, y + 1, halo);
+    return rows;
+}
+
 INLINE long pixel_place(const struct LevelJob* job, int x, int y, int component) {
     if (INTERLEAVED) return place(job->picture, x * COMPONENTS + component, y, 0);
     return place(job->picture, x * job->picture.column_step, y, component);

@@ -1,49 +1,13 @@
 // One level of the inverse wavelet, with dequantisation before it and colour transform and level shift after it.
 
-#include "ops/lifting.cl"
+#include "ops/band_rows.cl"
 #include "ops/pixels.cl"
 
-// Gives a group's two rows with LL and LH in the even columns, and HL and HH in the odd ones.
-INLINE void load_bands(__global const LOW* lows, __global const BAND* bands, const struct LevelJob* job, UINTS cells,
-                       int low_row, int high_row, Pixels* low, Pixels* high) {
-    if (!REVERSIBLE && job->low_is_band) {
-        FOR_EACH_COMPONENT(c)
-        low->component[c].EVENS = LOAD_HALF(bands + place(job->low, 0, low_row >> 1, c), cells.EVENS);
-    } else {
-        FOR_EACH_COMPONENT(c)
-        low->component[c].EVENS = LOAD_HALF(lows + place(job->low, 0, low_row >> 1, c), cells.EVENS);
-    }
-    FOR_EACH_COMPONENT(c) {
-        __global const BAND* lh = bands + place(job->high, 0, high_row >> 1, c) + job->band_step;
-        low->component[c].ODDS = LOAD_HALF(bands + place(job->high, 0, low_row >> 1, c), cells.ODDS);
-        high->component[c].EVENS = LOAD_HALF(lh, cells.EVENS);
-        high->component[c].ODDS = LOAD_HALF(lh + job->band_step, cells.ODDS);
-    }
-    const int later_row = max(low_row, high_row) + ROWS_AHEAD;
-    if (later_row + 1 >= job->window.y1) return;
-    FOR_EACH_COMPONENT(c) {
-        __global const BAND* hl = bands + place(job->high, cells.s0, later_row >> 1, c);
-        UNROLLED for (int band = 0; band < 3; ++band) warm_cache(hl + band * job->band_step);
-        if (REVERSIBLE || !job->low_is_band) warm_cache(lows + place(job->low, cells.s0, later_row >> 1, c));
-    }
-}
-
-// A line of one high-pass sample is halved. Where passes were cut off it can be odd, and lifting would round it down,
-// while OpenJPEG and Grok round towards zero.
-INLINE WORKS even_if_lone_high(int begin, int end, WORKS values) {
-    return REVERSIBLE && end - begin == 1 && begin % 2 == 1 ? values / 2 * 2 : values;
-}
-
-// A line of one sample cannot be mirrored: the band of the other parity counts as zeros.
-INLINE void clear_missing_bands(const struct LevelJob* job, WORKS* low, WORKS* high) {
-    const struct Area whole = job->whole;
-    if (whole.x1 - whole.x0 == 1 && whole.x0 % 2 == 0) (*low).ODDS = (*high).ODDS = 0;
-    if (whole.x1 - whole.x0 == 1 && whole.x0 % 2 == 1) (*low).EVENS = (*high).EVENS = 0;
-    if (whole.y1 - whole.y0 == 1 && whole.y0 % 2 == 0) *high = 0;
-    if (whole.y1 - whole.y0 == 1 && whole.y0 % 2 == 1) *low = 0;
-    *low = even_if_lone_high(whole.x0, whole.x1, *low);
-    *high = even_if_lone_high(whole.x0, whole.x1, *high);
-}
+#if LIFTS && LANES == 1
+#include "ops/read_bands_solo.cl"
+#elif LIFTS
+#include "ops/read_bands_team.cl"
+#endif
 
 INLINE WORKS dequantise(const struct LevelJob* job, int component, int first_orientation, WORKS row) {
 #if !REVERSIBLE
@@ -55,56 +19,78 @@ INLINE WORKS dequantise(const struct LevelJob* job, int component, int first_ori
 
 #if LIFTS
 
-TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
-                            __global const struct LevelTask* restrict tasks, uint first_task, __global STORED* picture,
-                            long start, __global const long* restrict distances, __global const LOW* lows,
-                            __global const BAND* bands) {
+// Those of the rows y and y + 1 that are wanted.
+INLINE void store_rows(__global STORED* picture, const struct LevelJob* job, struct LevelTask task, Pixels upper,
+                       Pixels lower, int x, int y) {
+    if (LANES == 1 && !group_is_output(job, task, x)) return;
+    const FinishedPixels first = finish_pixels(job, upper), second = finish_pixels(job, lower);
+    const bool has_first = y >= job->window.y0, has_second = y + 1 < job->window.y1;
+    if (group_is_output(job, task, x) & can_store_aligned(job, x)) {
+        if (has_first) store_aligned(picture, job, first.component, x, y);
+        if (has_second) store_aligned(picture, job, second.component, x, y + 1);
+    } else if (group_is_output(job, task, x)) {
+        if (has_first) store_loose(picture, job, first.component, x, y);
+        if (has_second) store_loose(picture, job, second.component, x, y + 1);
+    }
+}
+
+// Takes in the bands' rows at y, and writes the picture's rows at y - HALO.
+INLINE void take_turn(Team team, BandReader* reader, ColumnState states[COMPONENTS][GROUPS], __global STORED* picture,
+                      const struct LevelJob* job, struct LevelTask task, int y) {
+    const int groups = group_count(job, task);
+    WORKS even[COMPONENTS][GROUPS], odd[COMPONENTS][GROUPS];
+    for (int g = 0; g < groups; ++g) {
+        const BandRows rows = read_bands(team, reader, job, g, y);
+        FOR_EACH_COMPONENT(c) {
+            even[c][g] = dequantise(job, c, 0, rows.low.component[c]);
+            odd[c][g] = dequantise(job, c, 2, rows.high.component[c]);
+        }
+    }
+    FOR_EACH_COMPONENT(c) {
+        synthesise_across(team, even[c], groups);
+        synthesise_across(team, odd[c], groups);
+    }
+    for (int g = 0; g < groups; ++g) {
+        Pixels upper, lower;
+        FOR_EACH_COMPONENT(c) {
+            upper.component[c] = even[c][g];
+            lower.component[c] = odd[c][g];
+            if (is_line(job)) lower.component[c] = even_if_lone_high(job->whole.y0, job->whole.y1, odd[c][g]);
+            synthesise_down(&states[c][g], &upper.component[c], &lower.component[c]);
+        }
+        if (y - HALO >= task.top) store_rows(picture, job, task, upper, lower, group_column(team, task, g), y - HALO);
+    }
+}
+
+// NVIDIA's compiler heeds the host's bound on its registers only if the kernel does not state its work-group's size.
+#ifdef TEAM_PTX
+#define BOUNDED_KERNEL __kernel
+#else
+#define BOUNDED_KERNEL TEAM_KERNEL
+#endif
+
+BOUNDED_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
+                               __global const struct LevelTask* restrict tasks, uint first_task,
+                               __global STORED* picture, long start, __global const long* restrict distances,
+                               __global const LOW* lows, __global const BAND* bands) {
     DECLARE_TEAM(team);
     const struct LevelTask task = tasks[first_task + team_index()];
     const struct LevelJob job = jobs[task.job];
     picture += picture_start(&job, start, distances);
-    const int groups = group_count(&job, task);
 #if REVERSIBLE
     if (job.low_is_band) lows = bands;
 #endif
 
-    UINTS cells[GROUPS];
+    BandReader reader;
+    open_bands(&reader, team, &job, task, lows, bands);
     ColumnState states[COMPONENTS][GROUPS] = {0};
-    for (int g = 0; g < groups; ++g)
-        cells[g] = JOIN(as_, UINTS)(source_columns(&job, group_column(team, task, g), HALO)) / 2;
-    const bool is_line = min(job.whole.x1 - job.whole.x0, job.whole.y1 - job.whole.y0) == 1;
-
     for (int y = task.top - HALO; y < task.bottom + HALO; y += 2) {
-        const int low_row = source_row(&job, y, HALO), high_row = source_row(&job, y + 1, HALO);
-        WORKS even[COMPONENTS][GROUPS], odd[COMPONENTS][GROUPS];
-        for (int g = 0; g < groups; ++g) {
-            Pixels low, high;
-            load_bands(lows, bands, &job, cells[g], low_row, high_row, &low, &high);
-            FOR_EACH_COMPONENT(c) {
-                even[c][g] = dequantise(&job, c, 0, low.component[c]);
-                odd[c][g] = dequantise(&job, c, 2, high.component[c]);
-            }
-            if (is_line) FOR_EACH_COMPONENT(c) clear_missing_bands(&job, &even[c][g], &odd[c][g]);
-        }
-        FOR_EACH_COMPONENT(c) {
-            synthesise_across(team, even[c], groups);
-            synthesise_across(team, odd[c], groups);
-        }
-
-        const int top = y - HALO;
-        for (int g = 0; g < groups; ++g) {
-            Pixels upper, lower;
-            FOR_EACH_COMPONENT(c) {
-                upper.component[c] = even[c][g];
-                lower.component[c] = odd[c][g];
-                if (is_line) lower.component[c] = even_if_lone_high(job.whole.y0, job.whole.y1, odd[c][g]);
-                synthesise_down(&states[c][g], &upper.component[c], &lower.component[c]);
-            }
-            const int x = group_column(team, task, g);
-            if (top < task.top || !group_is_output(&job, task, x)) continue;
-            if (top >= job.window.y0) store_pixels(picture, &job, upper, x, top);
-            if (top + 1 < job.window.y1) store_pixels(picture, &job, lower, x, top + 1);
-        }
+        take_turn(team, &reader, states, picture, &job, task, y);
+#if defined(TEAM_PTX) && COMPONENTS > 1
+        // Lifting down hands each row on to the next turn. With two turns in the loop, that takes no copies.
+        if ((y += 2) >= task.bottom + HALO) break;
+        take_turn(team, &reader, states, picture, &job, task, y);
+#endif
     }
 }
 
@@ -133,7 +119,8 @@ TEAM_KERNEL void synthesise(__global const struct LevelJob* restrict jobs,
                 pixels.component[c] *= job.scale[c][0];
 #endif
             }
-            store_pixels(picture, &job, pixels, x, y);
+            const FinishedPixels finished = finish_pixels(&job, pixels);
+            store_row(picture, &job, &finished, x, y);
         }
     }
 }

@@ -26,12 +26,6 @@ INLINE HALF_OF(WORK) odds_to_the_left(Team team, const WORKS* row, int g) {
     return (HALF_OF(WORK))(row[g > 0 ? g - 1 : g].sf, row[g].s89a, row[g].sbcde);
 }
 
-#define LOAD_HALF(row, cells)                                                                          \
-    ((cells).s7 - (cells).s0 == 7                                                                      \
-         ? CONVERT(HALF_OF(WORK), vload8(0, (row) + (cells).s0))                                       \
-         : (HALF_OF(WORK))((row)[(cells).s0], (row)[(cells).s1], (row)[(cells).s2], (row)[(cells).s3], \
-                           (row)[(cells).s4], (row)[(cells).s5], (row)[(cells).s6], (row)[(cells).s7]))
-
 // Bands are padded only for narrow groups, so the last one stops at the window's end.
 #define STORE_HALF(type, target, values, job, x)                                                      \
     do {                                                                                              \
@@ -79,6 +73,8 @@ INLINE Pixels load_scattered(__global const STORED* picture, const struct LevelJ
     return pixels;
 }
 
+#define FINISHED SAMPLE
+
 INLINE void store_aligned(__global STORED* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
 #if INTERLEAVED
     SAMPLES stored[COMPONENTS];
@@ -94,12 +90,8 @@ INLINE void store_aligned(__global STORED* picture, const struct LevelJob* job, 
 }
 
 // Writes the pixels that lie in the window's columns.
-INLINE void store_samples(__global STORED* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
+INLINE void store_loose(__global STORED* picture, const struct LevelJob* job, const SAMPLES* finished, int x, int y) {
     const int begin = max(job->window.x0 - x, 0), end = min(job->window.x1 - x, 16);
-    if (is_aligned(job) && end - begin == 16) {
-        store_aligned(picture, job, finished, x, y);
-        return;
-    }
     FOR_EACH_COMPONENT(c) {
         SAMPLE each[16];
         vstore16(finished[c].MERGED, 0, each);

@@ -4,9 +4,9 @@
 //     0 2
 //     1 3
 
-#include "codec/bytes.cl"
 #include "codec/ht/jobs.h"
 #include "codec/indices.cl"
+#include "device/bytes.cl"
 
 #define TOP_SAMPLES 0x5u
 #define BOTTOM_SAMPLES 0xAu

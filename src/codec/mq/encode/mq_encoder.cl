@@ -7,8 +7,8 @@
 //
 // A carry may thus be resolved earlier than in figure C.9. The bytes then differ from it, but decode alike.
 
-#include "codec/bytes.cl"
 #include "codec/mq/contexts.cl"
+#include "device/bytes.cl"
 
 // A byte is due when the carry is this high: above its own bits, the three of the spacer, and the fraction.
 #define BYTE_IS_DUE 27
