@@ -34,6 +34,34 @@ constexpr auto pass_counts = [] {
     return counts;
 }();
 
+/// What the next bits say if they are of a block's first and only segment, as nearly all are.
+struct LoneSegment {
+    /// More than a reader holds, if they are not.
+    int header_bits = 64;
+    std::uint32_t length = 0;
+    std::uint16_t passes = 0;
+};
+
+/// An HT block with just its cleanup pass.
+LoneSegment peek_lone_cleanup(const PacketBitReader& in) {
+    const std::uint64_t bits = in.peek();
+    const int more_bits = std::countl_zero(~(bits << 1) | std::uint64_t{1} << 34);
+    const auto length = static_cast<std::uint32_t>(bits << (more_bits + 2) >> (61 - more_bits));
+    if (bits >> 63 != 0 || length < 2) return {};
+    return {2 * more_bits + 5, length, 1};
+}
+
+/// A Part 1 block without terminations, and with up to 36 passes.
+LoneSegment peek_lone_segment(const PacketBitReader& in) {
+    const auto [passes, count_bits] = pass_counts[in.peek() >> (64 - pass_count_bits)];
+    if (passes == 0) return {};
+    const std::uint64_t rest = in.peek() << count_bits;
+    const int more_bits = std::countl_zero(~rest | std::uint64_t{1} << 34);
+    const int length_bits = 3 + more_bits + floor_log2(passes);
+    return {count_bits + more_bits + 1 + length_bits,
+            static_cast<std::uint32_t>(rest << (more_bits + 1) >> (64 - length_bits)), passes};
+}
+
 /// How many passes, from pass `first` on, may share a length field.
 int passes_to_termination(const CodedBlock& block, std::uint8_t style) {
     const int first = block.passes;
@@ -86,6 +114,7 @@ void PacketHeaderReader::reset(int empty_layers) {
     const std::uint32_t root = std::bit_ceil(std::max(grid.columns, grid.rows));
     absent_until_.assign(grid.columns, 0);
     std::uint32_t* const absent_until = absent_until_.data();
+    RowOfNodes zero_planes(told_nodes_, root);
     for (std::uint32_t row = 0; row < grid.rows; ++row) {
         for (std::uint32_t column = 0; column < grid.columns; ++column) {
             if (row < absent_until[column]) continue;
@@ -97,46 +126,32 @@ void PacketHeaderReader::reset(int empty_layers) {
                 std::fill_n(absent_until + column, std::min(side, grid.columns - column), row + side);
                 continue;
             }
-            const std::uint32_t leaf = row * grid.columns + column;
-            const std::uint32_t block = grid.first_block + leaf;
-            const int zero_planes = zero_planes_.read(in, grid.first_node + leaf, most_planes);
-            coded_.blocks[block].zero_planes = static_cast<std::uint16_t>(zero_planes);
-            const bool is_read =
-                zero_planes < most_planes / 2 &&
-                (is_ht ? read_lone_cleanup(in, block) : has_one_segment && read_lone_segment(in, block));
-            if (!is_read) read_passes(in, block, 0, style);
+            const std::uint32_t block = grid.first_block + row * grid.columns + column;
+            const int zeros = zero_planes.read(in, column, row, most_planes);
+            const LoneSegment lone = is_ht ? peek_lone_cleanup(in) : peek_lone_segment(in);
+            if (lone.header_bits > in.held() || zeros >= most_planes / 2 || !(is_ht || has_one_segment)) [[unlikely]] {
+                coded_.blocks[block].zero_planes = static_cast<std::uint16_t>(zeros);
+                in = read_first_passes(in, block, style);
+                continue;
+            }
+            in.drop(lone.header_bits);
+            const auto index = static_cast<std::uint32_t>(coded_.segments.size());
+            Segment& segment = coded_.segments.emplace_back();
+            segment.offset = unplaced;
+            segment.length = lone.length;
+            segment.passes = lone.passes;
+            coded_.blocks[block] = {index, index, lone.passes, static_cast<std::uint16_t>(zeros), is_ht};
         }
     }
     return in;
 }
 
-/// Nearly all HT blocks have just that pass. Otherwise it reads nothing.
-bool PacketHeaderReader::read_lone_cleanup(PacketBitReader& in, std::uint32_t block) {
-    if (in.held() < 32) in.read_ahead();
-    const std::uint64_t bits = in.peek();
-    const int more_bits = std::countl_zero(~(bits << 1) | 1);
-    const int used = 2 * more_bits + 5;
-    if (bits >> 63 != 0 || used > in.held()) return false;
-    const auto length = static_cast<std::uint32_t>(bits << (more_bits + 2) >> (61 - more_bits));
-    if (length < 2) return false;
-    in.drop(used);
-    coded_.blocks[block].is_ht = true;
-    coded_.append(block, unplaced, length, 1, 0);
-    return true;
-}
-
-/// The same for a Part 1 block without terminations, and with up to 36 passes.
-bool PacketHeaderReader::read_lone_segment(PacketBitReader& in, std::uint32_t block) {
+[[gnu::noinline, gnu::flatten]] PacketBitReader PacketHeaderReader::read_first_passes(PacketBitReader in,
+                                                                                      std::uint32_t block,
+                                                                                      std::uint8_t style) {
     in.read_ahead();
-    const auto [passes, count_bits] = pass_counts[in.peek() >> (64 - pass_count_bits)];
-    const std::uint64_t rest = in.peek() << count_bits;
-    const int more_bits = std::countl_zero(~rest | 1), length_bits = 3 + more_bits + floor_log2(passes | 1);
-    const int used = count_bits + more_bits + 1 + length_bits;
-    if (passes == 0 || used > in.held()) return false;
-    in.drop(used);
-    coded_.append(block, unplaced, static_cast<std::uint32_t>(rest << (more_bits + 1) >> (64 - length_bits)), passes,
-                  0);
-    return true;
+    read_passes(in, block, 0, style);
+    return in;
 }
 
 void PacketHeaderReader::read_passes(PacketBitReader& in, std::uint32_t block, int layer, std::uint8_t style) {

@@ -48,8 +48,7 @@ private:
 
     PacketBitReader read_grid(PacketBitReader in, BlockGrid grid, int layer, std::uint8_t style);
     PacketBitReader read_only_layer(PacketBitReader in, BlockGrid grid, std::uint8_t style);
-    bool read_lone_cleanup(PacketBitReader& in, std::uint32_t block);
-    bool read_lone_segment(PacketBitReader& in, std::uint32_t block);
+    PacketBitReader read_first_passes(PacketBitReader in, std::uint32_t block, std::uint8_t style);
     void read_passes(PacketBitReader& in, std::uint32_t block, int layer, std::uint8_t style);
     void read_lengths(PacketBitReader& in, Contribution rest);
     void read_first_ht_length(PacketBitReader& in, Contribution& rest);
@@ -61,6 +60,7 @@ private:
     std::vector<BlockState> states_;
     /// For each column of a grid, the row up to which it is known to have no blocks.
     std::vector<std::uint32_t> absent_until_;
+    std::vector<RowOfNodes::Node> told_nodes_;
     CodedBlocks coded_;
 };
 

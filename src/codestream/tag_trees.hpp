@@ -94,4 +94,39 @@ private:
     std::vector<Node> nodes_;
 };
 
+/// Reads a tag tree whose leaves are asked in raster order, each once and to its end. So it keeps only the nodes above
+/// the present row, as a heap: the leaves would have the numbers from `root_side` on, and 0 stands above the root.
+class RowOfNodes {
+public:
+    struct Node {
+        /// Its value holds for the rows before this one.
+        std::uint32_t end_row;
+        int value;
+    };
+
+    /// `root_side` is a power of two, in leaves.
+    RowOfNodes(std::vector<Node>& memory, std::uint32_t root_side) : root_side_(root_side) {
+        memory.assign(root_side, {0, 0});
+        nodes_ = memory.data();
+        nodes_[0].end_row = UINT32_MAX;
+    }
+
+    /// Returns the leaf's value, or `most` if it is no less.
+    int read(PacketBitReader& in, std::uint32_t column, std::uint32_t row, int most) {
+        const std::uint32_t leaf = root_side_ + column;
+        int level = 1;
+        while (nodes_[leaf >> level].end_row <= row) ++level;
+        int value = nodes_[leaf >> level].value;
+        while (--level > 0) {
+            value += in.run_of(false, most - value);
+            nodes_[leaf >> level] = {((row >> level) + 1) << level, value};
+        }
+        return value + in.run_of(false, most - value);
+    }
+
+private:
+    Node* nodes_;
+    std::uint32_t root_side_;
+};
+
 }  // namespace pelwave::detail
