@@ -36,18 +36,23 @@ TEST(CoderMemory, ThePoolKeepsMoreOnlyWhileItIsClaimed) {
     EXPECT_EQ(most_after(4), 4U);
 }
 
-TEST(CoderMemory, LargePartOneGroupsThatBorrowTheirIndicesDecodeAlike) {
-    const Device own = open_device({.memory_budget = 200 << 20});
+TEST(CoderMemory, LargeGroupsThatBorrowTheirIndicesCodeAlike) {
     HostImage picture({{2304, 2048}, Format(SampleType::u8)});
     for (std::size_t index = 0; index < picture.bytes().size(); ++index)
         picture.bytes()[index] = static_cast<std::byte>(index % 2304 / 9);
-    const Codestream file = Encoder(own, {.coder = BlockCoder::mq}).encode(picture.view());
-    std::vector<HostImage> results;
-    std::vector<WritableView> targets(8, picture.view());
-    for (WritableView& target : targets) target = results.emplace_back(picture.shape()).view();
-    Decoder(own).decode_batch(std::vector<ByteSpan>(targets.size(), file.bytes()), targets);
-    for (const HostImage& result : results) EXPECT_TRUE(std::ranges::equal(picture.bytes(), result.bytes()));
-    EXPECT_LT(own.memory_use().in_use, 1U << 20);
+    const std::vector<HostView> pictures(8, picture.view());
+    for (const BlockCoder coder : {BlockCoder::mq, BlockCoder::ht}) {
+        const Device own = open_device({.memory_budget = 200 << 20});
+        const Codestream file = Encoder(own, {.coder = coder}).encode(picture.view());
+        for (const Codestream& other : Encoder(own, {.coder = coder}).encode_batch(pictures))
+            EXPECT_TRUE(std::ranges::equal(file.bytes(), other.bytes()));
+        std::vector<HostImage> results;
+        std::vector<WritableView> targets(pictures.size(), picture.view());
+        for (WritableView& target : targets) target = results.emplace_back(picture.shape()).view();
+        Decoder(own).decode_batch(std::vector<ByteSpan>(targets.size(), file.bytes()), targets);
+        for (const HostImage& result : results) EXPECT_TRUE(std::ranges::equal(picture.bytes(), result.bytes()));
+        EXPECT_LT(own.memory_use().in_use, 1U << 20);
+    }
 }
 
 }  // namespace

@@ -41,10 +41,8 @@ public:
         for (const auto& decoder : decoders_) decoder->send(queue);
     }
 
-    bool enqueue_first(Queue& queue, const Buffer& bytes) override {
-        bool has_any = false;
-        for (const auto& decoder : decoders_) has_any |= decoder->enqueue_first(queue, bytes);
-        return has_any;
+    void enqueue_first(Queue& queue, const Buffer& bytes) override {
+        for (const auto& decoder : decoders_) decoder->enqueue_first(queue, bytes);
     }
 
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
@@ -80,7 +78,7 @@ std::unique_ptr<BlockDecoder> make_block_decoder(Workspace& workspace, const Blo
     return std::make_unique<AnyBlockDecoder>(workspace, batch);
 }
 
-std::uint64_t decoder_scratch_bytes(const QuantisedBlock& block, SampleType /*index_type*/) {
+std::uint64_t decoder_scratch_bytes(const QuantisedBlock& block) {
     return (may_be_ht(block) ? ht_decoder_scratch_bytes(block) : 0) +
            (may_be_mq(block) ? mq_decoder_scratch_bytes(block) : 0) + (block.roi_shift != 0 ? sizeof(RoiJob) : 0);
 }

@@ -63,6 +63,11 @@ public:
     /// Reserves the scratch memory, and queues the first kernels in its turn.
     virtual void enqueue(Queue& queue, const Buffer& indices) = 0;
 
+    /// In place of `enqueue`: returns once the indices are not needed any more.
+    virtual void consume(Queue& queue, const Buffer& indices) {
+        queue.finish_after([&] { enqueue(queue, indices); });
+    }
+
     /// Waits for the queue. The segments' offsets are offsets in `bytes()`; a block of zeros has none.
     virtual const CodedBlocks& collect(Queue& queue) = 0;
 
@@ -83,8 +88,8 @@ public:
     /// Queues the upload of what was prepared.
     virtual void send(Queue& queue) = 0;
 
-    /// Queues the long kernels that need no indices yet, and returns whether there are any. `enqueue` must follow.
-    virtual bool enqueue_first(Queue& /*queue*/, const Buffer& /*bytes*/) { return false; }
+    /// May come before `enqueue`: queues the long kernels, which need no indices yet.
+    virtual void enqueue_first(Queue& queue, const Buffer& bytes) = 0;
 
     /// Writes every index of every block. The prepared segments' offsets are offsets in `bytes`.
     virtual void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) = 0;
@@ -97,6 +102,6 @@ public:
 std::unique_ptr<BlockDecoder> make_block_decoder(Workspace& workspace, const BlockBatch& batch);
 
 /// The most device memory that decoding a block takes, besides its indices and its coded bytes.
-std::uint64_t decoder_scratch_bytes(const QuantisedBlock& block, SampleType index_type);
+std::uint64_t decoder_scratch_bytes(const QuantisedBlock& block);
 
 }  // namespace pelwave::detail

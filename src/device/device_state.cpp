@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
+#include <utility>
 
 #include "device/cuda_memory.hpp"
 #include "device/discovery.hpp"
@@ -99,6 +100,12 @@ DeviceState::SizedKernel DeviceState::sized_kernel(std::string_view file, std::s
 }
 
 Buffer DeviceState::allocate(std::size_t bytes, const std::optional<ImageRequest>& image) {
+    Buffer buffer = take_from_pool(bytes, image);
+    buffer->is_at_rest = false;
+    return buffer;
+}
+
+Buffer DeviceState::take_from_pool(std::size_t bytes, const std::optional<ImageRequest>& image) {
     // A driver that commits late grants any allocation, so the pool would not learn that it keeps too much.
     if (queues_->ran_out_of_memory.load() && queues_->ran_out_of_memory.exchange(false)) device_pool_->free_idle();
     return device_pool_->allocate(bytes, image);
@@ -134,8 +141,8 @@ PinnedMemory DeviceState::allocate_pinned(std::size_t bytes) {
 void DeviceState::reserve(Buffer& buffer, std::size_t bytes, std::size_t headroom) {
     if (buffer && suits(buffer->bytes, bytes, headroom)) return;
     buffer.reset();
-    buffer = allocate(bytes);
-    queue_.finish();
+    buffer = take_from_pool(bytes, std::nullopt);
+    if (!std::exchange(buffer->is_at_rest, false)) queue_.finish();
 }
 
 void DeviceState::reserve(PinnedMemory& memory, std::size_t bytes, std::size_t headroom) {

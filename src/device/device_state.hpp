@@ -59,7 +59,9 @@ public:
     [[nodiscard]] std::uint64_t budget() const { return device_pool_->total_bytes(); }
     /// What concurrent work may take together. A GPU has other users, so without a stated budget it keeps most of it.
     [[nodiscard]] std::uint64_t working_set() const {
-        return options_.memory_budget == 0 && info_.kind != DeviceKind::cpu ? budget() / 4 : budget() / 4 * 3;
+        return options_.memory_budget == 0 && info_.kind != DeviceKind::cpu
+                   ? budget() / 4
+                   : budget() / 8 * (info_.kind == DeviceKind::cpu ? 6 : 7);
     }
     /// See `MemoryPool::keep_also`.
     [[nodiscard]] std::shared_ptr<void> keep_also(std::uint64_t bytes) const { return device_pool_->keep_also(bytes); }
@@ -97,6 +99,7 @@ public:
     }
 
 private:
+    Buffer take_from_pool(std::size_t bytes, const std::optional<ImageRequest>& image);
     Buffer upload_bytes(std::span<const std::byte> bytes);
 
     DeviceOptions options_;

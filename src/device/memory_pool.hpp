@@ -39,6 +39,8 @@ struct Allocation {
     std::unique_ptr<void, FreeHostMemory> host_memory{};
     /// Set for a buffer that CUDA shares.
     std::shared_ptr<CudaMemory> cuda = nullptr;
+    /// Its last owner has said that no queue is at work on it.
+    mutable bool is_at_rest = false;
 };
 
 /// The last owner returns the allocation to its pool.

@@ -70,6 +70,7 @@ void Queue::check_repeatable(cl_int status, std::string_view action) {
 
 template <typename Enqueue>
 void Queue::enqueue(std::string_view stage, Enqueue&& command) {
+    note_work();
     cl_event event = nullptr;
     const cl_int status = command(timed_ ? &event : nullptr);
     if (status != CL_SUCCESS) check_repeatable(status, fmt::format("start the stage '{}'", stage));
@@ -199,6 +200,7 @@ void Queue::read(std::string_view stage, const Buffer& source, void* target, con
 
 OwnedEvent Queue::mark() {
     if (!queue_) return nullptr;
+    note_work();
     cl_event event = nullptr;
     check(clEnqueueMarkerWithWaitList(get(), 0, nullptr, &event), "mark a queue");
     OwnedEvent owned(event);
@@ -208,6 +210,7 @@ OwnedEvent Queue::mark() {
 
 void Queue::wait_for(const OwnedEvent& event) {
     if (!event) return;
+    note_work();
     cl_event awaited = event.get();
     check(clEnqueueBarrierWithWaitList(get(), 1, &awaited, nullptr), "make a queue wait");
 }
@@ -217,10 +220,12 @@ void Queue::flush() {
 }
 
 void Queue::finish() {
-    if (!queue_) return;
+    // Asking the driver would wait for its lock, and hold up the threads that have commands for it.
+    if (!queue_ || is_known_idle_) return;
     // What the main queue has lost may be another caller's work, which no retry brings back.
     const cl_int status = clFinish(get());
     is_main_ ? check(status, "finish the queued work") : check_repeatable(status, "finish the queued work");
+    if (!is_main_) is_known_idle_ = true;
 }
 
 std::vector<StageTime> Queue::take_times() {

@@ -187,9 +187,15 @@ private:
     template <typename Enqueue>
     void enqueue(std::string_view stage, Enqueue&& command);
 
+    void note_work() {
+        if (!is_main_) is_known_idle_ = false;
+    }
+
     OwnedQueue queue_;
     bool is_main_;
     bool timed_;
+    /// Never for the main queue, which has commands of others.
+    bool is_known_idle_ = false;
     QueueFamily& family_;
     std::mutex launch_mutex_;
     std::map<KernelName, Instance> kernels_;

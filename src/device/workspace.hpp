@@ -62,6 +62,7 @@ public:
                 !is_alike || smaller_groups_ > remembered_groups ? pictures : std::max(pictures, most_pictures_);
             smaller_groups_ = 0;
         }
+        if (!is_alike || is_alone) claim_.reset();
         headroom_ = (most_pictures_ + pictures - 1) / pictures;
         free_unused(buffers_, is_alike ? remembered_groups : 1);
         free_unused(pinned_, is_alike ? remembered_groups : 1);
@@ -70,9 +71,20 @@ public:
     /// Whether the group found no other at work, so that its latency counts for more than the device's time.
     [[nodiscard]] bool is_alone() const { return is_alone_; }
 
+    /// Returns these to the pool, which keeps them for the groups to come. The queue must be done with them.
+    void give_back(std::initializer_list<Scratch<Buffer>*> scratches) {
+        std::uint64_t bytes = 0;
+        for (const Scratch<Buffer>* scratch : scratches) bytes += scratch->get() ? scratch->get()->bytes : 0;
+        if (bytes > 0) claim_ = device_.keep_also(bytes);
+        for (Scratch<Buffer>* scratch : scratches) {
+            if (const Buffer buffer = scratch->take()) buffer->is_at_rest = true;
+        }
+    }
+
     /// Returns all memory to the pools. The queue must be idle, and the plans gone.
     void release() {
         flags_.clear();
+        claim_.reset();
         for (auto& [purpose, scratch] : buffers_) scratch.take();
         for (auto& [purpose, scratch] : pinned_) scratch.take();
     }
@@ -92,6 +104,7 @@ private:
     std::map<std::string_view, Scratch<Buffer>> buffers_;
     std::map<std::string_view, Scratch<PinnedMemory>> pinned_;
     std::map<std::string_view, FaultFlag> flags_;
+    std::shared_ptr<void> claim_;
     bool is_alone_ = true;
     double weight_ = 0;
     std::size_t most_pictures_ = 1;

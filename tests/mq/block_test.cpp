@@ -70,8 +70,10 @@ TEST(MqKernels, NoiseThatOutgrowsItsBuffersIsCodedAgain) {
     EXPECT_GT(coded.blocks.segments.at(0).length, 4096 * 6 / 8 + 4 * 13U);
     EXPECT_TRUE(decode(device(), blocks, coded) == noise);
     // Teams also find more symbols than they expect.
-    for (const Device& on : every_teamwork())
+    for (const Device& on : every_teamwork()) {
         EXPECT_TRUE(bytes_of_block(encode(on, blocks), 0) == bytes_of_block(coded, 0));
+        EXPECT_TRUE(bytes_of_block(encode_and_spoil_indices(on, blocks), 0) == bytes_of_block(coded, 0));
+    }
 }
 
 TEST(MqKernels, AMagnitudeBeyondTheBlocksPlanesIsAnError) {

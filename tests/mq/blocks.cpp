@@ -79,6 +79,17 @@ Coded encode(const Device& on, const Blocks& blocks) {
     return {made.first, made.second};
 }
 
+Coded encode_and_spoil_indices(const Device& on, const Blocks& blocks) {
+    DeviceState& state = on.state();
+    Workspace workspace(state);
+    const auto encoder = make_mq_encoder(workspace, blocks.batch, false);
+    const Buffer indices = upload_indices(state, blocks.batch.index_type, blocks.indices);
+    encoder->consume(state.queue(), indices);
+    state.queue().zero("test", indices, indices->bytes / 4 * 4);
+    const CodedBlocks& made = encoder->collect(state.queue());
+    return {made, read_values<std::uint8_t>(state, encoder->bytes(), encoder->bytes()->bytes)};
+}
+
 Measured measure(const Device& on, const Blocks& blocks) {
     const auto made = run_encoder(on, blocks, true, &MqEncoder::collect_passes);
     return {made.first, made.second};

@@ -32,6 +32,8 @@ struct Measured {
 Blocks random_blocks(SampleType type, int most_planes, int count, int most_samples, Random& random);
 
 Coded encode(const Device& on, const Blocks& blocks);
+/// As a group does whose indices go to the next one as soon as the encoder has consumed them.
+Coded encode_and_spoil_indices(const Device& on, const Blocks& blocks);
 Measured measure(const Device& on, const Blocks& blocks);
 Indices decode(const Device& on, const Blocks& blocks, const Coded& coded);
 

@@ -43,10 +43,11 @@ struct FakeEngine : Engine {
             Demand all{0, 0};
             for (const Task* task : group.tasks) {
                 EXPECT_TRUE(task->can_share_launches(*group.tasks[0]));
-                all = {all.weight + task->demand.weight, all.device_bytes + task->demand.device_bytes};
+                all += task->demand;
             }
             EXPECT_TRUE(group.tasks.size() == 1 || all.weight < 1.001);
             const bool is_counted = !group.tasks[0]->is_streamed;
+            if (!group.borrows) all.device_bytes += all.loan.bytes;
             const std::shared_ptr<void> leave(nullptr, [&](void*) {
                 engine.running -= is_counted ? 1 : 0;
                 engine.bytes -= is_counted ? all.device_bytes : 0;
@@ -62,6 +63,13 @@ struct FakeEngine : Engine {
                 own.runner = std::this_thread::get_id();
                 own.on_run();
             }
+            if (!group.borrows) return;
+            // The dispatcher ends the loan.
+            group.begin_loan();
+            ++engine.loans;
+            EXPECT_LE(engine.bytes += all.loan.bytes, engine.budget);
+            std::this_thread::yield();
+            engine.bytes -= all.loan.bytes;
         }
         void reset() noexcept override {}
 
@@ -81,6 +89,7 @@ struct FakeEngine : Engine {
     std::atomic<std::size_t> slots = 0;
     std::atomic<std::size_t> running = 0;
     std::atomic<std::uint64_t> bytes = 0;
+    std::atomic<int> loans = 0;
     Scheduler scheduler{*this, depth, budget};
 };
 
@@ -200,6 +209,28 @@ TEST(Scheduler, CallbacksMayUseItAndSlotsThatStayIdleAreFreed) {
     EXPECT_EQ(engine.slots, 5U);
     for (int round = 0; round < 100; ++round) run_nested(2);
     EXPECT_EQ(engine.slots, 2U);
+}
+
+TEST(Scheduler, GroupsThatTakeTurnsWithALoanRunTogetherWithinTheBudget) {
+    constexpr std::uint64_t megabyte = 1'000'000;
+    constexpr int groups = 6;
+    // It holds two whole demands. The first group is alone, and so keeps its loan, and five share one more.
+    FakeEngine engine(groups, (groups + 2 * 50) * megabyte);
+    std::vector<FakeTask> tasks(groups);
+    std::latch first_runs(1), all_run(groups);
+    std::vector<std::jthread> callers;
+    for (FakeTask& task : tasks) {
+        task.wanted = {1, megabyte, {50 * megabyte, 1}};
+        task.on_run = [&] {
+            if (&task == tasks.data()) first_runs.count_down();
+            all_run.arrive_and_wait();
+        };
+        callers.emplace_back([&] { engine.scheduler.run(task); });
+        first_runs.wait();
+    }
+    callers.clear();
+    EXPECT_EQ(engine.loans, groups - 1);
+    for (const FakeTask& task : tasks) EXPECT_EQ(task.deliveries, 1);
 }
 
 TEST(Scheduler, CallsFuturesAndBatchesTogetherKeepToTheDepthAndTheBudget) {

@@ -62,7 +62,8 @@ PictureMap map_in_planes(const WindowJob& job, PlaneArena& arena) {
 }  // namespace
 
 DecodePlan::DecodePlan(Workspace& workspace, std::vector<WindowJob> jobs, RecentTable& recent_table)
-    : jobs_(std::move(jobs)),
+    : workspace_(workspace),
+      jobs_(std::move(jobs)),
       indices_(workspace.buffer("indices")),
       ll_bands_(workspace.buffer("LL bands")),
       planes_(workspace.buffer("decoded planes")) {
@@ -98,6 +99,7 @@ DecodePlan::DecodePlan(Workspace& workspace, std::vector<WindowJob> jobs, Recent
     index_bytes_ = transforms.band_bytes();
     ll_bytes_ = transforms.low_bytes();
     plane_bytes_ = planes.bytes();
+    has_part1_blocks_ = std::ranges::any_of(batch.blocks, may_be_mq);
     coder_ = make_block_decoder(workspace, batch);
     levels_ = transforms.batch(workspace.device());
     if (!is_direct) renderer_.emplace(workspace.device(), items, recent_table);
@@ -110,9 +112,7 @@ void DecodePlan::reserve() {
 }
 
 void DecodePlan::release() {
-    indices_.take();
-    ll_bands_.take();
-    planes_.take();
+    workspace_.give_back({&indices_, &ll_bands_, &planes_});
 }
 
 void DecodePlan::enqueue(Queue& queue, const Buffer& bytes, const std::vector<PictureBuffer>& targets) {

@@ -11,16 +11,16 @@ public:
 
     [[nodiscard]] const std::vector<WindowJob>& jobs() const { return jobs_; }
     [[nodiscard]] const LevelBatch& levels() const { return *levels_; }
+    [[nodiscard]] bool has_part1_blocks() const { return has_part1_blocks_; }
     BlockDecoder& coder() { return *coder_; }
 
     /// Takes the memory that `enqueue` needs; and gives it back to the pool, once no command uses it.
     void reserve();
     void release();
-    [[nodiscard]] std::size_t index_bytes() const { return index_bytes_; }
-    [[nodiscard]] std::size_t reserved_bytes() const { return index_bytes_ + ll_bytes_ + plane_bytes_; }
     void enqueue(Queue& queue, const Buffer& bytes, const std::vector<PictureBuffer>& targets);
 
 private:
+    Workspace& workspace_;
     std::vector<WindowJob> jobs_;
     ScratchBuffer& indices_;
     ScratchBuffer& ll_bands_;
@@ -29,6 +29,7 @@ private:
     std::size_t index_bytes_ = 0;
     std::size_t ll_bytes_ = 0;
     std::size_t plane_bytes_ = 0;
+    bool has_part1_blocks_ = false;
     std::unique_ptr<BlockDecoder> coder_;
     std::optional<LevelBatch> levels_;
     /// Set if there are planes.

@@ -47,8 +47,11 @@ void DecodeTask::open() {
     sizes_.emplace(device, *request_, most_samples);
     const bool is_in_place = std::holds_alternative<Image>(target_) && !request_->selection.recipe.finish;
     // A Part 1 block keeps only one lane busy, and lossy files leave many empty, so more of them make a full group.
-    const double work = sizes_->samples() / (is_ht || coding.reversible ? 1 : 1.6);
-    demand = Demand::of(work, is_in_place ? sizes_->device_bytes_in_place() : sizes_->device_bytes(), device);
+    // Lossy HT needs large groups too, as its kernels take less time than the driver does to launch them.
+    const double work = sizes_->samples() / (coding.reversible ? 1 : is_ht ? 2 : 1.6);
+    // Part 1's passes take far longer than the rest.
+    const Loan loan{fits_at_once() ? static_cast<std::uint64_t>(sizes_->transform_bytes()) : 0, is_ht ? 3 : 1};
+    demand = Demand::of(work, is_in_place ? sizes_->device_bytes_in_place() : sizes_->device_bytes(), device, loan);
     demand.weight = std::max(demand.weight, sizes_->samples() / most_samples);
 }
 
@@ -100,6 +103,10 @@ void DecodeTask::load(Arrival arrival) {
         request_->packets();
     } else if (arrival != Arrival::alone || !request_->is_all_wanted() || request_->file.source.memory().empty()) {
         load_pack();
+        if (demand.loan.bytes > 0) {
+            const double held = static_cast<double>(demand.device_bytes) - sizes_->excess_bytes(*pack_);
+            demand.device_bytes = static_cast<std::uint64_t>(std::max(held, 0.0));
+        }
         if (arrival == Arrival::single) pack_->prestage(context_.device.state());
     }
 }

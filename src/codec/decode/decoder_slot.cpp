@@ -150,7 +150,7 @@ void DecoderSlot::run_at_once(Group& group) {
         windows_.enqueue(windows, group);
         is_downloaded = outputs.enqueue_downloads(queue_, group.is_alone);
         group.commands_are_queued();
-        windows_.finish();
+        windows_.finish(group);
     } catch (...) {
         // The new images go back to the pool.
         queue_.drain();

@@ -122,7 +122,7 @@ void SplitDecode::run(const Rect& part) {
         can_retry_ = false;
         is_downloaded = transfer.enqueue_download(slot_.queue_, downloads);
         meanwhile_();
-        slot_.windows_.finish();
+        slot_.windows_.finish(group_);
     });
     if (!is_downloaded) transfer.download_staged(downloads);
     for (const auto& [plane, box] : copies) copy_to_part(image_of(slot_.device_, staged[plane]), planes_[plane], box);

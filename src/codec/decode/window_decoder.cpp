@@ -4,6 +4,8 @@ namespace pelwave::detail {
 
 namespace {
 
+constexpr std::size_t long_upload_bytes = 4 << 20;
+
 OutputJob output_job(const OpenRequest& request, const PlacedPart& placed, PictureBuffers& targets) {
     const ResolvedSelection& selection = request.selection;
     OutputJob job{request.window_for(placed.part).windows, {}, {}};
@@ -71,43 +73,34 @@ void WindowDecoder::enqueue(std::span<const WindowWork> windows, Group& group) {
         packs_.assign(std::move(packs));
         packs_.naming_offsets([&] { plan_->coder().prepare(packs_.coded()); });
     });
-    // Kernels that wait in the driver's queues for a long upload hold up the uploads of other groups.
-    const bool waits_for_upload = !uploads_first && !group.is_alone && packs_.size() > (4 << 20);
     // After the bytes, the lists would have to wait for the bytes of all other groups.
-    if (waits_for_upload) device.in_turn([&] { plan_->coder().send(queue_); });
+    device.in_turn([&] { plan_->coder().send(queue_); });
     if (!uploads_first) upload(packs_.runs(), packs_.size(), group);
-    if (waits_for_upload) queue_.finish();
-    // Part 1's passes take far longer than the rest. Kernels that wait for them in the driver hold up other groups, and
-    // the transforms' memory would lie idle. So a large group among others waits here, and borrows that memory after.
-    borrows_ = !group.is_alone && plan_->index_bytes() >= (8 << 20);
-    const bool is_sent = waits_for_upload || borrows_;
-    if (borrows_) {
-        device.in_turn([&] {
-            if (!waits_for_upload) plan_->coder().send(queue_);
-            borrows_ = plan_->coder().enqueue_first(queue_, bytes_.get());
-        });
-    }
-    claim_ = borrows_ ? device.keep_also(plan_->reserved_bytes()) : nullptr;
-    if (borrows_) {
+    // Kernels that wait in the driver's queues, for a long upload or a long kernel, hold up other groups.
+    if (!group.is_alone && packs_.size() > long_upload_bytes) queue_.finish();
+    if (group.borrows) {
         plan_->release();
-        group.commands_are_queued();
-        queue_.finish();
+        // Part 1's passes are long and need no loan. HT's first kernel is too short to be worth the wait.
+        if (plan_->has_part1_blocks()) {
+            device.in_turn([&] { plan_->coder().enqueue_first(queue_, bytes_.get()); });
+            group.commands_are_queued();
+            queue_.finish();
+        }
+        group.begin_loan();
     }
     plan_->reserve();
-    device.in_turn([&] {
-        if (!is_sent) plan_->coder().send(queue_);
-        plan_->enqueue(queue_, bytes_.get(), targets.all());
-    });
+    device.in_turn([&] { plan_->enqueue(queue_, bytes_.get(), targets.all()); });
 }
 
-void WindowDecoder::finish() {
+void WindowDecoder::finish(Group& group) {
     packs_.naming_offsets([&] { plan_->coder().finish(queue_); });
-    if (borrows_) plan_->release();
+    if (!group.borrows) return;
+    plan_->release();
+    group.end_loan();
 }
 
 void WindowDecoder::drop_plans() {
     plan_ = nullptr;
-    claim_.reset();
     plans_.clear();
 }
 

@@ -33,7 +33,7 @@ public:
     void enqueue(std::span<const WindowWork> windows, Group& group);
 
     /// Waits for the queue, and throws if a block was corrupt.
-    void finish();
+    void finish(Group& group);
 
     /// Before the workspace is released.
     void drop_plans();
@@ -47,10 +47,6 @@ private:
     RecentTable recent_table_;
     PlanCache<DecodePlan> plans_;
     DecodePlan* plan_ = nullptr;
-    /// Whether the plan's memory goes back to the pool after this group.
-    bool borrows_ = false;
-    /// Keeps the pool from freeing that memory between groups.
-    std::shared_ptr<void> claim_;
     std::optional<SegmentPack> own_pack_;
     PackedGroup packs_;
 };

@@ -13,6 +13,8 @@ constexpr double most_part_samples = 1 << 28;
 /// The host holds two strips. In lower ones most blocks would be decoded twice.
 constexpr double most_strip_samples = 1 << 26;
 constexpr double least_strip_rows = 256;
+/// About what lossless coding leaves of the samples.
+constexpr double coded_share = 0.5;
 /// However small a part is, it needs whole blocks.
 constexpr std::int64_t least_side = 32;
 
@@ -33,14 +35,16 @@ WindowSizes::WindowSizes(const DeviceState& device, const OpenRequest& request, 
         const SizeLog2 size = ResolutionGeometry{component.coding, {}, finest}.block_size();
         const Rect cell = Rect::cell(0, 0, size.width, size.height);
         const QuantisedBlock block = quantised_block(component, 0, cell, {}, Direction::synthesis);
-        const double scratch = static_cast<double>(decoder_scratch_bytes(block, index_type)) / pixels_in(cell);
+        const double scratch = static_cast<double>(decoder_scratch_bytes(block)) / pixels_in(cell);
+        if (pixels_in(cell) > largest_block_.width * largest_block_.height) largest_block_ = block;
         const double ll_bands = (component.coding.reversible ? index_bytes : 4) / 3;
-        // Coded bytes, and the samples once in a plane and once as an output.
-        const double sample_bytes = divide_up(parameters.size.components[c].bits, 8), others = 2.5 * sample_bytes;
-        picture_bytes_ += pixels_in(windows[c]) * sample_bytes;
+        picture_bytes_ += pixels_in(windows[c]) * divide_up(parameters.size.components[c].bits, 8);
         decoded_samples += pixels_in(windows[c]);
-        device_bytes_ += pixels_in(windows[c]) * (index_bytes + ll_bands + scratch + others);
+        transform_bytes_ += pixels_in(windows[c]) * (index_bytes + ll_bands);
+        scratch_bytes_ += pixels_in(windows[c]) * scratch;
     }
+    // The samples once in a plane and once as an output.
+    device_bytes_ = transform_bytes_ + scratch_bytes_ + (coded_share + 2) * picture_bytes_;
     const double pixels = pixels_in(request.selection.area);
     samples_per_pixel_ = std::max(decoded_samples / pixels, 1.0);
     // The rest is for the blocks around a part.
@@ -49,6 +53,21 @@ WindowSizes::WindowSizes(const DeviceState& device, const OpenRequest& request, 
     const double samples =
         std::min({usable * allocation / std::max(index_bytes, 4.0), most_part_samples, most_samples});
     most_pixels_ = std::min(usable * budget_ / (device_bytes_ / pixels), samples / samples_per_pixel_);
+}
+
+double WindowSizes::excess_bytes(const SegmentPack& pack) const {
+    const double coded_excess = coded_share * picture_bytes_ - static_cast<double>(pack.size());
+    if (may_be_ht(largest_block_)) return coded_excess;
+    // Part 1 has scratch only for the bit-planes that are there.
+    std::uint64_t busy_blocks = 0, passes = 0;
+    for (const CodedBlock& block : pack.coded().blocks) {
+        busy_blocks += block.passes > 0 ? 1 : 0;
+        passes += block.passes;
+    }
+    QuantisedBlock mean = largest_block_;
+    mean.planes = static_cast<std::uint8_t>(passes / std::max<std::uint64_t>(3 * busy_blocks, 1) + 1);
+    return coded_excess +
+           std::max(scratch_bytes_ - static_cast<double>(busy_blocks * decoder_scratch_bytes(mean)), 0.0);
 }
 
 double WindowSizes::cost_of(const Rect& part) const {

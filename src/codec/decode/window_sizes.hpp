@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codec/block_coder.hpp"
 #include "codec/decode/open_request.hpp"
 #include "device/device_state.hpp"
 
@@ -21,6 +22,11 @@ public:
     /// The same where the wavelet writes the caller's own image.
     [[nodiscard]] double device_bytes_in_place() const { return device_bytes_ - 2 * picture_bytes_; }
 
+    /// Of those, the indices and LL bands.
+    [[nodiscard]] double transform_bytes() const { return transform_bytes_; }
+    /// What the estimate has too much, now that the whole area's blocks and bytes are known.
+    [[nodiscard]] double excess_bytes(const SegmentPack& pack) const;
+
     /// Of a part that should fit.
     [[nodiscard]] double most_pixels() const { return most_pixels_; }
 
@@ -40,7 +46,10 @@ private:
     const OpenRequest& request_;
     double samples_per_pixel_ = 0;
     double device_bytes_ = 0;
+    double transform_bytes_ = 0;
+    double scratch_bytes_ = 0;
     double picture_bytes_ = 0;
+    QuantisedBlock largest_block_;
     double most_pixels_;
     double budget_;
 };

@@ -51,6 +51,10 @@ void Batch::reserve() {
     ll_bands_.reserve(ll_bytes_);
 }
 
+void Batch::release() {
+    workspace_.give_back({&indices_, &ll_bands_});
+}
+
 bool Batch::transform(const std::vector<PictureBuffer>& pictures) {
     LevelBatch& levels = levels_.value();
     device_.in_turn([&] { levels.enqueue(queue_, {pictures, ll_bands_.get(), indices_.get()}); });
@@ -74,12 +78,22 @@ void Batch::add_to(SizeModel& model, const RateTarget& target) {
     counter_->count(queue_, indices_.get(), model);
 }
 
-const CodedBlocks& Batch::code() {
+BlockEncoder& Batch::plain_coder() {
     if (!plain_) {
         const bool is_ht = (first_component().coding.style & block_style::ht) != 0;
         plain_ = is_ht ? make_ht_encoder(workspace_, blocks_) : make_mq_encoder(workspace_, blocks_, false);
     }
-    start(*plain_);
+    return turn_to(*plain_);
+}
+
+void Batch::consume_indices() {
+    plain_coder().consume(queue_, indices_.get());
+    is_consumed_ = true;
+    release();
+}
+
+const CodedBlocks& Batch::code() {
+    if (!std::exchange(is_consumed_, false)) plain_coder().enqueue(queue_, indices_.get());
     return plain_->collect(queue_);
 }
 
@@ -89,7 +103,7 @@ const CodedBlocks& Batch::code(const CoarserSteps& coarser) {
     for (std::size_t block = 0; block < steps.size(); ++block)
         steps[block] = coarser.of(components_[block], bands_[block], numbers_[block]);
     requantising_->set_steps(steps);
-    start(*requantising_, !coarser.varies_within_bands());
+    turn_to(*requantising_, !coarser.varies_within_bands()).enqueue(queue_, indices_.get());
     return requantising_->collect(queue_);
 }
 
@@ -104,14 +118,14 @@ const MeasuredBlocks& Batch::measure(const DroppedPlanes& dropped_planes) {
         measuring_->drop_planes(planes);
         dropped_planes_ = dropped_planes;
     }
-    start(*measuring_);
+    turn_to(*measuring_).enqueue(queue_, indices_.get());
     return measuring_->collect_passes(queue_);
 }
 
-void Batch::start(BlockEncoder& coder, bool may_give_cleanups) {
+BlockEncoder& Batch::turn_to(BlockEncoder& coder, bool may_give_cleanups) {
     if (is_whole_ && may_give_cleanups && last_coder_ != &coder) cleanup_places_ = coder.allow_cleanups();
     last_coder_ = &coder;
-    coder.enqueue(queue_, indices_.get());
+    return coder;
 }
 
 }  // namespace pelwave::detail

@@ -20,11 +20,15 @@ public:
     void add_blocks(std::size_t component, const BlockGrid& grid, const Rect& part, const Placement& band);
     void plan(const TransformPlan& transform);
 
-    /// Takes the workspace's memory for a run.
+    /// Takes the workspace's memory for a run; and gives it back to the pool, once no command uses it.
     void reserve();
+    void release();
 
     /// Returns whether every sample was within its range.
     bool transform(const std::vector<PictureBuffer>& pictures);
+
+    /// Begins the next `code()`, and releases the memory as soon as the coder is done with it.
+    void consume_indices();
 
     void add_to(SizeModel& model, const RateTarget& target) override;
     const CodedBlocks& code() override;
@@ -42,8 +46,9 @@ private:
     [[nodiscard]] const ComponentParameters& first_component() const {
         return layout_.parameters().defaults.components[0];
     }
+    BlockEncoder& plain_coder();
     /// `may_give_cleanups` must be the same each time for a coder.
-    void start(BlockEncoder& coder, bool may_give_cleanups = true);
+    BlockEncoder& turn_to(BlockEncoder& coder, bool may_give_cleanups = true);
 
     Workspace& workspace_;
     DeviceState& device_ = workspace_.device();
@@ -66,6 +71,7 @@ private:
     DroppedPlanes dropped_planes_;
     const BlockEncoder* last_coder_ = nullptr;
     bool is_whole_ = false;
+    bool is_consumed_ = false;
     CleanupPlaces cleanup_places_;
 };
 

@@ -13,6 +13,7 @@
 #include "image/frame.hpp"
 #include "image/shape.hpp"
 #include "image/staging/stored_frames.hpp"
+#include "support/band_order.hpp"
 #include "support/spill_file.hpp"
 
 namespace pelwave::detail {
@@ -46,6 +47,24 @@ std::vector<std::string> rules_broken_by(const Parameters& parameters, const Enc
     return check_profile(file, options.fps, true).broken_rules;
 }
 
+/// Rate control needs the indices to its end, and so cannot borrow them.
+Demand demand_of(const Parameters& parameters, const EncodeOptions& options, double samples, double picture_bytes,
+                 bool can_borrow, const DeviceState& device) {
+    const bool is_ht = options.coder == BlockCoder::ht, is_exact = is_lossless(options);
+    const ComponentParameters& first = parameters.defaults.components[0];
+    const auto index_bytes = static_cast<double>(size_of(index_type_for(parameters, Direction::analysis)));
+    const double transform_bytes = samples * (index_bytes + (first.coding.reversible ? index_bytes : 4) / 3);
+    // By sample. HT has room for the most that a block can need, and Part 1 for the symbols of a photograph.
+    const double planes = std::max(first.planes(band_count(first.coding.levels) - 1), 0);
+    const double scratch = is_ht ? (planes + 1) / 7 + 1 : index_bytes * (is_exact ? 3.5 : 1.6);
+    const double bytes = picture_bytes + transform_bytes + samples * (scratch + index_bytes / (is_exact ? 4 : 10));
+    // Lossless Part 1 has about four symbols for each sample, so half as many samples fill the device. Lossy HT needs
+    // more, as its kernels take less time than the driver does to launch them.
+    const double work = is_ht ? (is_exact ? 1 : 2.0 / 3) : (is_exact ? 2 : 1);
+    return Demand::of(work * samples, bytes, device,
+                      {can_borrow ? static_cast<std::uint64_t>(transform_bytes) : 0, is_ht ? 3 : 1});
+}
+
 }  // namespace
 
 EncodeSetup::EncodeSetup(SourceKind picture, EncodeOptions options, const DeviceState& device)
@@ -70,12 +89,7 @@ EncodeSetup::EncodeSetup(SourceKind picture, EncodeOptions options, const Device
         if (parameters.defaults.colour_transform) check_colour_planes(kind.shapes);
     }
     target = target_for(parameters, options, space, kind.is_video);
-    // An index, and a block coder's scratch and bytes. Lossless Part 1 also has about four symbols for each sample, so
-    // half as many samples fill the device.
-    const bool has_many_symbols = options.coder == BlockCoder::mq && is_lossless(options);
-    bytes += samples * (has_many_symbols ? 5 : 3) *
-             static_cast<double>(size_of(index_type_for(parameters, Direction::analysis)));
-    demand = Demand::of(has_many_symbols ? 2 * samples : samples, bytes, device);
+    demand = demand_of(parameters, options, samples, bytes, target.takes_all(parameters), device);
     // Rate control takes one picture at a time.
     if (!target.takes_all(parameters)) demand.weight = 1;
     const bool searches_step = options.coder == BlockCoder::ht && target.finest_step;
@@ -149,7 +163,7 @@ void EncodeTask::estimate() {
         writing_.least_bytes = least_cinema_bytes;
     demand = setup_->demand;
     const auto* image = frame_.planes.size() == 1 ? std::get_if<Image>(&frame_.planes[0].picture()) : nullptr;
-    if (image != nullptr) demand.device_bytes -= std::min(image->shape().packed_bytes(), demand.device_bytes / 4);
+    if (image != nullptr) demand.device_bytes -= std::min(image->shape().packed_bytes(), demand.device_bytes / 2);
 }
 
 void EncodeTask::load(Arrival /*arrival*/) {

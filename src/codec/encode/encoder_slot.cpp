@@ -106,7 +106,7 @@ EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> task
     // A cinema frame has a cap, and so comes alone.
     if (const auto& conversion = tasks[0]->setup()->conversion)
         patches[0] = {conversion->enqueue(workspace_, queue_, patches[0])};
-    DevicePictures pictures;
+    DevicePictures pictures{.is_staged = staging != nullptr};
     for (std::vector<Patch>& own : patches) {
         const int buffer = pictures.buffers.add(own);
         pictures.maps.emplace_back(PictureMap::of(own, &tasks[0]->setup()->parameters.size)).buffer = buffer;
@@ -121,11 +121,24 @@ void EncoderSlot::run_at_once(Group& group, std::span<EncodeTask* const> tasks) 
         [&](const EncodePlan& kept) { return kept.setup == setup && kept.pictures == pictures.maps; },
         [&](const EncodePlan& kept) { return kept.setup == setup; },
         [&] { return std::make_unique<EncodePlan>(workspace_, queue_, setup, pictures.maps); });
+    if (group.borrows) {
+        plan.blocks.release();
+        // The loan would lie idle during the upload.
+        if (pictures.is_staged && group.is_short_of_memory) {
+            group.commands_are_queued();
+            queue_.finish();
+        }
+        group.begin_loan();
+    }
     plan.blocks.reserve();
     const bool is_in_range = plan.blocks.transform(pictures.buffers.all());
     group.commands_are_queued();
     if (!is_in_range && tasks.size() > 1) fail(ErrorKind::argument, "a picture has a sample outside its range");
     if (!is_in_range) tasks[0]->source_image().fail_for_sample_out_of_range();
+    if (group.borrows) {
+        plan.blocks.consume_indices();
+        group.end_loan();
+    }
 
     if (tasks.size() > 1) {
         std::vector<const WriteOptions*> writings;

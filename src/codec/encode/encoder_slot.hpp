@@ -21,8 +21,9 @@ public:
 private:
     /// The pictures of a group, where the kernels can read them.
     struct DevicePictures {
-        std::vector<PictureMap> maps;
-        PictureBuffers buffers;
+        std::vector<PictureMap> maps{};
+        PictureBuffers buffers{};
+        bool is_staged = false;
     };
 
     /// What groups of one kind and size use again and again.

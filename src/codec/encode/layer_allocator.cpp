@@ -29,7 +29,7 @@ LayerAllocator::LayerAllocator(const Layout& layout, const MeasuredBlocks& measu
         }
     }
     // Slopes within half a per cent count as equal, and a block's increments stay in order.
-    radix_sort(std::span(increments_), [](const Increment& increment) {
+    radix_sort<2, 8>(std::span(increments_), [](const Increment& increment) {
         return static_cast<std::uint16_t>(~std::bit_cast<std::uint32_t>(std::max(0.0F, increment.slope)) >> 15);
     });
     for (const Increment& increment : increments_) all_bytes_ += increment.bytes;

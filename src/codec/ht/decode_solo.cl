@@ -142,7 +142,8 @@ __kernel void decode_cleanups(__global const struct HtDecodeTables* restrict tab
     const uint index = get_global_id(0);
     const struct HtDecodeJob job = jobs[index];
     uint4 records[512];
-    const bool has_quads = read_quads(tables, &job, cleanups[index], bytes, AS_GLOBAL(uint4, records));
+    ushort above[ROW_GROUPS];
+    const bool has_quads = read_quads(tables, &job, cleanups[index], bytes, above, AS_GLOBAL(uint4, records));
     if (!decode_magsgn(job, cleanups[index], bytes, AS_GLOBAL(ushort8, records), indices) || !has_quads)
         report_fault(fault, index);
 }

@@ -1,8 +1,8 @@
 // The second half of decoding a cleanup pass, MagSgn, with a team for each block. A lane takes one quad of a row,
 // and a prefix sum of the quads' lengths finds its bits. A row has up to SPANS spans of one quad for each lane.
 
-#include "codec/ht/records.cl"
-#include "device/team.cl"
+#include "codec/ht/block_vectors.cl"
+#include "codec/ht/quad_rows.cl"
 
 // A ring in local memory holds the unstuffed bits: a span's worth, and a window more.
 #define RING_WORDS 256
@@ -45,23 +45,33 @@ INLINE uint bits_at(__local const uint* ring, uint position) {
     return funnel(ring[position / 32 % RING_WORDS], ring[(position / 32 + 1) % RING_WORDS], position);
 }
 
-INLINE uint4 read_values(Team team, Unstuffer* in, QuadShape shape) {
+// Returns where this lane's quad starts in the ring.
+INLINE uint take_quad_bits(Team team, Unstuffer* in, QuadShape shape) {
     const uint length = sum_of_bytes(shape.lengths), end = team_scan(team, length);
     const uint position = in->used_bits + end - length;
     in->used_bits += team_read(team, end, LANES - 1);
     while (in->filled_bits < in->used_bits && in->next <= in->length) unstuff_window(team, in);
+    return position;
+}
 
-    __local const uint* ring = in->ring;
+// Gives its indices, and the MagSgn values of its bottom samples.
+INLINE QuadRows read_quad(__local const uint* ring, uint position, QuadShape shape, IndexScale scale, uint2* bottom) {
     const uint starts = shape.lengths * 0x01010100;
     const uint first = bits_at(ring, position), third = bits_at(ring, position + byte_of(starts, 2));
 #if INDEX_BITS == 16
-    const uint second = first >> byte_of(shape.lengths, 0), fourth = third >> byte_of(shape.lengths, 2);
+    const uint second = first >> shape.lengths % 32, fourth = third >> (shape.lengths >> 16) % 32;
+    const uint upper = values_of_row(shape, 0, low_halves(first, third));
+    const uint lower = values_of_row(shape, 1, low_halves(second, fourth));
+    *bottom = (uint2)(lower & 0xFFFF, lower >> 16);
+    const QuadRows rows = {indices_of_row(shape, 0, upper, scale), indices_of_row(shape, 1, lower, scale)};
 #else
     const uint second = bits_at(ring, position + byte_of(starts, 1)),
                fourth = bits_at(ring, position + byte_of(starts, 3));
+    const uint2 upper = values_of_row(shape, 0, (uint2)(first, third));
+    *bottom = values_of_row(shape, 1, (uint2)(second, fourth));
+    const QuadRows rows = {indices_of_row(shape, 0, upper, scale), indices_of_row(shape, 1, *bottom, scale)};
 #endif
-    return (uint4)(value_of(shape, 0, first), value_of(shape, 1, second), value_of(shape, 2, third),
-                   value_of(shape, 3, fourth));
+    return rows;
 }
 
 // For each of this lane's quads, the bits of the four values that the quad below it has above it.
@@ -75,42 +85,68 @@ INLINE void gather_above(Team team, const uint2* bottoms, uint* above) {
     }
 }
 
+// A row takes less time than a load, so the team fetches records into local memory: all of them, for most blocks.
+#define FETCHED_GROUPS 128
+
+INLINE void fetch_records(Team team, __local uint4* fetched, __global const uint4* records, uint groups) {
+    team_sync();
+    UNROLLED for (uint first = 0; first < FETCHED_GROUPS; first += LANES) {
+        if (first + team.lane < groups) fetched[first + team.lane] = records[first + team.lane];
+    }
+    team_sync();
+}
+
+INLINE void clear_block(Team team, const struct HtDecodeJob* job, __global INDEX* indices) {
+    const VectorPlace own = vector_place(team, job->width);
+    for (uint y = own.y; y < job->height && own.x < job->width; y += own.step_rows)
+        *(__global uint4*)(indices + job->indices + (long)y * job->row_step + own.x) = 0;
+}
+
 TEAM_KERNEL void decode_team(__global const struct HtDecodeJob* restrict jobs, uint first_job,
                              __global const struct HtCleanup* restrict cleanups, __global const uchar* restrict bytes,
-                             __global const ushort* restrict records, __global INDEX* restrict indices,
+                             __global const uint4* restrict records, __global INDEX* restrict indices,
                              __global uint* restrict fault) {
     DECLARE_TEAM(team);
     __local uint ring[RING_WORDS];
+    __local uint4 fetched[FETCHED_GROUPS];
     const uint index = first_job + team_index();
     const struct HtDecodeJob job = jobs[index];
     const struct HtCleanup cleanup = cleanups[index];
+    if (cleanup.length == 0 && has_whole_vectors(job.indices, job.row_step, job.width)) {
+        clear_block(team, &job, indices);
+        return;
+    }
     const int pcup = read_pcup(bytes + cleanup.offset, cleanup);
     Unstuffer in = {ring, (__global const uint*)bytes + cleanup.offset / 4, cleanup.offset % 4, pcup};
     if (team.lane == 0) ring[0] = 0;
 
-    const uint recorded_width = pcup < 0 ? 0 : job.width;
-    records += 8 * job.records + team.lane;
-    uint next_records[SPANS], above[SPANS] = {0};
-    UNROLLED for (int span = 0; span < SPANS; ++span) {
-        next_records[span] = 2 * (LANES * span + team.lane) < recorded_width ? records[LANES * span] : 0;
-    }
+    for (int byte = 32 * team.lane; byte < pcup; byte += 32 * LANES) warm_cache(bytes + cleanup.offset + byte);
+
+    records += job.records;
+    const uint groups = record_groups(&job), recorded_width = pcup < 0 ? 0 : job.width;
+    // `row` is the first group of this row's among those that were fetched.
+    uint groups_left = pcup < 0 ? 0 : groups * ((job.height + 1) / 2), row = 0;
+    fetch_records(team, fetched, records, groups_left);
+    uint above[SPANS] = {0};
 
     indices += job.indices + 2 * team.lane;
+    const IndexScale scale = index_scale(cleanup.plane, job.half_steps);
     bool corrupt = false;
-    for (uint y = 0; y < job.height; y += 2, indices += 2L * job.row_step) {
-        records += 8 * record_groups(&job);
+    for (uint y = 0; y < job.height; y += 2, row += groups, indices += 2L * job.row_step) {
+        if (row + groups > FETCHED_GROUPS) {
+            fetch_records(team, fetched, records += row, groups_left = sub_sat(groups_left, row));
+            row = 0;
+        }
         uint2 bottoms[SPANS] = {0};
         bool is_blank = true;
         UNROLLED for (int span = 0; span < SPANS; ++span) {
-            const uint x = 2 * (LANES * span + team.lane), record = next_records[span];
-            next_records[span] = x < recorded_width && y + 2 < job.height ? records[LANES * span] : 0;
-            int4 decoded = 0;
+            const uint x = 2 * (LANES * span + team.lane);
+            const uint record = x < recorded_width ? ((__local const ushort*)(fetched + row))[x / 2] : 0;
+            QuadRows decoded = {0, 0};
             if (team_ballot(team, record != 0) != 0) {
                 const QuadShape shape =
                     shape_of(record, exponent_of(above[span]), outside_pattern(&job, x, y), cleanup, &corrupt);
-                const uint4 values = read_values(team, &in, shape);
-                decoded = indices_of(shape, values, cleanup.plane, job.half_steps);
-                bottoms[span] = values.odd;
+                decoded = read_quad(ring, take_quad_bits(team, &in, shape), shape, scale, &bottoms[span]);
                 is_blank = false;
             }
             store_quad(indices + 2 * LANES * span, &job, x, y, decoded);

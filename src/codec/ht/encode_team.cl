@@ -1,6 +1,7 @@
 // The cleanup pass (T.814, annex F) with a team for each block. A lane takes a pair of quads, so a step covers as many
 // rows of quads as fit in the team. One prefix sum a step places the pairs' bits in the three streams.
 
+#include "codec/ht/block_vectors.cl"
 #include "codec/ht/encode_quads.cl"
 #include "codec/ht/pair_reader.cl"
 #include "codec/ht/team_stuffing.cl"
@@ -29,6 +30,12 @@ INLINE void place_quad(__local uint* stream, uint end, Quad quad, uint lengths) 
 #endif
     const Tail third = extend_tail(before_right, quad.value.s2, lengths >> 16);
     place_tail(stream, end, extend_tail(third, quad.value.s3, lengths >> 24));
+}
+
+// `tail` has the bits so far at its top, and must have room for these.
+INLINE uint with_quad(uint tail, Quad quad, uint lengths) {
+    tail = funnel(funnel(tail, quad.value.s0, lengths), quad.value.s1, lengths >> 8);
+    return funnel(funnel(tail, quad.value.s2, lengths >> 16), quad.value.s3, lengths >> 24);
 }
 
 // The lengths of the three streams share one prefix sum, whose fields have space for a whole step's:
@@ -61,8 +68,14 @@ INLINE void place_pair(Team team, Streams* streams, __global const struct HtEnco
     const uint starts = ends - lengths, totals = team_read(team, ends, LANES - 1);
 
     const uint magsgn_end = streams->magsgn_bits + magsgn_field(ends);
-    place_quad(streams->magsgn, magsgn_end - b_bits, a, code_a.lengths);
-    place_quad(streams->magsgn, magsgn_end, b, code_b.lengths);
+    if (team_ballot(team, magsgn_field(lengths) >= 32) == 0) {
+        // As nearly always in a lossy block.
+        const Tail both = {0, with_quad(with_quad(0, a, code_a.lengths), b, code_b.lengths)};
+        place_tail(streams->magsgn, magsgn_end, both);
+    } else {
+        place_quad(streams->magsgn, magsgn_end - b_bits, a, code_a.lengths);
+        place_quad(streams->magsgn, magsgn_end, b, code_b.lengths);
+    }
     place_bits(streams->vlc, streams->vlc_bits + vlc_field(starts), vlc.value);
     place_bits(streams->mel, streams->mel_symbols + mel_field(starts), mel.value);
 
@@ -96,13 +109,18 @@ INLINE void drain_magsgn(Team team, Streams* streams, Stuffer* stuffer, __global
     stuffer->taken = 0;
 }
 
-INLINE void write_mel(MelWriter* mel, __local const uint* symbols, uint count) {
+// A table gives all that a short run and its one write.
+INLINE void write_mel(__global const struct HtEncodeTables* tables, MelWriter* mel, __local const uint* symbols,
+                      uint count) {
     uint next = 0;
     for (uint first = 0; first < count; first += 32) {
         for (uint ones = symbols[first / 32]; ones != 0; ones &= ones - 1) {
             const uint index = first + lowest_bit(ones);
-            mel_zeros(mel, index - next);
-            mel_one(mel);
+            uint run = index - next;
+            while (run >= longest_mel_run) run -= mel_full_run(mel);
+            const uint entry = tables->mel[mel->state][run];
+            mel_put(mel, entry >> 8 * mel_code_byte, byte_of(entry, mel_length_byte));
+            mel->state = byte_of(entry, mel_state_byte);
             next = index + 1;
         }
     }
@@ -113,7 +131,8 @@ INLINE void write_mel(MelWriter* mel, __local const uint* symbols, uint count) {
 //
 //     0            Pcup                            Lcup
 //     | MagSgn ->   | MEL ->          <- VLC | Scup |
-INLINE uint write_segment(Team team, const Streams* streams, Stuffer* magsgn, __global uchar* segment) {
+INLINE uint write_segment(Team team, __global const struct HtEncodeTables* tables, const Streams* streams,
+                          Stuffer* magsgn, __global uchar* segment) {
     write_magsgn(team, streams, magsgn, segment, 1);
     const uint magsgn_bits = stuffed_bits(magsgn, streams->magsgn_bits);
     team_sync();
@@ -137,7 +156,7 @@ INLINE uint write_segment(Team team, const Streams* streams, Stuffer* magsgn, __
         pcup = end_magsgn(segment, magsgn_end, after_ff);
 
         MelWriter mel = mel_writer(segment + pcup);
-        write_mel(&mel, streams->mel, streams->mel_symbols);
+        write_mel(tables, &mel, streams->mel, streams->mel_symbols);
         const StreamEnd vlc_end = {vlc_bits / 8, low_bits(vlc_bytes[vlc_bits / 8], vlc_bits % 8), vlc_bits % 8};
         end_mel_and_vlc(&mel, vlc_end);
         vlc_start = pcup + mel.length;
@@ -151,6 +170,23 @@ INLINE uint write_segment(Team team, const Streams* streams, Stuffer* magsgn, __
     return length;
 }
 
+// A third of a lossy picture's blocks are blank. This finds them in a few wide loads, and soon gives up on the others.
+INLINE bool is_blank(Team team, const struct HtEncodeJob* job, __global const INDEX* indices) {
+    const uint loads_in_turn = 4;
+    const VectorPlace own = vector_place(team, job->width);
+    __global const INDEX* first = indices + job->indices + own.x;
+    for (uint top = 0; top < job->height; top += loads_in_turn * own.step_rows) {
+        uint4 found = 0;
+        UNROLLED for (uint i = 0; i < loads_in_turn; ++i) {
+            const uint y = top + i * own.step_rows + own.y;
+            if (y < job->height && own.x < job->width)
+                found |= *(__global const uint4*)(first + (long)y * job->row_step);
+        }
+        if (team_ballot(team, (found.s0 | found.s1 | found.s2 | found.s3) != 0) != 0) return false;
+    }
+    return true;
+}
+
 TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tables,
                              __global const struct HtEncodeJob* restrict jobs, uint first_job,
                              __global const INDEX* restrict indices, __global uchar* bytes,
@@ -161,6 +197,10 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
     const uint index = first_job + team_index();
     const struct HtEncodeJob job = jobs[index];
     __global uchar* segment = bytes + job.bytes;
+    if (has_whole_vectors(job.indices, job.row_step, job.width) && is_blank(team, &job, indices)) {
+        if (team.lane == 0) lengths[index] = 0;
+        return;
+    }
 
     // The VLC stream starts with the four bits of Scup, which read as ones.
     Streams streams = {words + VLC_WORDS + MEL_WORDS, words, words + VLC_WORDS, 0, 4, 0};
@@ -180,12 +220,14 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
     uint y = team.lane >> row_lanes_log2 << 1;
     PairReader reader = pair_reader(indices, &job, x, y, step_rows);
     StoredPair next = read_pair(&reader);
-    for (uint top = 0; top < job.height; top += step_rows, y += step_rows) {
+    const int row_quads = (job.width + 1) / 2, step_quads = row_quads * (step_rows / 2);
+    for (int quads_left = row_quads * ((job.height + 1) / 2); quads_left > 0;
+         quads_left -= step_quads, y += step_rows) {
         const StoredPair pair = next;
         next = read_pair(&reader);
         const uint previous_borders = in_last_row ? borders : 0;
         if (team_ballot(team, (stored_bits(pair) | previous_borders) != 0) == 0) {
-            streams.mel_symbols += (job.width + 1) / 2 * ((min(step_rows, job.height - top) + 1) / 2);
+            streams.mel_symbols += min(step_quads, quads_left);
             continue;
         }
         const Quad a = make_quad(left_quad(pair), job.dropped_planes);
@@ -216,7 +258,7 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
     if (team_ballot(team, overflows(seen, &job)) != 0) {
         length = length_of_overflow;
     } else if (team_ballot(team, seen != 0) != 0) {
-        length = write_segment(team, &streams, &stuffer, segment);
+        length = write_segment(team, tables, &streams, &stuffer, segment);
     }
     if (team.lane == 0) lengths[index] = length;
 }

@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t quads_group_size = 64;
 constexpr int span_width = 64;
 constexpr std::size_t record_group_bytes = 16;
+constexpr std::size_t cleanup_entry_bytes = sizeof(HtCleanup) + sizeof(std::uint32_t);
 constexpr std::uint32_t longest_cleanup = 65534;
 constexpr std::uint32_t longest_refinement = 2046;
 
@@ -92,16 +93,23 @@ public:
     }
 
     void prepare(const CodedBlocks& coded) override {
+        has_records_ = false;
         records_.reserve(record_bytes_);
         cleanups_.reserve(cleanup_bytes());
         host_cleanups_.reserve(cleanup_bytes());
         host_refinements_.clear();
-        for (std::uint32_t job = 0; job < order_.size(); ++job) {
+        HtCleanup* const cleanups = host_cleanups();
+        auto* const busy_jobs = reinterpret_cast<std::uint32_t*>(cleanups + order_.size());
+        std::uint32_t busy_count = 0;
+        for (std::uint32_t job = 0, count = order_.size(); job < count; ++job) {
             const CodedBlock& block = coded.blocks[order_.blocks[job]];
             const bool is_mq = !block.is_ht && may_be_mq(batch_.blocks[order_.blocks[job]]);
             const Segment* cleanup = is_mq ? nullptr : last_cleanup(coded, block);
-            host_cleanups()[job] = cleanup != nullptr ? list_set(coded, job, block, *cleanup) : HtCleanup{};
+            cleanups[job] = cleanup != nullptr ? list_set(coded, job, block, *cleanup) : HtCleanup{};
+            busy_jobs[busy_count] = job;
+            busy_count += cleanup != nullptr ? 1 : 0;
         }
+        busy_count_ = busy_count;
         if (host_refinements_.empty()) return;
         refinements_.reserve(std::span(host_refinements_).size_bytes());
         refine_kernel_ = ht_kernel(device_, batch_.index_type, "refine.cl", "refine");
@@ -111,6 +119,14 @@ public:
         queue.write("upload segment list", host_cleanups_.get().data(), cleanups_.get(), Rows::run(cleanup_bytes()));
         queue.write("upload segment list", host_refinements_.data(), refinements_.get(),
                     Rows::run(std::span(host_refinements_).size_bytes()));
+    }
+
+    void enqueue_first(Queue& queue, const Buffer& bytes) override {
+        if (device_.is_host() || std::exchange(has_records_, true)) return;
+        const Launch quads(divide_up<std::size_t>(busy_count_, quads_.group_size), quads_.group_size);
+        queue.launch(
+            "MEL and VLC", quads_.kernel, quads.costing(quads_.group_size * cycles::of_block),
+            {tables_, job_table_, order_.size(), busy_count_, cleanups_.get(), bytes, records_.get(), fault_.buffer()});
     }
 
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
@@ -134,24 +150,32 @@ public:
 
 private:
     void enqueue_halves(Queue& queue, const Buffer& bytes, const Buffer& indices) {
-        const Launch quads(divide_up(order_.blocks.size(), quads_.group_size), quads_.group_size);
-        queue.launch("MEL and VLC", quads_.kernel, quads.costing(quads_.group_size * cycles::of_block),
-                     {tables_, job_table_, order_.size(), cleanups_.get(), bytes, records_.get(), fault_.buffer()});
+        enqueue_first(queue, bytes);
         queue.launch("MagSgn", team_kernel_, order_.team_launch(device_),
                      {job_table_, 0U, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
         queue.launch("MagSgn", solo_kernel_, order_.solo_launch(),
                      {job_table_, order_.team_jobs, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
     }
 
-    [[nodiscard]] std::size_t cleanup_bytes() const { return order_.size() * sizeof(HtCleanup); }
+    /// The cleanups are followed by the numbers of the jobs that have one.
+    [[nodiscard]] std::size_t cleanup_bytes() const { return order_.size() * cleanup_entry_bytes; }
     [[nodiscard]] HtCleanup* host_cleanups() const { return reinterpret_cast<HtCleanup*>(host_cleanups_.get().data()); }
+
+    /// Returns its length.
+    std::uint64_t list_refinement(const CodedBlocks& coded, std::uint32_t job, const Segment& cleanup) {
+        HtRefinement refinement = refinement_after(coded, cleanup);
+        refinement.job = job;
+        refinement.causal = (batch_.blocks[order_.blocks[job]].style & block_style::causal) != 0 ? 1 : 0;
+        const std::uint64_t length = std::uint64_t{refinement.lengths[0]} + refinement.lengths[1];
+        if (length > 0) host_refinements_.push_back(refinement);
+        return length;
+    }
 
     HtCleanup list_set(const CodedBlocks& coded, std::uint32_t job, const CodedBlock& block, const Segment& cleanup) {
         const QuantisedBlock& quantised = batch_.blocks[order_.blocks[job]];
         const int skipped_planes = block.zero_planes + last_pass(cleanup) / 3;
         const int plane = quantised.planes - 1 - skipped_planes;
-        HtRefinement refinement = refinement_after(coded, cleanup);
-        const std::uint64_t refinement_length = std::uint64_t{refinement.lengths[0]} + refinement.lengths[1];
+        const std::uint64_t refinement_length = cleanup.next == no_index ? 0 : list_refinement(coded, job, cleanup);
         if (plane < (refinement_length > 0 ? 1 : 0)) {
             throw CorruptBlock(cleanup.offset,
                                fmt::format("has passes below its band's {} bit-planes", quantised.planes));
@@ -159,11 +183,6 @@ private:
         if (cleanup.length < 2 || cleanup.length > longest_cleanup || refinement_length > longest_refinement) {
             throw CorruptBlock(cleanup.offset,
                                fmt::format("has segments of {} and {} bytes", cleanup.length, refinement_length));
-        }
-        if (refinement_length > 0) {
-            refinement.job = job;
-            refinement.causal = (quantised.style & block_style::causal) != 0 ? 1 : 0;
-            host_refinements_.push_back(refinement);
         }
         return {cleanup.offset, cleanup.length, static_cast<std::uint8_t>(plane),
                 static_cast<std::uint8_t>(skipped_planes + 2)};
@@ -179,6 +198,9 @@ private:
     KernelName refine_kernel_;
     Buffer tables_;
     Buffer job_table_;
+    /// Whether the first half of the prepared blocks has been queued.
+    bool has_records_ = false;
+    std::uint32_t busy_count_ = 0;
     std::size_t record_bytes_ = 0;
     ScratchBuffer& records_;
     ScratchBuffer& cleanups_;
@@ -194,7 +216,7 @@ std::unique_ptr<BlockDecoder> make_ht_decoder(Workspace& workspace, const BlockB
 }
 
 std::uint64_t ht_decoder_scratch_bytes(const QuantisedBlock& block) {
-    return record_groups(block) * record_group_bytes + sizeof(HtDecodeJob) + sizeof(HtCleanup) + sizeof(HtRefinement);
+    return record_groups(block) * record_group_bytes + sizeof(HtDecodeJob) + cleanup_entry_bytes + sizeof(HtRefinement);
 }
 
 }  // namespace pelwave::detail

@@ -32,6 +32,11 @@ struct KeptHtEncodeTables {
     Buffer buffer;
 };
 
+struct KeptHtQuadBits {
+    explicit KeptHtQuadBits(DeviceState& device) : buffer(device.upload_table(ht_quad_bits())) {}
+    Buffer buffer;
+};
+
 /// Without `index_bytes` it codes the indices as they are.
 class HtEncoder final : public RequantisingEncoder {
 public:
@@ -58,7 +63,10 @@ public:
         };
         if (order_.team_jobs > 0) team_kernel_ = kernel("encode_team.cl", "encode_team");
         if (order_.solo_jobs() > 0) solo_kernel_ = kernel("encode_solo.cl", "encode_solo");
-        if (index_bytes > 0) choosing_kernel_ = kernel("choose_indices.cl", "choose_indices");
+        if (index_bytes > 0) {
+            choosing_kernel_ = kernel("choose_indices.cl", "choose_indices");
+            quad_bits_ = device_.kept<KeptHtQuadBits>().buffer;
+        }
         for (const HtEncodeJob& job : jobs_) zero_planes_.push_back(job.planes - 1 - job.dropped_planes);
     }
 
@@ -66,7 +74,7 @@ public:
         steps_.rows.resize(jobs_.size());
         for (std::size_t job = 0; job < jobs_.size(); ++job) {
             const auto [scale, lambda, planes] = steps[order_.blocks[job]];
-            steps_.rows[job] = {scale, lambda};
+            steps_.rows[job] = {scale, lambda > 0 ? 1 / lambda : 0};
             zero_planes_[job] = planes - 1;
         }
     }
@@ -82,8 +90,8 @@ public:
             if (chooses) {
                 steps_.upload(queue);
                 queue.launch("choose indices", choosing_kernel_,
-                             Launch(jobs_.size(), device_.team_size()).costing(4 * cycles::of_block),
-                             {tables_, job_table_, steps_.buffer(), given_indices, indices});
+                             Launch(jobs_.size(), device_.team_size()).costing(2 * cycles::of_block),
+                             {quad_bits_, job_table_, steps_.buffer(), given_indices, indices});
             }
             queue.launch("code blocks", team_kernel_, order_.team_launch(device_),
                          {tables_, job_table_, 0U, indices, bytes, lengths});
@@ -145,6 +153,7 @@ private:
     KernelName solo_kernel_;
     KernelName choosing_kernel_;
     Buffer tables_;
+    Buffer quad_bits_;
     Buffer job_table_;
     std::uint64_t capacity_ = 0;
     std::size_t index_bytes_;

@@ -27,9 +27,19 @@ struct HtEncodeJob {
     uint8_t planes, dropped_planes;
 };
 
-// As `CoarserStep` has them.
 struct HtCoarserStep {
-    float scale, lambda;
+    float scale;  // As in `CoarserStep`.
+    float bits_per_error;
+};
+
+// What a quad takes in all three streams, as in a row that is not the first. The tables go by kappa - 1, the context,
+// and the quad's four exponents, which have two bits each.
+enum { most_small_exponent = 3, most_tabled_kappa = 6 };
+
+struct HtQuadBits {
+    // Byte n is with the exponents of the samples of pattern n lowered by one.
+    uint8_t lowered[most_small_exponent][8][256][16];
+    uint8_t plain[most_tabled_kappa][8][256];
 };
 
 // The first index of a table of codewords is 1 for the initial row of quads, and else 0.
@@ -38,6 +48,8 @@ struct HtEncodeTables {
     uint32_t codewords[2][2048];
     // By the u of both quads of a pair.
     uint32_t u_codes[2][64][64];
+    // By MEL_k, and the zeros.
+    uint32_t mel[mel_states][longest_mel_run];
 };
 
 // What stays the same from frame to frame.

@@ -19,33 +19,34 @@ typedef struct {
     uint run;
 } MelWriter;
 
-INLINE uint mel_exponent(uint state) {
-    return (uint)(0x5433222111000UL >> (4 * state)) & 15;
-}
-
 INLINE MelWriter mel_writer(__global uchar* out) {
     const MelWriter mel = {out, 0, 0, 0, 8, 0, 0};
     return mel;
 }
 
-// Up to 7 bits.
+// Up to 24 bits.
 INLINE void mel_put(MelWriter* mel, uint value, uint count) {
     mel->bits = mel->bits << count | value;
     mel->held += count;
-    if (mel->held < mel->width) return;
-    mel->held -= mel->width;
-    const uint byte = low_bits(mel->bits >> mel->held, mel->width);
-    mel->out[mel->length++] = byte;
-    mel->width = byte == 0xFF ? 7 : 8;
+    UNROLLED_NEVER while (mel->held >= mel->width) {
+        mel->held -= mel->width;
+        const uint byte = low_bits(mel->bits >> mel->held, mel->width);
+        mel->out[mel->length++] = byte;
+        mel->width = byte == 0xFF ? 7 : 8;
+    }
+}
+
+// Returns its zeros.
+INLINE uint mel_full_run(MelWriter* mel) {
+    const uint zeros = 1u << mel_exponent(mel->state);
+    mel_put(mel, 1, 1);
+    mel->state = min(mel->state + 1, mel_states - 1u);
+    return zeros;
 }
 
 INLINE void mel_zeros(MelWriter* mel, uint count) {
     mel->run += count;
-    for (uint full = 1u << mel_exponent(mel->state); mel->run >= full; full = 1u << mel_exponent(mel->state)) {
-        mel_put(mel, 1, 1);
-        mel->run -= full;
-        mel->state = min(mel->state + 1, 12u);
-    }
+    while (mel->run >> mel_exponent(mel->state) != 0) mel->run -= mel_full_run(mel);
 }
 
 INLINE void mel_one(MelWriter* mel) {

@@ -1,7 +1,6 @@
 #include "codec/ht/tables.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "codec/ht/codewords.hpp"
@@ -82,8 +81,8 @@ void fill_decode_offsets(HtDecodeTables& tables, std::uint32_t u_a, std::uint32_
         const Bits prefixes = a.prefix.then(b.prefix);
         for (std::uint32_t bits = prefixes.value; bits < 1U << most_prefix_bits; bits += 1U << prefixes.length) {
             tables.u_prefixes[row][bits] = prefixes.length | a.suffix.length << suffix_a_shift |
-                                           b.suffix.length << suffix_b_shift | (u_a + known) << 8 * u_a_byte |
-                                           (u_b + known) << 8 * u_b_byte;
+                                           (a.suffix.length + b.suffix.length) << suffixes_shift |
+                                           (u_a + known) << 8 * u_a_byte | (u_b + known) << 8 * u_b_byte;
         }
     };
     enter((u_a > 0 ? 1 : 0) + (u_b > 0 ? 2 : 0), code_of(u_b), 0);
@@ -93,8 +92,16 @@ void fill_decode_offsets(HtDecodeTables& tables, std::uint32_t u_a, std::uint32_
     if (u_a > 2 && u_b <= 2) enter(first_row_both_small, short_code_of(u_b), 0);
 }
 
+std::uint32_t mel_code_entry(std::uint32_t state, std::uint32_t zeros) {
+    std::uint32_t full_runs = 0;
+    for (; zeros >> mel_exponent(state) != 0; ++full_runs, ++state) zeros -= 1U << mel_exponent(state);
+    const std::uint32_t last_length = 1 + mel_exponent(state),
+                        codewords = ((1U << full_runs) - 1) << last_length | zeros;
+    return codewords << 8 * mel_code_byte | (full_runs + last_length) << 8 * mel_length_byte |
+           (std::max(state, 1U) - 1) << 8 * mel_state_byte;
+}
+
 std::uint32_t mel_entry(std::uint32_t state, std::uint32_t bits) {
-    constexpr std::array<std::uint32_t, mel_states> exponents{0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5};
     constexpr std::uint32_t most_symbols = 48;
     constexpr std::uint32_t pattern_bits = 32 - mel_pattern_shift;
     std::uint32_t left = mel_index_bits;
@@ -102,7 +109,7 @@ std::uint32_t mel_entry(std::uint32_t state, std::uint32_t bits) {
     std::uint64_t symbols = 0;
     const auto leading_zeros = [&] { return symbols == 0 ? 0 : static_cast<std::uint32_t>(std::countr_zero(symbols)); };
     while (left > 0) {
-        const std::uint32_t exponent = exponents.at(state);
+        const std::uint32_t exponent = mel_exponent(state);
         const bool is_full_run = (bits >> (left - 1) & 1) != 0;
         const std::uint32_t length = is_full_run ? 1 : 1 + exponent;
         if (length > left) break;
@@ -118,6 +125,30 @@ std::uint32_t mel_entry(std::uint32_t state, std::uint32_t bits) {
            static_cast<std::uint32_t>(symbols >> leading_zeros()) << mel_pattern_shift;
 }
 
+/// Its codeword, U-VLC and MagSgn bits (T.814, 7.3). `exponents` has two bits for each sample.
+std::uint8_t bits_of_quad(std::uint32_t predicted, std::uint32_t context, std::uint32_t exponents) {
+    // About what MEL takes to end a run.
+    constexpr std::uint32_t bits_of_mel_one = 4;
+    const auto samples_from = [&](std::uint32_t least) {
+        std::uint32_t pattern = 0;
+        for (int n = 0; n < 4; ++n) pattern |= (exponents >> 2 * n & 3) >= least ? 1U << n : 0;
+        return pattern;
+    };
+    if ((exponents | context) == 0) return 0;
+    const std::uint32_t rho = samples_from(1), kappa = std::popcount(rho) > 1 ? predicted : 1;
+    std::uint32_t bound = kappa;
+    while (samples_from(bound + 1) != 0) ++bound;
+    const std::uint32_t at_bound = bound > kappa ? samples_from(bound) : 0;
+    const std::uint32_t entry = ht_encode_tables()[0].codewords[0][context << 8 | rho << 4 | at_bound];
+    return (entry >> encoded_length_shift & encoded_length_mask) + code_of(bound - kappa).prefix.length +
+           bound * std::popcount(rho) - std::popcount(entry & encoded_e_k_bits) + (context == 0 ? bits_of_mel_one : 0);
+}
+
+std::uint32_t with_lowered(std::uint32_t exponents, std::uint32_t pattern) {
+    const std::uint32_t spread = (pattern & 1) | (pattern & 2) << 1 | (pattern & 4) << 2 | (pattern & 8) << 3;
+    return exponents - (spread & (exponents | exponents >> 1));
+}
+
 }  // namespace
 
 const std::vector<HtEncodeTables>& ht_encode_tables() {
@@ -131,6 +162,24 @@ const std::vector<HtEncodeTables>& ht_encode_tables() {
                     made[0].u_codes[first_row][u_a][u_b] = code.value | code.length << u_codes_length_shift;
                 }
             }
+        }
+        for (std::uint32_t state = 0; state < mel_states; ++state) {
+            for (std::uint32_t zeros = 0; zeros < longest_mel_run; ++zeros)
+                made[0].mel[state][zeros] = mel_code_entry(state, zeros);
+        }
+        return made;
+    }();
+    return tables;
+}
+
+const std::vector<HtQuadBits>& ht_quad_bits() {
+    static const std::vector<HtQuadBits> tables = [] {
+        std::vector<HtQuadBits> made(1);
+        for (std::uint32_t row = 0; row < 8 * most_tabled_kappa; ++row) {
+            std::uint8_t* const plain = made[0].plain[row / 8][row % 8];
+            for (std::uint32_t quad = 0; quad < 256; ++quad) plain[quad] = bits_of_quad(row / 8 + 1, row % 8, quad);
+            for (std::uint32_t i = 0; i < 256 * 16 && row / 8 < most_small_exponent; ++i)
+                made[0].lowered[row / 8][row % 8][i / 16][i % 16] = plain[with_lowered(i / 16, i % 16)];
         }
         return made;
     }();

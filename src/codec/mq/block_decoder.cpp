@@ -24,6 +24,7 @@ public:
         blocks_.reserve(batch.blocks.size());
         for (const QuantisedBlock& block : batch.blocks) {
             blocks_.push_back(mq_block(block));
+            size_classes_.push_back(size_class_of(block));
             can_fault_ |= (block.style & block_style::segmentation_symbols) != 0;
         }
         block_table_ = device_.upload_table(blocks_);
@@ -38,16 +39,13 @@ public:
 
     void prepare(const CodedBlocks& coded) override {
         has_passes_ = false;
-        jobs_.rows.clear();
-        runs_.rows.clear();
-        jobs_.rows.reserve(blocks_.size());
-        runs_.rows.reserve(coded.segments.size());
-        for (std::uint32_t block = 0; block < blocks_.size(); ++block) {
-            if (is_own(coded, block)) add_job(coded, block);
-        }
         // The host's cores take stretches of blocks, which best lie side by side.
+        const std::size_t busy_jobs = list_jobs(coded, !device_.is_host());
         if (!device_.is_host()) {
-            const std::uint64_t cells = form_teams(device_, workspace_.is_alone(), jobs_.rows, teams_.rows);
+            const std::uint64_t cells =
+                form_teams(device_, workspace_.is_alone(), std::span(jobs_.rows).first(busy_jobs), teams_.rows);
+            busy_teams_ = teams_.rows.size();
+            add_blank_teams(busy_jobs, jobs_.rows.size(), device_.team_size(), teams_.rows);
             scratch_.reserve((cells + 1) * cell_state_bytes);
             teams_.stage();
         }
@@ -61,13 +59,11 @@ public:
         if (!device_.is_host()) teams_.upload(queue);
     }
 
-    bool enqueue_first(Queue& queue, const Buffer& bytes) override {
-        if (device_.is_host()) return false;
-        queue.launch("MQ passes", passes_kernel_,
-                     Launch(teams_.rows.size(), device_.team_size()).costing(cycles::of_mq_team),
+    void enqueue_first(Queue& queue, const Buffer& bytes) override {
+        if (device_.is_host() || std::exchange(has_passes_, true)) return;
+        queue.launch("MQ passes", passes_kernel_, Launch(busy_teams_, device_.team_size()).costing(cycles::of_mq_team),
                      {tables_, block_table_, jobs_.buffer(), teams_.buffer(), runs_.buffer(), bytes, scratch_.get(),
                       fault_.buffer()});
-        return has_passes_ = true;
     }
 
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
@@ -76,7 +72,7 @@ public:
                 "MQ passes", passes_kernel_, Launch(jobs_.rows.size(), 1).costing(cycles::of_mq_team),
                 {tables_, block_table_, jobs_.buffer(), runs_.buffer(), bytes, indices, fault_.buffer()});
         }
-        if (!has_passes_) enqueue_first(queue, bytes);
+        enqueue_first(queue, bytes);
         const std::size_t lanes = device_.team_size();
         queue.launch("join bit-planes", join_kernel_,
                      Launch(teams_.rows.size() * lanes, lanes).costing(cycles::of_block),
@@ -104,48 +100,72 @@ private:
         return false;
     }
 
-    void add_job(const CodedBlocks& coded, std::uint32_t index) {
-        const MqBlock& block = blocks_[index];
-        const CodedBlock& own = coded.blocks[index];
-        // Filled in place: copying a struct that was just written field by field stalls the processor.
-        MqDecodeJob& job = jobs_.rows.emplace_back();
-        job.block = index;
-        std::vector<MqRun>& runs = runs_.rows;
-        job.first_run = static_cast<std::uint32_t>(runs.size());
-        std::uint32_t passes = 0;
-        std::uint64_t bytes = 0;
-        std::size_t first_of_segment = runs.size();
-        for (std::uint32_t at = own.first_segment; at != no_index; at = coded.segments[at].next) {
-            const Segment& part = coded.segments[at];
-            if (part.length > 0 || runs.size() == first_of_segment) {
-                MqRun& run = runs.emplace_back();
-                run.offset = part.offset;
-                run.length = part.length;
+    /// Returns how many come before those without passes, if those are to come last.
+    std::size_t list_jobs(const CodedBlocks& coded, bool puts_blanks_last) {
+        std::vector<MqDecodeJob>& jobs = jobs_.rows;
+        jobs.resize(blocks_.size());
+        runs_.rows.resize(coded.segments.size());
+        auto next = jobs.begin(), blanks = jobs.end();
+        MqRun* const runs = runs_.rows.data();
+        MqRun* next_run = runs;
+        for (std::uint32_t index = 0, count = blocks_.size(); index < count; ++index) {
+            if (!is_own(coded, index)) continue;
+            const CodedBlock& own = coded.blocks[index];
+            if (own.first_segment == no_index) {
+                *(puts_blanks_last ? --blanks : next++) = {index, 0, 0, 0, 0, 0};
+                continue;
             }
-            passes += part.passes;
-            bytes += part.length;
-            if (part.next != no_index && !is_terminated_pass(block.style, passes - 1)) continue;
-            for (; first_of_segment < runs.size(); ++first_of_segment) {
-                runs[first_of_segment].runs_after = static_cast<std::uint8_t>(runs.size() - 1 - first_of_segment);
-                runs[first_of_segment].end_pass = static_cast<std::uint8_t>(passes);
-            }
-        }
-        if (passes > 0) {
-            const int lowest_plane = block.planes - own.zero_planes - 1 - static_cast<int>(plane_of_pass(passes - 1));
+            const MqBlock& block = blocks_[index];
+            const auto first_run = static_cast<std::uint32_t>(next_run - runs);
+            const std::uint16_t bytes = list_runs(coded, own, block.style, next_run);
+            const auto passes = static_cast<std::uint8_t>(own.passes);
+            const int lowest_plane =
+                block.planes - own.zero_planes - 1 - static_cast<int>(plane_of_pass(own.passes - 1));
             if (lowest_plane < 0) {
                 throw CorruptBlock(coded.segments[own.first_segment].offset,
                                    fmt::format("has passes below its band's {} bit-planes", block.planes));
             }
-            job.lowest_plane = static_cast<std::uint8_t>(lowest_plane);
+            *next++ = {index,  first_run,
+                       passes, static_cast<std::uint8_t>(lowest_plane),
+                       bytes,  rank_of(size_classes_[index], passes, bytes)};
         }
-        job.passes = static_cast<std::uint8_t>(passes);
-        job.bytes = static_cast<std::uint16_t>(std::min<std::uint64_t>(bytes, UINT16_MAX));
-        job.rank = rank_of(block, job);
+        runs_.rows.resize(next_run - runs);
+        const std::size_t busy_jobs = next - jobs.begin();
+        jobs.erase(next, blanks);
+        return busy_jobs;
+    }
+
+    /// Moves `next` past them, and returns their bytes, or as many as a job can tell.
+    static std::uint16_t list_runs(const CodedBlocks& coded, const CodedBlock& block, std::uint8_t style,
+                                   MqRun*& next) {
+        std::uint64_t bytes = 0;
+        const auto add = [&](const Segment& part) {
+            *next++ = {part.offset, part.length, 0, static_cast<std::uint8_t>(block.passes)};
+            bytes += part.length;
+        };
+        if (block.first_segment == block.last_segment) {
+            add(coded.segments[block.first_segment]);
+            return std::min<std::uint64_t>(bytes, UINT16_MAX);
+        }
+        std::uint32_t passes = 0;
+        MqRun* first_of_segment = next;
+        for (std::uint32_t at = block.first_segment; at != no_index; at = coded.segments[at].next) {
+            const Segment& part = coded.segments[at];
+            if (part.length > 0 || next == first_of_segment) add(part);
+            passes += part.passes;
+            if (part.next != no_index && !is_terminated_pass(style, passes - 1)) continue;
+            for (; first_of_segment != next; ++first_of_segment) {
+                first_of_segment->runs_after = static_cast<std::uint8_t>(next - 1 - first_of_segment);
+                first_of_segment->end_pass = static_cast<std::uint8_t>(passes);
+            }
+        }
+        return std::min<std::uint64_t>(bytes, UINT16_MAX);
     }
 
     const Workspace& workspace_;
     DeviceState& device_;
     std::vector<MqBlock> blocks_;
+    std::vector<std::uint8_t> size_classes_;
     const FaultFlag& fault_;
     bool can_fault_ = false;
     /// Whether the passes of the prepared blocks have been queued.
@@ -157,6 +177,8 @@ private:
     FrameList<MqDecodeJob> jobs_;
     FrameList<MqRun> runs_;
     FrameList<MqTeam> teams_;
+    /// Those with passes, which come first.
+    std::size_t busy_teams_ = 0;
     ScratchBuffer& scratch_;
 };
 

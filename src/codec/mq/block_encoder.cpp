@@ -79,6 +79,21 @@ public:
         launch(queue);
     }
 
+    void consume(Queue& queue, const Buffer& indices) override {
+        indices_ = indices;
+        if (is_solo() || jobs_.empty()) {
+            launch(queue);
+            return finish(queue);
+        }
+        do {
+            reserve();
+            device_.in_turn([&] { launch_modelling(queue); });
+            read_results(queue, false);
+        } while (!fit_pool());
+        indices_.reset();
+        launch(queue);
+    }
+
     const CodedBlocks& collect(Queue& queue) override {
         finish(queue);
         queue.on_host("list segments (host)", [&] { list_segments(); });
@@ -133,52 +148,67 @@ private:
         if (!jobs_.empty()) job_table_ = device_.upload_table(jobs_);
     }
 
-    void launch(Queue& queue) {
-        const Buffer& bytes = bytes_.reserve(buffer_bytes_ + coded_bytes_slack);
-        if (jobs_.empty()) return;
-        const Buffer& results = results_.reserve(result_bytes());
-        const Buffer& ends = ends_.reserve(end_bytes());
-        const Buffer& marks = marks_.reserve((measures_ ? end_count_ + 1 : 1) * sizeof(MqPassMark));
-        const std::uint32_t measures = measures_ ? 1 : 0;
-        if (is_solo()) {
-            return device_.in_turn([&] {
-                queue.launch("MQ passes", code_kernel_, Launch(jobs_.size(), 1).costing(cycles::of_mq_team),
-                             {tables_, job_table_, indices_, measures, bytes, results, ends, marks});
-            });
-        }
+    void reserve() {
+        bytes_.reserve(buffer_bytes_ + coded_bytes_slack);
+        results_.reserve(result_bytes());
+        ends_.reserve(end_bytes());
+        marks_.reserve((measures_ ? end_count_ + 1 : 1) * sizeof(MqPassMark));
+        if (is_solo()) return;
         const Buffer& pool = pool_.reserve((std::size_t{pool_chunks_} + 1) * symbols_in_chunk);
         pool_capacity_ = std::min<std::size_t>(pool->bytes / symbols_in_chunk, UINT32_MAX);
-        const Buffer& used = used_chunks_.reserve(sizeof(std::uint32_t));
-        const auto job_count = static_cast<std::uint32_t>(jobs_.size());
-        const std::size_t lanes = device_.team_size();
+        used_chunks_.reserve(sizeof(std::uint32_t));
+    }
+
+    /// Without the indices, it codes the symbols that are in the pool.
+    void launch(Queue& queue) {
+        if (indices_) {
+            reserve();
+        } else {
+            bytes_.reserve(buffer_bytes_ + coded_bytes_slack);
+        }
+        if (jobs_.empty()) return;
+        const std::uint32_t measures = measures_ ? 1 : 0, job_count = jobs_.size();
+        const Launch teams =
+            Launch(divide_up(jobs_.size(), device_.team_size()), device_.team_size()).costing(cycles::of_mq_team);
         device_.in_turn([&] {
-            queue.zero("context modelling", used, sizeof(std::uint32_t));
-            queue.launch("context modelling", model_kernel_, Launch(job_count, lanes).costing(8 * cycles::of_block),
-                         {job_table_, indices_, measures, bytes, pool, pool_capacity_, used, results, ends,
-                          KernelArgument(nullptr, model_bytes_)});
-            queue.launch(
-                "MQ encoding", code_kernel_,
-                Launch(divide_up<std::size_t>(job_count, lanes), lanes).costing(cycles::of_mq_team),
-                {tables_, job_table_, job_count, measures, pool, pool_capacity_, used, bytes, results, ends, marks});
+            if (is_solo()) {
+                return queue.launch(
+                    "MQ passes", code_kernel_, teams,
+                    {tables_, job_table_, indices_, measures, bytes_.get(), results_.get(), ends_.get(), marks_.get()});
+            }
+            if (indices_) launch_modelling(queue);
+            queue.launch("MQ encoding", code_kernel_, teams,
+                         {tables_, job_table_, job_count, measures, pool_.get(), pool_capacity_, used_chunks_.get(),
+                          bytes_.get(), results_.get(), ends_.get(), marks_.get()});
         });
     }
 
-    void read_results(Queue& queue) {
+    void launch_modelling(Queue& queue) {
+        const std::uint32_t measures = measures_ ? 1 : 0;
+        queue.zero("context modelling", used_chunks_.get(), sizeof(std::uint32_t));
+        queue.launch("context modelling", model_kernel_,
+                     Launch(jobs_.size(), device_.team_size()).costing(8 * cycles::of_block),
+                     {job_table_, indices_, measures, bytes_.get(), pool_.get(), pool_capacity_, used_chunks_.get(),
+                      results_.get(), ends_.get(), KernelArgument(nullptr, model_bytes_)});
+    }
+
+    /// What the kernels that have run tell: the modelling while there are indices, and the coding if `is_coded`.
+    void read_results(Queue& queue, bool is_coded = true) {
         // First, since a transfer that waits for a long kernel holds up those of other queues.
         queue.finish();
         std::uint8_t* const results = host_results_.reserve(result_bytes() + sizeof(std::uint32_t)).data();
         std::uint8_t* const ends = host_ends_.reserve(end_bytes()).data();
         queue.finish_after([&] {
-            queue.read("read lengths", results_.get(), results, Rows::run(result_bytes()));
-            if (reads_ends_) queue.read("read lengths", ends_.get(), ends, Rows::run(end_bytes()));
-            if (!is_solo())
+            if (is_coded) queue.read("read lengths", results_.get(), results, Rows::run(result_bytes()));
+            if (is_coded && reads_ends_) queue.read("read lengths", ends_.get(), ends, Rows::run(end_bytes()));
+            if (indices_ && !is_solo())
                 queue.read("read lengths", used_chunks_.get(), &used_chunks(), Rows::run(sizeof(std::uint32_t)));
         });
     }
 
     /// Returns whether the symbols found room. The next frame gets a little more than recent ones needed.
     bool fit_pool() {
-        if (is_solo()) return true;
+        if (is_solo() || !indices_) return true;
         const std::uint64_t wanted = std::uint64_t{used_chunks()} * 9 / 8;
         pool_chunks_ = std::clamp<std::uint64_t>(wanted, pool_chunks_ - pool_chunks_ / 16, UINT32_MAX);
         return used_chunks() <= pool_capacity_;
@@ -260,7 +290,7 @@ private:
     std::uint32_t pool_chunks_ = 0;
     std::uint32_t pool_capacity_ = 0;
 
-    /// Until the blocks are collected.
+    /// Until they are consumed, or the blocks collected.
     Buffer indices_;
     ScratchBuffer& bytes_;
     ScratchBuffer& pool_;

@@ -1,5 +1,6 @@
 #include "codec/mq/schedule.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -21,13 +22,7 @@ constexpr float teams_per_unit_alone = 10;
 constexpr float teams_per_unit = 2;
 constexpr float most_teams_over_full = 1.05F;
 
-// A rank:
-//
-//     23           20 19          16 15      8 7             0
-//     | log2 columns | log2 stripes |  passes  |  log of bytes  |
-constexpr int rank_passes_shift = 8, rank_stripes_shift = 16, rank_columns_shift = 20;
-
-std::uint32_t size_class_of(const MqDecodeJob& job) {
+std::uint32_t size_class_in(const MqDecodeJob& job) {
     return job.rank >> rank_stripes_shift;
 }
 
@@ -36,7 +31,7 @@ std::uint32_t columns_of(const MqDecodeJob& job) {
 }
 
 std::uint32_t stripes_in(const MqDecodeJob& job) {
-    return 1U << (size_class_of(job) & 15);
+    return 1U << (size_class_in(job) & 15);
 }
 
 std::uint32_t scratch_of(std::uint32_t columns, std::uint32_t stripes, std::uint32_t planes) {
@@ -55,7 +50,6 @@ float time_alone(const MqDecodeJob& job) {
 
 /// How many lanes a team can have that is to finish this job within a time.
 std::uint32_t lanes_within(float time, const MqDecodeJob& job, std::uint32_t team_size) {
-    if (job.passes == 0) return team_size;
     const float root = 1 + std::max(time - time_alone(job), 0.0F) / (waiting_at_a_cell * cell_visits(job));
     return static_cast<std::uint32_t>(std::min(root * root, static_cast<float>(team_size)));
 }
@@ -72,7 +66,7 @@ bool form_teams_within(float time, std::span<const MqDecodeJob> jobs, std::span<
         end = first + lanes_within(time, job, team_size);
         while (*start <= first) ++start;
         for (auto next = start; *next < end; ++next) {
-            const bool is_alike = *next < jobs.size() && size_class_of(jobs[*next]) == size_class_of(job);
+            const bool is_alike = *next < jobs.size() && size_class_in(jobs[*next]) == size_class_in(job);
             end = std::clamp(is_alike ? first + lanes_within(time, jobs[*next], team_size) : 0, *next, end);
             if (end == *next) break;
         }
@@ -83,27 +77,24 @@ bool form_teams_within(float time, std::span<const MqDecodeJob> jobs, std::span<
 
 }  // namespace
 
-std::uint32_t rank_of(const MqBlock& block, const MqDecodeJob& job) {
-    const auto log2_up = [](std::uint32_t count) -> std::uint32_t { return std::bit_width(count - 1); };
-    // A float's exponent and four bits of its fraction.
-    const std::uint32_t log_of_bytes =
-        (std::bit_cast<std::uint32_t>(static_cast<float>(job.bytes | 1)) >> 19) - (127 << 4);
-    return log2_up(cells_along(block.width)) << rank_columns_shift |
-           log2_up(stripes_of(block.height)) << rank_stripes_shift | job.passes << rank_passes_shift | log_of_bytes;
+std::uint8_t size_class_of(const QuantisedBlock& block) {
+    const auto log2_up = [](std::uint32_t count) { return std::bit_width(count - 1); };
+    return log2_up(cells_along(block.width)) << (rank_columns_shift - rank_stripes_shift) |
+           log2_up(stripes_of(block.height));
 }
 
 std::uint64_t form_teams(const DeviceState& device, bool is_alone, std::span<MqDecodeJob> jobs,
                          std::vector<MqTeam>& teams) {
-    radix_sort(jobs, [](const MqDecodeJob& job) { return ~job.rank; });
+    radix_sort<2, rank_bits / 2>(jobs, [](const MqDecodeJob& job) { return ~job.rank; });
     std::vector<std::uint32_t> starts;
     // No group is done sooner than its longest block, and the others need be no faster.
     float time = 1;
-    std::size_t coded = 0;
-    for (std::uint32_t index = 0; index < jobs.size(); ++index) {
-        coded += jobs[index].passes != 0 ? 1 : 0;
-        if (index > 0 && jobs[index].rank >> rank_passes_shift == jobs[index - 1].rank >> rank_passes_shift) continue;
-        starts.push_back(index);
-        time = std::max(time, time_alone(jobs[index]));
+    for (auto first = jobs.begin(); first != jobs.end();) {
+        starts.push_back(first - jobs.begin());
+        time = std::max(time, time_alone(*first));
+        first = std::partition_point(first, jobs.end(), [kind = first->rank >> rank_passes_shift](const auto& job) {
+            return job.rank >> rank_passes_shift == kind;
+        });
     }
     starts.push_back(jobs.size());
 
@@ -113,11 +104,10 @@ std::uint64_t form_teams(const DeviceState& device, bool is_alone, std::span<MqD
         return form_teams_within(limit, jobs, starts, team_size, most_teams, teams);
     };
     form_within(INFINITY);
-    const std::size_t idle_teams = std::min((jobs.size() - coded) / team_size, teams.size());
     const auto units = static_cast<float>(device.info().limits.compute_units);
     const float busy_teams = std::max(units * (is_alone ? teams_per_unit_alone : teams_per_unit),
-                                      static_cast<float>(teams.size() - idle_teams) * most_teams_over_full);
-    most_teams = idle_teams + static_cast<std::size_t>(busy_teams) + 1;
+                                      static_cast<float>(teams.size()) * most_teams_over_full);
+    most_teams = static_cast<std::size_t>(busy_teams) + 1;
     if (!form_within(time)) {
         // Finds the least time that is enough, to within a tenth.
         do time *= 2;
@@ -136,11 +126,17 @@ std::uint64_t form_teams(const DeviceState& device, bool is_alone, std::span<MqD
     for (MqTeam& team : teams) {
         const std::uint32_t passes = jobs[team.first_job].passes;
         team.scratch = scratch;
-        if (passes == 0) continue;
         scratch += std::uint64_t{team.lanes} * scratch_of(team.columns, team.stripes, plane_of_pass(passes - 1) + 1);
         if (team_size > 1) scratch = round_up(scratch, line);
     }
     return scratch;
+}
+
+void add_blank_teams(std::uint32_t first_job, std::uint32_t end_job, std::uint32_t team_size,
+                     std::vector<MqTeam>& teams) {
+    constexpr std::uint32_t most_cells_along = 256;
+    for (; first_job < end_job; first_job += team_size)
+        teams.push_back({0, first_job, std::min(team_size, end_job - first_job), most_cells_along, most_cells_along});
 }
 
 std::uint32_t most_scratch(const QuantisedBlock& block) {

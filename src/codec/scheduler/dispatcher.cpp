@@ -10,6 +10,11 @@ namespace {
 /// A lighter group costs the driver more time than the device, so such groups are launched one after the other.
 constexpr double least_large_weight = 0.33;
 
+/// A smaller loan is not worth the wait for the device that comes before it.
+constexpr std::uint64_t least_loan_bytes = 10 << 20;
+/// More would only hold memory while their kernels wait for each other.
+constexpr int most_borrowers = 5;
+
 /// A slot that has been idle for so many groups is freed.
 constexpr std::uint64_t most_idle_groups = 256;
 /// A group of other pictures than the last counts for so many, since an idle slot's plans and memory do not suit it.
@@ -34,8 +39,33 @@ std::size_t usual_count(std::size_t count) {
 
 class Dispatcher::RunningGroup final : public Group {
 public:
-    RunningGroup(Dispatcher& dispatcher, std::vector<Ticket*> members, bool is_small)
-        : tickets(std::move(members)), dispatcher_(dispatcher), holds_launch_(is_small) {}
+    RunningGroup(Dispatcher& dispatcher, std::vector<Ticket*> members, bool is_small, std::uint64_t loan_bytes = 0)
+        : tickets(std::move(members)), dispatcher_(dispatcher), holds_launch_(is_small), loan_bytes_(loan_bytes) {
+        borrows = loan_bytes > 0;
+    }
+
+    void begin_loan() override {
+        if (holds_loan_) return;
+        std::unique_lock lock(dispatcher_.mutex_);
+        if (!dispatcher_.can_lend(loan_bytes_)) {
+            end_launch();
+            dispatcher_.wake_next();
+        }
+        dispatcher_.loan_ended_.wait(lock, [&] { return dispatcher_.can_lend(loan_bytes_); });
+        holds_loan_ = true;
+        ++dispatcher_.borrowers_;
+        dispatcher_.lent_bytes_ += loan_bytes_;
+        if (dispatcher_.can_lend(loan_bytes_)) dispatcher_.loan_ended_.notify_one();
+    }
+
+    void end_loan() override {
+        if (!std::exchange(holds_loan_, false)) return;
+        const std::lock_guard lock(dispatcher_.mutex_);
+        --dispatcher_.borrowers_;
+        dispatcher_.lent_bytes_ -= loan_bytes_;
+        dispatcher_.loan_ended_.notify_one();
+        dispatcher_.wake_next();
+    }
 
     void commands_are_queued() override {
         if (!holds_launch_) return;
@@ -64,6 +94,8 @@ public:
 private:
     Dispatcher& dispatcher_;
     bool holds_launch_;
+    const std::uint64_t loan_bytes_;
+    bool holds_loan_ = false;
 };
 
 void Dispatcher::run(Tasks tasks) {
@@ -76,10 +108,7 @@ void Dispatcher::run(Tasks tasks) {
 }
 
 void Dispatcher::run_ticket(Ticket& ticket) {
-    for (const Task* task : ticket.tasks) {
-        ticket.demand.weight += task->demand.weight;
-        ticket.demand.device_bytes += task->demand.device_bytes;
-    }
+    for (const Task* task : ticket.tasks) ticket.demand += task->demand;
     std::unique_lock lock(mutex_);
     waiting_.push_back(&ticket);
     // The first in line may now have a large group, which need not wait.
@@ -124,12 +153,21 @@ bool Dispatcher::can_start() const {
     if (waiting_.empty() || running_groups_ >= depth_ || is_exclusive_running_) return false;
     if (admitted_tickets_ == 0) return true;
     if (waiting_[0]->is_exclusive) return false;
-    Demand demand{0, admitted_bytes_};
-    for (const Ticket* ticket : next_group()) {
-        demand.weight += ticket->demand.weight;
-        demand.device_bytes += ticket->demand.device_bytes;
-    }
-    return demand.device_bytes <= budget_ && (demand.weight >= least_large_weight || !is_small_group_launching_);
+    const Demand demand = demand_of(next_group());
+    // Later groups may wait for their loans, but must not crowd out those that the device needs.
+    const std::uint64_t for_loans = std::max(lent_bytes_, demand.loan.bytes * demand.loan.borrowers);
+    return admitted_bytes_ + demand.device_bytes + for_loans <= budget_ &&
+           (demand.weight >= least_large_weight || !is_small_group_launching_);
+}
+
+bool Dispatcher::can_lend(std::uint64_t bytes) const {
+    return borrowers_ == 0 || (borrowers_ < most_borrowers && admitted_bytes_ + lent_bytes_ + bytes <= budget_);
+}
+
+Demand Dispatcher::demand_of(const std::vector<Ticket*>& tickets) {
+    Demand all{0, 0};
+    for (const Ticket* ticket : tickets) all += ticket->demand;
+    return all;
 }
 
 void Dispatcher::wake_next() const {
@@ -140,9 +178,10 @@ void Dispatcher::lead(std::unique_lock<std::mutex>& lock) {
     std::vector<Ticket*> tickets = next_group();
     std::erase_if(waiting_, [&](Ticket* ticket) { return std::ranges::count(tickets, ticket) > 0; });
     const bool is_alone = admitted_tickets_ == 0 && waiting_.empty();
-    double weight = 0;
-    for (const Ticket* ticket : tickets) {
-        weight += ticket->demand.weight;
+    const Demand demand = demand_of(tickets);
+    const bool borrows = !is_alone && demand.loan.bytes >= least_loan_bytes;
+    for (Ticket* ticket : tickets) {
+        if (!borrows) ticket->demand.device_bytes += ticket->demand.loan.bytes;
         admitted_bytes_ += ticket->demand.device_bytes;
     }
     admitted_tickets_ += tickets.size();
@@ -150,12 +189,14 @@ void Dispatcher::lead(std::unique_lock<std::mutex>& lock) {
     const double picture_weight = tickets[0]->tasks[0]->demand.weight;
     if (picture_weight != std::exchange(last_picture_weight_, picture_weight)) finished_groups_ += groups_per_change;
     is_exclusive_running_ = tickets[0]->is_exclusive;
-    is_small_group_launching_ |= weight < least_large_weight;
+    const bool is_small = demand.weight < least_large_weight;
+    is_small_group_launching_ |= is_small;
     std::deque<IdleSlot> freed;
     if (is_exclusive_running_) freed.swap(idle_);
     std::unique_ptr<Slot> slot = take_idle_slot();
-    RunningGroup group(*this, std::move(tickets), weight < least_large_weight);
+    RunningGroup group(*this, std::move(tickets), is_small, borrows ? demand.loan.bytes : 0);
     group.is_alone = is_alone;
+    group.is_short_of_memory = depth_ * demand.device_bytes + most_borrowers * demand.loan.bytes > budget_;
     group.threads = group.tickets.size();
     wake_next();
     lock.unlock();
@@ -172,6 +213,7 @@ void Dispatcher::lead(std::unique_lock<std::mutex>& lock) {
         }
     }
     if (!tasks.empty()) run_in_halves(*slot, group, tasks);
+    group.end_loan();
 
     lock.lock();
     group.end_launch();

@@ -40,6 +40,7 @@ private:
         std::condition_variable changed{};
     };
     class RunningGroup;
+    static Demand demand_of(const std::vector<Ticket*>& tickets);
 
     struct IdleSlot {
         std::unique_ptr<Slot> slot;
@@ -54,6 +55,7 @@ private:
     // These are called under the mutex.
     [[nodiscard]] std::vector<Ticket*> next_group() const;
     [[nodiscard]] bool can_start() const;
+    [[nodiscard]] bool can_lend(std::uint64_t bytes) const;
     void wake_next() const;
     std::unique_ptr<Slot> take_idle_slot();
     /// Returns any slot that has been idle for too long, to be freed outside the mutex.
@@ -73,6 +75,10 @@ private:
     /// The tickets between the start of their group and the end of their delivery, and their estimates.
     std::size_t admitted_tickets_ = 0;
     std::uint64_t admitted_bytes_ = 0;
+    /// The groups that hold their loans now, and the bytes of those.
+    int borrowers_ = 0;
+    std::uint64_t lent_bytes_ = 0;
+    std::condition_variable loan_ended_;
     bool is_exclusive_running_ = false;
     bool is_small_group_launching_ = false;
 };

@@ -4,7 +4,7 @@
 
 namespace pelwave::detail {
 
-Demand Demand::of(double samples, double device_bytes, const DeviceState& device) {
+Demand Demand::of(double samples, double device_bytes, const DeviceState& device, Loan loan) {
     // A full group keeps a GPU busy for longer than the driver takes over its commands.
     constexpr double group_samples = 50e6;
     constexpr double most_pictures = 128;
@@ -13,8 +13,19 @@ Demand Demand::of(double samples, double device_bytes, const DeviceState& device
     const auto budget = static_cast<double>(device.budget());
     // Launches cost the host nothing, and a picture that is alone stays in its core's cache.
     const double least_weight = device.is_host() ? 1 : 1 / most_pictures;
-    return {std::max({samples / group_samples, least_weight, device_bytes * groups_in_working_set / working_set}),
-            static_cast<std::uint64_t>(std::min(device_bytes, budget))};
+    // On the host, memory that changes hands would leave its core's cache.
+    if (device.is_host() || device_bytes > budget) loan = {};
+    const double held = device_bytes - static_cast<double>(loan.bytes);
+    const double in_working_set = held * groups_in_working_set + static_cast<double>(loan.bytes) * loan.borrowers;
+    return {std::max({samples / group_samples, least_weight, in_working_set / working_set}),
+            static_cast<std::uint64_t>(std::min(held, budget)), loan};
+}
+
+Demand& Demand::operator+=(const Demand& other) {
+    weight += other.weight;
+    device_bytes += other.device_bytes;
+    loan = {loan.bytes + other.loan.bytes, std::max(loan.borrowers, other.loan.borrowers)};
+    return *this;
 }
 
 void Task::fail_with_current_exception() {

@@ -12,14 +12,25 @@ namespace pelwave::detail {
 
 class DeviceState;
 
+/// Memory that only the short kernels of a group need, such as the indices. Groups take turns with it.
+struct Loan {
+    std::uint64_t bytes = 0;
+    /// So many groups at once keep the device busy.
+    int borrowers = 0;
+};
+
 /// What a task takes, so that the scheduler can form groups and keep them within the budget.
 struct Demand {
     /// Its share of a full group.
     double weight = 1;
-    /// An estimate.
+    /// An estimate of what it holds all along.
     std::uint64_t device_bytes = 0;
+    Loan loan{};
 
-    static Demand of(double samples, double device_bytes, const DeviceState& device);
+    /// Here `device_bytes` includes the loan.
+    static Demand of(double samples, double device_bytes, const DeviceState& device, Loan loan = {});
+
+    Demand& operator+=(const Demand& other);
 };
 
 enum class Arrival : std::uint8_t {
@@ -87,7 +98,15 @@ public:
     /// Lets the next small group begin. Until then, requests gather for it.
     virtual void commands_are_queued() = 0;
 
+    /// For a group that `borrows`: waits until the memory of its loan is free, and gives it back. Each may be repeated.
+    virtual void begin_loan() {}
+    virtual void end_loan() {}
+
     Tasks tasks;
+    /// Whether it may hold the memory of its tasks' loans only between those calls.
+    bool borrows = false;
+    /// Whether the budget holds fewer such groups than may run at once.
+    bool is_short_of_memory = false;
     /// Whether the scheduler had no other work when the group began.
     bool is_alone = false;
     /// Those that brought the tasks, and now wait.

@@ -22,7 +22,7 @@ std::uint64_t recoding_bytes(const QuantisedBlock& block, SampleType index_type,
     // The bytes of either coder are no more than the indices, and are held once more while they are gathered.
     const std::uint64_t encoding =
         coder == BlockCoder::ht ? 2 * indices + sigprop_room : mq_encoder_scratch_bytes(block);
-    return 2 * indices + decoder_scratch_bytes(block, index_type) + encoding;
+    return 2 * indices + decoder_scratch_bytes(block) + encoding;
 }
 
 template <typename Row>

@@ -241,8 +241,8 @@ BUILT_IN void atomic_max(__global uint* word, uint value) {
 BUILT_IN void atomic_add(__local uint* word, uint value) {
     *word += value;
 }
-BUILT_IN void atomic_inc(__local uint* word) {
-    ++*word;
+BUILT_IN uint atomic_inc(__local uint* word) {
+    return (*word)++;
 }
 BUILT_IN void atomic_max(__local uint* word, uint value) {
     *word = max(*word, value);

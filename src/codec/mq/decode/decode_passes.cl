@@ -15,7 +15,6 @@ __kernel void decode_passes(__global const struct MqTables* restrict tables,
     const uint lane = get_local_id(0);
     if (lane >= team.lanes) return;
     const struct MqDecodeJob job = jobs[team.first_job + lane];
-    if (job.passes == 0) return;
     const struct MqBlock block = blocks[job.block];
     if (!decode_block(contexts, &block, &job, cells_of(&block, &team, lane, scratch), runs, bytes))
         atomic_max(fault, job.first_run + 1);
