@@ -59,7 +59,11 @@ private:
 class Case {
 public:
     Case(const Copies& copies, const HostImage& picture, const EncodeOptions& options, double seconds)
-        : device_(copies.on_device[0].device()), copies_(copies), options_(options), seconds_(seconds) {
+        : device_(copies.on_device[0].device()),
+          copies_(copies),
+          picture_(picture),
+          options_(options),
+          seconds_(seconds) {
         copies.fill(picture);
         expected_file_ = Encoder(device_, options).encode(picture.view());
         expected_ = download(Decoder(device_).decode(expected_file_.bytes()));
@@ -95,6 +99,19 @@ private:
         if (!condition) throw Error(ErrorKind::device, "the benchmark's check failed: " + failure);
     }
 
+    void check_file(const Codestream& file) const {
+        require(std::ranges::equal(file.bytes(), expected_file_.bytes()), "frames encode differently");
+    }
+
+    template <typename Target, typename DecodeAll>
+    void check_decoding(const std::vector<Target>& targets, const DecodeAll& decode_all) const {
+        const HostImage blank(expected_.shape());
+        std::ranges::fill(blank.bytes(), std::byte{5});
+        copies_.fill(blank);
+        decode_all();
+        require(copies_.equal(targets, expected_), "frames decode differently");
+    }
+
     static Json json_of(const std::vector<StageTime>& stages) {
         Json report;
         for (const StageTime& stage : stages) report[stage.name] = 1e3 * stage.seconds;
@@ -128,6 +145,8 @@ private:
                                            {.memory_budget = small_budget, .pool_bytes = bench_pool_bytes});
         const std::vector<Image> pictures = batch_of<Image>(copies_.lent_to(small));
         if (pictures.empty()) return;
+        // Decoding has overwritten them.
+        copies_.fill(picture_);
         const auto time = [&](const char* work, auto coder, const auto& run) {
             const MemoryGauge gauge(small);
             report[work]["device"]["small_budget"] = {{"frames_per_s", batch_rate([&] { run(coder); })},
@@ -137,9 +156,12 @@ private:
         time("encode", Encoder(small, options_), [&](Encoder& encoder) { encoder.encode_batch(pictures); });
         // Each device knows only the memory that it has pinned itself.
         const std::vector<Codestream> coded = Encoder(small, options_).encode_batch(pictures);
+        for (const Codestream& file : coded) check_file(file);
         std::vector<ByteSpan> files(coded.size());
         std::ranges::transform(coded, files.begin(), &Codestream::bytes);
-        time("decode", Decoder(small), [&](Decoder& decoder) { decoder.decode_batch(files, pictures); });
+        check_decoding(copies_.on_device, [&] {
+            time("decode", Decoder(small), [&](Decoder& decoder) { decoder.decode_batch(files, pictures); });
+        });
     }
 
     template <typename Work>
@@ -149,16 +171,13 @@ private:
 
     template <typename Picture, typename Copy>
     Json time_encoding(const std::vector<Copy>& pixels) const {
-        const auto check = [&](const Codestream& file) {
-            require(std::ranges::equal(file.bytes(), expected_file_.bytes()), "frames encode differently");
-        };
         const auto submit = [&](Encoder& encoder, std::size_t lanes) {
             const auto start = [&](std::size_t lane) { return encoder.submit(pixels[lane]); };
-            for (auto& frame : start_all(lanes, start)) check(frame.get());
+            for (auto& frame : start_all(lanes, start)) check_file(frame.get());
             return frames_per_second(seconds_, lanes, start);
         };
         const auto batch = [&, pictures = batch_of<Picture>(pixels)](Encoder& encoder, std::size_t) {
-            std::ranges::for_each(encoder.encode_batch(pictures), check);
+            for (const Codestream& file : encoder.encode_batch(pictures)) check_file(file);
             return batch_rate([&] { encoder.encode_batch(pictures); });
         };
         return time_ways([&] { return Encoder(device_, options_); },
@@ -167,22 +186,16 @@ private:
 
     template <typename Target>
     Json time_decoding(const std::vector<ByteSpan>& files, const std::vector<Target>& targets) const {
-        const HostImage blank(expected_.shape());
-        std::ranges::fill(blank.bytes(), std::byte{5});
-        const auto check = [&](const auto& decode_all) {
-            copies_.fill(blank);
-            decode_all();
-            require(copies_.equal(targets, expected_), "frames decode differently");
-        };
         const auto submit = [&](Decoder& decoder, std::size_t lanes) {
             const auto start = [&](std::size_t lane) { return decoder.submit(files[lane], targets[lane]); };
-            check([&] { std::ranges::for_each(start_all(files.size(), start), &std::future<void>::get); });
+            check_decoding(targets,
+                           [&] { std::ranges::for_each(start_all(files.size(), start), &std::future<void>::get); });
             return frames_per_second(seconds_, lanes, start);
         };
         const auto batch = [&, all = batch_of<ByteSpan>(files), into = batch_of<Target>(targets)](Decoder& decoder,
                                                                                                   std::size_t) {
             const auto decode = [&] { decoder.decode_batch(all, into); };
-            check(decode);
+            check_decoding(targets, decode);
             return batch_rate(decode);
         };
         return time_ways([&] { return Decoder(device_); },
@@ -191,6 +204,7 @@ private:
 
     Device device_;
     const Copies& copies_;
+    const HostImage& picture_;
     EncodeOptions options_;
     double seconds_;
     Codestream expected_file_;
