@@ -42,6 +42,7 @@ set(slow_cases
     Peers.SizeAndQualityMatchOpenJphOnThePhotographsAndTheUhdFrame
     Profiles.AGrainyCinemaFrameStaysWithinItsCapWithNoWarning
     SharedPictures.AreTheSameAfterEncodingAndDecoding
+    StripsByTeams.*
     SubsampledKernels.ThoseOfLargePicturesGiveTheSameAtOddSizesAndPlaces
     UserKernels.SamplingInOneTwoAndThreeDimensionsWorksOnEveryStorage
     UserKernels.TheKernelsOfLargePicturesGiveTheSame)
@@ -70,7 +71,7 @@ set_tests_properties(on_host PROPERTIES COST 700 ENVIRONMENT "${host_environment
 
 add_test(NAME sweeps COMMAND pelwave_tests --gtest_filter=${slow}-${on_host})
 set_tests_properties(sweeps PROPERTIES COST 800)
-add_test(NAME sweeps_on_host COMMAND pelwave_tests --gtest_filter=${slow}-*Kernels.*:ImageCommands.*)
+add_test(NAME sweeps_on_host COMMAND pelwave_tests --gtest_filter=${slow}-*Kernels.*:ImageCommands.*:StripsByTeams.*)
 set_tests_properties(sweeps_on_host PROPERTIES COST 300 ENVIRONMENT "${host_environment}")
 add_test(NAME conformance_on_opencl COMMAND pelwave_tests --gtest_filter=PeersOfTheDecoder.EveryConformance*)
 set_tests_properties(conformance_on_opencl PROPERTIES COST 400 ENVIRONMENT PELWAVE_DEVICE=all)

@@ -23,12 +23,14 @@ struct CountingReader {
     int passes = 0;
 };
 
+constexpr std::uint64_t small_budget = 400'000;
+
 const Device& small_device() {
-    static const Device small = open_device({.memory_budget = 400'000});
+    static const Device small = open_device({.memory_budget = small_budget});
     return small;
 }
 
-TEST(Strips, GiveTheBytesOfAWholeEncode) {
+void expect_the_bytes_of_a_whole_encode(const Device& small) {
     const std::array shapes{Shape{{}, rgb_bytes}, Shape{{}, Format(SampleType::u16)}, Shape{{}, Format(), 5}};
     for (int round = 0; round < 48; ++round) {
         Random random(round);
@@ -47,12 +49,22 @@ TEST(Strips, GiveTheBytesOfAWholeEncode) {
 
         CountingReader reader{picture.view()};
         MemoryFile file;
-        const EncodeReport report = Encoder(small_device(), options).encode(shape, std::ref(reader), file);
+        const EncodeReport report = Encoder(small, options).encode(shape, std::ref(reader), file);
         EXPECT_TRUE(file.bytes == encoded(picture.view(), options));
         EXPECT_EQ(report.bytes, file.bytes.size());
         EXPECT_TRUE(reader.passes == 1 || options.bytes);
         EXPECT_LE(reader.most_rows * shape.extent.width, 40'000U);
     }
+}
+
+TEST(Strips, GiveTheBytesOfAWholeEncode) {
+    expect_the_bytes_of_a_whole_encode(small_device());
+}
+
+// A GPU's kernels need more memory than a CPU's.
+TEST(StripsByTeams, GiveTheBytesOfAWholeEncode) {
+    expect_the_bytes_of_a_whole_encode(
+        open_device({.memory_budget = small_budget, .teamwork = Teamwork::local_memory}));
 }
 
 TEST(Strips, TakeOverWhereAPictureInMemoryDoesNotFit) {

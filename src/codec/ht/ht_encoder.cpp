@@ -32,9 +32,22 @@ struct KeptHtEncodeTables {
     Buffer buffer;
 };
 
-struct KeptHtQuadBits {
-    explicit KeptHtQuadBits(DeviceState& device) : buffer(device.upload_table(ht_quad_bits())) {}
-    Buffer buffer;
+/// The table is too large to stay in a small budget, so it goes with the last encoder that uses it.
+class SharedHtQuadBits {
+public:
+    explicit SharedHtQuadBits(DeviceState& device) : device_(device) {}
+
+    Buffer buffer() {
+        const std::lock_guard lock(mutex_);
+        Buffer buffer = uploaded_.lock();
+        if (!buffer) uploaded_ = buffer = device_.upload_table(ht_quad_bits());
+        return buffer;
+    }
+
+private:
+    DeviceState& device_;
+    std::mutex mutex_;
+    Buffer::weak_type uploaded_;
 };
 
 /// Without `index_bytes` it codes the indices as they are.
@@ -65,7 +78,7 @@ public:
         if (order_.solo_jobs() > 0) solo_kernel_ = kernel("encode_solo.cl", "encode_solo");
         if (index_bytes > 0) {
             choosing_kernel_ = kernel("choose_indices.cl", "choose_indices");
-            quad_bits_ = device_.kept<KeptHtQuadBits>().buffer;
+            quad_bits_ = device_.kept<SharedHtQuadBits>().buffer();
         }
         for (const HtEncodeJob& job : jobs_) zero_planes_.push_back(job.planes - 1 - job.dropped_planes);
     }
