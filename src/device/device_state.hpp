@@ -44,7 +44,7 @@ public:
                              std::size_t wanted);
 
     /// Runs `enqueue`, which queues a few commands and never waits, while no other thread does the same.
-    /// A command costs NVIDIA's driver 6.5 microseconds alone, and 11 when threads compete inside it.
+    /// A command costs NVIDIA's driver 6.5 microseconds alone, and up to 24 when threads compete inside it.
     template <typename Enqueue>
     void in_turn(Enqueue&& enqueue) {
         if (is_host()) return void(enqueue());
