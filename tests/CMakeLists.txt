@@ -77,7 +77,8 @@ add_test(NAME conformance_on_opencl COMMAND pelwave_tests --gtest_filter=PeersOf
 set_tests_properties(conformance_on_opencl PROPERTIES COST 400 ENVIRONMENT PELWAVE_DEVICE=all)
 add_test(NAME aarch64 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/on_aarch64 $<TARGET_FILE:pelwave_command>)
 set_tests_properties(aarch64 PROPERTIES SKIP_RETURN_CODE 77 COST 650 ENVIRONMENT PELWAVE_WERROR=${PELWAVE_WERROR})
-add_test(NAME oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind $<TARGET_FILE:pelwave_tests>)
+add_test(NAME oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under_oclgrind $<TARGET_FILE:pelwave_tests>
+                               $<TARGET_FILE:one_call_at_a_time>)
 set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77 COST 900)
 add_test(NAME second_driver COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/on_second_driver $<TARGET_FILE:pelwave_tests>)
 set_tests_properties(second_driver PROPERTIES SKIP_RETURN_CODE 77 COST 500)

@@ -19,3 +19,8 @@ interpose_opencl(record_programs)
 add_test(NAME offline_builds COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build_offline.py $<TARGET_FILE:record_programs>)
 set_tests_properties(offline_builds PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(other_drivers offline_builds PROPERTIES LABELS slow COST 400)
+
+add_library(one_call_at_a_time MODULE one_call_at_a_time.cpp)
+set_target_properties(one_call_at_a_time PROPERTIES CXX_VISIBILITY_PRESET default)
+target_include_directories(one_call_at_a_time PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(one_call_at_a_time PRIVATE pelwave::pelwave ${CMAKE_DL_LIBS})
