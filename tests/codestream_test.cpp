@@ -53,6 +53,18 @@ std::vector<std::uint32_t> content_of(const CodedBlocks& coded, const ByteString
     return content;
 }
 
+/// Of the first layer. With more layers the writer takes its general tag trees, whose bits there must be the same.
+ByteString first_headers(Parameters parameters, int layers, const CodedBlocks& coded) {
+    parameters.defaults.layers = layers;
+    const Layout layout(parameters, {});
+    PacketWriter writer(layout);
+    writer.start(coded);
+    ByteString headers;
+    std::vector<Piece> body;
+    for (const Precinct& precinct : layout.precincts()) writer.write(precinct, 0, headers, body);
+    return headers;
+}
+
 /// A stream of empty blocks, after `change` has had its way with the parameters.
 ByteString empty_stream(const std::function<void(Parameters&)>& change) {
     Parameters parameters = parameters_for({{64, 64}, Format(SampleType::u8, 3)}, {.tile = Extent{32, 64}});
@@ -139,9 +151,37 @@ TEST(Codestream, CleanupsGiveTheHeadersOfTheGeneralWriterAndAreReadBack) {
         const Assembly& found = direct.write({{}, {}, Cleanups{lengths, zero_planes}});
         ASSERT_EQ(found.headers, expected.headers) << round;
         ASSERT_EQ(found.size, expected.size) << round;
+        ASSERT_EQ(first_headers(layout.parameters(), 1, listed), first_headers(layout.parameters(), 2, listed))
+            << round;
 
         const ByteString bodies(32002);
         const ByteString file = assembled(layout, listed, bodies);
+        const CodedBlocks read = Parsed(MemorySource(file)).coded;
+        ASSERT_TRUE(
+            std::ranges::equal(read.blocks, listed.blocks, {}, &CodedBlock::zero_planes, &CodedBlock::zero_planes));
+        ASSERT_TRUE(std::ranges::equal(read.segments, listed.segments, {}, &Segment::length, &Segment::length));
+    }
+}
+
+TEST(Codestream, AnOnlyLayerHasTheHeadersOfAFirstLayerAndIsReadBack) {
+    Random random(89);
+    for (unsigned round = 0; round < 120; ++round) {
+        const Shape shape{{random.size(1, 300), random.size(1, 200)}, Format(SampleType::u8)};
+        const Layout layout(parameters_for(shape, {.coder = BlockCoder::mq, .levels = 2, .block = {8, 4}}, {}), {});
+        const int percent_absent = std::array{0, 3, 50, 97}[round % 4];
+        // The last makes runs of zeros that are longer than a word.
+        const int most_zero_planes = std::array{1, 7, 200}[round % 3];
+        CodedBlocks listed;
+        listed.reset(layout.block_count());
+        for (std::uint32_t block = 0; block < layout.block_count(); ++block) {
+            if (random.small(0, 99) < percent_absent) continue;
+            listed.blocks[block].zero_planes = static_cast<std::uint16_t>(random.small(0, most_zero_planes));
+            listed.append(block, 0, random.small(0, 4000) >> random.small(0, 12), random.small(1, 60), 0);
+        }
+        ASSERT_EQ(first_headers(layout.parameters(), 1, listed), first_headers(layout.parameters(), 2, listed))
+            << round;
+
+        const ByteString file = assembled(layout, listed, ByteString(4000));
         const CodedBlocks read = Parsed(MemorySource(file)).coded;
         ASSERT_TRUE(
             std::ranges::equal(read.blocks, listed.blocks, {}, &CodedBlock::zero_planes, &CodedBlock::zero_planes));

@@ -1,7 +1,8 @@
 #include "codestream/cleanup_writer.hpp"
 
 #include <numeric>
-#include <utility>
+
+#include "support/bit_instructions.hpp"
 
 namespace pelwave::detail {
 
@@ -22,81 +23,50 @@ std::uint64_t append_runs(std::span<const std::uint16_t> lengths, std::size_t fi
     return all;
 }
 
+/// A zero for one pass, a one for each bit that the length has above three, a zero, and the length.
+/// With at most 2^13 blocks to a side and 2^15 bytes to a block, all fits in one write.
+void write_block(PacketBitWriter& out, OnlyLayerTags::Tags tags, std::uint32_t length) {
+    const int more_bits = bit_length(length >> 3 << 1 | 1) - 1;
+    out.write((tags.bits << (more_bits + 1) | ones(more_bits)) << (more_bits + 4) | length,
+              tags.count + 2 * more_bits + 5);
+}
+
+/// Where every block is there, no tree is needed: below the root, each node says a one in both.
+PacketBitWriter write_full_grid(PacketBitWriter out, const BlockGrid& grid, const std::uint16_t* lengths,
+                                int zero_planes) {
+    const std::uint32_t root_side = std::bit_ceil(std::max(grid.columns, grid.rows));
+    const int levels = nodes_first_at(0, 0, root_side);
+    out.write(ones(levels), levels);
+    out.write_zeros(zero_planes, true);
+    write_block(out, {ones(levels - 1), levels - 1}, *lengths++);
+    for (std::uint32_t row = 0, rows = grid.rows, columns = grid.columns; row < rows; ++row) {
+        for (std::uint32_t column = row == 0 ? 1 : 0; column < columns; ++column) {
+            const int count = 2 * nodes_first_at(column, row, root_side);
+            write_block(out, {ones(count), count}, *lengths++);
+        }
+    }
+    return out;
+}
+
+PacketBitWriter write_sparse_grid(PacketBitWriter out, OnlyLayerTags& tags, const BlockGrid& grid,
+                                  const std::uint16_t* lengths, OnlyLayerTags::Node zero_planes) {
+    tags.assign(grid, [=](std::uint32_t index) { return lengths[index] == 0 ? OnlyLayerTags::absent : zero_planes; });
+    tags.write(out, [&](std::uint32_t index, OnlyLayerTags::Tags own) { write_block(out, own, lengths[index]); });
+    return out;
+}
+
 }  // namespace
 
-void CleanupWriter::build_tree(const BlockGrid& grid, const std::uint16_t* lengths) {
-    depth_ = bit_length(std::max(grid.columns, grid.rows) - 1);
-    nodes_.assign(std::size_t{2} * grid.block_count() + 32, Node::absent);
-    Node* next = nodes_.data();
-    for (int level = 1; level <= depth_; ++level) {
-        levels_[level] = {next, static_cast<std::uint32_t>(shift_up(grid.columns, level))};
-        next += levels_[level].columns * shift_up(grid.rows, level);
-    }
-    const auto mark_parents = [&](int level, const auto* children, std::uint32_t columns, std::int64_t rows) {
-        for (std::uint32_t row = 0; row < rows; ++row, children += columns) {
-            Node* const parents = levels_[level].nodes + std::size_t{row / 2} * levels_[level].columns;
-            for (std::uint32_t column = 0; column < columns; column += 2) {
-                const int any = static_cast<int>(parents[column / 2]) | static_cast<int>(children[column]) |
-                                static_cast<int>(children[std::min(column + 1, columns - 1)]);
-                parents[column / 2] = any != 0 ? Node::present : Node::absent;
-            }
-        }
-    };
-    if (depth_ > 0) mark_parents(1, lengths, grid.columns, grid.rows);
-    for (int level = 1; level < depth_; ++level) {
-        mark_parents(level + 1, levels_[level].nodes, levels_[level].columns, shift_up(grid.rows, level));
-    }
-}
-
-/// Only the highest node without a block says so.
-void CleanupWriter::write_absent(PacketBitWriter& out, std::uint32_t column, std::uint32_t row, int firsts) {
-    int level = 0;
-    while (level < firsts && level < depth_ && node_at(level + 1, column, row) == Node::absent) ++level;
-    if (level < firsts) out.write(ones(firsts - level) - 1, firsts - level);
-}
-
-/// Returns how many nodes, the leaf among them, have not yet told their zero planes.
-int CleanupWriter::tell_nodes(std::uint32_t column, std::uint32_t row) {
-    int level = 1;
-    while (level <= depth_ && std::exchange(node_at(level, column, row), Node::told) != Node::told) ++level;
-    return level;
-}
-
-[[gnu::flatten]] std::uint64_t CleanupWriter::write(PacketBitWriter& writer, const BlockGrid& grid,
-                                                    const Cleanups& cleanups, std::size_t first_block,
-                                                    std::vector<Piece>& body) {
+std::uint64_t write_cleanups(PacketBitWriter& out, OnlyLayerTags& tags, const BlockGrid& grid, const Cleanups& cleanups,
+                             std::size_t first_block, std::vector<Piece>& body) {
     first_block += grid.first_block;
     const std::span<const std::uint16_t> lengths = cleanups.lengths.subspan(first_block, grid.block_count());
-    const bool is_full = std::ranges::count(lengths, 0) == 0;
-    if (!is_full) build_tree(grid, lengths.data());
-    const std::uint32_t root = std::bit_ceil(std::max(grid.columns, grid.rows));
-
-    PacketBitWriter out = writer;
-    const std::uint16_t* next = lengths.data();
-    bool has_told_root = false;
-    for (std::uint32_t row = 0, rows = grid.rows, columns = grid.columns; row < rows; ++row) {
-        for (std::uint32_t column = 0; column < columns; ++column) {
-            // The leaf is the first below so many nodes, itself among them. Each tells whether it has a block.
-            const int firsts = std::countr_zero(column | row | root) + 1;
-            const std::uint32_t length = *next++;
-            if (length == 0) {
-                write_absent(out, column, row, firsts);
-                continue;
-            }
-            int tree_ones = firsts + (is_full ? firsts : tell_nodes(column, row));
-            if (!std::exchange(has_told_root, true)) [[unlikely]] {
-                out.write(ones(firsts), firsts);
-                out.write_zeros(cleanups.zero_planes[first_block], true);
-                tree_ones -= firsts + 1;
-            }
-            // A zero for one pass, a one for each bit that the length has above three, a zero, and the length.
-            // With at most 2^13 blocks to a side and 2^15 bytes to a block, all fits in one write.
-            const int more_bits = bit_length(length >> 3 << 1 | 1) - 1;
-            out.write((ones(tree_ones) << (more_bits + 1) | ones(more_bits)) << (more_bits + 4) | length,
-                      tree_ones + 2 * more_bits + 5);
-        }
+    const std::uint8_t zero_planes = cleanups.zero_planes[first_block];
+    if (std::ranges::count(lengths, 0) == 0) {
+        out = with_bit_instructions([&] { return write_full_grid(out, grid, lengths.data(), zero_planes); });
+    } else {
+        out = with_bit_instructions([&] { return write_sparse_grid(out, tags, grid, lengths.data(), zero_planes); });
     }
-    writer = out;
     return append_runs(lengths, first_block, body);
 }
 

@@ -41,8 +41,8 @@ public:
         const ByteSpan next = in_->buffered();
         if (next.size() < 8) return;
         const std::uint64_t word = load_big_endian(next.data());
-        const int count = std::min((most_held - held_) / 8, bytes_through_ones(word));
-        const int stuffed = count > 0 ? 8 - width_after(recent_) : 0;
+        const int count = std::min((most_held - held_) >> 3, bytes_through_ones(word));
+        const int stuffed = std::min(count, 8 - width_after(recent_));
         const std::uint64_t taken = word & ~(~std::uint64_t{0} >> (8 * count));
         bits_ |= taken << stuffed >> held_;
         held_ += 8 * count - stuffed;
@@ -82,6 +82,28 @@ public:
         }
     }
 
+    /// As `run_of`, and quicker where the run nearly always ends before `most`.
+    int zeros_before_one(int most) {
+        const int run = std::countl_zero(bits_);
+        if (run >= std::min(most, 64)) [[unlikely]]
+            return long_run_of(false, most);
+        drop(run + 1);
+        return run;
+    }
+
+    /// As `run_of`, and quicker where the caller branches on whether the run reached `most`.
+    int ones_up_to(int most) {
+        const int run = std::countl_one(bits_);
+        if (run >= most) {
+            drop(most);
+            return most;
+        }
+        if (run >= held_) [[unlikely]]
+            return long_run_of(true, most);
+        drop(run + 1);
+        return run;
+    }
+
     /// Gives back the bytes that were not touched. A header never ends in 0xFF.
     void finish() {
         for (; held_ >= width_after(recent_ >> 8); recent_ >>= 8) {
@@ -96,6 +118,15 @@ private:
     static constexpr int most_held = 55;
 
     static int width_after(std::uint64_t byte) { return (byte & 0xFF) == 0xFF ? 7 : 8; }
+
+    /// Out of line and on a copy, so that the reader stays in registers.
+    int long_run_of(bool value, int most) {
+        PacketBitReader copy = *this;
+        const int run = copy.run_out_of_line(value, most);
+        *this = copy;
+        return run;
+    }
+    [[gnu::noinline, gnu::cold]] int run_out_of_line(bool value, int most) { return run_of(value, most); }
 
     void take_byte() {
         const std::uint64_t byte = in_->byte();

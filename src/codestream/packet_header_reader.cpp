@@ -1,5 +1,6 @@
 #include "codestream/packet_header_reader.hpp"
 
+#include "support/bit_instructions.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -85,8 +86,15 @@ void PacketHeaderReader::reset(int empty_layers) {
     }
 }
 
-[[gnu::flatten]] PacketBitReader PacketHeaderReader::read_grid(PacketBitReader in, BlockGrid grid, int layer,
-                                                               std::uint8_t style) {
+void PacketHeaderReader::read(PacketBitReader& in, std::span<const BlockGrid> grids, int layer, int layers,
+                              std::uint8_t style) {
+    for (const BlockGrid& grid : grids) {
+        in = layers == 1 ? with_bit_instructions([&] { return read_only_layer(in, grid, style); })
+                         : with_bit_instructions([&] { return read_grid(in, grid, layer, style); });
+    }
+}
+
+PacketBitReader PacketHeaderReader::read_grid(PacketBitReader in, BlockGrid grid, int layer, std::uint8_t style) {
     for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
         const std::uint32_t index = grid.first_block + i;
         CodedBlock& block = coded_.blocks[index];
@@ -106,8 +114,7 @@ void PacketHeaderReader::reset(int empty_layers) {
 }
 
 /// With no layer to follow, inclusion needs no tree: a node tells all at its first leaf.
-[[gnu::flatten]] PacketBitReader PacketHeaderReader::read_only_layer(PacketBitReader in, BlockGrid grid,
-                                                                     std::uint8_t style) {
+PacketBitReader PacketHeaderReader::read_only_layer(PacketBitReader in, BlockGrid grid, std::uint8_t style) {
     const bool is_ht = (style & (block_style::ht | block_style::mixed)) == block_style::ht;
     const bool has_one_segment =
         (style & (block_style::ht | block_style::bypass | block_style::terminate_each_pass)) == 0;
@@ -119,8 +126,8 @@ void PacketHeaderReader::reset(int empty_layers) {
         for (std::uint32_t column = 0; column < grid.columns; ++column) {
             if (row < absent_until[column]) continue;
             in.read_ahead();
-            const int firsts = std::countr_zero(column | row | root) + 1;
-            if (const int present = in.run_of(true, firsts); present < firsts) {
+            const int firsts = nodes_first_at(column, row, root);
+            if (const int present = in.ones_up_to(firsts); present < firsts) {
                 const std::uint32_t side = 1U << (firsts - 1 - present);
                 if (side == root) return in;
                 std::fill_n(absent_until + column, std::min(side, grid.columns - column), row + side);

@@ -17,11 +17,7 @@ public:
     void reset(int empty_layers = 0);
 
     /// Reads what follows the first bit of a header that is not empty, and appends its segments.
-    void read(PacketBitReader& in, std::span<const BlockGrid> grids, int layer, int layers, std::uint8_t style) {
-        for (const BlockGrid& grid : grids) {
-            in = layers == 1 ? read_only_layer(in, grid, style) : read_grid(in, grid, layer, style);
-        }
-    }
+    void read(PacketBitReader& in, std::span<const BlockGrid> grids, int layer, int layers, std::uint8_t style);
 
     /// Whether the headers have told no more than that no block comes in so many layers.
     bool is_empty_for(int layers) {

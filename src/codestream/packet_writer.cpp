@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "codestream/cleanup_writer.hpp"
+#include "support/bit_instructions.hpp"
+
 namespace pelwave::detail {
 
 namespace {
@@ -29,11 +32,10 @@ void PacketWriter::start(const CodedBlocks& coded, std::size_t first_block) {
     segments_ = coded.segments;
     const Parameters& parameters = layout_.parameters();
     const auto has_layers = [](const auto& tile) { return tile.second.layers > 1; };
-    has_only_layer_ = parameters.defaults.layers == 1 && std::ranges::none_of(parameters.tile_overrides, has_layers) &&
-                      only_layer_.assign(layout_, blocks_);
+    has_only_layer_ = parameters.defaults.layers == 1 && std::ranges::none_of(parameters.tile_overrides, has_layers);
+    if (has_only_layer_) return;
     states_.resize(blocks_.size());
     for (std::size_t block = 0; block < blocks_.size(); ++block) states_[block] = {blocks_[block].first_segment};
-    if (has_only_layer_) return;
     inclusion_.reset();
     zero_planes_.reset();
     for (const BlockGrid& grid : layout_.grids()) {
@@ -46,11 +48,15 @@ void PacketWriter::start(const CodedBlocks& coded, std::size_t first_block) {
     }
 }
 
+bool PacketWriter::has_segment(std::uint32_t block, int layer) const {
+    if (cleanups_) return cleanups_->lengths[first_block_ + block] > 0;
+    return in_layer(has_only_layer_ ? blocks_[block].first_segment : states_[block].next_segment, layer);
+}
+
 bool PacketWriter::has_segments(const Precinct& precinct, int layer) const {
     for (const BlockGrid& grid : layout_.grids_of(precinct)) {
         for (std::uint32_t block = grid.first_block; block < grid.first_block + grid.block_count(); ++block) {
-            if (cleanups_ ? cleanups_->lengths[first_block_ + block] > 0 : in_layer(states_[block].next_segment, layer))
-                return true;
+            if (has_segment(block, layer)) return true;
         }
     }
     return false;
@@ -65,24 +71,42 @@ std::uint64_t PacketWriter::write(const Precinct& precinct, int layer, ByteVecto
     bits.write(1, 1);
     std::uint64_t body_length = 0;
     for (const BlockGrid& grid : layout_.grids_of(precinct)) {
-        body_length += cleanups_ ? cleanup_writer_.write(bits, grid, *cleanups_, first_block_, body)
-                                 : write_grid(bits, grid, layer, body);
+        if (cleanups_) {
+            body_length += write_cleanups(bits, only_layer_, grid, *cleanups_, first_block_, body);
+        } else if (has_only_layer_) {
+            body_length += with_bit_instructions([&] { return write_only_layer(bits, grid, body); });
+        } else {
+            body_length += with_bit_instructions([&] { return write_grid(bits, grid, layer, body); });
+        }
     }
-    bits.finish(out);
+    with_bit_instructions([&] { bits.finish(out); });
     return body_length;
 }
 
-[[gnu::flatten]] std::uint64_t PacketWriter::write_grid(PacketBitWriter& writer, const BlockGrid& grid, int layer,
-                                                        std::vector<Piece>& body) {
+std::uint64_t PacketWriter::write_only_layer(PacketBitWriter& writer, const BlockGrid& grid, std::vector<Piece>& body) {
+    const CodedBlock* const blocks = &blocks_[grid.first_block];
+    only_layer_.assign(grid, [=](std::uint32_t index) {
+        return blocks[index].first_segment == no_index ? OnlyLayerTags::absent : blocks[index].zero_planes;
+    });
+    PacketBitWriter out = writer;
+    std::uint64_t length = 0;
+    only_layer_.write(out, [&](std::uint32_t index, OnlyLayerTags::Tags tags) {
+        out.write(tags.bits, tags.count);
+        BlockState state{blocks[index].first_segment};
+        length += write_lengths(out, state, 0, body);
+    });
+    writer = out;
+    return length;
+}
+
+std::uint64_t PacketWriter::write_grid(PacketBitWriter& writer, const BlockGrid& grid, int layer,
+                                       std::vector<Piece>& body) {
     PacketBitWriter out = writer;
     std::uint64_t length = 0;
     for (std::uint32_t i = 0; i < grid.block_count(); ++i) {
         BlockState& state = states_[grid.first_block + i];
         const bool included = in_layer(state.next_segment, layer);
-        if (has_only_layer_) {
-            if (const auto code = only_layer_.of_leaf(grid.first_node + i); code.length > 0)
-                out.write(code.bits, code.length);
-        } else if (state.next_segment != blocks_[grid.first_block + i].first_segment) {
+        if (state.next_segment != blocks_[grid.first_block + i].first_segment) {
             out.write(included ? 1 : 0, 1);
         } else {
             inclusion_.write(out, grid.first_node + i, layer + 1);

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "codestream/cleanup_writer.hpp"
+#include "codestream/coded_blocks.hpp"
 #include "codestream/only_layer_tags.hpp"
+#include "codestream/piece.h"
 #include "codestream/tag_trees.hpp"
 
 namespace pelwave::detail {
@@ -27,7 +28,9 @@ private:
     [[nodiscard]] bool in_layer(std::uint32_t segment, int layer) const {
         return segment != no_index && segments_[segment].layer == layer;
     }
+    [[nodiscard]] bool has_segment(std::uint32_t block, int layer) const;
     [[nodiscard]] bool has_segments(const Precinct& precinct, int layer) const;
+    std::uint64_t write_only_layer(PacketBitWriter& writer, const BlockGrid& grid, std::vector<Piece>& body);
     std::uint64_t write_grid(PacketBitWriter& writer, const BlockGrid& grid, int layer, std::vector<Piece>& body);
     std::uint64_t write_lengths(PacketBitWriter& out, BlockState& state, int layer, std::vector<Piece>& body);
 
@@ -36,7 +39,6 @@ private:
     std::span<const Segment> segments_;
     std::optional<Cleanups> cleanups_;
     std::size_t first_block_ = 0;
-    CleanupWriter cleanup_writer_;
     bool has_only_layer_ = false;
     OnlyLayerTags only_layer_;
     TagTrees inclusion_;

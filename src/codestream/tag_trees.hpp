@@ -9,6 +9,11 @@
 
 namespace pelwave::detail {
 
+/// How many nodes have this leaf as their first in raster order, itself among them. `root_side` is a power of two.
+constexpr int nodes_first_at(std::uint32_t column, std::uint32_t row, std::uint32_t root_side) {
+    return std::countr_zero(column | row | root_side) + 1;
+}
+
 /// One tag tree (T.800, B.10.2) for every block grid of some precincts.
 class TagTrees {
 public:
@@ -118,10 +123,10 @@ public:
         while (nodes_[leaf >> level].end_row <= row) ++level;
         int value = nodes_[leaf >> level].value;
         while (--level > 0) {
-            value += in.run_of(false, most - value);
+            value += in.zeros_before_one(most - value);
             nodes_[leaf >> level] = {((row >> level) + 1) << level, value};
         }
-        return value + in.run_of(false, most - value);
+        return value + in.zeros_before_one(most - value);
     }
 
 private:
