@@ -41,8 +41,10 @@ public:
         for (const auto& decoder : decoders_) decoder->send(queue);
     }
 
-    void enqueue_first(Queue& queue, const Buffer& bytes) override {
-        for (const auto& decoder : decoders_) decoder->enqueue_first(queue, bytes);
+    bool enqueue_first(Queue& queue, const Buffer& bytes) override {
+        bool is_queued = false;
+        for (const auto& decoder : decoders_) is_queued |= decoder->enqueue_first(queue, bytes);
+        return is_queued;
     }
 
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {

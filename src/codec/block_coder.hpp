@@ -88,8 +88,8 @@ public:
     /// Queues the upload of what was prepared.
     virtual void send(Queue& queue) = 0;
 
-    /// May come before `enqueue`: queues the long kernels, which need no indices yet.
-    virtual void enqueue_first(Queue& queue, const Buffer& bytes) = 0;
+    /// May come before `enqueue`: queues in its turn any long kernels that need no indices, and says if there were any.
+    virtual bool enqueue_first(Queue& /*queue*/, const Buffer& /*bytes*/) { return false; }
 
     /// Writes every index of every block. The prepared segments' offsets are offsets in `bytes`.
     virtual void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) = 0;

@@ -25,6 +25,12 @@ struct PictureMap {
 /// The narrowest that holds every tile's indices.
 SampleType index_type_for(const Parameters& parameters, Direction direction);
 
+/// What the indices and the LL bands of all levels take, for each sample.
+inline double transform_bytes_per_sample(SampleType index_type, const ComponentCoding& coding) {
+    const auto index_bytes = static_cast<double>(size_of(index_type));
+    return index_bytes + (coding.reversible ? index_bytes : sizeof(float)) / 3;
+}
+
 /// By component and band.
 using BandPlaces = std::vector<std::vector<Placement>>;
 

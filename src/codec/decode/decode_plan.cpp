@@ -99,7 +99,6 @@ DecodePlan::DecodePlan(Workspace& workspace, std::vector<WindowJob> jobs, Recent
     index_bytes_ = transforms.band_bytes();
     ll_bytes_ = transforms.low_bytes();
     plane_bytes_ = planes.bytes();
-    has_part1_blocks_ = std::ranges::any_of(batch.blocks, may_be_mq);
     coder_ = make_block_decoder(workspace, batch);
     levels_ = transforms.batch(workspace.device());
     if (!is_direct) renderer_.emplace(workspace.device(), items, recent_table);

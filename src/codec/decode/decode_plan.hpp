@@ -11,7 +11,6 @@ public:
 
     [[nodiscard]] const std::vector<WindowJob>& jobs() const { return jobs_; }
     [[nodiscard]] const LevelBatch& levels() const { return *levels_; }
-    [[nodiscard]] bool has_part1_blocks() const { return has_part1_blocks_; }
     BlockDecoder& coder() { return *coder_; }
 
     /// Takes the memory that `enqueue` needs; and gives it back to the pool, once no command uses it.
@@ -29,7 +28,6 @@ private:
     std::size_t index_bytes_ = 0;
     std::size_t ll_bytes_ = 0;
     std::size_t plane_bytes_ = 0;
-    bool has_part1_blocks_ = false;
     std::unique_ptr<BlockDecoder> coder_;
     std::optional<LevelBatch> levels_;
     /// Set if there are planes.

@@ -38,21 +38,29 @@ void DecodeTask::open() {
     const DeviceState& device = context_.device.state();
     // HT decodes about four times as fast as Part 1.
     constexpr double part1_samples_per_core = 12.5e6;
-    const auto& coding = request_->headers.parameters.defaults.components[0].coding;
-    const bool is_ht = (coding.style & block_style::ht) != 0;
+    const bool is_ht = coder() == BlockCoder::ht;
     double most_samples = samples_between_stops(*this, device, (is_ht ? 4 : 1) * part1_samples_per_core);
     // Pieces use the same memory in turn. The pages that this spares a command cost as much as the blocks done twice.
     constexpr double samples_of_host_piece = 12.5e6;
     if (device.is_host() && stored() != nullptr) most_samples = std::min(most_samples, samples_of_host_piece);
     sizes_.emplace(device, *request_, most_samples);
-    const bool is_in_place = std::holds_alternative<Image>(target_) && !request_->selection.recipe.finish;
+    demand = demand_with(nullptr);
+    demand.weight = std::max(demand.weight, sizes_->samples() / most_samples);
+}
+
+BlockCoder DecodeTask::coder() const {
+    const std::uint8_t style = request_->headers.parameters.defaults.components[0].coding.style;
+    return (style & block_style::ht) != 0 ? BlockCoder::ht : BlockCoder::mq;
+}
+
+Demand DecodeTask::demand_with(const SegmentPack* pack) const {
+    const bool is_reversible = request_->headers.parameters.defaults.components[0].coding.reversible;
     // A Part 1 block keeps only one lane busy, and lossy files leave many empty, so more of them make a full group.
     // Lossy HT needs large groups too, as its kernels take less time than the driver does to launch them.
-    const double work = sizes_->samples() / (coding.reversible ? 1 : is_ht ? 2 : 1.6);
-    // Part 1's passes take far longer than the rest.
-    const Loan loan{fits_at_once() ? static_cast<std::uint64_t>(sizes_->transform_bytes()) : 0, is_ht ? 3 : 1};
-    demand = Demand::of(work, is_in_place ? sizes_->device_bytes_in_place() : sizes_->device_bytes(), device, loan);
-    demand.weight = std::max(demand.weight, sizes_->samples() / most_samples);
+    const double work = sizes_->samples() / (is_reversible ? 1 : coder() == BlockCoder::ht ? 2 : 1.6);
+    const bool is_in_place = std::holds_alternative<Image>(target_) && !request_->selection.recipe.finish;
+    return Demand::of(work, sizes_->working_bytes(pack) + (is_in_place ? 0 : sizes_->output_bytes()),
+                      context_.device.state(), fits_at_once() ? Loan::of(sizes_->transform_bytes(), coder()) : Loan{});
 }
 
 void DecodeTask::estimate() {
@@ -103,10 +111,8 @@ void DecodeTask::load(Arrival arrival) {
         request_->packets();
     } else if (arrival != Arrival::alone || !request_->is_all_wanted() || request_->file.source.memory().empty()) {
         load_pack();
-        if (demand.loan.bytes > 0) {
-            const double held = static_cast<double>(demand.device_bytes) - sizes_->excess_bytes(*pack_);
-            demand.device_bytes = static_cast<std::uint64_t>(std::max(held, 0.0));
-        }
+        // Groups are cut by the first weight, before all their members are loaded.
+        if (demand.loan.bytes > 0) demand.device_bytes = demand_with(pack()).device_bytes;
         if (arrival == Arrival::single) pack_->prestage(context_.device.state());
     }
 }

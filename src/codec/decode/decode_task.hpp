@@ -70,6 +70,8 @@ protected:
 
     void open();
     void check_target();
+    [[nodiscard]] BlockCoder coder() const;
+    [[nodiscard]] Demand demand_with(const SegmentPack* pack) const;
 
     DecodeContext& context_;
     MemorySource memory_{{}};

@@ -151,7 +151,8 @@ void ClusterTask::load(Arrival /*arrival*/) {
         for (const ComponentInfo& output : member->request().selection.outputs)
             output_bytes += static_cast<double>(output.extent.pixels() * divide_up(output.bits, 8));
     }
-    demand = Demand::of(sizes().samples(), sizes().device_bytes() + output_bytes, context_.device.state());
+    demand = Demand::of(sizes().samples(), sizes().working_bytes() + sizes().output_bytes() + output_bytes,
+                        context_.device.state());
 }
 
 std::vector<DecodeTask*> ClusterTask::outputs() {

@@ -80,9 +80,7 @@ void WindowDecoder::enqueue(std::span<const WindowWork> windows, Group& group) {
     if (!group.is_alone && packs_.size() > long_upload_bytes) queue_.finish();
     if (group.borrows) {
         plan_->release();
-        // Part 1's passes are long and need no loan. HT's first kernel is too short to be worth the wait.
-        if (plan_->has_part1_blocks()) {
-            device.in_turn([&] { plan_->coder().enqueue_first(queue_, bytes_.get()); });
+        if (plan_->coder().enqueue_first(queue_, bytes_.get())) {
             group.commands_are_queued();
             queue_.finish();
         }

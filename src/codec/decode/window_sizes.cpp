@@ -37,14 +37,11 @@ WindowSizes::WindowSizes(const DeviceState& device, const OpenRequest& request, 
         const QuantisedBlock block = quantised_block(component, 0, cell, {}, Direction::synthesis);
         const double scratch = static_cast<double>(decoder_scratch_bytes(block)) / pixels_in(cell);
         if (pixels_in(cell) > largest_block_.width * largest_block_.height) largest_block_ = block;
-        const double ll_bands = (component.coding.reversible ? index_bytes : 4) / 3;
         picture_bytes_ += pixels_in(windows[c]) * divide_up(parameters.size.components[c].bits, 8);
         decoded_samples += pixels_in(windows[c]);
-        transform_bytes_ += pixels_in(windows[c]) * (index_bytes + ll_bands);
-        scratch_bytes_ += pixels_in(windows[c]) * scratch;
+        transform_bytes_ += pixels_in(windows[c]) * transform_bytes_per_sample(index_type, component.coding);
+        most_scratch_bytes_ += pixels_in(windows[c]) * scratch;
     }
-    // The samples once in a plane and once as an output.
-    device_bytes_ = transform_bytes_ + scratch_bytes_ + (coded_share + 2) * picture_bytes_;
     const double pixels = pixels_in(request.selection.area);
     samples_per_pixel_ = std::max(decoded_samples / pixels, 1.0);
     // The rest is for the blocks around a part.
@@ -52,12 +49,17 @@ WindowSizes::WindowSizes(const DeviceState& device, const OpenRequest& request, 
     const auto allocation = static_cast<double>(device.info().limits.allocation_bytes);
     const double samples =
         std::min({usable * allocation / std::max(index_bytes, 4.0), most_part_samples, most_samples});
-    most_pixels_ = std::min(usable * budget_ / (device_bytes_ / pixels), samples / samples_per_pixel_);
+    most_pixels_ =
+        std::min(usable * budget_ / ((working_bytes() + output_bytes()) / pixels), samples / samples_per_pixel_);
 }
 
-double WindowSizes::excess_bytes(const SegmentPack& pack) const {
-    const double coded_excess = coded_share * picture_bytes_ - static_cast<double>(pack.size());
-    if (may_be_ht(largest_block_)) return coded_excess;
+double WindowSizes::working_bytes(const SegmentPack* pack) const {
+    if (pack == nullptr) return transform_bytes_ + most_scratch_bytes_ + coded_share * picture_bytes_;
+    return transform_bytes_ + scratch_bytes_of(*pack) + static_cast<double>(pack->size());
+}
+
+double WindowSizes::scratch_bytes_of(const SegmentPack& pack) const {
+    if (may_be_ht(largest_block_)) return most_scratch_bytes_;
     // Part 1 has scratch only for the bit-planes that are there.
     std::uint64_t busy_blocks = 0, passes = 0;
     for (const CodedBlock& block : pack.coded().blocks) {
@@ -66,8 +68,7 @@ double WindowSizes::excess_bytes(const SegmentPack& pack) const {
     }
     QuantisedBlock mean = largest_block_;
     mean.planes = static_cast<std::uint8_t>(passes / std::max<std::uint64_t>(3 * busy_blocks, 1) + 1);
-    return coded_excess +
-           std::max(scratch_bytes_ - static_cast<double>(busy_blocks * decoder_scratch_bytes(mean)), 0.0);
+    return std::min(most_scratch_bytes_, static_cast<double>(busy_blocks * decoder_scratch_bytes(mean)));
 }
 
 double WindowSizes::cost_of(const Rect& part) const {

@@ -18,14 +18,12 @@ public:
 
     /// Of the whole area.
     [[nodiscard]] double samples() const { return samples_per_pixel_ * pixels_in(request_.selection.area); }
-    [[nodiscard]] double device_bytes() const { return device_bytes_; }
-    /// The same where the wavelet writes the caller's own image.
-    [[nodiscard]] double device_bytes_in_place() const { return device_bytes_ - 2 * picture_bytes_; }
-
+    /// The device memory for its coded bytes, the block coder and the transform. Without its pack, a generous guess.
+    [[nodiscard]] double working_bytes(const SegmentPack* pack = nullptr) const;
     /// Of those, the indices and LL bands.
     [[nodiscard]] double transform_bytes() const { return transform_bytes_; }
-    /// What the estimate has too much, now that the whole area's blocks and bytes are known.
-    [[nodiscard]] double excess_bytes(const SegmentPack& pack) const;
+    /// The samples once in a plane and once as an output, unless the wavelet writes the caller's own image.
+    [[nodiscard]] double output_bytes() const { return 2 * picture_bytes_; }
 
     /// Of a part that should fit.
     [[nodiscard]] double most_pixels() const { return most_pixels_; }
@@ -40,14 +38,15 @@ public:
     [[nodiscard]] Rect strip_from(std::int64_t top, double most_pixels) const;
 
 private:
+    [[nodiscard]] double scratch_bytes_of(const SegmentPack& pack) const;
+
     /// The last edge of a tile after `least` and up to `wanted`, or else `wanted`.
     [[nodiscard]] std::int64_t cut_near(std::int64_t wanted, std::int64_t least, bool across) const;
 
     const OpenRequest& request_;
     double samples_per_pixel_ = 0;
-    double device_bytes_ = 0;
     double transform_bytes_ = 0;
-    double scratch_bytes_ = 0;
+    double most_scratch_bytes_ = 0;
     double picture_bytes_ = 0;
     QuantisedBlock largest_block_;
     double most_pixels_;

@@ -52,8 +52,9 @@ Demand demand_of(const Parameters& parameters, const EncodeOptions& options, dou
                  bool can_borrow, const DeviceState& device) {
     const bool is_ht = options.coder == BlockCoder::ht, is_exact = is_lossless(options);
     const ComponentParameters& first = parameters.defaults.components[0];
-    const auto index_bytes = static_cast<double>(size_of(index_type_for(parameters, Direction::analysis)));
-    const double transform_bytes = samples * (index_bytes + (first.coding.reversible ? index_bytes : 4) / 3);
+    const SampleType index_type = index_type_for(parameters, Direction::analysis);
+    const auto index_bytes = static_cast<double>(size_of(index_type));
+    const double transform_bytes = samples * transform_bytes_per_sample(index_type, first.coding);
     // By sample. HT has room for the most that a block can need, and Part 1 for the symbols of a photograph.
     const double planes = std::max(first.planes(band_count(first.coding.levels) - 1), 0);
     const double scratch = is_ht ? (planes + 1) / 7 + 1 : index_bytes * (is_exact ? 3.5 : 1.6);
@@ -61,8 +62,7 @@ Demand demand_of(const Parameters& parameters, const EncodeOptions& options, dou
     // Lossless Part 1 has about four symbols for each sample, so half as many samples fill the device. Lossy HT needs
     // more, as its kernels take less time than the driver does to launch them.
     const double work = is_ht ? (is_exact ? 1 : 2.0 / 3) : (is_exact ? 2 : 1);
-    return Demand::of(work * samples, bytes, device,
-                      {can_borrow ? static_cast<std::uint64_t>(transform_bytes) : 0, is_ht ? 3 : 1});
+    return Demand::of(work * samples, bytes, device, can_borrow ? Loan::of(transform_bytes, options.coder) : Loan{});
 }
 
 }  // namespace

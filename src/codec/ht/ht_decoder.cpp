@@ -30,6 +30,9 @@ int last_pass(const Segment& segment) {
 
 /// The last cleanup segment that has bytes: earlier passes are placeholders, or sets that it supersedes.
 const Segment* last_cleanup(const CodedBlocks& coded, const CodedBlock& block) {
+    // Nearly every block is just that.
+    if (block.passes == 1)
+        return coded.segments[block.first_segment].length > 0 ? &coded.segments[block.first_segment] : nullptr;
     const Segment* found = nullptr;
     for (std::uint32_t index = block.first_segment; index != no_index; index = coded.segments[index].next) {
         const Segment& segment = coded.segments[index];
@@ -93,7 +96,6 @@ public:
     }
 
     void prepare(const CodedBlocks& coded) override {
-        has_records_ = false;
         records_.reserve(record_bytes_);
         cleanups_.reserve(cleanup_bytes());
         host_cleanups_.reserve(cleanup_bytes());
@@ -121,14 +123,6 @@ public:
                     Rows::run(std::span(host_refinements_).size_bytes()));
     }
 
-    void enqueue_first(Queue& queue, const Buffer& bytes) override {
-        if (device_.is_host() || std::exchange(has_records_, true)) return;
-        const Launch quads(divide_up<std::size_t>(busy_count_, quads_.group_size), quads_.group_size);
-        queue.launch(
-            "MEL and VLC", quads_.kernel, quads.costing(quads_.group_size * cycles::of_block),
-            {tables_, job_table_, order_.size(), busy_count_, cleanups_.get(), bytes, records_.get(), fault_.buffer()});
-    }
-
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
         if (device_.is_host()) {
             queue.launch("cleanup passes", solo_kernel_, order_.solo_launch(),
@@ -150,7 +144,10 @@ public:
 
 private:
     void enqueue_halves(Queue& queue, const Buffer& bytes, const Buffer& indices) {
-        enqueue_first(queue, bytes);
+        const Launch quads(divide_up<std::size_t>(busy_count_, quads_.group_size), quads_.group_size);
+        queue.launch(
+            "MEL and VLC", quads_.kernel, quads.costing(quads_.group_size * cycles::of_block),
+            {tables_, job_table_, order_.size(), busy_count_, cleanups_.get(), bytes, records_.get(), fault_.buffer()});
         queue.launch("MagSgn", team_kernel_, order_.team_launch(device_),
                      {job_table_, 0U, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
         queue.launch("MagSgn", solo_kernel_, order_.solo_launch(),
@@ -198,8 +195,6 @@ private:
     KernelName refine_kernel_;
     Buffer tables_;
     Buffer job_table_;
-    /// Whether the first half of the prepared blocks has been queued.
-    bool has_records_ = false;
     std::uint32_t busy_count_ = 0;
     std::size_t record_bytes_ = 0;
     ScratchBuffer& records_;

@@ -59,11 +59,10 @@ public:
         if (!device_.is_host()) teams_.upload(queue);
     }
 
-    void enqueue_first(Queue& queue, const Buffer& bytes) override {
-        if (device_.is_host() || std::exchange(has_passes_, true)) return;
-        queue.launch("MQ passes", passes_kernel_, Launch(busy_teams_, device_.team_size()).costing(cycles::of_mq_team),
-                     {tables_, block_table_, jobs_.buffer(), teams_.buffer(), runs_.buffer(), bytes, scratch_.get(),
-                      fault_.buffer()});
+    bool enqueue_first(Queue& queue, const Buffer& bytes) override {
+        if (device_.is_host()) return false;
+        device_.in_turn([&] { enqueue_passes(queue, bytes); });
+        return true;
     }
 
     void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
@@ -72,7 +71,7 @@ public:
                 "MQ passes", passes_kernel_, Launch(jobs_.rows.size(), 1).costing(cycles::of_mq_team),
                 {tables_, block_table_, jobs_.buffer(), runs_.buffer(), bytes, indices, fault_.buffer()});
         }
-        enqueue_first(queue, bytes);
+        if (!has_passes_) enqueue_passes(queue, bytes);
         const std::size_t lanes = device_.team_size();
         queue.launch("join bit-planes", join_kernel_,
                      Launch(teams_.rows.size() * lanes, lanes).costing(cycles::of_block),
@@ -89,6 +88,13 @@ public:
     }
 
 private:
+    void enqueue_passes(Queue& queue, const Buffer& bytes) {
+        queue.launch("MQ passes", passes_kernel_, Launch(busy_teams_, device_.team_size()).costing(cycles::of_mq_team),
+                     {tables_, block_table_, jobs_.buffer(), teams_.buffer(), runs_.buffer(), bytes, scratch_.get(),
+                      fault_.buffer()});
+        has_passes_ = true;
+    }
+
     [[nodiscard]] bool is_own(const CodedBlocks& coded, std::uint32_t index) const {
         const std::uint8_t style = blocks_[index].style;
         if ((style & block_style::ht) == 0) return true;

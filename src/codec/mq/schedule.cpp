@@ -22,8 +22,8 @@ constexpr float teams_per_unit_alone = 10;
 constexpr float teams_per_unit = 2;
 constexpr float most_teams_over_full = 1.05F;
 
-std::uint32_t size_class_in(const MqDecodeJob& job) {
-    return job.rank >> rank_stripes_shift;
+bool have_same_size_class(const MqDecodeJob& one, const MqDecodeJob& other) {
+    return one.rank >> rank_stripes_shift == other.rank >> rank_stripes_shift;
 }
 
 std::uint32_t columns_of(const MqDecodeJob& job) {
@@ -31,7 +31,7 @@ std::uint32_t columns_of(const MqDecodeJob& job) {
 }
 
 std::uint32_t stripes_in(const MqDecodeJob& job) {
-    return 1U << (size_class_in(job) & 15);
+    return 1U << (job.rank >> rank_stripes_shift & 15);
 }
 
 std::uint32_t scratch_of(std::uint32_t columns, std::uint32_t stripes, std::uint32_t planes) {
@@ -66,7 +66,7 @@ bool form_teams_within(float time, std::span<const MqDecodeJob> jobs, std::span<
         end = first + lanes_within(time, job, team_size);
         while (*start <= first) ++start;
         for (auto next = start; *next < end; ++next) {
-            const bool is_alike = *next < jobs.size() && size_class_in(jobs[*next]) == size_class_in(job);
+            const bool is_alike = *next < jobs.size() && have_same_size_class(jobs[*next], job);
             end = std::clamp(is_alike ? first + lanes_within(time, jobs[*next], team_size) : 0, *next, end);
             if (end == *next) break;
         }

@@ -6,6 +6,7 @@
 #include <span>
 
 #include <pelwave/control.hpp>
+#include <pelwave/inspect.hpp>
 
 // What a Scheduler needs to know of decoding, encoding or transcoding.
 namespace pelwave::detail {
@@ -17,6 +18,11 @@ struct Loan {
     std::uint64_t bytes = 0;
     /// So many groups at once keep the device busy.
     int borrowers = 0;
+
+    static Loan of(double bytes, BlockCoder coder) {
+        // Part 1's passes take far longer than the kernels that borrow.
+        return {static_cast<std::uint64_t>(bytes), coder == BlockCoder::ht ? 3 : 1};
+    }
 };
 
 /// What a task takes, so that the scheduler can form groups and keep them within the budget.
