@@ -88,10 +88,12 @@ void PacketHeaderReader::reset(int empty_layers) {
 
 void PacketHeaderReader::read(PacketBitReader& in, std::span<const BlockGrid> grids, int layer, int layers,
                               std::uint8_t style) {
-    for (const BlockGrid& grid : grids) {
-        in = layers == 1 ? with_bit_instructions([&] { return read_only_layer(in, grid, style); })
-                         : with_bit_instructions([&] { return read_grid(in, grid, layer, style); });
-    }
+    with_bit_instructions([&] {
+        PacketBitReader own = in;
+        for (const BlockGrid& grid : grids)
+            own = layers == 1 ? read_only_layer(own, grid, style) : read_grid(own, grid, layer, style);
+        in = own;
+    });
 }
 
 PacketBitReader PacketHeaderReader::read_grid(PacketBitReader in, BlockGrid grid, int layer, std::uint8_t style) {
