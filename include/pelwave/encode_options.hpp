@@ -129,6 +129,9 @@ PELWAVE_API std::vector<std::string> profile_names();
 /// The options that a profile asks for. Throws if there is none of that name.
 PELWAVE_API EncodeOptions profile_options(const std::string& name);
 
+/// Whether files coded with these options give every sample back exactly.
+PELWAVE_API bool is_lossless(const EncodeOptions& options);
+
 /// Throws an argument error that names what is wrong with the options, if anything is.
 PELWAVE_API void validate(const EncodeOptions& options);
 

@@ -18,12 +18,6 @@ std::uint64_t least_memory_budget(const FileOptions& options) {
     return least;
 }
 
-bool is_exact(const EncodeOptions& encoding) {
-    const bool has_all_layers = encoding.bpp.empty() || encoding.bpp.back() == lossless_bpp;
-    return !encoding.quality && !encoding.step && !encoding.bytes && !encoding.psnr && has_all_layers &&
-           (encoding.profile.empty() || encoding.profile.find("lossless") != std::string::npos);
-}
-
 FileReport encode_all(const RunNames& names, EncodeOptions encoding, const FileOptions& options) {
     const bool is_raw_profile = !encoding.profile.empty() && encoding.container == Container::bare;
     const CodedOutput output = coded_output(names, options, {encoding.coder, !is_raw_profile}, Wrapper::tiff);
@@ -60,7 +54,7 @@ FileReport encode_all(const RunNames& names, EncodeOptions encoding, const FileO
                                   encoding.coder,
                                   pyramid,
                                   wrapper == Wrapper::exr,
-                                  encoding.container != Container::bare && is_exact(encoding)};
+                                  encoding.container != Container::bare && is_lossless(encoding)};
     const Conversion conversion{
         .formats = {.pictures = true, .raw = options.raw},
         .codec = {.encoding = encoding},

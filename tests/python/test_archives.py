@@ -66,6 +66,12 @@ def test_a_dpx_sequence_comes_back_byte_for_byte(type_in, tmp_path, extension):
         assert "not carried over: " in type_in(f"pelwave {lossy}")
 
 
+def test_the_archive_profile_keeps_a_dpx_header_too(type_in, tmp_path):
+    (tmp_path / "scan.dpx").write_bytes(scanned_dpx(np.random.default_rng(1), ">", 10, 1, 3, False))
+    type_in("pelwave encode scan.dpx kept.jp2 --profile archive && pelwave decode kept.jp2 back.dpx")
+    type_in("cmp scan.dpx back.dpx")
+
+
 def described_tiff(path):
     exif = Image.Exif()
     exif.update(

@@ -50,18 +50,18 @@ std::vector<std::string> rules_broken_by(const Parameters& parameters, const Enc
 /// Rate control needs the indices to its end, and so cannot borrow them.
 Demand demand_of(const Parameters& parameters, const EncodeOptions& options, double samples, double picture_bytes,
                  bool can_borrow, const DeviceState& device) {
-    const bool is_ht = options.coder == BlockCoder::ht, is_exact = is_lossless(options);
+    const bool is_ht = options.coder == BlockCoder::ht, lossless = is_lossless(options);
     const ComponentParameters& first = parameters.defaults.components[0];
     const SampleType index_type = index_type_for(parameters, Direction::analysis);
     const auto index_bytes = static_cast<double>(size_of(index_type));
     const double transform_bytes = samples * transform_bytes_per_sample(index_type, first.coding);
     // By sample. HT has room for the most that a block can need, and Part 1 for the symbols of a photograph.
     const double planes = std::max(first.planes(band_count(first.coding.levels) - 1), 0);
-    const double scratch = is_ht ? (planes + 1) / 7 + 1 : index_bytes * (is_exact ? 3.5 : 1.6);
-    const double bytes = picture_bytes + transform_bytes + samples * (scratch + index_bytes / (is_exact ? 4 : 10));
+    const double scratch = is_ht ? (planes + 1) / 7 + 1 : index_bytes * (lossless ? 3.5 : 1.6);
+    const double bytes = picture_bytes + transform_bytes + samples * (scratch + index_bytes / (lossless ? 4 : 10));
     // Lossless Part 1 has about four symbols for each sample, so half as many samples fill the device. Lossy HT needs
     // more, as its kernels take less time than the driver does to launch them.
-    const double work = is_ht ? (is_exact ? 1 : 2.0 / 3) : (is_exact ? 2 : 1);
+    const double work = is_ht ? (lossless ? 1 : 2.0 / 3) : (lossless ? 2 : 1);
     return Demand::of(work * samples, bytes, device, can_borrow ? Loan::of(transform_bytes, options.coder) : Loan{});
 }
 

@@ -171,7 +171,7 @@ std::vector<LayerTarget> detail::layer_targets_of(const EncodeOptions& options) 
     return layers;
 }
 
-bool detail::is_lossless(const EncodeOptions& options) {
+bool is_lossless(const EncodeOptions& options) {
     if (!options.layer_targets.empty() && options.layer_targets.back() != LayerTarget()) return false;
     if (!options.bpp.empty()) return options.bpp.back() == lossless_bpp;
     return !options.quality && !options.step && !options.bytes && !options.psnr &&

@@ -54,7 +54,6 @@ const Profile& profile_of(const EncodeOptions& options);
 int layer_count(const EncodeOptions& options);
 /// Its own, or those of its list of bits a pixel.
 std::vector<LayerTarget> layer_targets_of(const EncodeOptions& options);
-bool is_lossless(const EncodeOptions& options);
 
 /// These throw an error that names what is off.
 void check_profile_options(const EncodeOptions& options);
