@@ -85,6 +85,19 @@ TEST(TiledPictures, ATileThatDiffersFromTheFirstIsNamed) {
     }
 }
 
+/// Chroma that becomes RGB is the exception, and these planes are not that.
+TEST(TiledPictures, SubsampledComponentsAreRefused) {
+    Random random(25);
+    const HostImage full = make_picture({{32, 32}, Format(SampleType::u8)}, Content::noise, random);
+    const Frame planes{{full.view(), full.view().crop({0, 0, 16, 16})}};
+    const Codestream tile = Encoder(device(), {.container = Container::bare}).encode(planes);
+    TiledPicture picture;
+    picture.levels = {
+        {{64, 64}, {32, 32}, [&](std::size_t) { return ByteString(tile.data(), tile.data() + tile.size()); }}};
+    EXPECT_TRUE(has_error(Decoder(device()).run({Reader(picture), Selection(), NewPlanes()}), ErrorKind::unsupported,
+                          "subsampled"));
+}
+
 TEST(TiledPictures, FuturesAndCancellingWork) {
     Random random(22);
     Grid grid({{100, 70}, Format(SampleType::u8)}, {32, 32}, random);

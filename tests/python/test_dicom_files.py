@@ -192,6 +192,13 @@ def test_damage_is_named(tmp_path, type_in, damage, words):
     assert not (tmp_path / "out.dcm").exists()
 
 
+def test_a_value_longer_than_its_file_gets_no_memory(tmp_path, type_in):
+    ct_slice(SLICE, ICCProfile=b"abcd").save_as(tmp_path / "in.dcm")
+    content = (tmp_path / "in.dcm").read_bytes()
+    (tmp_path / "in.dcm").write_bytes(content.replace(b"\4\0\0\0abcd", struct.pack("<I", 4_000_000_000) + b"abcd"))
+    assert "cut short" in type_in("ulimit -v 2000000; pelwave info in.dcm", 1)
+
+
 def test_stray_high_bits_are_not_dropped(tmp_path, type_in):
     """Old files keep overlays above Bits Stored."""
     ct_slice(SLICE, syntax=uid.ExplicitVRLittleEndian, BitsStored=12, HighBit=11).save_as(tmp_path / "in.dcm")
