@@ -31,7 +31,7 @@ void write_block(PacketBitWriter& out, OnlyLayerTags::Tags tags, std::uint32_t l
               tags.count + 2 * more_bits + 5);
 }
 
-/// Where every block is there, no tree is needed: below the root, each node says a one in both.
+/// Where every block is there, no tree is needed: below the root, every node writes just a one for each of the two.
 PacketBitWriter write_full_grid(PacketBitWriter out, const BlockGrid& grid, const std::uint16_t* lengths,
                                 int zero_planes) {
     const std::uint32_t root_side = std::bit_ceil(std::max(grid.columns, grid.rows));

@@ -34,12 +34,12 @@ public:
         int level = 0;
         for (; levels_[level].count() > 1; ++level) levels_[level + 1] = parents_of(levels_[level]);
         root_side_ = 1U << level;
-        // The root counts from a node above it that has told a zero.
+        // A node above the root, with the value 0, ends every walk upwards.
         levels_[level + 1] = {levels_[level].nodes + 1, 1, 1};
         levels_[level + 1].nodes[0] = told;
     }
 
-    /// Goes through the blocks in order. `write_block(index, tags)` writes an included one, its last tags first.
+    /// Goes through the blocks in order. For an included one, `write_block(index, tags)` writes those and its passes.
     template <typename WriteBlock>
     void write(PacketBitWriter& out, WriteBlock write_block) {
         const auto [leaves, columns, rows] = levels_[0];
@@ -64,6 +64,7 @@ private:
 
     struct Leaf {
         std::uint32_t column, row;
+        /// As from `nodes_first_at`. Each of those nodes tells here whether it has a block.
         int firsts;
         Node own, parent;
     };

@@ -1,5 +1,6 @@
 #include "codestream/packet_header_reader.hpp"
 
+#include "codestream/pass_counts.hpp"
 #include "support/bit_instructions.hpp"
 #include "support/fail.hpp"
 
@@ -13,27 +14,6 @@ constexpr int most_planes = 7 + 31 + 255;
 [[noreturn, gnu::noinline]] void refuse_header(const char* fault) {
     fail(ErrorKind::corrupt, "corrupt: a packet header {}", fault);
 }
-
-int read_pass_count(PacketBitReader& in) {
-    if (!in.bit()) return 1;
-    if (!in.bit()) return 2;
-    if (const auto more = static_cast<int>(in.read(2)); more < 3) return 3 + more;
-    if (const auto more = static_cast<int>(in.read(5)); more < 31) return 6 + more;
-    return 37 + static_cast<int>(in.read(7));
-}
-
-/// By the next bits: the passes and the length of their code (T.800, table B.4), or no passes for a longer code.
-constexpr int pass_count_bits = 9;
-constexpr auto pass_counts = [] {
-    std::array<std::pair<std::uint8_t, std::uint8_t>, 1 << pass_count_bits> counts{};
-    for (int bits = 0; bits < 0x1FF; ++bits) {
-        counts.at(bits) = bits < 0x100   ? std::pair(1, 1)
-                          : bits < 0x180 ? std::pair(2, 2)
-                          : bits < 0x1E0 ? std::pair(3 + (bits >> 5 & 3), 4)
-                                         : std::pair(6 + (bits & 31), 9);
-    }
-    return counts;
-}();
 
 /// What the next bits say if they are of a block's first and only segment, as nearly all are.
 struct LoneSegment {
@@ -54,7 +34,7 @@ LoneSegment peek_lone_cleanup(const PacketBitReader& in) {
 
 /// A Part 1 block without terminations, and with up to 36 passes.
 LoneSegment peek_lone_segment(const PacketBitReader& in) {
-    const auto [passes, count_bits] = pass_counts[in.peek() >> (64 - pass_count_bits)];
+    const auto [passes, count_bits] = peek_pass_count(in);
     if (passes == 0) return {};
     const std::uint64_t rest = in.peek() << count_bits;
     const int more_bits = std::countl_zero(~rest | std::uint64_t{1} << 34);

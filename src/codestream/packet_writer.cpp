@@ -1,27 +1,12 @@
 #include "codestream/packet_writer.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "codestream/cleanup_writer.hpp"
+#include "codestream/pass_counts.hpp"
 #include "support/bit_instructions.hpp"
 
 namespace pelwave::detail {
-
-namespace {
-
-/// T.800, table B.4. A table spares the processor a branch that it cannot predict.
-constexpr auto pass_count_codes = [] {
-    std::array<std::pair<std::uint16_t, std::uint8_t>, 165> codes{{{0, 0}, {0b0, 1}, {0b10, 2}}};
-    for (int passes = 3; passes < std::ssize(codes); ++passes) {
-        codes.at(passes) = passes < 6    ? std::pair(0b1100 | (passes - 3), 4)
-                           : passes < 37 ? std::pair(0b1111 << 5 | (passes - 6), 9)
-                                         : std::pair(0x1FF << 7 | (passes - 37), 16);
-    }
-    return codes;
-}();
-
-}  // namespace
 
 void PacketWriter::start(const CodedBlocks& coded, std::size_t first_block) {
     cleanups_ = coded.cleanups;

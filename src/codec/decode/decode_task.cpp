@@ -111,7 +111,7 @@ void DecodeTask::load(Arrival arrival) {
         request_->packets();
     } else if (arrival != Arrival::alone || !request_->is_all_wanted() || request_->file.source.memory().empty()) {
         load_pack();
-        // Groups are cut by the first weight, before all their members are loaded.
+        // The weight stays, so that pictures of one kind form groups of one size.
         if (demand.loan.bytes > 0) demand.device_bytes = demand_with(pack()).device_bytes;
         if (arrival == Arrival::single) pack_->prestage(context_.device.state());
     }

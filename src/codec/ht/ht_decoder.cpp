@@ -30,7 +30,7 @@ int last_pass(const Segment& segment) {
 
 /// The last cleanup segment that has bytes: earlier passes are placeholders, or sets that it supersedes.
 const Segment* last_cleanup(const CodedBlocks& coded, const CodedBlock& block) {
-    // Nearly every block is just that.
+    // Nearly every block has only its cleanup pass.
     if (block.passes == 1)
         return coded.segments[block.first_segment].length > 0 ? &coded.segments[block.first_segment] : nullptr;
     const Segment* found = nullptr;
