@@ -65,6 +65,14 @@ ByteString first_headers(Parameters parameters, int layers, const CodedBlocks& c
     return headers;
 }
 
+void check_only_layer(const Layout& layout, const CodedBlocks& listed, const ByteString& bodies) {
+    ASSERT_EQ(first_headers(layout.parameters(), 1, listed), first_headers(layout.parameters(), 2, listed));
+    const ByteString file = assembled(layout, listed, bodies);
+    const CodedBlocks read = Parsed(MemorySource(file)).coded;
+    ASSERT_TRUE(std::ranges::equal(read.blocks, listed.blocks, {}, &CodedBlock::zero_planes, &CodedBlock::zero_planes));
+    ASSERT_TRUE(std::ranges::equal(read.segments, listed.segments, {}, &Segment::length, &Segment::length));
+}
+
 /// A stream of empty blocks, after `change` has had its way with the parameters.
 ByteString empty_stream(const std::function<void(Parameters&)>& change) {
     Parameters parameters = parameters_for({{64, 64}, Format(SampleType::u8, 3)}, {.tile = Extent{32, 64}});
@@ -151,15 +159,8 @@ TEST(Codestream, CleanupsGiveTheHeadersOfTheGeneralWriterAndAreReadBack) {
         const Assembly& found = direct.write({{}, {}, Cleanups{lengths, zero_planes}});
         ASSERT_EQ(found.headers, expected.headers) << round;
         ASSERT_EQ(found.size, expected.size) << round;
-        ASSERT_EQ(first_headers(layout.parameters(), 1, listed), first_headers(layout.parameters(), 2, listed))
-            << round;
-
-        const ByteString bodies(32002);
-        const ByteString file = assembled(layout, listed, bodies);
-        const CodedBlocks read = Parsed(MemorySource(file)).coded;
-        ASSERT_TRUE(
-            std::ranges::equal(read.blocks, listed.blocks, {}, &CodedBlock::zero_planes, &CodedBlock::zero_planes));
-        ASSERT_TRUE(std::ranges::equal(read.segments, listed.segments, {}, &Segment::length, &Segment::length));
+        SCOPED_TRACE(round);
+        ASSERT_NO_FATAL_FAILURE(check_only_layer(layout, listed, ByteString(32002)));
     }
 }
 
@@ -178,14 +179,8 @@ TEST(Codestream, AnOnlyLayerHasTheHeadersOfAFirstLayerAndIsReadBack) {
             listed.blocks[block].zero_planes = static_cast<std::uint16_t>(random.small(0, most_zero_planes));
             listed.append(block, 0, random.small(0, 4000) >> random.small(0, 12), random.small(1, 60), 0);
         }
-        ASSERT_EQ(first_headers(layout.parameters(), 1, listed), first_headers(layout.parameters(), 2, listed))
-            << round;
-
-        const ByteString file = assembled(layout, listed, ByteString(4000));
-        const CodedBlocks read = Parsed(MemorySource(file)).coded;
-        ASSERT_TRUE(
-            std::ranges::equal(read.blocks, listed.blocks, {}, &CodedBlock::zero_planes, &CodedBlock::zero_planes));
-        ASSERT_TRUE(std::ranges::equal(read.segments, listed.segments, {}, &Segment::length, &Segment::length));
+        SCOPED_TRACE(round);
+        ASSERT_NO_FATAL_FAILURE(check_only_layer(layout, listed, ByteString(4000)));
     }
 }
 

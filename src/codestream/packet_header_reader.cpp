@@ -124,12 +124,8 @@ PacketBitReader PacketHeaderReader::read_only_layer(PacketBitReader in, BlockGri
                 continue;
             }
             in.drop(lone.header_bits);
-            const auto index = static_cast<std::uint32_t>(coded_.segments.size());
-            Segment& segment = coded_.segments.emplace_back();
-            segment.offset = unplaced;
-            segment.length = lone.length;
-            segment.passes = lone.passes;
-            coded_.blocks[block] = {index, index, lone.passes, static_cast<std::uint16_t>(zeros), is_ht};
+            coded_.blocks[block] = {.zero_planes = static_cast<std::uint16_t>(zeros), .is_ht = is_ht};
+            coded_.append(block, unplaced, lone.length, lone.passes, 0);
         }
     }
     return in;

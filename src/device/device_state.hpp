@@ -59,9 +59,8 @@ public:
     [[nodiscard]] std::uint64_t budget() const { return device_pool_->total_bytes(); }
     /// What concurrent work may take together. A GPU has other users, so without a stated budget it keeps most of it.
     [[nodiscard]] std::uint64_t working_set() const {
-        return options_.memory_budget == 0 && info_.kind != DeviceKind::cpu
-                   ? budget() / 4
-                   : budget() / 8 * (info_.kind == DeviceKind::cpu ? 6 : 7);
+        if (info_.kind == DeviceKind::cpu) return budget() / 8 * 6;
+        return options_.memory_budget == 0 ? budget() / 4 : budget() / 8 * 7;
     }
     /// See `MemoryPool::keep_also`.
     [[nodiscard]] std::shared_ptr<void> keep_also(std::uint64_t bytes) const { return device_pool_->keep_also(bytes); }

@@ -1,4 +1,4 @@
-// Oclgrind is not thread-safe, as OpenCL requires: two threads that stage a transfer can corrupt its heap. Preloaded
+// OpenCL must be thread-safe, but Oclgrind is not: two threads that stage a transfer can corrupt its heap. Preloaded
 // before it, this library lets one thread in at a time. Oclgrind still runs work-groups in parallel.
 
 #include <dlfcn.h>

@@ -27,12 +27,17 @@ std::vector<Value> read_values(DeviceState& state, const Buffer& buffer, std::si
 }
 
 template <typename Collect>
-auto run_encoder(const Device& on, const Blocks& blocks, bool measures, Collect collect) {
+auto run_encoder(const Device& on, const Blocks& blocks, bool measures, Collect collect, bool spoils_indices = false) {
     DeviceState& state = on.state();
     Workspace workspace(state);
     const auto encoder = make_mq_encoder(workspace, blocks.batch, measures);
     const Buffer indices = upload_indices(state, blocks.batch.index_type, blocks.indices);
-    encoder->enqueue(state.queue(), indices);
+    if (spoils_indices) {
+        encoder->consume(state.queue(), indices);
+        state.queue().zero("test", indices, indices->bytes / 4 * 4);
+    } else {
+        encoder->enqueue(state.queue(), indices);
+    }
     const auto& made = ((*encoder).*collect)(state.queue());
     return std::pair(made, read_values<std::uint8_t>(state, encoder->bytes(), encoder->bytes()->bytes));
 }
@@ -80,14 +85,8 @@ Coded encode(const Device& on, const Blocks& blocks) {
 }
 
 Coded encode_and_spoil_indices(const Device& on, const Blocks& blocks) {
-    DeviceState& state = on.state();
-    Workspace workspace(state);
-    const auto encoder = make_mq_encoder(workspace, blocks.batch, false);
-    const Buffer indices = upload_indices(state, blocks.batch.index_type, blocks.indices);
-    encoder->consume(state.queue(), indices);
-    state.queue().zero("test", indices, indices->bytes / 4 * 4);
-    const CodedBlocks& made = encoder->collect(state.queue());
-    return {made, read_values<std::uint8_t>(state, encoder->bytes(), encoder->bytes()->bytes)};
+    const auto made = run_encoder(on, blocks, false, &MqEncoder::collect, true);
+    return {made.first, made.second};
 }
 
 Measured measure(const Device& on, const Blocks& blocks) {
