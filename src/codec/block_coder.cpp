@@ -47,8 +47,14 @@ public:
         return is_queued;
     }
 
-    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
-        for (const auto& decoder : decoders_) decoder->enqueue(queue, bytes, indices);
+    [[nodiscard]] std::size_t spare_bytes() const override {
+        std::size_t most = 0;
+        for (const auto& decoder : decoders_) most = std::max(most, decoder->spare_bytes());
+        return most;
+    }
+
+    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices, const Buffer& spare) override {
+        for (const auto& decoder : decoders_) decoder->enqueue(queue, bytes, indices, spare);
         if (roi_count_ > 0) queue.launch("undo ROI shift", roi_kernel_, {roi_count_, team_size_}, {roi_jobs_, indices});
     }
 
@@ -81,8 +87,12 @@ std::unique_ptr<BlockDecoder> make_block_decoder(Workspace& workspace, const Blo
 }
 
 std::uint64_t decoder_scratch_bytes(const QuantisedBlock& block) {
-    return (may_be_ht(block) ? ht_decoder_scratch_bytes(block) : 0) +
+    return (may_be_ht(block) ? ht_decoder_scratch_bytes() : 0) +
            (may_be_mq(block) ? mq_decoder_scratch_bytes(block) : 0) + (block.roi_shift != 0 ? sizeof(RoiJob) : 0);
+}
+
+std::uint64_t decoder_spare_bytes(const QuantisedBlock& block) {
+    return may_be_ht(block) ? ht_record_bytes(block) : 0;
 }
 
 }  // namespace pelwave::detail

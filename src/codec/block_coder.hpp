@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -49,11 +50,17 @@ struct BlockBatch {
 /// Kernels read whole words, so a buffer of coded bytes has this many bytes after the last one.
 constexpr std::size_t coded_bytes_slack = 8;
 
-/// For each block of `Cleanups`, where its bytes start (64 bits) and how many they are (16 bits).
+/// For each block of `Cleanups`, how many its bytes are (16 bits); and from a later word on, where they start (64
+/// bits).
 struct CleanupPlaces {
-    Buffer starts;
-    const ScratchBuffer* lengths = nullptr;
+    Buffer words;
+    std::uint32_t first_start = 0;
 };
+
+/// For memory that kernels take as they go. The next frame gets a little more than recent ones used.
+inline std::uint64_t next_pool_size(std::uint64_t size, std::uint64_t used) {
+    return std::max(used + used / 8, size - size / 32);
+}
 
 /// Made for one batch, and used again for each frame. Coders of one kind share their workspace's scratch memory.
 class BlockEncoder {
@@ -64,9 +71,7 @@ public:
     virtual void enqueue(Queue& queue, const Buffer& indices) = 0;
 
     /// In place of `enqueue`: returns once the indices are not needed any more.
-    virtual void consume(Queue& queue, const Buffer& indices) {
-        queue.finish_after([&] { enqueue(queue, indices); });
-    }
+    virtual void consume(Queue& queue, const Buffer& indices) = 0;
 
     /// Waits for the queue. The segments' offsets are offsets in `bytes()`; a block of zeros has none.
     virtual const CodedBlocks& collect(Queue& queue) = 0;
@@ -91,8 +96,11 @@ public:
     /// May come before `enqueue`: queues in its turn any long kernels that need no indices, and says if there were any.
     virtual bool enqueue_first(Queue& /*queue*/, const Buffer& /*bytes*/) { return false; }
 
+    /// What `enqueue` needs of a spare buffer, which later kernels may use for something else.
+    [[nodiscard]] virtual std::size_t spare_bytes() const { return 0; }
+
     /// Writes every index of every block. The prepared segments' offsets are offsets in `bytes`.
-    virtual void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) = 0;
+    virtual void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices, const Buffer& spare) = 0;
 
     /// Waits for the queue, and throws if a block was corrupt.
     virtual void finish(Queue& queue) = 0;
@@ -101,7 +109,9 @@ public:
 /// For any mix of HT, Part 1 and MIXED blocks. It builds only the kernels that the batch needs.
 std::unique_ptr<BlockDecoder> make_block_decoder(Workspace& workspace, const BlockBatch& batch);
 
-/// The most device memory that decoding a block takes, besides its indices and its coded bytes.
+/// The most device memory that decoding a block takes, besides its indices and its coded bytes: of its own, and of the
+/// spare buffer.
 std::uint64_t decoder_scratch_bytes(const QuantisedBlock& block);
+std::uint64_t decoder_spare_bytes(const QuantisedBlock& block);
 
 }  // namespace pelwave::detail

@@ -28,17 +28,18 @@ void Assembly::clear() {
     ends.clear();
 }
 
-const Assembly& CodestreamWriter::write(const CodedBlocks& coded, const Parameters& parameters) {
+const Assembly& CodestreamWriter::write(const CodedBlocks& coded) {
     assembly_.clear();
-    append_file(coded, 0, parameters);
+    append_file(coded, 0, layout_.parameters());
     return assembly_;
 }
 
-const Assembly& CodestreamWriter::write_all(const CodedBlocks& coded, std::span<const WriteOptions* const> options) {
+const Assembly& CodestreamWriter::write_all(const CodedBlocks& coded, std::span<const WriteOptions* const> options,
+                                            std::span<const Parameters* const> parameters) {
     assembly_.clear();
     for (std::size_t file = 0; file < options.size(); ++file) {
         options_ = *options[file];
-        append_file(coded, file * layout_.block_count(), layout_.parameters());
+        append_file(coded, file * layout_.block_count(), parameters.empty() ? layout_.parameters() : *parameters[file]);
     }
     return assembly_;
 }

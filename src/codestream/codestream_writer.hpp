@@ -30,6 +30,10 @@ struct Assembly {
     /// By component: its packets, and the headers of the tile-parts that start with one of them.
     std::vector<std::uint64_t> component_bytes;
 
+    [[nodiscard]] std::uint64_t size_of_file(std::size_t file) const {
+        return ends[file] - (file > 0 ? ends[file - 1] : 0);
+    }
+
     void clear();
     void append(const Piece& piece) {
         pieces.emplace_back(piece).to = size;
@@ -46,14 +50,12 @@ public:
     CodestreamWriter(const Layout& layout, WriteOptions options)
         : layout_(layout), options_(std::move(options)), packet_writer_(layout) {}
 
-    void set_options(WriteOptions options) { options_ = std::move(options); }
-
-    const Assembly& write(const CodedBlocks& coded) { return write(coded, layout_.parameters()); }
-    /// The headers tell `parameters`, which differ from the layout's in nothing that places a block or a packet.
-    const Assembly& write(const CodedBlocks& coded, const Parameters& parameters);
+    const Assembly& write(const CodedBlocks& coded);
 
     /// For the blocks of several pictures, one after the other: so are their files, each with its own options.
-    const Assembly& write_all(const CodedBlocks& coded, std::span<const WriteOptions* const> options);
+    /// Any `parameters` are those that the headers tell, and differ from the layout's in nothing that places a block.
+    const Assembly& write_all(const CodedBlocks& coded, std::span<const WriteOptions* const> options,
+                              std::span<const Parameters* const> parameters = {});
 
 private:
     /// Ends of a packet's header in `Assembly::headers`, and of its pieces in `body_`.

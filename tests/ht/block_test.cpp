@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "codec/ht/ht_coder.hpp"
+#include "codec/ht/ht_encoder.hpp"
 #include "ht/twin.hpp"
 #include "support/devices.hpp"
 #include "support/files.hpp"
@@ -50,25 +51,26 @@ Buffer upload_indices(DeviceState& state, const Blocks& blocks) {
     });
 }
 
-Coded encode(const Device& on, const Blocks& blocks) {
-    DeviceState& state = on.state();
-    Workspace workspace(state);
-    const auto encoder = make_ht_encoder(workspace, blocks.batch);
-    const Buffer indices = upload_indices(state, blocks);
-    encoder->enqueue(state.queue(), indices);
-    const CodedBlocks& made = encoder->collect(state.queue());
+Coded encode_with(BlockEncoder& encoder, DeviceState& state, const Buffer& indices) {
+    encoder.enqueue(state.queue(), indices);
+    const CodedBlocks& made = encoder.collect(state.queue());
     Coded coded;
     coded.blocks.reset(made.blocks.size());
     for (std::uint32_t i = 0; i < made.blocks.size(); ++i) {
         if (made.blocks[i].first_segment == no_index) continue;
         const Segment& segment = made.segments[made.blocks[i].first_segment];
         ByteString bytes(segment.length);
-        state.queue().read("test", encoder->bytes(), bytes.data(), Rows::run(bytes.size(), segment.offset));
+        state.queue().read("test", encoder.bytes(), bytes.data(), Rows::run(bytes.size(), segment.offset));
         state.queue().finish();
         coded.append(i, bytes, segment.passes);
         coded.blocks.blocks[i].zero_planes = made.blocks[i].zero_planes;
     }
     return coded;
+}
+
+Coded encode(const Device& on, const Blocks& blocks) {
+    Workspace workspace(on.state());
+    return encode_with(*make_ht_encoder(workspace, blocks.batch), on.state(), upload_indices(on.state(), blocks));
 }
 
 Indices decode(const Device& on, Blocks blocks, Coded coded) {
@@ -82,7 +84,7 @@ Indices decode(const Device& on, Blocks blocks, Coded coded) {
     const auto decoder = make_ht_decoder(workspace, blocks.batch);
     decoder->prepare(coded.blocks);
     decoder->send(state.queue());
-    decoder->enqueue(state.queue(), bytes, indices);
+    decoder->enqueue(state.queue(), bytes, indices, workspace.buffer("spare").reserve(decoder->spare_bytes()));
     decoder->finish(state.queue());
     return visit_index_type(blocks.batch.index_type, [&](auto index) {
         std::vector<decltype(index)> values(blocks.indices.size());
@@ -221,6 +223,57 @@ TEST(HtKernels, AMagnitudeBeyondTheBlocksPlanesIsAnError) {
     blocks.add({.width = 64, .height = 64, .planes = 2}, Indices(4096, -32768));
     for (const Device& on : every_teamwork()) {
         EXPECT_TRUE(fails(ErrorKind::argument, "more than its 2 bit-planes", [&] { encode(on, blocks); }));
+    }
+}
+
+/// Blocks of noise in six planes, which take several times what a photograph's would.
+Blocks noisy_blocks(int count) {
+    Random random(14);
+    Blocks blocks{{SampleType::i16, {}}, {}};
+    for (Indices values(std::size_t{64} * 56); count > 0; --count) {
+        for (std::int64_t& value : values) value = random.between(-63, 63);
+        blocks.add({.width = 64, .height = 56, .planes = 6}, values);
+    }
+    return blocks;
+}
+
+TEST(HtKernels, TeamsCodeAgainWhenTheirPoolWasTooSmall) {
+    const Blocks noisy = noisy_blocks(rounds(40, 3));
+    const Blocks blank{noisy.batch, Indices(noisy.indices.size())};
+    const ByteString expected = encode(Device::host(), noisy).bytes;
+    for (const Device& on : every_teamwork()) {
+        Workspace workspace(on.state());
+        const auto encoder = make_ht_encoder(workspace, noisy.batch);
+        for (const Blocks* frame : {&blank, &noisy, &noisy, &blank}) {
+            const Coded coded = encode_with(*encoder, on.state(), upload_indices(on.state(), *frame));
+            EXPECT_TRUE(coded.bytes == (frame == &noisy ? expected : ByteString()));
+        }
+    }
+}
+
+TEST(HtKernels, OnlyBlocksWhoseStepChangesAreCodedAgain) {
+    const Blocks blocks = noisy_blocks(3);
+    const CoarserStep none{0, 0, 6}, coarse{0.03F, 0.22F, 1}, fine{1, 0.22F, 6};
+    // The last one outgrows the pool, so that the kept segment is lost too.
+    const std::vector<std::vector<CoarserStep>> tries{
+        {coarse, none, none}, {coarse, coarse, none}, {coarse, fine, fine}};
+    for (const Device& on : every_teamwork()) {
+        DeviceState& state = on.state();
+        const Buffer indices = upload_indices(state, blocks), chosen = upload_indices(state, blocks);
+        Workspace workspace(state), other_workspace(state);
+        const auto encoder = make_requantising_encoder(workspace, blocks.batch);
+        for (const std::vector<CoarserStep>& steps : tries) {
+            encoder->set_steps(steps, chosen, &steps == tries.data());
+            const Coded coded = encode_with(*encoder, state, indices);
+            const auto fresh = make_requantising_encoder(other_workspace, blocks.batch);
+            fresh->set_steps(steps, chosen, true);
+            EXPECT_TRUE(coded.bytes == encode_with(*fresh, state, indices).bytes);
+            EXPECT_EQ(std::ssize(coded.blocks.segments), 3 - std::ranges::count(steps, 0.0F, &CoarserStep::scale));
+        }
+        // With the same steps it does not even look at the indices.
+        encoder->set_steps(tries.back(), chosen, false);
+        const Buffer zeros = upload_indices(state, {blocks.batch, Indices(blocks.indices.size())});
+        EXPECT_EQ(encode_with(*encoder, state, zeros).blocks.segments.size(), 3U);
     }
 }
 

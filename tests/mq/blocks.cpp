@@ -104,7 +104,7 @@ Indices decode(const Device& on, const Blocks& blocks, const Coded& coded) {
     const auto decoder = make_block_decoder(workspace, blocks.batch);
     decoder->prepare(coded.blocks);
     decoder->send(state.queue());
-    decoder->enqueue(state.queue(), bytes, indices);
+    decoder->enqueue(state.queue(), bytes, indices, workspace.buffer("spare").reserve(decoder->spare_bytes()));
     decoder->finish(state.queue());
     return visit_index_type(blocks.batch.index_type, [&](auto index) {
         const auto values = read_values<decltype(index)>(state, indices, blocks.indices.size());

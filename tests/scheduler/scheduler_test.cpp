@@ -25,6 +25,7 @@ struct FakeTask : Task {
     int kind = 0;
     std::function<void()> on_load = [] {};
     std::function<void()> on_run = [] {};
+    std::function<void()> on_loan = [] { std::this_thread::yield(); };
     std::function<void(FakeTask&)> on_complete = [](FakeTask&) {};
 
     bool was_alone = false;
@@ -68,7 +69,7 @@ struct FakeEngine : Engine {
             group.begin_loan();
             ++engine.loans;
             EXPECT_LE(engine.bytes += all.loan.bytes, engine.budget);
-            std::this_thread::yield();
+            static_cast<FakeTask*>(group.tasks[0])->on_loan();
             engine.bytes -= all.loan.bytes;
         }
         void reset() noexcept override {}
@@ -231,6 +232,37 @@ TEST(Scheduler, GroupsThatTakeTurnsWithALoanRunTogetherWithinTheBudget) {
     callers.clear();
     EXPECT_EQ(engine.loans, groups - 1);
     for (const FakeTask& task : tasks) EXPECT_EQ(task.deliveries, 1);
+}
+
+TEST(Scheduler, LoansLeaveRoomForWhatIdleSlotsKeep) {
+    constexpr std::uint64_t megabyte = 1'000'000;
+    // Two loans would fit beside three groups, but not beside the memory of four slots.
+    FakeEngine engine(4, 135 * megabyte);
+    const auto run_together = [&](int groups, const std::function<void()>& on_loan) {
+        std::vector<FakeTask> tasks(groups);
+        std::latch first_runs(1), all_run(groups);
+        std::vector<std::jthread> callers;
+        for (FakeTask& task : tasks) {
+            // The first group is alone, and would keep a loan.
+            task.wanted = {1, 10 * megabyte, {&task == tasks.data() ? 0 : 50 * megabyte, 1}};
+            task.on_run = [&] {
+                if (&task == tasks.data()) first_runs.count_down();
+                all_run.arrive_and_wait();
+            };
+            task.on_loan = on_loan;
+            callers.emplace_back([&] { engine.scheduler.run(task); });
+            first_runs.wait();
+        }
+        callers.clear();
+    };
+    run_together(4, [] {});
+    std::atomic<int> borrowers = 0;
+    run_together(3, [&] {
+        EXPECT_EQ(++borrowers, 1);
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        --borrowers;
+    });
+    EXPECT_EQ(engine.loans, 5);
 }
 
 TEST(Scheduler, CallsFuturesAndBatchesTogetherKeepToTheDepthAndTheBudget) {

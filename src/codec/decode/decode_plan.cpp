@@ -97,9 +97,10 @@ DecodePlan::DecodePlan(Workspace& workspace, std::vector<WindowJob> jobs, Recent
         for (const OutputJob& output : job.outputs) items.push_back({job, output, maps[index]});
     }
     index_bytes_ = transforms.band_bytes();
-    ll_bytes_ = transforms.low_bytes();
     plane_bytes_ = planes.bytes();
     coder_ = make_block_decoder(workspace, batch);
+    // The block coder is done before the first LL band is made.
+    ll_bytes_ = std::max(transforms.low_bytes(), coder_->spare_bytes());
     levels_ = transforms.batch(workspace.device());
     if (!is_direct) renderer_.emplace(workspace.device(), items, recent_table);
 }
@@ -115,7 +116,7 @@ void DecodePlan::release() {
 }
 
 void DecodePlan::enqueue(Queue& queue, const Buffer& bytes, const std::vector<PictureBuffer>& targets) {
-    coder_->enqueue(queue, bytes, indices_.get());
+    coder_->enqueue(queue, bytes, indices_.get(), ll_bands_.get());
     levels_->enqueue(
         queue, {renderer_ ? std::vector<PictureBuffer>{{planes_.get()}} : targets, ll_bands_.get(), indices_.get()});
     if (renderer_) renderer_->enqueue(queue, planes_.get(), targets);

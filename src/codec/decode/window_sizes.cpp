@@ -39,7 +39,9 @@ WindowSizes::WindowSizes(const DeviceState& device, const OpenRequest& request, 
         if (pixels_in(cell) > largest_block_.width * largest_block_.height) largest_block_ = block;
         picture_bytes_ += pixels_in(windows[c]) * divide_up(parameters.size.components[c].bits, 8);
         decoded_samples += pixels_in(windows[c]);
-        transform_bytes_ += pixels_in(windows[c]) * transform_bytes_per_sample(index_type, component.coding);
+        const double spare = static_cast<double>(decoder_spare_bytes(block)) / pixels_in(cell);
+        transform_bytes_ += pixels_in(windows[c]) *
+                            std::max(transform_bytes_per_sample(index_type, component.coding), index_bytes + spare);
         most_scratch_bytes_ += pixels_in(windows[c]) * scratch;
     }
     const double pixels = pixels_in(request.selection.area);

@@ -1,5 +1,6 @@
 #include "codec/encode/batch.hpp"
 
+#include "codec/encode/block_sample.hpp"
 #include "codec/encode/quantiser_steps.hpp"
 #include "codec/ht/ht_coder.hpp"
 
@@ -52,30 +53,38 @@ void Batch::reserve() {
 }
 
 void Batch::release() {
-    workspace_.give_back({&indices_, &ll_bands_});
+    workspace_.give_back({&indices_, &ll_bands_, &chosen_indices_});
 }
 
 bool Batch::transform(const std::vector<PictureBuffer>& pictures) {
     LevelBatch& levels = levels_.value();
     device_.in_turn([&] { levels.enqueue(queue_, {pictures, ll_bands_.get(), indices_.get()}); });
+    has_new_indices_ = true;
     return !levels.take_range_fault(queue_);
 }
 
-void Batch::add_to(SizeModel& model, const RateTarget& target) {
-    if (!counter_) {
-        const ImageSize& size = layout_.parameters().size;
-        std::vector<float> errors;
-        errors.reserve(bands_.size());
-        for (std::size_t block = 0; block < bands_.size(); ++block) {
-            const double error = index_error(first_component(), size.components[0].bits, bands_[block]);
-            errors.push_back(static_cast<float>(error * target.weights[components_[block]][bands_[block]]));
+MagnitudeCounter Batch::make_counter(std::size_t pictures, const RateTarget& target) const {
+    const ImageSize& size = layout_.parameters().size;
+    std::vector<MagnitudeCounter::Part> parts;
+    for (std::size_t picture = 0, index = 0; picture < pictures; ++picture) {
+        MagnitudeCounter::Part sample{picture, true}, rest{picture, false};
+        for (const std::size_t end = index + numbers_.size() / pictures; index < end; ++index) {
+            const QuantisedBlock& block = blocks_.blocks[index];
+            const double error = index_error(first_component(), size.components[0].bits, bands_[index]) *
+                                 target.weights[components_[index]][bands_[index]];
+            (is_in_sample(numbers_[index]) ? sample : rest)
+                .blocks.push_back(
+                    {block.offset, block.row_step, block.width, block.height, static_cast<float>(error), 0});
         }
-        // Half a million pixels tell enough, but each block must give a few rows.
-        const std::int64_t stride = std::min(2 * divide_up(size.area.width() * size.area.height(), 1 << 19),
-                                             std::int64_t{1} << (first_component().coding.block.height - 1));
-        counter_.emplace(device_, blocks_, errors, std::bit_floor(static_cast<std::uint32_t>(stride)));
+        parts.push_back(std::move(sample));
+        parts.push_back(std::move(rest));
     }
-    counter_->count(queue_, indices_.get(), model);
+    return {workspace_, blocks_.index_type, parts};
+}
+
+void Batch::add_to(std::span<SizeModel> models, const RateTarget& target) {
+    if (!counter_) counter_.emplace(make_counter(models.size(), target));
+    counter_->count(queue_, indices_.get(), models);
 }
 
 BlockEncoder& Batch::plain_coder() {
@@ -89,7 +98,6 @@ BlockEncoder& Batch::plain_coder() {
 void Batch::consume_indices() {
     plain_coder().consume(queue_, indices_.get());
     is_consumed_ = true;
-    release();
 }
 
 const CodedBlocks& Batch::code() {
@@ -97,13 +105,16 @@ const CodedBlocks& Batch::code() {
     return plain_->collect(queue_);
 }
 
-const CodedBlocks& Batch::code(const CoarserSteps& coarser) {
-    if (!requantising_) requantising_ = make_requantising_encoder(workspace_, blocks_, index_bytes_);
+const CodedBlocks& Batch::code(std::span<const CoarserSteps> coarser) {
+    if (!requantising_) requantising_ = make_requantising_encoder(workspace_, blocks_);
     std::vector<CoarserStep> steps(numbers_.size());
-    for (std::size_t block = 0; block < steps.size(); ++block)
-        steps[block] = coarser.of(components_[block], bands_[block], numbers_[block]);
-    requantising_->set_steps(steps);
-    turn_to(*requantising_, !coarser.varies_within_bands()).enqueue(queue_, indices_.get());
+    std::size_t block = 0;
+    for (const CoarserSteps& own : coarser) {
+        for (const std::size_t end = block + steps.size() / coarser.size(); block < end; ++block)
+            steps[block] = own.of(components_[block], bands_[block], numbers_[block]);
+    }
+    requantising_->set_steps(steps, chosen_indices_.reserve(index_bytes_), std::exchange(has_new_indices_, false));
+    turn_to(*requantising_, !coarser[0].varies_within_bands()).enqueue(queue_, indices_.get());
     return requantising_->collect(queue_);
 }
 

@@ -27,12 +27,12 @@ public:
     /// Returns whether every sample was within its range.
     bool transform(const std::vector<PictureBuffer>& pictures);
 
-    /// Begins the next `code()`, and releases the memory as soon as the coder is done with it.
+    /// Begins the next `code()`, and returns as soon as the coder is done with that memory.
     void consume_indices();
 
-    void add_to(SizeModel& model, const RateTarget& target) override;
+    void add_to(std::span<SizeModel> models, const RateTarget& target) override;
     const CodedBlocks& code() override;
-    const CodedBlocks& code(const CoarserSteps& coarser) override;
+    const CodedBlocks& code(std::span<const CoarserSteps> coarser) override;
     const MeasuredBlocks& measure(const DroppedPlanes& dropped_planes) override;
 
     /// Of each block, in the layout.
@@ -46,6 +46,7 @@ private:
     [[nodiscard]] const ComponentParameters& first_component() const {
         return layout_.parameters().defaults.components[0];
     }
+    [[nodiscard]] MagnitudeCounter make_counter(std::size_t pictures, const RateTarget& target) const;
     BlockEncoder& plain_coder();
     /// `may_give_cleanups` must be the same each time for a coder.
     BlockEncoder& turn_to(BlockEncoder& coder, bool may_give_cleanups = true);
@@ -61,6 +62,7 @@ private:
     std::optional<LevelBatch> levels_;
     ScratchBuffer& ll_bands_ = workspace_.buffer("LL bands");
     ScratchBuffer& indices_ = workspace_.buffer("indices");
+    ScratchBuffer& chosen_indices_ = workspace_.buffer("chosen indices");
     std::size_t ll_bytes_ = 0;
     std::size_t index_bytes_ = 0;
 
@@ -72,6 +74,7 @@ private:
     const BlockEncoder* last_coder_ = nullptr;
     bool is_whole_ = false;
     bool is_consumed_ = false;
+    bool has_new_indices_ = false;
     CleanupPlaces cleanup_places_;
 };
 

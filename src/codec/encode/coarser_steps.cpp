@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "codec/encode/block_sample.hpp"
 #include "codec/encode/quantiser_steps.hpp"
 
 namespace pelwave::detail {
@@ -16,8 +17,9 @@ float spread(std::uint32_t index) {
 
 }  // namespace
 
-CoarserSteps::CoarserSteps(const Parameters& indices, const RateTarget& target, double step)
-    : signalled_(indices), keeps_header_(target.keeps_header) {
+CoarserSteps::CoarserSteps(const Parameters& indices, const RateTarget& target, const StepChoice& choice)
+    : signalled_(indices), choice_(choice), keeps_header_(target.keeps_header) {
+    const double step = choice.step;
     std::uint32_t bands_before = 0;
     for (std::size_t c = 0; c < indices.defaults.components.size(); ++c) {
         const ComponentParameters& fine = indices.defaults.components[c];
@@ -41,12 +43,16 @@ CoarserSteps::CoarserSteps(const Parameters& indices, const RateTarget& target, 
 CoarserStep CoarserSteps::of(std::size_t component, int band, std::uint32_t block) const {
     // Fitted to photographs.
     constexpr float lambda_at_wanted_step = 0.22F;
+    constexpr float trim_factor = 1.5F;
     const auto [fine, wanted, planes] = bands_[component][band];
+    if (choice_.is_sample_only && !is_in_sample(block)) return {0, 0, planes};
     // A band's blocks change their plane one by one, near half-way, so that the bytes follow the step smoothly.
     const int dropped = keeps_header_ ? std::max(std::ilogb(wanted * (1.3F + 0.25F * spread(block))), 0) : 0;
     if (dropped >= planes || wanted > std::ldexp(2.0F, planes)) return {0, 0, 1};
     const float share = 1.0F / static_cast<float>(1U << dropped);
-    return {fine * share, lambda_at_wanted_step * wanted * share * wanted * share, planes - dropped};
+    float lambda = lambda_at_wanted_step;
+    if (lot_of(block) < std::abs(choice_.trim)) lambda *= choice_.trim > 0 ? 1 / trim_factor : trim_factor;
+    return {fine * share, lambda * wanted * share * wanted * share, planes - dropped};
 }
 
 }  // namespace pelwave::detail

@@ -5,6 +5,16 @@
 
 namespace pelwave::detail {
 
+/// One try of rate control.
+struct StepChoice {
+    /// In the picture.
+    double step;
+    /// Whether the blocks that are not `is_in_sample` are left out.
+    bool is_sample_only = false;
+    /// The share of the blocks in which bits are cheaper, or dearer if it is negative. The others stay as without it.
+    double trim = 0;
+};
+
 /// How HT blocks are quantised again for one step in the picture.
 ///
 /// As a rule the main header signals that step. Where it must stay the same from frame to frame, it signals the finest
@@ -12,7 +22,7 @@ namespace pelwave::detail {
 class CoarserSteps {
 public:
     /// `indices` has the steps of the transform. It and the target must outlive this.
-    CoarserSteps(const Parameters& indices, const RateTarget& target, double step);
+    CoarserSteps(const Parameters& indices, const RateTarget& target, const StepChoice& choice);
 
     [[nodiscard]] const Parameters& signalled() const { return signalled_; }
     /// Whether the blocks of a band may differ in their planes.
@@ -29,6 +39,7 @@ private:
     };
 
     Parameters signalled_;
+    StepChoice choice_;
     bool keeps_header_;
     /// By component and band.
     std::vector<std::vector<BandStep>> bands_;

@@ -40,6 +40,14 @@ struct RateTarget {
     [[nodiscard]] bool takes_all(const Parameters& parameters) const {
         return bytes == no_cap && !psnr && !finest_step && layer_errors.empty() && parameters.defaults.layers == 1;
     }
+    /// Whether the blocks are HT's, and are coded again until the step is right.
+    [[nodiscard]] bool searches_step(const Parameters& parameters) const {
+        return (parameters.size.rsiz & rsiz_ht) != 0 && finest_step;
+    }
+    /// Whether pictures can go through rate control together.
+    [[nodiscard]] bool takes_groups(const Parameters& parameters) const {
+        return takes_all(parameters) || (searches_step(parameters) && !psnr);
+    }
 };
 
 /// `is_video` tells that the picture is a frame of a clip.

@@ -5,6 +5,7 @@
 #include "codec/encode/coarser_steps.hpp"
 #include "codec/encode/encode_colours.hpp"
 #include "codec/encode/profiles.hpp"
+#include "codec/ht/ht_coder.hpp"
 #include "codec/tile_transform.hpp"
 #include "codestream/boxes.hpp"
 #include "codestream/delivery_rules.hpp"
@@ -47,22 +48,26 @@ std::vector<std::string> rules_broken_by(const Parameters& parameters, const Enc
     return check_profile(file, options.fps, true).broken_rules;
 }
 
-/// Rate control needs the indices to its end, and so cannot borrow them.
-Demand demand_of(const Parameters& parameters, const EncodeOptions& options, double samples, double picture_bytes,
-                 bool can_borrow, const DeviceState& device) {
+Demand demand_of(const Parameters& parameters, const EncodeOptions& options, const RateTarget& target, double samples,
+                 double picture_bytes, const DeviceState& device) {
     const bool is_ht = options.coder == BlockCoder::ht, lossless = is_lossless(options);
     const ComponentParameters& first = parameters.defaults.components[0];
     const SampleType index_type = index_type_for(parameters, Direction::analysis);
     const auto index_bytes = static_cast<double>(size_of(index_type));
-    const double transform_bytes = samples * transform_bytes_per_sample(index_type, first.coding);
-    // By sample. HT has room for the most that a block can need, and Part 1 for the symbols of a photograph.
-    const double planes = std::max(first.planes(band_count(first.coding.levels) - 1), 0);
-    const double scratch = is_ht ? (planes + 1) / 7 + 1 : index_bytes * (lossless ? 3.5 : 1.6);
+    const double chosen_indices = target.searches_step(parameters) ? index_bytes : 0;
+    const double transform_bytes = samples * (transform_bytes_per_sample(index_type, first.coding) + chosen_indices);
+    // By sample. Part 1 has room for the symbols of a photograph.
+    const int planes = std::max(first.planes(band_count(first.coding.levels) - 1), 0);
+    const double scratch = is_ht ? ht_encoder_bytes_per_sample(device, planes) : index_bytes * (lossless ? 3.5 : 1.6);
     const double bytes = picture_bytes + transform_bytes + samples * (scratch + index_bytes / (lossless ? 4 : 10));
     // Lossless Part 1 has about four symbols for each sample, so half as many samples fill the device. Lossy HT needs
     // more, as its kernels take less time than the driver does to launch them.
     const double work = is_ht ? (lossless ? 1 : 2.0 / 3) : (lossless ? 2 : 1);
-    return Demand::of(work * samples, bytes, device, can_borrow ? Loan::of(transform_bytes, options.coder) : Loan{});
+    if (target.takes_groups(parameters))
+        return Demand::of(work * samples, bytes, device, Loan::of(transform_bytes, options.coder));
+    Demand alone = Demand::of(work * samples, bytes, device);
+    alone.weight = 1;
+    return alone;
 }
 
 }  // namespace
@@ -89,12 +94,10 @@ EncodeSetup::EncodeSetup(SourceKind picture, EncodeOptions options, const Device
         if (parameters.defaults.colour_transform) check_colour_planes(kind.shapes);
     }
     target = target_for(parameters, options, space, kind.is_video);
-    demand = demand_of(parameters, options, samples, bytes, target.takes_all(parameters), device);
-    // Rate control takes one picture at a time.
-    if (!target.takes_all(parameters)) demand.weight = 1;
-    const bool searches_step = options.coder == BlockCoder::ht && target.finest_step;
-    broken_rules =
-        rules_broken_by(searches_step ? CoarserSteps(parameters, target, 1).signalled() : parameters, options);
+    demand = demand_of(parameters, options, target, samples, bytes, device);
+    demand_in_place = conversion ? demand : demand_of(parameters, options, target, samples, 0, device);
+    broken_rules = rules_broken_by(
+        target.searches_step(parameters) ? CoarserSteps(parameters, target, {1}).signalled() : parameters, options);
 }
 
 EncodeTask::EncodeTask(EncodeContext& context, EncodeRequest request)
@@ -161,9 +164,8 @@ void EncodeTask::estimate() {
     }
     if (is_cinema_profile(setup_->parameters.size.rsiz) && setup_->target.bytes >= 2 * least_cinema_bytes)
         writing_.least_bytes = least_cinema_bytes;
-    demand = setup_->demand;
-    const auto* image = frame_.planes.size() == 1 ? std::get_if<Image>(&frame_.planes[0].picture()) : nullptr;
-    if (image != nullptr) demand.device_bytes -= std::min(image->shape().packed_bytes(), demand.device_bytes / 2);
+    const bool is_image = frame_.planes.size() == 1 && std::holds_alternative<Image>(frame_.planes[0].picture());
+    demand = is_image ? setup_->demand_in_place : setup_->demand;
 }
 
 void EncodeTask::load(Arrival /*arrival*/) {

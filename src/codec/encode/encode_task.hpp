@@ -34,6 +34,8 @@ struct EncodeSetup {
     Parameters parameters;
     RateTarget target;
     Demand demand;
+    /// Of a picture that is on the device already.
+    Demand demand_in_place;
     /// The rules of the profile's checkers that every such file breaks.
     std::vector<std::string> broken_rules;
 };

@@ -103,7 +103,7 @@ EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> task
     for (const auto& [plane, patch] : copies) copy(device_, *plane, image_of(device_, patch));
     if (reads_images || !copies.empty()) device_.finish();
 
-    // A cinema frame has a cap, and so comes alone.
+    // A cinema frame is Part 1 with a cap, and so comes alone.
     if (const auto& conversion = tasks[0]->setup()->conversion)
         patches[0] = {conversion->enqueue(workspace_, queue_, patches[0])};
     DevicePictures pictures{.is_staged = staging != nullptr};
@@ -135,26 +135,27 @@ void EncoderSlot::run_at_once(Group& group, std::span<EncodeTask* const> tasks) 
     group.commands_are_queued();
     if (!is_in_range && tasks.size() > 1) fail(ErrorKind::argument, "a picture has a sample outside its range");
     if (!is_in_range) tasks[0]->source_image().fail_for_sample_out_of_range();
-    if (group.borrows) {
-        plan.blocks.consume_indices();
+    const auto end_loan = [&] {
+        if (group.returns_loan_memory()) plan.blocks.release();
         group.end_loan();
+    };
+    // Rate control needs the indices to its end.
+    if (group.borrows && setup->target.takes_all(setup->parameters)) {
+        plan.blocks.consume_indices();
+        end_loan();
     }
 
-    if (tasks.size() > 1) {
-        std::vector<const WriteOptions*> writings;
-        for (const EncodeTask* task : tasks) writings.push_back(&task->writing());
-        return hand_over(plan, plan.writer.write_all(plan.blocks.code(), writings), tasks, std::nullopt);
-    }
-    EncodeTask& task = *tasks[0];
-    plan.writer.set_options(task.writing());
-    RateControl control(queue_, plan.layout, plan.writer, plan.blocks, setup->target);
-    const Assembly& file = control.run([&](const Assembly& tried) {
-        task.throw_if_cancelled();
+    std::vector<const WriteOptions*> writings;
+    for (const EncodeTask* task : tasks) writings.push_back(&task->writing());
+    RateControl control(queue_, plan.layout, plan.writer, std::move(writings), plan.blocks, setup->target);
+    const Assembly& files = control.run([&](const Assembly& tried) {
+        tasks[0]->throw_if_cancelled();
         const PinnedMemory bytes =
             plan.gatherer.gather(queue_, tried, plan.blocks.bytes(), plan.blocks.cleanup_places());
-        return task.source_image().psnr_of(device_, MemorySource(bytes.bytes()));
+        return tasks[0]->source_image().psnr_of(device_, MemorySource(bytes.bytes()));
     });
-    hand_over(plan, file, tasks, control.psnr());
+    end_loan();
+    hand_over(plan, files, tasks, control.psnr());
 }
 
 void EncoderSlot::hand_over(EncodePlan& plan, const Assembly& files, std::span<EncodeTask* const> tasks,
@@ -194,8 +195,8 @@ void EncoderSlot::run_in_strips(EncodeTask& task) {
     const EncodeSetup& setup = *task.setup();
     const Layout layout(setup.parameters, {});
     StripBlocks blocks(workspace_, queue_, layout, source);
-    CodestreamWriter writer(layout, task.writing());
-    RateControl control(queue_, layout, writer, blocks, setup.target);
+    CodestreamWriter writer(layout, {});
+    RateControl control(queue_, layout, writer, {&task.writing()}, blocks, setup.target);
     const auto psnr_of = [&](const Assembly& file) {
         return source.psnr_of(device_, AssembledFile(file, blocks.bytes()));
     };

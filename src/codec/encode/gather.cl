@@ -25,9 +25,9 @@ GROUP_KERNEL void gather(__global const struct Piece* restrict plan, __global co
     copy_bytes(piece.is_header ? headers : blocks, piece.from, codestream, piece.to, piece.length);
 }
 
-// A team for each block that a piece can have.
+// A team for each block that a piece can have. `places` is that of `CleanupPlaces`.
 GROUP_KERNEL void gather_cleanups(__global const struct Piece* restrict plan, __global const uchar* restrict blocks,
-                                  __global const ulong* restrict starts, __global const ushort* restrict lengths,
+                                  __global const ulong* restrict places, uint first_start,
                                   __global uchar* restrict codestream) {
     const struct Piece piece = plan[get_group_id(0) / blocks_in_piece];
     const uint block = get_group_id(0) % blocks_in_piece;
@@ -36,6 +36,8 @@ GROUP_KERNEL void gather_cleanups(__global const struct Piece* restrict plan, __
         copy_bytes(headers, piece.from, codestream, piece.to, piece.length);
     }
     if (block >= piece.blocks) return;
+    __global const ushort* lengths = (__global const ushort*)places;
+    __global const ulong* starts = places + first_start;
     uint before = 0;
     for (uint i = 0; i < block; ++i) before += lengths[piece.from + i];
     copy_bytes(blocks, starts[piece.from + block], codestream, piece.to + before, lengths[piece.from + block]);

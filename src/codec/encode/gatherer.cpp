@@ -31,10 +31,10 @@ void Gatherer::run(Queue& queue, const Assembly& assembly, const Buffer& block_b
     std::ranges::copy(assembly.headers, host_plan + piece_bytes);
     device.in_turn([&] {
         queue.write("upload headers", host_plan, plan, Rows::run(plan_bytes));
-        if (places.starts) {
+        if (places.words) {
             queue.launch("gather", {program_, "gather_cleanups"},
                          {assembly.pieces.size() * blocks_in_piece, device.team_size()},
-                         {plan, block_bytes, places.starts, places.lengths->get(), codestream});
+                         {plan, block_bytes, places.words, places.first_start, codestream});
         } else {
             queue.launch("gather", {program_, "gather"}, {assembly.pieces.size(), device.team_size()},
                          {plan, block_bytes, codestream});

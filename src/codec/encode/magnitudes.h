@@ -11,7 +11,7 @@ namespace pelwave::detail {
 enum { bins_per_octave = 4, magnitude_bins = 160, lowest_octave = -34 };
 
 // Each work-group counts on its own, with so many work-items for a block.
-enum { counting_items = 128, items_per_block = 32 };
+enum { counting_items = 512, items_per_block = 32 };
 
 struct CountedBlock {
     int64_t indices;
@@ -21,9 +21,10 @@ struct CountedBlock {
     uint32_t padding;
 };
 
+// A run is eight samples of a row, with zeros beyond the block.
 struct MagnitudeCounts {
-    uint32_t samples[magnitude_bins];
-    uint32_t quads[magnitude_bins];  // By their largest sample.
+    uint32_t largest[magnitude_bins];  // Runs, by their largest magnitude.
+    uint32_t mean[magnitude_bins];     // And by their mean one.
 };
 
 #ifdef __cplusplus

@@ -9,18 +9,20 @@ namespace pelwave::detail {
 /// By component and band: the lowest bit-planes, which are left out. Empty for none.
 using DroppedPlanes = std::vector<std::vector<int>>;
 
-/// The code-blocks of a picture, in the order of its layout. Each coding replaces the bytes of the one before.
+/// The code-blocks of pictures that have one layout, in its order, one picture after the other. Each coding replaces
+/// the bytes of the one before.
 class PictureBlocks {
 public:
     virtual ~PictureBlocks() = default;
 
-    virtual void add_to(SizeModel& model, const RateTarget& target) = 0;
+    /// A model for each picture.
+    virtual void add_to(std::span<SizeModel> models, const RateTarget& target) = 0;
 
     /// Every pass of every block.
     virtual const CodedBlocks& code() = 0;
 
-    /// HT, with coarser steps than the indices have.
-    virtual const CodedBlocks& code(const CoarserSteps& coarser) = 0;
+    /// HT, with coarser steps than the indices have, by picture.
+    virtual const CodedBlocks& code(std::span<const CoarserSteps> coarser) = 0;
 
     /// Part 1, with the end and the gain of each pass.
     virtual const MeasuredBlocks& measure(const DroppedPlanes& dropped_planes) = 0;

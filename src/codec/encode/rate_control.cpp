@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "codec/encode/search.hpp"
+#include "codec/encode/byte_search.hpp"
 #include "support/fail.hpp"
 
 namespace pelwave::detail {
@@ -18,30 +18,40 @@ constexpr double psnr_slope = 6.5;
 const Assembly& RateControl::run(const PsnrOf& psnr_of) {
     if (target_.bytes != no_cap || !target_.layer_bytes.empty()) measure_headers();
     if (target_.takes_all(parameters())) {
-        write(blocks_.code(), parameters());
-    } else if (searches_step()) {
-        search_step(psnr_of);
+        write(blocks_.code());
+    } else if (target_.searches_step(parameters())) {
+        target_.psnr ? search_step_for_psnr(psnr_of) : search_steps_for_bytes();
     } else {
         cut_passes(psnr_of);
     }
     return *file_;
 }
 
-void RateControl::write(const CodedBlocks& coded, const Parameters& signalled) {
-    queue_.on_host("write headers (host)", [&] { file_ = &writer_.write(coded, signalled); });
+void RateControl::write(const CodedBlocks& coded, std::span<const CoarserSteps> coarser) {
+    std::vector<const Parameters*> signalled;
+    for (const CoarserSteps& steps : coarser) signalled.push_back(&steps.signalled());
+    queue_.on_host("write headers (host)", [&] { file_ = &writer_.write_all(coded, writings_, signalled); });
 }
 
 void RateControl::measure_headers() {
     CodedBlocks none;
-    none.reset(layout_.block_count());
-    write(none, searches_step() ? CoarserSteps(parameters(), target_, coarsest_step()).signalled() : parameters());
-    header_bytes_ = file_->size;
+    none.reset(writings_.size() * layout_.block_count());
+    std::vector<CoarserSteps> coarsest;
+    if (target_.searches_step(parameters()))
+        coarsest.assign(writings_.size(), {parameters(), target_, {coarsest_step()}});
+    write(none, coarsest);
+    for (std::size_t picture = 0; picture < writings_.size(); ++picture) {
+        header_bytes_[picture] = file_->size_of_file(picture);
+        if (header_bytes_[picture] <= byte_cap(picture)) continue;
+        fail(ErrorKind::argument, "{} bytes are too few: the headers and metadata of this file alone take {}",
+             target_.bytes, header_bytes_[picture]);
+    }
+}
+
+std::uint64_t RateControl::byte_cap(std::size_t picture) const {
     // Enough for a rough picture.
     constexpr std::uint64_t least_body_bytes = 32;
-    if (target_.allow_overshoot) target_.bytes = std::max(target_.bytes, header_bytes_ + least_body_bytes);
-    if (header_bytes_ <= target_.bytes) return;
-    fail(ErrorKind::argument, "{} bytes are too few: the headers and metadata of this file alone take {}",
-         target_.bytes, header_bytes_);
+    return target_.allow_overshoot ? std::max(target_.bytes, header_bytes_[picture] + least_body_bytes) : target_.bytes;
 }
 
 double RateControl::psnr_shortfall(const PsnrOf& psnr_of) {
@@ -58,33 +68,33 @@ double RateControl::coarsest_step() const {
 
 /// An HT block cannot be cut, so all are coded again until the step is right. One step for all bands leaves their
 /// errors and bytes in the same balance.
-void RateControl::search_step(const PsnrOf& psnr_of) {
-    const double finest = target_.finest_step.value_or(0);
-    const double coarsest = coarsest_step();
-    const auto code_at = [&](double step) {
-        const CoarserSteps coarser(parameters(), target_, step);
-        write(blocks_.code(coarser), coarser.signalled());
-    };
-    if (target_.psnr) {
-        const double first = step_for_psnr(*target_.psnr, parameters().defaults.colour_transform);
-        Search{std::log(first), std::log(finest), std::log(coarsest), psnr_slope, psnr_tolerance}.run([&](double log) {
-            code_at(std::exp(log));
-            return psnr_shortfall(psnr_of);
-        });
-        return;
-    }
+void RateControl::search_step_for_psnr(const PsnrOf& psnr_of) {
+    const double first = step_for_psnr(target_.psnr.value_or(0), parameters().defaults.colour_transform);
+    Search search(std::log(first), std::log(target_.finest_step.value_or(0)), std::log(coarsest_step()), psnr_slope,
+                  psnr_tolerance);
+    search.run([&](double log) {
+        const std::array coarser{CoarserSteps(parameters(), target_, {std::exp(log)})};
+        write(blocks_.code(coarser), coarser);
+        return psnr_shortfall(psnr_of);
+    });
+}
 
-    SizeModel model;
-    blocks_.add_to(model, target_);
-    const double first = model.step_for(room(), finest);
-    constexpr double span = 1.1;
-    const double slope =
-        std::log((model.bytes_at(first / span) + 1) / (model.bytes_at(first * span) + 1)) / (2 * std::log(span));
-    Search{-std::log(first), -std::log(coarsest), -std::log(finest), std::clamp(slope, 0.1, 4.0), 0.009}.run(
-        [&](double fineness) {
-            code_at(std::exp(-fineness));
-            return std::log((static_cast<double>(file_->size - header_bytes_) + 1) / (room() + 1));
-        });
+/// A picture that is done keeps its segments while the others go on.
+void RateControl::search_steps_for_bytes() {
+    std::vector<SizeModel> models(writings_.size());
+    blocks_.add_to(models, target_);
+    std::vector<ByteSearch> searches;
+    for (const SizeModel& model : models)
+        searches.emplace_back(model, layout_.block_count(), room(searches.size()), target_.finest_step.value_or(0),
+                              coarsest_step());
+    while (!std::ranges::all_of(searches, &ByteSearch::is_done)) {
+        std::vector<CoarserSteps> coarser;
+        coarser.reserve(searches.size());
+        for (const ByteSearch& search : searches) coarser.emplace_back(parameters(), target_, search.choice());
+        write(blocks_.code(coarser), coarser);
+        for (std::size_t picture = 0; picture < searches.size(); ++picture)
+            searches[picture].tell(static_cast<double>(file_->size_of_file(picture) - header_bytes_[picture]));
+    }
 }
 
 void RateControl::cut_passes(const PsnrOf& psnr_of) {
@@ -101,7 +111,7 @@ void RateControl::cut_passes(const PsnrOf& psnr_of) {
         if (target_.psnr) {
             search_passes(allocator, psnr_of);
         } else {
-            fit_layers(allocator, listed, last_layer, target_.bytes, useful_bytes(allocator, last_layer));
+            fit_layers(allocator, listed, last_layer, byte_cap(), useful_bytes(allocator, last_layer));
         }
         // The planes that were left out are missed only where the estimate was far off.
         const bool needs_more =
@@ -120,7 +130,7 @@ DroppedPlanes RateControl::planes_to_drop() {
         step = step_for_psnr(*target_.psnr, parameters().defaults.colour_transform);
     } else {
         SizeModel model;
-        blocks_.add_to(model, target_);
+        blocks_.add_to({&model, 1}, target_);
         step = model.step_for(room(), finest);
     }
     DroppedPlanes dropped;
@@ -144,7 +154,7 @@ void RateControl::search_passes(LayerAllocator& allocator, const PsnrOf& psnr_of
     const std::int64_t first = allocator.bytes_above(usual_slope * std::pow(10, -target_.psnr.value_or(0) / 10));
     Search{-log_of(first), -log_of(allocator.all_bytes() + 1), 0, psnr_slope, psnr_tolerance}.run(
         [&](double smallness) {
-            fit_layers(allocator, 0, parameters().defaults.layers - 1, target_.bytes,
+            fit_layers(allocator, 0, parameters().defaults.layers - 1, byte_cap(),
                        static_cast<std::int64_t>(std::exp(-smallness) - 1));
             return psnr_shortfall(psnr_of);
         });
@@ -156,7 +166,7 @@ void RateControl::fit_layers(LayerAllocator& allocator, int first_layer, int las
                              std::int64_t most_pass_bytes) {
     constexpr int rounds_that_may_grow = 3;
     const auto spare_of = [](std::uint64_t most, std::uint64_t used) { return static_cast<std::int64_t>(most - used); };
-    PassBytes budget{std::min(most_pass_bytes, spare_of(cap, header_bytes_))};
+    PassBytes budget{std::min(most_pass_bytes, spare_of(cap, header_bytes_[0]))};
     if (target_.component_bytes != no_cap) {
         budget.components.assign(parameters().size.components.size(), spare_of(target_.component_bytes, 0));
     }
@@ -168,11 +178,11 @@ void RateControl::fit_layers(LayerAllocator& allocator, int first_layer, int las
             }
             taken = allocator.fill(last_layer, budget);
         });
-        write(allocator.coded(), parameters());
+        write(allocator.coded());
 
         // A byte of the file is so many of the budget. What goes over is taken off with a margin that grows.
         const double worth = std::clamp(
-            static_cast<double>(taken.total) / static_cast<double>(file_->size - header_bytes_ + 1), 0.1, 1.0);
+            static_cast<double>(taken.total) / static_cast<double>(file_->size - header_bytes_[0] + 1), 0.1, 1.0);
         bool fits = true;
         const auto corrected = [&](std::int64_t used, std::int64_t spare) {
             const auto change = static_cast<std::int64_t>(std::floor(worth * static_cast<double>(spare)));

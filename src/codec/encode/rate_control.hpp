@@ -7,15 +7,23 @@
 
 namespace pelwave::detail {
 
-/// Codes a picture's blocks so that the file meets a target.
+/// Codes the blocks of pictures so that each file meets a target.
 class RateControl {
 public:
     /// Decodes a file of the blocks' last coding.
     using PsnrOf = std::function<double(const Assembly&)>;
 
-    /// The queue only times the host's stages.
-    RateControl(Queue& queue, const Layout& layout, CodestreamWriter& writer, PictureBlocks& blocks, RateTarget target)
-        : queue_(queue), layout_(layout), writer_(writer), blocks_(blocks), target_(std::move(target)) {}
+    /// There are options for each picture, and several pictures only if the target `takes_groups`. The queue only times
+    /// the host's stages.
+    RateControl(Queue& queue, const Layout& layout, CodestreamWriter& writer, std::vector<const WriteOptions*> writings,
+                PictureBlocks& blocks, const RateTarget& target)
+        : queue_(queue),
+          layout_(layout),
+          writer_(writer),
+          writings_(std::move(writings)),
+          blocks_(blocks),
+          target_(target),
+          header_bytes_(writings_.size()) {}
 
     /// The result is the writer's, and is made of the blocks' last coding.
     const Assembly& run(const PsnrOf& psnr_of);
@@ -25,15 +33,18 @@ public:
 
 private:
     [[nodiscard]] const Parameters& parameters() const { return layout_.parameters(); }
-    void write(const CodedBlocks& coded, const Parameters& signalled);
+    void write(const CodedBlocks& coded, std::span<const CoarserSteps> coarser = {});
     void measure_headers();
-    [[nodiscard]] double room() const { return static_cast<double>(target_.bytes - header_bytes_); }
+    [[nodiscard]] std::uint64_t byte_cap(std::size_t picture = 0) const;
+    [[nodiscard]] double room(std::size_t picture = 0) const {
+        return static_cast<double>(byte_cap(picture) - header_bytes_[picture]);
+    }
     double psnr_shortfall(const PsnrOf& psnr_of);
 
-    void search_step(const PsnrOf& psnr_of);
+    void search_step_for_psnr(const PsnrOf& psnr_of);
+    void search_steps_for_bytes();
     void cut_passes(const PsnrOf& psnr_of);
     DroppedPlanes planes_to_drop();
-    [[nodiscard]] bool searches_step() const { return (parameters().size.rsiz & rsiz_ht) != 0 && target_.finest_step; }
     /// At this step every index of every band is 0.
     [[nodiscard]] double coarsest_step() const;
     /// The most bytes of passes that a layer has use for.
@@ -45,10 +56,11 @@ private:
     Queue& queue_;
     const Layout& layout_;
     CodestreamWriter& writer_;
+    std::vector<const WriteOptions*> writings_;
     PictureBlocks& blocks_;
-    RateTarget target_;
-    /// Of a file with no block in it.
-    std::uint64_t header_bytes_ = 0;
+    const RateTarget& target_;
+    /// Of each file with no block in it.
+    std::vector<std::uint64_t> header_bytes_;
     const Assembly* file_ = nullptr;
     std::optional<double> psnr_;
 };

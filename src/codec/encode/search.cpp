@@ -1,38 +1,30 @@
 #include "codec/encode/search.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <optional>
 
 namespace pelwave::detail {
 
-double Search::run(const std::function<double(double)>& excess_at) const {
+bool Search::goes_on(double excess) {
     constexpr int most_narrowings = 10;
-    struct Try {
-        double setting;
-        double excess;
-    };
-    const double aim = -tolerance / 2;
-    std::optional<Try> under;
-    std::optional<Try> over;
-    double setting = std::clamp(first, least, most);
-    for (int round = 0, narrowings = 0;; ++round) {
-        const double excess = excess_at(setting);
-        if (excess > 0 ? setting <= least : excess >= -tolerance || setting >= most) return excess;
-        (excess > 0 ? over : under) = Try{setting, excess};
+    if (narrowings_ > most_narrowings) return false;
+    if (excess > 0 ? setting_ <= least_ : excess >= -tolerance_ || setting_ >= most_) return false;
+    (excess > 0 ? over_ : under_) = Try{setting_, excess};
 
-        if (!under || !over) {
-            // Ever longer strides get past a wrong slope and a flat stretch.
-            const double stride = std::clamp((aim - excess) / slope, -2.0, 2.0);
-            setting = std::clamp(setting + std::ldexp(stride, std::max(round - 1, 0)), least, most);
-        } else if (++narrowings > most_narrowings) {
-            return excess > 0 ? excess_at(under->setting) : excess;
-        } else {
-            const double share = (aim - under->excess) / (over->excess - under->excess);
-            const bool halves = !std::isfinite(share) || (narrowings > 2 && narrowings % 2 == 1);
-            setting = std::lerp(under->setting, over->setting, halves ? 0.5 : std::clamp(share, 0.03, 0.97));
-        }
+    const double aim = -tolerance_ / 2;
+    if (!under_ || !over_) {
+        // Ever longer strides get past a wrong slope and a flat stretch.
+        const double stride = std::clamp((aim - excess) / slope_, -2.0, 2.0);
+        setting_ = std::clamp(setting_ + std::ldexp(stride, std::max(strides_++ - 1, 0)), least_, most_);
+        return true;
     }
+    if (++narrowings_ > most_narrowings) {
+        setting_ = under_->setting;
+        return excess > 0;
+    }
+    const double share = (aim - under_->excess) / (over_->excess - under_->excess);
+    const bool halves = !std::isfinite(share) || (narrowings_ > 2 && narrowings_ % 2 == 1);
+    setting_ = std::lerp(under_->setting, over_->setting, halves ? 0.5 : std::clamp(share, 0.03, 0.97));
+    return true;
 }
 
 }  // namespace pelwave::detail

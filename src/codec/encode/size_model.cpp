@@ -1,5 +1,6 @@
 #include "codec/encode/size_model.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -10,47 +11,52 @@ namespace pelwave::detail {
 
 namespace {
 
-/// The binary logarithms of the bins' edges.
-const std::array<double, magnitude_bins + 1>& bin_edges() {
-    static const auto edges = [] {
-        std::array<double, magnitude_bins + 1> made{};
-        for (int bin = 0; bin <= magnitude_bins; ++bin) {
+/// The binary logarithms of the bins' middles.
+const std::array<double, magnitude_bins>& bin_middles() {
+    static const auto middles = [] {
+        std::array<double, magnitude_bins> made{};
+        for (int bin = 0; bin < magnitude_bins; ++bin) {
             const int octave = lowest_octave + bin / bins_per_octave;
-            made.at(bin) = octave + std::log2(1 + static_cast<double>(bin % bins_per_octave) / +bins_per_octave);
+            made.at(bin) = octave + std::log2(1 + (bin % bins_per_octave + 0.5) / +bins_per_octave);
         }
         return made;
     }();
-    return edges;
+    return middles;
 }
 
 }  // namespace
 
-void SizeModel::add(const MagnitudeCounts& counts, double weight) {
+void SizeModel::add(const MagnitudeCounts& counts, bool is_sample) {
+    all_.add(counts);
+    if (is_sample) sample_.add(counts);
+}
+
+void SizeModel::Histograms::add(const MagnitudeCounts& counts) {
     for (std::size_t bin = 0; bin < magnitude_bins; ++bin) {
-        samples_[bin] += weight * counts.samples[bin];
-        quads_[bin] += weight * counts.quads[bin];
+        largest[bin] += counts.largest[bin];
+        mean[bin] += counts.mean[bin];
     }
 }
 
-double SizeModel::bytes_at(double step) const {
-    // Besides its magnitude's own bits. These are fitted to HT on photographs.
-    constexpr double bits_per_sample = 2.3;
-    constexpr double bits_per_quad = 4.25;
-    const double least = std::log2(step);
-    const auto& edges = bin_edges();
+double SizeModel::Histograms::bytes_at(double step) const {
+    // Fitted to HT on photographs and scans. A run's first bits come as its largest magnitude passes the step, and more
+    // with each doubling of its mean from half the step.
+    constexpr double first_bits = 7.55;
+    constexpr double bits_per_doubling = 9.3;
+    const double log_step = std::log2(step);
+    const auto& middles = bin_middles();
     double bits = 0;
-    for (int bin = magnitude_bins - 1; bin >= 0 && edges[bin + 1] > least; --bin) {
-        const double low = std::max(edges[bin], least);
-        const double high = edges[bin + 1];
-        bits += (high - low) / (high - edges[bin]) *
-                (samples_[bin] * ((low + high) / 2 - least + bits_per_sample) + quads_[bin] * bits_per_quad);
+    for (std::size_t bin = 0; bin < magnitude_bins; ++bin) {
+        const double doublings = middles[bin] - log_step;
+        bits += largest[bin] * first_bits * std::clamp(2 * doublings, 0.0, 1.0) +
+                mean[bin] * bits_per_doubling * std::max(doublings + 1, 0.0);
     }
     return bits / 8;
 }
 
 double SizeModel::step_for(double bytes, double finest) const {
     double fine = std::log2(finest);
-    double coarse = bin_edges().back();
+    double coarse = bin_middles().back() + 1;
     while (coarse - fine > 1e-3) {
         const double middle = (fine + coarse) / 2;
         (bytes_at(std::exp2(middle)) > bytes ? fine : coarse) = middle;
@@ -58,35 +64,38 @@ double SizeModel::step_for(double bytes, double finest) const {
     return std::exp2(fine);
 }
 
-MagnitudeCounter::MagnitudeCounter(DeviceState& device, const BlockBatch& batch, const std::vector<float>& index_errors,
-                                   std::uint32_t row_stride)
-    : device_(device),
-      kernel_(device.sized_kernel("codec/encode/count_magnitudes.cl", "count_magnitudes",
-                                  fmt::format("-DINDEX={}", kernel_type(batch.index_type)), counting_items)),
-      block_count_(static_cast<std::uint32_t>(batch.blocks.size())),
-      row_stride_(row_stride),
-      groups_(std::min<std::size_t>(
-          divide_up<std::size_t>(block_count_, divide_up<std::size_t>(kernel_.group_size, items_per_block)),
-          device.info().limits.compute_units)) {
+MagnitudeCounter::MagnitudeCounter(Workspace& workspace, SampleType index_type, std::span<const Part> parts)
+    : device_(workspace.device()),
+      kernel_(device_.sized_kernel("codec/encode/count_magnitudes.cl", "count_magnitudes",
+                                   fmt::format("-DINDEX={}", kernel_type(index_type)), counting_items)),
+      counts_(workspace.buffer("magnitude counts")),
+      host_counts_(workspace.pinned("magnitude counts")) {
+    std::size_t block_count = 0;
+    for (const Part& part : parts) block_count += part.blocks.size();
+    blocks_in_group_ = round_up(divide_up<std::size_t>(block_count, 2 * device_.info().limits.compute_units),
+                                divide_up<std::size_t>(kernel_.group_size, items_per_block));
+    // A work-group stays within a part, which empty blocks fill up.
     std::vector<CountedBlock> blocks;
-    blocks.reserve(block_count_);
-    for (const QuantisedBlock& block : batch.blocks) {
-        blocks.push_back({block.offset, block.row_step, block.width, block.height, index_errors[blocks.size()], 0});
+    for (const Part& part : parts) {
+        blocks.insert(blocks.end(), part.blocks.begin(), part.blocks.end());
+        blocks.resize(round_up<std::size_t>(blocks.size(), blocks_in_group_));
+        groups_.resize(blocks.size() / blocks_in_group_, {part.picture, part.is_sample});
     }
-    blocks_ = device.upload_table(blocks);
-    device.reserve(counts_, groups_ * sizeof(MagnitudeCounts));
-    device.reserve(host_counts_, groups_ * sizeof(MagnitudeCounts));
+    blocks_ = device_.upload_table(blocks);
 }
 
-void MagnitudeCounter::count(Queue& queue, const Buffer& indices, SizeModel& model) {
+void MagnitudeCounter::count(Queue& queue, const Buffer& indices, std::span<SizeModel> models) {
+    const std::size_t bytes = groups_.size() * sizeof(MagnitudeCounts);
+    const Buffer& results = counts_.reserve(bytes);
+    std::uint8_t* const on_host = host_counts_.reserve(bytes).data();
     device_.in_turn([&] {
-        queue.launch("count magnitudes", kernel_.kernel, {groups_, kernel_.group_size},
-                     {blocks_, block_count_, row_stride_, indices, counts_});
-        queue.read("count magnitudes", counts_, host_counts_.data(), Rows::run(groups_ * sizeof(MagnitudeCounts)));
+        queue.launch("count magnitudes", kernel_.kernel, {groups_.size(), kernel_.group_size},
+                     {blocks_, blocks_in_group_, indices, results});
+        queue.read("count magnitudes", results, on_host, Rows::run(bytes));
     });
     queue.finish();
-    const auto* counts = reinterpret_cast<const MagnitudeCounts*>(host_counts_.data());
-    for (std::size_t group = 0; group < groups_; ++group) model.add(counts[group], row_stride_ / 2.0);
+    const auto* counts = reinterpret_cast<const MagnitudeCounts*>(on_host);
+    for (const Part& group : groups_) models[group.picture].add(*counts++, group.is_sample);
 }
 
 }  // namespace pelwave::detail

@@ -15,15 +15,15 @@ void StripBlocks::walk(const StripWalk::Visit& visit) {
     for (StripWalk& part : walks_) part.run(visit);
 }
 
-void StripBlocks::add_to(SizeModel& model, const RateTarget& target) {
-    walk([&](Batch& batch) { batch.add_to(model, target); });
+void StripBlocks::add_to(std::span<SizeModel> models, const RateTarget& target) {
+    walk([&](Batch& batch) { batch.add_to(models, target); });
 }
 
 const CodedBlocks& StripBlocks::code() {
     return collect([](Batch& batch) -> const CodedBlocks& { return batch.code(); });
 }
 
-const CodedBlocks& StripBlocks::code(const CoarserSteps& coarser) {
+const CodedBlocks& StripBlocks::code(std::span<const CoarserSteps> coarser) {
     return collect([&](Batch& batch) -> const CodedBlocks& { return batch.code(coarser); });
 }
 

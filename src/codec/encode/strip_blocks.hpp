@@ -12,9 +12,9 @@ class StripBlocks final : public PictureBlocks {
 public:
     StripBlocks(Workspace& workspace, Queue& queue, const Layout& layout, const SourceImage& source);
 
-    void add_to(SizeModel& model, const RateTarget& target) override;
+    void add_to(std::span<SizeModel> models, const RateTarget& target) override;
     const CodedBlocks& code() override;
-    const CodedBlocks& code(const CoarserSteps& coarser) override;
+    const CodedBlocks& code(std::span<const CoarserSteps> coarser) override;
     const MeasuredBlocks& measure(const DroppedPlanes& dropped_planes) override;
 
     [[nodiscard]] const Source& bytes() const { return spill_; }

@@ -157,10 +157,12 @@ INLINE __local uint* word_at(const QuadGrid* grid, uint2 at) {
     return grid->first + at.y * grid->step + at.x;
 }
 
+// A block's length becomes 0 if it is not worth its bits, and else marks it for the encoder.
 GROUP_KERNEL void choose_indices(__global const struct HtQuadBits* restrict tables,
                                  __global const struct HtEncodeJob* restrict jobs,
                                  __global const struct HtCoarserStep* restrict steps,
-                                 __global const INDEX* restrict fine, __global INDEX* restrict coarse) {
+                                 __global const INDEX* restrict fine, __global INDEX* restrict coarse,
+                                 __global ushort* restrict lengths) {
     __local uint words[MOST_GRID_WORDS], chosen[MOST_LISTED], counts[2];
     __local ushort lists[2][MOST_LISTED];
     __local int block_worth;
@@ -168,6 +170,8 @@ GROUP_KERNEL void choose_indices(__global const struct HtQuadBits* restrict tabl
     const struct HtCoarserStep step = steps[team_index()];
     const QuadGrid grid = grid_of(&job, words);
     const uint lane = get_local_id(0);
+    if (step.scale == 0 && lane == 0) lengths[team_index()] = 0;
+    if (step.scale == 0 || step.scale == scale_of_kept) return;
     fine += job.indices;
     coarse += job.indices;
 
@@ -209,11 +213,5 @@ GROUP_KERNEL void choose_indices(__global const struct HtQuadBits* restrict tabl
 
     atomic_add(&block_worth, worth);
     team_sync();
-    if (block_worth >= BITS_OF_BLOCK * PER_OWN_BIT) return;
-    for (uint parity = 0; parity < 2; ++parity) {
-        for (uint i = lane; i < counts[parity]; i += LANES) {
-            const uint2 at = place_of(&grid, lists[parity][i]);
-            store_quad(coarse, &job, 2 * at.x, 2 * at.y, 0);
-        }
-    }
+    if (lane == 0) lengths[team_index()] = block_worth >= BITS_OF_BLOCK * PER_OWN_BIT ? length_of_uncoded : 0;
 }

@@ -170,6 +170,26 @@ INLINE uint write_segment(Team team, __global const struct HtEncodeTables* table
     return length;
 }
 
+// The most that a segment can take, if all bytes have seven bits. MEL has at most one and a half bits for a symbol, and
+// MagSgn is written in whole windows.
+INLINE uint most_units(const Streams* streams, const struct HtEncodeJob* job, uint quads_left) {
+    const uint most_vlc_bits_of_quad = 15, stream_ends = 8;
+    const uint bits_left = quads_left * (4 * (job->planes + 1) + most_vlc_bits_of_quad);
+    const uint bytes = (streams->magsgn_bits + streams->vlc_bits + bits_left) / 7 +
+                       (streams->mel_symbols + 2 * quads_left) / 4 + stream_ends + WINDOW_BITS / 8;
+    return bytes / pool_unit + 1;
+}
+
+// Returns null if the pool is full.
+INLINE __global uchar* take_segment(Team team, struct HtPool pool, uint units, __global uchar* bytes,
+                                    __global ulong* places) {
+    __global uint* counter = (__global uint*)(places + word_of_counters(pool.job_count)) + pool.counter;
+    const uint first = team_read(team, team.lane == 0 ? atomic_add(counter, units) : 0, 0);
+    const ulong start = pool.start + (ulong)first * pool_unit;
+    if (team.lane == 0) places[word_of_starts(pool.job_count) + team_index()] = start;
+    return first + units <= pool.units ? bytes + start : 0;
+}
+
 // A third of a lossy picture's blocks are blank. This finds them in a few wide loads, and soon gives up on the others.
 INLINE bool is_blank(Team team, const struct HtEncodeJob* job, __global const INDEX* indices) {
     const uint loads_in_turn = 4;
@@ -187,17 +207,20 @@ INLINE bool is_blank(Team team, const struct HtEncodeJob* job, __global const IN
     return true;
 }
 
+// With `only_uncoded`, it takes just the blocks that `choose_indices` has marked.
 TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tables,
-                             __global const struct HtEncodeJob* restrict jobs, uint first_job,
-                             __global const INDEX* restrict indices, __global uchar* bytes,
-                             __global ushort* restrict lengths) {
+                             __global const struct HtEncodeJob* restrict jobs, struct HtPool pool, uint only_uncoded,
+                             __global const INDEX* restrict indices, __global uchar* bytes, __global ulong* places) {
     DECLARE_TEAM(team);
     __local uint4 memory[(MAGSGN_WORDS + VLC_WORDS + MEL_WORDS) / 4];
     __local uint* words = (__local uint*)memory;
-    const uint index = first_job + team_index();
+    const uint index = team_index();
     const struct HtEncodeJob job = jobs[index];
-    __global uchar* segment = bytes + job.bytes;
-    if (has_whole_vectors(job.indices, job.row_step, job.width) && is_blank(team, &job, indices)) {
+    __global ushort* lengths = (__global ushort*)places;
+    if (index == 0 && team.lane == 0)
+        ((__global uint*)(places + word_of_counters(pool.job_count)))[pool.counter ^ 1] = 0;
+    if (only_uncoded && team_ballot(team, team.lane == 0 && lengths[index] == length_of_uncoded) == 0) return;
+    if (!only_uncoded && has_whole_vectors(job.indices, job.row_step, job.width) && is_blank(team, &job, indices)) {
         if (team.lane == 0) lengths[index] = 0;
         return;
     }
@@ -208,6 +231,9 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
     if (team.lane == 0) streams.vlc[0] = 0xF;
     team_sync();
     Stuffer stuffer = {0, 0, 0};
+    // It is taken when the first bytes must go out, since for most blocks its length is known by then.
+    __global uchar* segment = 0;
+    bool has_room = true;
 
     const uint row_lanes_log2 = bit_length((job.width - 1) / 4), row_lanes = 1 << row_lanes_log2;
     const uint column = team.lane & (row_lanes - 1), x = 4 * column;
@@ -250,6 +276,11 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
 
         if (streams.magsgn_bits > 32 * (MAGSGN_WORDS - STEP_MAGSGN_WORDS - SPARE_WORDS)) {
             if (team_ballot(team, overflows(seen, &job)) != 0) break;
+            if (segment == 0)
+                segment = take_segment(team, pool, most_units(&streams, &job, max(quads_left - step_quads, 0)), bytes,
+                                       places);
+            has_room = segment != 0;
+            if (!has_room) break;
             drain_magsgn(team, &streams, &stuffer, segment);
         }
     }
@@ -257,8 +288,9 @@ TEAM_KERNEL void encode_team(__global const struct HtEncodeTables* restrict tabl
     uint length = 0;
     if (team_ballot(team, overflows(seen, &job)) != 0) {
         length = length_of_overflow;
-    } else if (team_ballot(team, seen != 0) != 0) {
-        length = write_segment(team, tables, &streams, &stuffer, segment);
+    } else if (team_ballot(team, seen != 0 && has_room) != 0) {
+        if (segment == 0) segment = take_segment(team, pool, most_units(&streams, &job, 0), bytes, places);
+        if (segment != 0) length = write_segment(team, tables, &streams, &stuffer, segment);
     }
     if (team.lane == 0) lengths[index] = length;
 }

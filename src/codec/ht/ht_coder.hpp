@@ -13,6 +13,10 @@ std::unique_ptr<BlockEncoder> make_ht_encoder(Workspace& workspace, const BlockB
 /// zeros for the Part 1 blocks of a MIXED stream.
 std::unique_ptr<BlockDecoder> make_ht_decoder(Workspace& workspace, const BlockBatch& batch);
 
-std::uint64_t ht_decoder_scratch_bytes(const QuantisedBlock& block);
+std::uint64_t ht_decoder_scratch_bytes();
+std::uint64_t ht_record_bytes(const QuantisedBlock& block);
+
+/// A guess at the memory that encoding takes for each sample of a band with so many bit-planes.
+double ht_encoder_bytes_per_sample(const DeviceState& device, int planes);
 
 }  // namespace pelwave::detail

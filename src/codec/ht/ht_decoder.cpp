@@ -64,7 +64,6 @@ public:
           order_(
               device_, batch, [](const QuantisedBlock& block) { return block.width <= team_block_width; }, may_be_ht),
           fault_(workspace.fault_flag("HT")),
-          records_(workspace.buffer("HT quad records")),
           cleanups_(workspace.buffer("HT cleanups")),
           host_cleanups_(workspace.pinned("HT cleanups")),
           refinements_(workspace.buffer("HT refinements")) {
@@ -96,7 +95,6 @@ public:
     }
 
     void prepare(const CodedBlocks& coded) override {
-        records_.reserve(record_bytes_);
         cleanups_.reserve(cleanup_bytes());
         host_cleanups_.reserve(cleanup_bytes());
         host_refinements_.clear();
@@ -123,12 +121,14 @@ public:
                     Rows::run(std::span(host_refinements_).size_bytes()));
     }
 
-    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
+    [[nodiscard]] std::size_t spare_bytes() const override { return record_bytes_; }
+
+    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices, const Buffer& spare) override {
         if (device_.is_host()) {
             queue.launch("cleanup passes", solo_kernel_, order_.solo_launch(),
                          {tables_, job_table_, cleanups_.get(), bytes, indices, fault_.buffer()});
         } else {
-            enqueue_halves(queue, bytes, indices);
+            enqueue_halves(queue, bytes, indices, spare);
         }
         if (host_refinements_.empty()) return;
         queue.launch("SigProp and MagRef", refine_kernel_,
@@ -143,15 +143,15 @@ public:
     }
 
 private:
-    void enqueue_halves(Queue& queue, const Buffer& bytes, const Buffer& indices) {
+    void enqueue_halves(Queue& queue, const Buffer& bytes, const Buffer& indices, const Buffer& records) {
         const Launch quads(divide_up<std::size_t>(busy_count_, quads_.group_size), quads_.group_size);
         queue.launch(
             "MEL and VLC", quads_.kernel, quads.costing(quads_.group_size * cycles::of_block),
-            {tables_, job_table_, order_.size(), busy_count_, cleanups_.get(), bytes, records_.get(), fault_.buffer()});
+            {tables_, job_table_, order_.size(), busy_count_, cleanups_.get(), bytes, records, fault_.buffer()});
         queue.launch("MagSgn", team_kernel_, order_.team_launch(device_),
-                     {job_table_, 0U, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
+                     {job_table_, 0U, cleanups_.get(), bytes, records, indices, fault_.buffer()});
         queue.launch("MagSgn", solo_kernel_, order_.solo_launch(),
-                     {job_table_, order_.team_jobs, cleanups_.get(), bytes, records_.get(), indices, fault_.buffer()});
+                     {job_table_, order_.team_jobs, cleanups_.get(), bytes, records, indices, fault_.buffer()});
     }
 
     /// The cleanups are followed by the numbers of the jobs that have one.
@@ -197,7 +197,6 @@ private:
     Buffer job_table_;
     std::uint32_t busy_count_ = 0;
     std::size_t record_bytes_ = 0;
-    ScratchBuffer& records_;
     ScratchBuffer& cleanups_;
     ScratchPinned& host_cleanups_;
     ScratchBuffer& refinements_;
@@ -210,8 +209,12 @@ std::unique_ptr<BlockDecoder> make_ht_decoder(Workspace& workspace, const BlockB
     return std::make_unique<HtDecoder>(workspace, batch);
 }
 
-std::uint64_t ht_decoder_scratch_bytes(const QuantisedBlock& block) {
-    return record_groups(block) * record_group_bytes + sizeof(HtDecodeJob) + cleanup_entry_bytes + sizeof(HtRefinement);
+std::uint64_t ht_decoder_scratch_bytes() {
+    return sizeof(HtDecodeJob) + cleanup_entry_bytes + sizeof(HtRefinement);
+}
+
+std::uint64_t ht_record_bytes(const QuantisedBlock& block) {
+    return record_groups(block) * record_group_bytes;
 }
 
 }  // namespace pelwave::detail

@@ -2,6 +2,7 @@
 
 #include "codec/ht/ht_coder.hpp"
 #include "codec/ht/job_order.hpp"
+#include "codec/ht/segment_pool.hpp"
 #include "codec/ht/tables.hpp"
 #include "device/frame_list.hpp"
 #include "support/band_order.hpp"
@@ -19,12 +20,30 @@ bool team_takes(const QuantisedBlock& block) {
     return block.width <= team_block_width && pair_count(block) <= team_encode_pairs;
 }
 
-/// The most that a block can need, with seven bits to every byte. A team writes MagSgn in whole windows.
+/// The most that a block can need, with seven bits to every byte.
 std::uint32_t capacity_for(const QuantisedBlock& block) {
-    constexpr std::uint32_t window_bytes = 128;
     const std::uint32_t magsgn_bits = std::uint32_t{block.width} * block.height * (block.planes + 1U);
     const std::uint32_t others = (pair_count(block) + stream_end_pairs) * (mel_bytes_per_pair + vlc_bytes_per_pair);
-    return round_up(magsgn_bits / 7 + 1 + std::max(others, window_bytes), 32);
+    return round_up(magsgn_bits / 7 + 1 + others, pool_unit);
+}
+
+/// About what a team takes for a block, however small.
+constexpr double least_segment_bytes = 192;
+
+/// A photograph leaves the top five planes nearly empty.
+double usual_bytes_per_sample(int planes) {
+    return std::max(planes - 5.5, 1.0) / 8;
+}
+
+std::vector<HtEncodeJob> encode_jobs_of(const BlockBatch& batch, const JobOrder& order) {
+    std::vector<HtEncodeJob> jobs;
+    jobs.reserve(order.size());
+    for (const std::uint32_t index : order.blocks) {
+        const QuantisedBlock& block = batch.blocks[index];
+        jobs.push_back({block.offset, block.row_step, capacity_for(block), block.width, block.height, block.planes,
+                        block.dropped_planes});
+    }
+    return jobs;
 }
 
 struct KeptHtEncodeTables {
@@ -50,25 +69,15 @@ private:
     Buffer::weak_type uploaded_;
 };
 
-/// Without `index_bytes` it codes the indices as they are.
+/// Unless it `requantises`, it codes the indices as they are.
 class HtEncoder final : public RequantisingEncoder {
 public:
-    HtEncoder(Workspace& workspace, const BlockBatch& batch, std::size_t index_bytes)
+    HtEncoder(Workspace& workspace, const BlockBatch& batch, bool requantises)
         : device_(workspace.device()),
           order_(device_, batch, team_takes),
-          index_bytes_(index_bytes),
-          steps_(workspace, "HT steps"),
-          chosen_(workspace.buffer("chosen indices")),
-          bytes_(workspace.buffer("coded blocks")),
-          lengths_(workspace.buffer("HT lengths")),
-          host_lengths_(workspace.pinned("HT lengths")) {
-        jobs_.reserve(order_.size());
-        for (const std::uint32_t index : order_.blocks) {
-            const QuantisedBlock& block = batch.blocks[index];
-            jobs_.push_back({block.offset, capacity_, block.row_step, capacity_for(block), block.width, block.height,
-                             block.planes, block.dropped_planes});
-            capacity_ += jobs_.back().capacity;
-        }
+          jobs_(encode_jobs_of(batch, order_)),
+          pool_(workspace, jobs_, order_.team_jobs),
+          changed_steps_(workspace, "HT steps") {
         tables_ = device_.kept<KeptHtEncodeTables>().buffer;
         job_table_ = device_.upload_table(jobs_);
         const auto kernel = [&](std::string_view file, std::string_view name) {
@@ -76,85 +85,114 @@ public:
         };
         if (order_.team_jobs > 0) team_kernel_ = kernel("encode_team.cl", "encode_team");
         if (order_.solo_jobs() > 0) solo_kernel_ = kernel("encode_solo.cl", "encode_solo");
-        if (index_bytes > 0) {
+        if (requantises) {
             choosing_kernel_ = kernel("choose_indices.cl", "choose_indices");
             quad_bits_ = device_.kept<SharedHtQuadBits>().buffer();
         }
         for (const HtEncodeJob& job : jobs_) zero_planes_.push_back(job.planes - 1 - job.dropped_planes);
     }
 
-    void set_steps(const std::vector<CoarserStep>& steps) override {
-        steps_.rows.resize(jobs_.size());
+    void set_steps(const std::vector<CoarserStep>& steps, const Buffer& chosen, bool has_new_indices) override {
+        chosen_ = chosen;
+        steps_.resize(jobs_.size());
+        changed_steps_.rows.resize(jobs_.size());
+        keeps_segments_ = false;
         for (std::size_t job = 0; job < jobs_.size(); ++job) {
             const auto [scale, lambda, planes] = steps[order_.blocks[job]];
-            steps_.rows[job] = {scale, lambda > 0 ? 1 / lambda : 0};
+            const HtCoarserStep step{scale, lambda > 0 ? 1 / lambda : 0};
+            const HtCoarserStep before = std::exchange(steps_[job], step);
+            const bool is_kept =
+                !has_new_indices && scale > 0 && scale == before.scale && step.bits_per_error == before.bits_per_error;
+            changed_steps_.rows[job] = is_kept ? HtCoarserStep{scale_of_kept, 0} : step;
+            keeps_segments_ |= is_kept;
             zero_planes_[job] = planes - 1;
         }
     }
 
-    void enqueue(Queue& queue, const Buffer& given_indices) override {
-        const Buffer& bytes = bytes_.reserve(capacity_ + coded_bytes_slack);
-        const Buffer& lengths = lengths_.reserve(length_bytes());
-        std::uint8_t* const host_lengths = host_lengths_.reserve(length_bytes()).data();
-        const bool chooses = !steps_.rows.empty();
-        const Buffer& indices = chooses ? chosen_.reserve(index_bytes_) : given_indices;
-        if (chooses) steps_.stage();
-        device_.in_turn([&] {
-            if (chooses) {
-                steps_.upload(queue);
-                queue.launch("choose indices", choosing_kernel_,
-                             Launch(jobs_.size(), device_.team_size()).costing(2 * cycles::of_block),
-                             {quad_bits_, job_table_, steps_.buffer(), given_indices, indices});
-            }
-            queue.launch("code blocks", team_kernel_, order_.team_launch(device_),
-                         {tables_, job_table_, 0U, indices, bytes, lengths});
-            queue.launch("code blocks", solo_kernel_, order_.solo_launch(),
-                         {tables_, job_table_, order_.team_jobs, indices, bytes, lengths});
-            queue.read("read lengths", lengths, host_lengths, Rows::run(length_bytes()));
-        });
+    void enqueue(Queue& queue, const Buffer& indices) override {
+        indices_ = indices;
+        launch(queue);
+    }
+
+    void consume(Queue& queue, const Buffer& indices) override {
+        queue.finish_after([&] { enqueue(queue, indices); });
+        finish(queue);
     }
 
     const CodedBlocks& collect(Queue& queue) override {
-        queue.finish();
+        finish(queue);
         queue.on_host("list segments (host)", [&] {
             check_lengths();
             if (!gives_cleanups_) return list_segments();
-            coded_.cleanups = {lengths(), zero_planes_};
+            coded_.cleanups = {pool_.lengths(), zero_planes_};
         });
         return coded_;
     }
 
-    [[nodiscard]] const Buffer& bytes() const override { return bytes_.get(); }
+    [[nodiscard]] const Buffer& bytes() const override { return pool_.bytes(); }
 
     CleanupPlaces allow_cleanups() override {
-        if (!std::ranges::is_sorted(order_.blocks)) return {};
-        gives_cleanups_ = true;
-        std::vector<std::uint64_t> starts(jobs_.size());
-        std::ranges::transform(jobs_, starts.begin(), &HtEncodeJob::bytes);
-        return {device_.upload_table(starts), &lengths_};
+        gives_cleanups_ = std::ranges::is_sorted(order_.blocks);
+        return gives_cleanups_ ? pool_.places() : CleanupPlaces{};
     }
 
 private:
-    [[nodiscard]] std::size_t length_bytes() const { return jobs_.size() * sizeof(std::uint16_t); }
-    [[nodiscard]] std::span<const std::uint16_t> lengths() const {
-        return {reinterpret_cast<const std::uint16_t*>(host_lengths_.get().data()), jobs_.size()};
+    [[nodiscard]] std::uint64_t usual_pool_bytes() const {
+        double bytes = 0;
+        for (std::size_t job = 0; job < order_.team_jobs; ++job)
+            bytes += jobs_[job].width * jobs_[job].height * usual_bytes_per_sample(zero_planes_[job] + 1) +
+                     least_segment_bytes;
+        return static_cast<std::uint64_t>(bytes);
+    }
+
+    void launch(Queue& queue) {
+        if (!keeps_segments_) pool_.clear([&] { return usual_pool_bytes(); });
+        const std::uint32_t chooses = chosen_ ? 1 : 0;
+        const Buffer &indices = chosen_ ? chosen_ : indices_, places = pool_.places().words;
+        if (chosen_) changed_steps_.stage();
+        device_.in_turn([&] {
+            if (chosen_) {
+                changed_steps_.upload(queue);
+                queue.launch("choose indices", choosing_kernel_,
+                             Launch(jobs_.size(), device_.team_size()).costing(2 * cycles::of_block),
+                             {quad_bits_, job_table_, changed_steps_.buffer(), indices_, chosen_, places});
+            }
+            queue.launch("code blocks", team_kernel_, order_.team_launch(device_),
+                         {tables_, job_table_, pool_.for_kernels(), chooses, indices, pool_.bytes(), places});
+            queue.launch(
+                "code blocks", solo_kernel_, order_.solo_launch(),
+                {tables_, job_table_, order_.team_jobs, order_.size(), chooses, indices, pool_.bytes(), places});
+            pool_.enqueue_read(queue, !gives_cleanups_);
+        });
+    }
+
+    /// Codes all blocks again if the pool was too small, and lets go of the indices.
+    void finish(Queue& queue) {
+        queue.finish();
+        while (indices_ && !pool_.has_fitted()) {
+            keeps_segments_ = false;
+            changed_steps_.rows = steps_;
+            queue.finish_after([&] { launch(queue); });
+        }
+        indices_.reset();
+        chosen_.reset();
     }
 
     void check_lengths() const {
         // Counting is vectorised, and finding is not.
-        if (std::ranges::count(lengths(), std::uint16_t{length_of_overflow}) == 0) return;
-        const auto job = std::ranges::find(lengths(), length_of_overflow) - lengths().begin();
+        if (std::ranges::count(pool_.lengths(), std::uint16_t{length_of_overflow}) == 0) return;
+        const auto job = std::ranges::find(pool_.lengths(), length_of_overflow) - pool_.lengths().begin();
         fail(ErrorKind::argument, "a code-block holds a magnitude of more than its {} bit-planes", jobs_[job].planes);
     }
 
     void list_segments() {
         coded_.reset(jobs_.size());
         for (std::size_t job = 0; job < jobs_.size(); ++job) {
-            if (lengths()[job] == 0) continue;
+            if (pool_.lengths()[job] == 0) continue;
             CodedBlock& block = coded_.blocks[order_.blocks[job]];
             block.is_ht = true;
             block.zero_planes = zero_planes_[job];
-            coded_.append(order_.blocks[job], jobs_[job].bytes, lengths()[job], 1, 0);
+            coded_.append(order_.blocks[job], pool_.start_of(job), pool_.lengths()[job], 1, 0);
         }
     }
 
@@ -168,13 +206,14 @@ private:
     Buffer tables_;
     Buffer quad_bits_;
     Buffer job_table_;
-    std::uint64_t capacity_ = 0;
-    std::size_t index_bytes_;
-    FrameList<HtCoarserStep> steps_;
-    ScratchBuffer& chosen_;
-    ScratchBuffer& bytes_;
-    ScratchBuffer& lengths_;
-    ScratchPinned& host_lengths_;
+    SegmentPool pool_;
+    /// By job: the steps of the last coding, and those that it had to apply.
+    std::vector<HtCoarserStep> steps_;
+    FrameList<HtCoarserStep> changed_steps_;
+    bool keeps_segments_ = false;
+    /// Until the blocks are coded.
+    Buffer indices_;
+    Buffer chosen_;
     bool gives_cleanups_ = false;
     CodedBlocks coded_;
 };
@@ -182,12 +221,16 @@ private:
 }  // namespace
 
 std::unique_ptr<BlockEncoder> make_ht_encoder(Workspace& workspace, const BlockBatch& batch) {
-    return make_requantising_encoder(workspace, batch, 0);
+    return std::make_unique<HtEncoder>(workspace, batch, false);
 }
 
-std::unique_ptr<RequantisingEncoder> make_requantising_encoder(Workspace& workspace, const BlockBatch& batch,
-                                                               std::size_t index_bytes) {
-    return std::make_unique<HtEncoder>(workspace, batch, index_bytes);
+std::unique_ptr<RequantisingEncoder> make_requantising_encoder(Workspace& workspace, const BlockBatch& batch) {
+    return std::make_unique<HtEncoder>(workspace, batch, true);
+}
+
+double ht_encoder_bytes_per_sample(const DeviceState& device, int planes) {
+    constexpr double of_tables = 0.06;
+    return device.teamwork() == Teamwork::solo ? (planes + 1) / 7.0 + 1 : usual_bytes_per_sample(planes) + of_tables;
 }
 
 }  // namespace pelwave::detail

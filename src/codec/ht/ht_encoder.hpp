@@ -6,7 +6,7 @@ namespace pelwave::detail {
 
 /// The step that a block is coded with, where its indices have a finer one.
 struct CoarserStep {
-    /// The indices' step over this one: at most 1.
+    /// The indices' step over this one: at most 1, and 0 to leave the block out.
     float scale;
     /// The squared error, in these steps, that a bit must take away.
     float lambda;
@@ -17,12 +17,12 @@ struct CoarserStep {
 /// An HT encoder that first quantises the indices again, so that one transform serves any step.
 class RequantisingEncoder : public BlockEncoder {
 public:
-    /// By block. Not while the queue is at work.
-    virtual void set_steps(const std::vector<CoarserStep>& steps) = 0;
+    /// By block, before each `enqueue`. `chosen` is as large as the indices, and takes the new ones. A block whose step
+    /// and indices are those of the last coding keeps its segment.
+    virtual void set_steps(const std::vector<CoarserStep>& steps, const Buffer& chosen, bool has_new_indices) = 0;
 };
 
-/// The indices have 16 or 32 bits, and fill so many bytes.
-std::unique_ptr<RequantisingEncoder> make_requantising_encoder(Workspace& workspace, const BlockBatch& batch,
-                                                               std::size_t index_bytes);
+/// The indices have 16 or 32 bits.
+std::unique_ptr<RequantisingEncoder> make_requantising_encoder(Workspace& workspace, const BlockBatch& batch);
 
 }  // namespace pelwave::detail

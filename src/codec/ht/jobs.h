@@ -15,17 +15,41 @@ enum { team_block_width = 128, team_encode_pairs = 512 };
 // A block's capacity for each pair of quads, beyond its MagSgn bytes, and once more for the ends of the streams.
 enum { mel_bytes_per_pair = 1, vlc_bytes_per_pair = 6, stream_end_pairs = 2 };
 
-// In place of a length: a magnitude has more planes than its block.
-enum { length_of_overflow = 0xFFFF };
+// In place of a length: the block has new indices and waits to be coded; a magnitude has more planes than its block.
+enum { length_of_uncoded = 1, length_of_overflow = 0xFFFF };
 
 struct HtEncodeJob {
     int64_t indices;
-    uint64_t bytes;  // The start of the block's buffer, a multiple of 4.
     int32_t row_step;
-    uint32_t capacity;
+    uint32_t capacity;  // Of a solo job's buffer.
     uint16_t width, height;
     uint8_t planes, dropped_planes;
 };
+
+// The encoding kernels tell the segments' places in one buffer of 64-bit words, which one transfer can bring:
+//
+//     | 16 bits a job: its length | two counters of 32 bits | a word a job: its start |
+static inline uint32_t word_of_counters(uint32_t job_count) {
+    return (job_count + 3) / 4;
+}
+
+static inline uint32_t word_of_starts(uint32_t job_count) {
+    return word_of_counters(job_count) + 1;
+}
+
+enum { pool_unit = 32 };
+
+// The bytes that teams take their segments from.
+struct HtPool {
+    uint64_t start;
+    uint32_t units;
+    // Which one counts the units that are taken, even beyond the last. The other is cleared for the next frame.
+    uint32_t counter;
+    uint32_t job_count;
+};
+
+// In place of a scale: the block keeps its segment.
+enum { scale_of_kept = -1 };
 
 struct HtCoarserStep {
     float scale;  // As in `CoarserStep`.

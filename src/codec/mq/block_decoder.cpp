@@ -25,6 +25,7 @@ public:
         for (const QuantisedBlock& block : batch.blocks) {
             blocks_.push_back(mq_block(block));
             size_classes_.push_back(size_class_of(block));
+            has_ht_blocks_ |= may_be_ht(block);
             can_fault_ |= (block.style & block_style::segmentation_symbols) != 0;
         }
         block_table_ = device_.upload_table(blocks_);
@@ -39,13 +40,11 @@ public:
 
     void prepare(const CodedBlocks& coded) override {
         has_passes_ = false;
-        // The host's cores take stretches of blocks, which best lie side by side.
-        const std::size_t busy_jobs = list_jobs(coded, !device_.is_host());
+        list_jobs(coded);
         if (!device_.is_host()) {
-            const std::uint64_t cells =
-                form_teams(device_, workspace_.is_alone(), std::span(jobs_.rows).first(busy_jobs), teams_.rows);
+            const std::uint64_t cells = form_teams(device_, workspace_.is_alone(), jobs_.rows, teams_.rows);
             busy_teams_ = teams_.rows.size();
-            add_blank_teams(busy_jobs, jobs_.rows.size(), device_.team_size(), teams_.rows);
+            teams_.rows.insert(teams_.rows.end(), blank_teams_.begin(), blank_teams_.end());
             scratch_.reserve((cells + 1) * cell_state_bytes);
             teams_.stage();
         }
@@ -65,7 +64,7 @@ public:
         return true;
     }
 
-    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices) override {
+    void enqueue(Queue& queue, const Buffer& bytes, const Buffer& indices, const Buffer& /*spare*/) override {
         if (device_.is_host()) {
             return queue.launch(
                 "MQ passes", passes_kernel_, Launch(jobs_.rows.size(), 1).costing(cycles::of_mq_team),
@@ -106,19 +105,25 @@ private:
         return false;
     }
 
-    /// Returns how many come before those without passes, if those are to come last.
-    std::size_t list_jobs(const CodedBlocks& coded, bool puts_blanks_last) {
-        std::vector<MqDecodeJob>& jobs = jobs_.rows;
-        jobs.resize(blocks_.size());
+    /// Most blocks of a lossy picture may have no passes, so on an OpenCL device each takes only a bit.
+    void list_blank(std::uint32_t index) {
+        if (device_.is_host()) return jobs_.rows.push_back({index, 0, 0, 0, 0, 0});
+        if (blank_teams_.empty() || index - blank_teams_.back().first_job >= device_.team_size())
+            blank_teams_.push_back({0, index, 0, 0, 0});
+        blank_teams_.back().scratch |= std::uint64_t{1} << (index - blank_teams_.back().first_job);
+    }
+
+    void list_jobs(const CodedBlocks& coded) {
+        jobs_.rows.clear();
+        blank_teams_.clear();
         runs_.rows.resize(coded.segments.size());
-        auto next = jobs.begin(), blanks = jobs.end();
         MqRun* const runs = runs_.rows.data();
         MqRun* next_run = runs;
         for (std::uint32_t index = 0, count = blocks_.size(); index < count; ++index) {
-            if (!is_own(coded, index)) continue;
+            if (has_ht_blocks_ && !is_own(coded, index)) continue;
             const CodedBlock& own = coded.blocks[index];
             if (own.first_segment == no_index) {
-                *(puts_blanks_last ? --blanks : next++) = {index, 0, 0, 0, 0, 0};
+                list_blank(index);
                 continue;
             }
             const MqBlock& block = blocks_[index];
@@ -131,14 +136,11 @@ private:
                 throw CorruptBlock(coded.segments[own.first_segment].offset,
                                    fmt::format("has passes below its band's {} bit-planes", block.planes));
             }
-            *next++ = {index,  first_run,
-                       passes, static_cast<std::uint8_t>(lowest_plane),
-                       bytes,  rank_of(size_classes_[index], passes, bytes)};
+            jobs_.rows.emplace_back() = {index,  first_run,
+                                         passes, static_cast<std::uint8_t>(lowest_plane),
+                                         bytes,  rank_of(size_classes_[index], passes, bytes)};
         }
         runs_.rows.resize(next_run - runs);
-        const std::size_t busy_jobs = next - jobs.begin();
-        jobs.erase(next, blanks);
-        return busy_jobs;
     }
 
     /// Moves `next` past them, and returns their bytes, or as many as a job can tell.
@@ -173,6 +175,7 @@ private:
     std::vector<MqBlock> blocks_;
     std::vector<std::uint8_t> size_classes_;
     const FaultFlag& fault_;
+    bool has_ht_blocks_ = false;
     bool can_fault_ = false;
     /// Whether the passes of the prepared blocks have been queued.
     bool has_passes_ = false;
@@ -183,6 +186,7 @@ private:
     FrameList<MqDecodeJob> jobs_;
     FrameList<MqRun> runs_;
     FrameList<MqTeam> teams_;
+    std::vector<MqTeam> blank_teams_;
     /// Those with passes, which come first.
     std::size_t busy_teams_ = 0;
     ScratchBuffer& scratch_;

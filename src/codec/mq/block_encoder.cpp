@@ -206,11 +206,10 @@ private:
         });
     }
 
-    /// Returns whether the symbols found room. The next frame gets a little more than recent ones needed.
+    /// Returns whether the symbols found room.
     bool fit_pool() {
         if (is_solo() || !indices_) return true;
-        const std::uint64_t wanted = std::uint64_t{used_chunks()} * 9 / 8;
-        pool_chunks_ = std::clamp<std::uint64_t>(wanted, pool_chunks_ - pool_chunks_ / 16, UINT32_MAX);
+        pool_chunks_ = std::min<std::uint64_t>(next_pool_size(pool_chunks_, used_chunks()), UINT32_MAX);
         return used_chunks() <= pool_capacity_;
     }
 

@@ -132,13 +132,6 @@ std::uint64_t form_teams(const DeviceState& device, bool is_alone, std::span<MqD
     return scratch;
 }
 
-void add_blank_teams(std::uint32_t first_job, std::uint32_t end_job, std::uint32_t team_size,
-                     std::vector<MqTeam>& teams) {
-    constexpr std::uint32_t most_cells_along = 256;
-    for (; first_job < end_job; first_job += team_size)
-        teams.push_back({0, first_job, std::min(team_size, end_job - first_job), most_cells_along, most_cells_along});
-}
-
 std::uint32_t most_scratch(const QuantisedBlock& block) {
     return scratch_of(std::bit_ceil(cells_along(block.width)), std::bit_ceil(stripes_of(block.height)), block.planes);
 }

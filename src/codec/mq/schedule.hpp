@@ -24,14 +24,10 @@ inline std::uint32_t rank_of(std::uint32_t size_class, std::uint32_t passes, std
     return size_class << rank_stripes_shift | passes << rank_passes_shift | log_of_bytes;
 }
 
-/// Sorts ranked jobs that have passes, and forms their teams. A group that has the device to itself gets more and
+/// Sorts ranked jobs, and forms their teams. A group that has the device to itself gets more and
 /// smaller teams, which end sooner. Returns the scratch that they take, in cell states.
 std::uint64_t form_teams(const DeviceState& device, bool is_alone, std::span<MqDecodeJob> jobs,
                          std::vector<MqTeam>& teams);
-
-/// For jobs without passes, whose indices are only cleared. They take no scratch.
-void add_blank_teams(std::uint32_t first_job, std::uint32_t end_job, std::uint32_t team_size,
-                     std::vector<MqTeam>& teams);
 
 constexpr std::size_t cell_state_bytes = 8;
 

@@ -161,7 +161,9 @@ bool Dispatcher::can_start() const {
 }
 
 bool Dispatcher::can_lend(std::uint64_t bytes) const {
-    return borrowers_ == 0 || (borrowers_ < most_borrowers && admitted_bytes_ + lent_bytes_ + bytes <= budget_);
+    std::uint64_t held = admitted_bytes_ + lent_bytes_;
+    for (const IdleSlot& idle : idle_) held += idle.bytes;
+    return borrowers_ == 0 || (borrowers_ < most_borrowers && held + bytes <= budget_);
 }
 
 Demand Dispatcher::demand_of(const std::vector<Ticket*>& tickets) {
@@ -218,7 +220,7 @@ void Dispatcher::lead(std::unique_lock<std::mutex>& lock) {
     lock.lock();
     group.end_launch();
     --running_groups_;
-    const std::unique_ptr<Slot> stale = give_back(std::move(slot));
+    const std::unique_ptr<Slot> stale = give_back(std::move(slot), demand.device_bytes);
     wake_next();
     for (Ticket* ticket : group.tickets) {
         ticket->is_done = true;
@@ -270,7 +272,7 @@ void Dispatcher::run_streamed(Task& task) {
     deliver({&only, 1});
 
     lock.lock();
-    const std::unique_ptr<Slot> stale = give_back(std::move(slot));
+    const std::unique_ptr<Slot> stale = give_back(std::move(slot), 0);
     lock.unlock();
 }
 
@@ -281,9 +283,9 @@ std::unique_ptr<Slot> Dispatcher::take_idle_slot() {
     return slot;
 }
 
-std::unique_ptr<Slot> Dispatcher::give_back(std::unique_ptr<Slot> slot) {
+std::unique_ptr<Slot> Dispatcher::give_back(std::unique_ptr<Slot> slot, std::uint64_t bytes) {
     if (!slot) return nullptr;
-    idle_.push_back({std::move(slot), ++finished_groups_});
+    idle_.push_back({std::move(slot), ++finished_groups_, bytes});
     if (finished_groups_ - idle_.front().since_group <= most_idle_groups) return nullptr;
     std::unique_ptr<Slot> stale = std::move(idle_.front().slot);
     idle_.pop_front();

@@ -45,6 +45,8 @@ private:
     struct IdleSlot {
         std::unique_ptr<Slot> slot;
         std::uint64_t since_group;
+        /// The estimate of its last group, whose scratch memory it keeps.
+        std::uint64_t bytes;
     };
 
     void run_ticket(Ticket& ticket);
@@ -59,7 +61,7 @@ private:
     void wake_next() const;
     std::unique_ptr<Slot> take_idle_slot();
     /// Returns any slot that has been idle for too long, to be freed outside the mutex.
-    std::unique_ptr<Slot> give_back(std::unique_ptr<Slot> slot);
+    std::unique_ptr<Slot> give_back(std::unique_ptr<Slot> slot, std::uint64_t bytes);
 
     Engine& engine_;
     const std::size_t depth_;

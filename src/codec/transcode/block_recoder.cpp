@@ -22,7 +22,7 @@ std::uint64_t recoding_bytes(const QuantisedBlock& block, SampleType index_type,
     // The bytes of either coder are no more than the indices, and are held once more while they are gathered.
     const std::uint64_t encoding =
         coder == BlockCoder::ht ? 2 * indices + sigprop_room : mq_encoder_scratch_bytes(block);
-    return 2 * indices + decoder_scratch_bytes(block) + encoding;
+    return 2 * indices + decoder_scratch_bytes(block) + decoder_spare_bytes(block) + encoding;
 }
 
 template <typename Row>
@@ -68,6 +68,7 @@ std::vector<std::uint64_t> BlockRecoder::decode(const BlockBatch& batch, const P
     const Buffer& lowest_planes = workspace_.buffer("lowest planes").reserve(jobs.size() * sizeof(std::uint64_t));
     const KernelName drop_middles = kernel(batch.index_type, "drop_middles");
     const std::unique_ptr<BlockDecoder> decoder = make_block_decoder(workspace_, batch);
+    const Buffer& spare = workspace_.buffer("decoder's spare").reserve(decoder->spare_bytes());
     packs.naming_offsets([&] {
         decoder->prepare(packs.coded());
         queue_.finish_after([&] {
@@ -76,7 +77,7 @@ std::vector<std::uint64_t> BlockRecoder::decode(const BlockBatch& batch, const P
             device_.in_turn([&] {
                 decoder->send(queue_);
                 queue_.zero("drop middles", lowest_planes, jobs.size() * sizeof(std::uint64_t));
-                decoder->enqueue(queue_, bytes, indices_.get());
+                decoder->enqueue(queue_, bytes, indices_.get(), spare);
                 queue_.launch("drop middles", drop_middles, {jobs.size(), device_.team_size()},
                               {job_table, indices_.get(), lowest_planes});
             });

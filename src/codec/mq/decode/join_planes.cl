@@ -8,9 +8,14 @@ GROUP_KERNEL void join_planes(__global const struct MqBlock* restrict blocks,
                               __global INDEX* restrict indices) {
     const struct MqTeam team = teams[team_index() / LANES];
     const uint lane = team_index() % LANES;
-    if (lane >= team.lanes) return;
-    const struct MqDecodeJob job = jobs[team.first_job + lane];
-    const struct MqBlock block = blocks[job.block];
-    const Cells cells = cells_of(&block, &team, lane, scratch);
-    join_block(&block, &job, &cells, indices);
+    const bool is_blank = team.lanes == 0 && (team.scratch >> lane & 1) != 0;
+    if (is_blank) {
+        const struct MqBlock block = blocks[team.first_job + lane];
+        clear_indices(&block, indices);
+    } else if (lane < team.lanes) {
+        const struct MqDecodeJob job = jobs[team.first_job + lane];
+        const struct MqBlock block = blocks[job.block];
+        const Cells cells = cells_of(&block, &team, lane, scratch);
+        join_block(&block, &job, &cells, indices);
+    }
 }

@@ -64,8 +64,12 @@ INLINE void join_block(const struct MqBlock* block, const struct MqDecodeJob* jo
                        __global INDEX* restrict indices) {
     for (uint cell = get_local_id(0); cell < cells->columns * cells->stripes; cell += LANES) {
         const uint column = cell % cells->columns, stripe = cell / cells->columns;
-        INDEX16 values = 0;
-        if (job->passes != 0) values = indices_of(block, job, cells, column, stripe);
-        store_indices(block, indices, column, stripe, values);
+        store_indices(block, indices, column, stripe, indices_of(block, job, cells, column, stripe));
     }
+}
+
+INLINE void clear_indices(const struct MqBlock* block, __global INDEX* restrict indices) {
+    const uint columns = cells_along(block->width);
+    for (uint cell = get_local_id(0); cell < columns * stripes_of(block->height); cell += LANES)
+        store_indices(block, indices, cell % columns, cell / columns, 0);
 }
