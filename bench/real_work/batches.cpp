@@ -46,7 +46,7 @@ std::size_t batch_length(const Bench& bench, const Shape& shape) {
     if (bench.options.small) return thread_count;
     // The engine's largest groups, those of lossy decoding.
     const std::size_t group =
-        std::clamp<std::size_t>(100'000'000 / (shape.extent.pixels() * shape.components()), 1, 128);
+        std::clamp<std::size_t>(110'000'000 / (shape.extent.pixels() * shape.components()), 1, 128);
     const std::size_t room = std::min<std::uint64_t>(std::uint64_t{4} << 30, bench.device.memory_use().budget / 8);
     const std::size_t wanted = std::clamp<std::size_t>(room / shape.packed_bytes(), 1, 2 * engine_depth * group);
     return (wanted + thread_count - 1) / thread_count * thread_count;

@@ -57,7 +57,7 @@ Demand DecodeTask::demand_with(const SegmentPack* pack) const {
     const bool is_reversible = request_->headers.parameters.defaults.components[0].coding.reversible;
     // A Part 1 block keeps only one lane busy, and lossy files leave many empty, so more of them make a full group.
     // Lossy HT needs large groups too, as its kernels take less time than the driver does to launch them.
-    const double work = sizes_->samples() / (is_reversible ? 1 : coder() == BlockCoder::ht ? 2 : 1.6);
+    const double work = sizes_->samples() / (is_reversible ? 1 : coder() == BlockCoder::ht ? 2 : 2.2);
     const bool is_in_place = std::holds_alternative<Image>(target_) && !request_->selection.recipe.finish;
     return Demand::of(work, sizes_->working_bytes(pack) + (is_in_place ? 0 : sizes_->output_bytes()),
                       context_.device.state(), fits_at_once() ? Loan::of(sizes_->transform_bytes(), coder()) : Loan{});

@@ -92,7 +92,8 @@ void WindowDecoder::enqueue(std::span<const WindowWork> windows, Group& group) {
 
 void WindowDecoder::finish(Group& group) {
     packs_.naming_offsets([&] { plan_->coder().finish(queue_); });
-    if (group.returns_loan_memory()) plan_->release();
+    if (!group.borrows) return;
+    plan_->release();
     group.end_loan();
 }
 

@@ -4,11 +4,6 @@
 #include "codec/encode/magnitudes.h"
 
 #define ITEMS_PER_BLOCK (GROUP_SIZE == 1 ? 1 : items_per_block)
-#if GROUP_SIZE == 1
-#define COUNT(counter) ++*(counter)
-#else
-#define COUNT atomic_inc
-#endif
 // So many loads are under way at once.
 #define RUNS_IN_TURN (GROUP_SIZE == 1 ? 1 : 4)
 #define INDEX8 JOIN(INDEX, 8)
@@ -34,8 +29,8 @@ INLINE void count_run(__local struct MagnitudeCounts* counts, INDEX8 run, float 
     const float4 sums = sizes.lo + sizes.hi, larger = fmax(sizes.lo, sizes.hi);
     const float sum = sums.s0 + sums.s1 + (sums.s2 + sums.s3);
     if (sum == 0) return;
-    COUNT(counts->largest + bin_of(fmax(fmax(larger.s0, larger.s1), fmax(larger.s2, larger.s3)) * index_error));
-    COUNT(counts->mean + bin_of(sum * (index_error / 8)));
+    atomic_inc(counts->largest + bin_of(fmax(fmax(larger.s0, larger.s1), fmax(larger.s2, larger.s3)) * index_error));
+    atomic_inc(counts->mean + bin_of(sum * (index_error / 8)));
 }
 
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void count_magnitudes(

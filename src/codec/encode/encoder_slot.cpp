@@ -136,7 +136,8 @@ void EncoderSlot::run_at_once(Group& group, std::span<EncodeTask* const> tasks) 
     if (!is_in_range && tasks.size() > 1) fail(ErrorKind::argument, "a picture has a sample outside its range");
     if (!is_in_range) tasks[0]->source_image().fail_for_sample_out_of_range();
     const auto end_loan = [&] {
-        if (group.returns_loan_memory()) plan.blocks.release();
+        if (!group.borrows) return;
+        plan.blocks.release();
         group.end_loan();
     };
     // Rate control needs the indices to its end.

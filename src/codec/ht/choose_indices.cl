@@ -37,7 +37,7 @@ INLINE int4 load_quad(__global const INDEX* block, const struct HtEncodeJob* job
     return (int4)(top[0], is_tall ? bottom[0] : 0, is_wide ? top[1] : 0, is_wide && is_tall ? bottom[1] : 0);
 }
 
-INLINE void store_quad(__global INDEX* block, const struct HtEncodeJob* job, uint x, uint y, int4 indices) {
+INLINE void store_chosen(__global INDEX* block, const struct HtEncodeJob* job, uint x, uint y, int4 indices) {
     __global INDEX *top = block + (long)y * job->row_step + x, *bottom = top + job->row_step;
     const bool is_wide = x + 1 < job->width, is_tall = y + 1 < job->height;
     if (has_whole_pairs(job)) {
@@ -185,7 +185,7 @@ GROUP_KERNEL void choose_indices(__global const struct HtQuadBits* restrict tabl
         const uint2 at = place_of(&grid, quad);
         const float4 sizes = sizes_of(load_quad(fine, &job, 2 * at.x, 2 * at.y), step.scale);
         if (!may_be_significant(sizes)) {
-            store_quad(coarse, &job, 2 * at.x, 2 * at.y, 0);
+            store_chosen(coarse, &job, 2 * at.x, 2 * at.y, 0);
         } else {
             *word_at(&grid, at) = as_neighbour(exponents_of(convert_int4(sizes - GUESSED_BIAS)));
             lists[at.y % 2][atomic_inc(counts + at.y % 2)] = quad;
@@ -204,7 +204,7 @@ GROUP_KERNEL void choose_indices(__global const struct HtQuadBits* restrict tabl
                 choose_quad(tables, near, sizes_of(indices, step.scale), step.bits_per_error, at.y + 1 == grid.rows);
             worth += choice.worth;
             chosen[i] = choice.exponents;
-            store_quad(coarse, &job, 2 * at.x, 2 * at.y, select(choice.magnitudes, -choice.magnitudes, indices < 0));
+            store_chosen(coarse, &job, 2 * at.x, 2 * at.y, select(choice.magnitudes, -choice.magnitudes, indices < 0));
         }
         team_sync();
         for (uint i = lane; i < counts[parity] && parity == 0; i += LANES)

@@ -148,7 +148,8 @@ private:
     void launch(Queue& queue) {
         if (!keeps_segments_) pool_.clear([&] { return usual_pool_bytes(); });
         const std::uint32_t chooses = chosen_ ? 1 : 0;
-        const Buffer &indices = chosen_ ? chosen_ : indices_, places = pool_.places().words;
+        const Buffer& indices = chosen_ ? chosen_ : indices_;
+        const Buffer places = pool_.places().words;
         if (chosen_) changed_steps_.stage();
         device_.in_turn([&] {
             if (chosen_) {

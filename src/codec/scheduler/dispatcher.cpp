@@ -220,7 +220,8 @@ void Dispatcher::lead(std::unique_lock<std::mutex>& lock) {
     lock.lock();
     group.end_launch();
     --running_groups_;
-    const std::unique_ptr<Slot> stale = give_back(std::move(slot), demand.device_bytes);
+    const std::unique_ptr<Slot> stale =
+        give_back(std::move(slot), demand.device_bytes + (borrows ? 0 : demand.loan.bytes));
     wake_next();
     for (Ticket* ticket : group.tickets) {
         ticket->is_done = true;

@@ -107,8 +107,6 @@ public:
     /// For a group that `borrows`: waits until the memory of its loan is free, and gives it back. Each may be repeated.
     virtual void begin_loan() {}
     virtual void end_loan() {}
-    /// A group that does not borrow keeps that memory for the next, unless others may need the room.
-    [[nodiscard]] bool returns_loan_memory() const { return borrows || is_short_of_memory; }
 
     Tasks tasks;
     /// Whether it may hold the memory of its tasks' loans only between those calls.
