@@ -162,11 +162,10 @@ INLINE uint encode_block(__global const struct HtEncodeTables* tables, const str
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void encode_solo(
     __global const struct HtEncodeTables* restrict tables, __global const struct HtEncodeJob* restrict jobs,
-    uint first_job, uint job_count, uint only_uncoded, __global const INDEX* restrict indices,
-    __global uchar* restrict bytes, __global ulong* places) {
+    uint first_job, uint only_uncoded, __global const INDEX* restrict indices, __global uchar* restrict bytes,
+    __global ushort* restrict lengths) {
     const uint index = first_job + get_global_id(0);
-    __global ushort* length = (__global ushort*)places + index;
-    if (only_uncoded && *length != length_of_uncoded) return;
     const struct HtEncodeJob job = jobs[index];
-    *length = encode_block(tables, &job, indices + job.indices, bytes + places[word_of_starts(job_count) + index]);
+    if (only_uncoded && lengths[index] != length_of_uncoded) return;
+    lengths[index] = encode_block(tables, &job, indices + job.indices, bytes + job.bytes);
 }

@@ -38,10 +38,13 @@ double usual_bytes_per_sample(int planes) {
 std::vector<HtEncodeJob> encode_jobs_of(const BlockBatch& batch, const JobOrder& order) {
     std::vector<HtEncodeJob> jobs;
     jobs.reserve(order.size());
+    std::uint64_t start = 0;
     for (const std::uint32_t index : order.blocks) {
         const QuantisedBlock& block = batch.blocks[index];
-        jobs.push_back({block.offset, block.row_step, capacity_for(block), block.width, block.height, block.planes,
+        const std::uint32_t capacity = jobs.size() < order.team_jobs ? 0 : capacity_for(block);
+        jobs.push_back({block.offset, start, block.row_step, capacity, block.width, block.height, block.planes,
                         block.dropped_planes});
+        start += capacity;
     }
     return jobs;
 }
@@ -76,7 +79,7 @@ public:
         : device_(workspace.device()),
           order_(device_, batch, team_takes),
           jobs_(encode_jobs_of(batch, order_)),
-          pool_(workspace, jobs_, order_.team_jobs),
+          pool_(workspace, jobs_),
           changed_steps_(workspace, "HT steps") {
         tables_ = device_.kept<KeptHtEncodeTables>().buffer;
         job_table_ = device_.upload_table(jobs_);
@@ -160,9 +163,8 @@ private:
             }
             queue.launch("code blocks", team_kernel_, order_.team_launch(device_),
                          {tables_, job_table_, pool_.for_kernels(), chooses, indices, pool_.bytes(), places});
-            queue.launch(
-                "code blocks", solo_kernel_, order_.solo_launch(),
-                {tables_, job_table_, order_.team_jobs, order_.size(), chooses, indices, pool_.bytes(), places});
+            queue.launch("code blocks", solo_kernel_, order_.solo_launch(),
+                         {tables_, job_table_, order_.team_jobs, chooses, indices, pool_.bytes(), places});
             pool_.enqueue_read(queue, !gives_cleanups_);
         });
     }

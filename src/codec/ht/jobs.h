@@ -20,8 +20,9 @@ enum { length_of_uncoded = 1, length_of_overflow = 0xFFFF };
 
 struct HtEncodeJob {
     int64_t indices;
+    uint64_t bytes;  // The start of a solo job's buffer, a multiple of 4. A team has none, and no capacity.
     int32_t row_step;
-    uint32_t capacity;  // Of a solo job's buffer.
+    uint32_t capacity;
     uint16_t width, height;
     uint8_t planes, dropped_planes;
 };

@@ -1,15 +1,17 @@
 #include "codec/ht/segment_pool.hpp"
 
+#include <iterator>
+
 #include "support/arithmetic.hpp"
 
 namespace pelwave::detail {
 
-SegmentPool::SegmentPool(Workspace& workspace, std::span<const HtEncodeJob> jobs, std::uint32_t team_jobs)
+SegmentPool::SegmentPool(Workspace& workspace, std::span<const HtEncodeJob> jobs)
     : bytes_(workspace.buffer("coded blocks")), host_places_(workspace.pinned("HT places")) {
     pool_.job_count = jobs.size();
-    std::vector<std::uint64_t> places(word_of_starts(pool_.job_count) + jobs.size());
-    for (std::size_t job = team_jobs; job < jobs.size(); ++job)
-        places[word_of_starts(pool_.job_count) + job] = std::exchange(pool_.start, pool_.start + jobs[job].capacity);
+    if (!jobs.empty()) pool_.start = jobs.back().bytes + jobs.back().capacity;
+    std::vector<std::uint64_t> places(word_of_starts(pool_.job_count));
+    std::ranges::transform(jobs, std::back_inserter(places), &HtEncodeJob::bytes);
     places_ = workspace.device().upload_table(places);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "codec/block_coder.hpp"
 #include "codec/ht/jobs.h"
 
@@ -9,7 +11,7 @@ namespace pelwave::detail {
 /// most that it can need. A team takes what it does need from a pool, which is sized by recent frames.
 class SegmentPool {
 public:
-    SegmentPool(Workspace& workspace, std::span<const HtEncodeJob> jobs, std::uint32_t team_jobs);
+    SegmentPool(Workspace& workspace, std::span<const HtEncodeJob> jobs);
 
     /// Gives up all segments. `first_guess` gives the pool's bytes while no frame has told.
     void clear(const std::function<std::uint64_t()>& first_guess);
