@@ -265,6 +265,31 @@ TEST(Scheduler, LoansLeaveRoomForWhatIdleSlotsKeep) {
     EXPECT_EQ(engine.loans, 5);
 }
 
+TEST(Scheduler, MemoryBesideTheGroupsIsSoughtAgainOnceTheyHaveFreedTheirs) {
+    FakeEngine engine(4);
+    FakeTask task;
+    std::latch runs(1), has_failed(1);
+    task.on_run = [&] {
+        runs.count_down();
+        has_failed.wait();
+    };
+    std::jthread caller([&] { engine.scheduler.run(task); });
+    runs.wait();
+    int tries = 0;
+    engine.scheduler.allocate_beside_groups([&] {
+        ++tries;
+        if (engine.slots == 0) return;
+        if (tries == 1) has_failed.count_down();
+        throw Error(ErrorKind::memory, "fault");
+    });
+    caller.join();
+    EXPECT_EQ(tries, 2);
+    EXPECT_THROW(engine.scheduler.allocate_beside_groups(throwing(ErrorKind::memory)), Error);
+    FakeTask later;
+    engine.scheduler.run(later);
+    EXPECT_EQ(later.deliveries, 1);
+}
+
 TEST(Scheduler, CallsFuturesAndBatchesTogetherKeepToTheDepthAndTheBudget) {
     constexpr int threads = 6;
     constexpr int rounds = 60;

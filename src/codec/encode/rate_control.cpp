@@ -29,6 +29,7 @@ const Assembly& RateControl::run(const PsnrOf& psnr_of) {
 
 void RateControl::write(const CodedBlocks& coded, std::span<const CoarserSteps> coarser) {
     std::vector<const Parameters*> signalled;
+    signalled.reserve(coarser.size());
     for (const CoarserSteps& steps : coarser) signalled.push_back(&steps.signalled());
     queue_.on_host("write headers (host)", [&] { file_ = &writer_.write_all(coded, writings_, signalled); });
 }
@@ -84,6 +85,7 @@ void RateControl::search_steps_for_bytes() {
     std::vector<SizeModel> models(writings_.size());
     blocks_.add_to(models, target_);
     std::vector<ByteSearch> searches;
+    searches.reserve(models.size());
     for (const SizeModel& model : models)
         searches.emplace_back(model, layout_.block_count(), room(searches.size()), target_.finest_step.value_or(0),
                               coarsest_step());

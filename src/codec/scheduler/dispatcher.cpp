@@ -277,6 +277,23 @@ void Dispatcher::run_streamed(Task& task) {
     lock.unlock();
 }
 
+void Dispatcher::allocate_beside_groups(const std::function<void()>& allocate) {
+    try {
+        return allocate();
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::memory) throw;
+    }
+    Ticket ticket{.tasks = {}, .is_exclusive = true};
+    std::unique_lock lock(mutex_);
+    waiting_.push_back(&ticket);
+    ticket.changed.wait(lock, [&] { return waiting_[0] == &ticket && can_start(); });
+    waiting_.pop_front();
+    // The next group cannot start before the lock is let go.
+    wake_next();
+    idle_.clear();
+    allocate();
+}
+
 std::unique_ptr<Slot> Dispatcher::take_idle_slot() {
     if (idle_.empty()) return nullptr;
     std::unique_ptr<Slot> slot = std::move(idle_.back().slot);

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -26,6 +27,10 @@ public:
 
     /// In a slot beyond the depth, since a callback may wait for other work of the same scheduler.
     void run_streamed(Task& task);
+
+    /// For memory that no task accounts for, on a thread that is in no group. If `allocate` finds none, it is called
+    /// again once the groups have ended and the slots are freed.
+    void allocate_beside_groups(const std::function<void()>& allocate);
 
 private:
     /// The tasks that one thread brought.

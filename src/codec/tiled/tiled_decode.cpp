@@ -169,12 +169,17 @@ private:
         }
     }
 
+    [[nodiscard]] Buffer allocate(std::size_t bytes) const {
+        Buffer buffer;
+        context_.scheduler->allocate_beside_groups([&] { device_.state().reserve(buffer, bytes); });
+        return buffer;
+    }
+
     void flush() {
         std::vector<GatheredArea> areas = std::exchange(areas_, {});
         const auto staged = std::exchange(staged_, {});
         try {
-            Buffer buffer;
-            if (!staged.empty()) device_.state().reserve(buffer, std::exchange(staging_, {}).bytes());
+            const Buffer buffer = staged.empty() ? nullptr : allocate(std::exchange(staging_, {}).bytes());
             for (const auto& [index, output] : staged) areas[index].patch.memory = buffer;
             gather_tiles(context_, areas, [&](double share) { report_progress(areas, share); });
             std::vector<DownloadRun> downloads;
