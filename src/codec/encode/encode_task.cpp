@@ -14,7 +14,6 @@
 #include "image/frame.hpp"
 #include "image/shape.hpp"
 #include "image/staging/stored_frames.hpp"
-#include "support/band_order.hpp"
 #include "support/spill_file.hpp"
 
 namespace pelwave::detail {
@@ -57,8 +56,7 @@ Demand demand_of(const Parameters& parameters, const EncodeOptions& options, con
     const double chosen_indices = target.searches_step(parameters) ? index_bytes : 0;
     const double transform_bytes = samples * (transform_bytes_per_sample(index_type, first.coding) + chosen_indices);
     // By sample. Part 1 has room for the symbols of a photograph.
-    const int planes = std::max(first.planes(band_count(first.coding.levels) - 1), 0);
-    const double scratch = is_ht ? ht_encoder_bytes_per_sample(device, planes) : index_bytes * (lossless ? 3.5 : 1.6);
+    const double scratch = is_ht ? ht_encoder_bytes_per_sample(device, first) : index_bytes * (lossless ? 3.5 : 1.6);
     const double bytes = picture_bytes + transform_bytes + samples * (scratch + index_bytes / (lossless ? 4 : 10));
     // Lossless Part 1 has about four symbols for each sample, so half as many samples fill the device. Lossy HT needs
     // more, as its kernels take less time than the driver does to launch them.

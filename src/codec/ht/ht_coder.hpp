@@ -16,7 +16,7 @@ std::unique_ptr<BlockDecoder> make_ht_decoder(Workspace& workspace, const BlockB
 std::uint64_t ht_decoder_scratch_bytes();
 std::uint64_t ht_record_bytes(const QuantisedBlock& block);
 
-/// A guess at the memory that encoding takes for each sample of a band with so many bit-planes.
-double ht_encoder_bytes_per_sample(const DeviceState& device, int planes);
+/// A guess at the memory that encoding takes for each sample.
+double ht_encoder_bytes_per_sample(const DeviceState& device, const ComponentParameters& component);
 
 }  // namespace pelwave::detail

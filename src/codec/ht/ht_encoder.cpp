@@ -1,5 +1,7 @@
 #include "codec/ht/ht_encoder.hpp"
 
+#include <cmath>
+
 #include "codec/ht/ht_coder.hpp"
 #include "codec/ht/job_order.hpp"
 #include "codec/ht/segment_pool.hpp"
@@ -27,12 +29,12 @@ std::uint32_t capacity_for(const QuantisedBlock& block) {
     return round_up(magsgn_bits / 7 + 1 + others, pool_unit);
 }
 
-/// About what a team takes for a block, however small.
-constexpr double least_segment_bytes = 192;
-
-/// A photograph leaves the top five planes nearly empty.
-double usual_bytes_per_sample(int planes) {
-    return std::max(planes - 5.5, 1.0) / 8;
+/// About what a team takes from the pool for a block of a photograph, whose top planes are nearly empty. Once its local
+/// memory is full, it takes the most that the remaining samples can need.
+double usual_segment_bytes(double samples, double planes) {
+    constexpr double local_bytes = 2250, least_bytes = 192;
+    const double usual = samples * std::max(planes - 6.5, 1.0) / 8, most = samples * (planes + 6) / 7;
+    return least_bytes + (usual <= local_bytes ? usual : local_bytes + (1 - local_bytes / usual) * most);
 }
 
 std::vector<HtEncodeJob> encode_jobs_of(const BlockBatch& batch, const JobOrder& order) {
@@ -143,8 +145,7 @@ private:
     [[nodiscard]] std::uint64_t usual_pool_bytes() const {
         double bytes = 0;
         for (std::size_t job = 0; job < order_.team_jobs; ++job)
-            bytes += jobs_[job].width * jobs_[job].height * usual_bytes_per_sample(zero_planes_[job] + 1) +
-                     least_segment_bytes;
+            bytes += usual_segment_bytes(jobs_[job].width * jobs_[job].height, zero_planes_[job] + 1);
         return static_cast<std::uint64_t>(bytes);
     }
 
@@ -231,9 +232,15 @@ std::unique_ptr<RequantisingEncoder> make_requantising_encoder(Workspace& worksp
     return std::make_unique<HtEncoder>(workspace, batch, true);
 }
 
-double ht_encoder_bytes_per_sample(const DeviceState& device, int planes) {
-    constexpr double of_tables = 0.06;
-    return device.teamwork() == Teamwork::solo ? (planes + 1) / 7.0 + 1 : usual_bytes_per_sample(planes) + of_tables;
+double ht_encoder_bytes_per_sample(const DeviceState& device, const ComponentParameters& component) {
+    // The last three bands have most of the samples.
+    const int bands = band_count(component.coding.levels), finest = std::min(bands, 3);
+    double planes = 0;
+    for (int band = bands - finest; band < bands; ++band)
+        planes += std::max<double>(component.planes(band), 0) / finest;
+    if (device.teamwork() == Teamwork::solo) return (planes + 1) / 7 + 1;
+    const double samples = std::ldexp(1, component.coding.block.width + component.coding.block.height);
+    return usual_segment_bytes(samples, planes) / samples;
 }
 
 }  // namespace pelwave::detail

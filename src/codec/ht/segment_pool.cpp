@@ -34,7 +34,10 @@ void SegmentPool::enqueue_read(Queue& queue, bool with_starts) const {
 bool SegmentPool::has_fitted() {
     const std::uint64_t used = on_host<std::uint32_t>(word_of_counters(pool_.job_count))[pool_.counter];
     wanted_units_ = next_pool_size(wanted_units_.value_or(0), used);
-    return used <= pool_.units;
+    if (used > pool_.units) return false;
+    // New memory would cost more than coding a frame again.
+    wanted_units_ = std::min<std::uint64_t>(*wanted_units_, pool_.units);
+    return true;
 }
 
 }  // namespace pelwave::detail
