@@ -138,5 +138,21 @@ TEST(Batches, NameTheFirstPictureAtFault) {
     EXPECT_TRUE(fails(ErrorKind::argument, "as many targets", [&] { decode(3, 1); }));
 }
 
+TEST(Batches, ASampleBeyondItsDepthIsNamedWhileGroupsTakeTurnsWithMemory) {
+    const Extent extent{2048, 2048};
+    const std::vector<std::uint16_t> good(extent.pixels(), 7);
+    std::vector<std::uint16_t> bad = good;
+    bad[2048 * 900 + 33] = 65535;
+    std::vector<EncodeRequest> requests;
+    requests.reserve(8);
+    for (int index = 0; index < 8; ++index) requests.push_back({view(index % 3 == 2 ? bad : good, extent, 1, 12)});
+    const std::vector<EncodeResult> results = Encoder(open_device({.memory_budget = 200'000'000})).run_batch(requests);
+    for (std::size_t index = 0; index < results.size(); ++index) {
+        const auto take = [&] { results[index].throw_if_failed(); };
+        EXPECT_EQ(bool{fails(ErrorKind::argument, "(33, 900) of component 0 is 65535", take)}, index % 3 == 2) << index;
+        EXPECT_EQ(results[index].codestream.size() > 0, index % 3 != 2) << index;
+    }
+}
+
 }  // namespace
 }  // namespace pelwave::test

@@ -56,11 +56,10 @@ void Batch::release() {
     workspace_.give_back({&indices_, &ll_bands_, &chosen_indices_});
 }
 
-bool Batch::transform(const std::vector<PictureBuffer>& pictures) {
+void Batch::transform(const std::vector<PictureBuffer>& pictures) {
     LevelBatch& levels = levels_.value();
     device_.in_turn([&] { levels.enqueue(queue_, {pictures, ll_bands_.get(), indices_.get()}); });
     has_new_indices_ = true;
-    return !levels.take_range_fault(queue_);
 }
 
 MagnitudeCounter Batch::make_counter(std::size_t pictures, const RateTarget& target) const {

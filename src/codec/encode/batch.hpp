@@ -24,8 +24,9 @@ public:
     void reserve();
     void release();
 
-    /// Returns whether every sample was within its range.
-    bool transform(const std::vector<PictureBuffer>& pictures);
+    void transform(const std::vector<PictureBuffer>& pictures);
+    /// Whether every sample of that transform was within its range. May wait for the queue.
+    [[nodiscard]] bool was_in_range() const { return !levels_.value().take_range_fault(queue_); }
 
     /// Begins the next `code()`, and returns as soon as the coder is done with that memory.
     void consume_indices();

@@ -131,20 +131,28 @@ void EncoderSlot::run_at_once(Group& group, std::span<EncodeTask* const> tasks) 
         group.begin_loan();
     }
     plan.blocks.reserve();
-    const bool is_in_range = plan.blocks.transform(pictures.buffers.all());
+    plan.blocks.transform(pictures.buffers.all());
     group.commands_are_queued();
-    if (!is_in_range && tasks.size() > 1) fail(ErrorKind::argument, "a picture has a sample outside its range");
-    if (!is_in_range) tasks[0]->source_image().fail_for_sample_out_of_range();
+    const auto check_range = [&] {
+        if (plan.blocks.was_in_range()) return;
+        if (tasks.size() > 1) fail(ErrorKind::argument, "a picture has a sample outside its range");
+        tasks[0]->source_image().fail_for_sample_out_of_range();
+    };
     const auto end_loan = [&] {
         if (!group.borrows) return;
         plan.blocks.release();
         group.end_loan();
     };
     // Rate control needs the indices to its end.
-    if (group.borrows && setup->target.takes_all(setup->parameters)) {
+    const bool ends_loan_early = group.borrows && setup->target.takes_all(setup->parameters);
+    // The check's transfer waits behind other groups' downloads, or behind Part 1's long kernel if it comes late.
+    const bool checks_late = ends_loan_early && (setup->parameters.size.rsiz & rsiz_ht) != 0;
+    if (!checks_late) check_range();
+    if (ends_loan_early) {
         plan.blocks.consume_indices();
         end_loan();
     }
+    if (checks_late) check_range();
 
     std::vector<const WriteOptions*> writings;
     for (const EncodeTask* task : tasks) writings.push_back(&task->writing());

@@ -185,7 +185,8 @@ void StripWalk::run_piece(int depth, const Rect& piece, const Visit& visit) {
                          depth == 1 ? pixels.memory : batch.ll_bands(),
                          rows.transfer(input, source.from_component(plane)));
         }
-        if (!batch.transform({{pixels.memory}})) source_.fail_for_sample_out_of_range();
+        batch.transform({{pixels.memory}});
+        if (!batch.was_in_range()) source_.fail_for_sample_out_of_range();
         if (depth < coding_.levels) enqueue_ll_download(depth, piece, places, batch.ll_bands());
         if (!batch.numbers().empty()) visit(batch);
     });
