@@ -164,6 +164,9 @@ void EncodeTask::estimate() {
         writing_.least_bytes = least_cinema_bytes;
     const bool is_image = frame_.planes.size() == 1 && std::holds_alternative<Image>(frame_.planes[0].picture());
     demand = is_image ? setup_->demand_in_place : setup_->demand;
+    // The block coder's pool takes up to twice a file's bytes, and the gathered file takes them again.
+    const std::uint64_t held = std::min(3 * setup_->recent_file_bytes, context_.device.state().budget());
+    demand.device_bytes += held - std::min(held, setup_->demand_in_place.device_bytes);
 }
 
 void EncodeTask::load(Arrival /*arrival*/) {
@@ -204,6 +207,7 @@ SourceImage EncodeTask::given_image() const {
 void EncodeTask::make_report(std::uint64_t bytes, std::optional<double> psnr) {
     const EncodeOptions& options = context_.options;
     const ImageSize& size = setup_->parameters.size;
+    setup_->recent_file_bytes = bytes;
     EncodeReport& report = file_.report = {bytes, psnr, box_warnings(size, options.container, writing_.metadata)};
     if (setup_->target.bytes != no_cap) report.cap = setup_->target.bytes;
     if (bytes > setup_->target.bytes)

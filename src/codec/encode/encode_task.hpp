@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "codec/encode/cinema_conversion.hpp"
 #include "codec/encode/encode_parameters.hpp"
 #include "codec/encode/source_image.hpp"
@@ -36,6 +38,8 @@ struct EncodeSetup {
     Demand demand;
     /// Of a picture that is on the device already.
     Demand demand_in_place;
+    /// The size of the last such file, which tells if the pictures are busier than the demands assume.
+    mutable std::atomic<std::uint64_t> recent_file_bytes = 0;
     /// The rules of the profile's checkers that every such file breaks.
     std::vector<std::string> broken_rules;
 };
