@@ -74,9 +74,10 @@ struct Compiler {
     void compile(Build& build, std::size_t index) const {
         constexpr std::array levels{"-march=x86-64-v2", "-march=x86-64-v3", "-march=x86-64-v4"};
         // Kernels read their buffers through several types.
-        Command command = Command{clang[0]} +
-                          words_of("-x cl -cl-std=CL1.2 -cl-no-stdinc -O3 -fPIC -fno-strict-aliasing -w") +
-                          Command(clang.begin() + 1, clang.end());
+        Command command =
+            Command{clang[0]} +
+            words_of("-x cl -cl-std=CL1.2 -cl-no-stdinc -O3 -fno-slp-vectorize -fPIC -fno-strict-aliasing -w") +
+            Command(clang.begin() + 1, clang.end());
         if (is_x86) command.emplace_back(levels.at(static_cast<std::size_t>(build.instruction_set)));
         // Only for x86 does clang assume doubles and the other extensions.
         if (!is_x86) command = command + words_of("-Xclang -cl-ext=+all");

@@ -26,32 +26,41 @@ typedef struct {
     WORKS odd[STAGES];
 } ColumnState;
 
-// The outermost groups of a strip come out wrong: they are its halo.
-INLINE void predict_across(Team team, WORKS* row, int groups, int stage, int way) {
-    for (int g = 0; g < groups; ++g) {
-        const HALF_OF(WORK) right = evens_to_the_right(team, row, g, groups);
-        row[g].ODDS = PREDICT(HALF_OF(WORK), stage, way, row[g].ODDS, row[g].EVENS, right);
-    }
+// `next_even` is the first of the group to the right.
+INLINE HALF_OF(WORK) predict_across(Team team, WORKS own, WORK next_even, int stage, int way) {
+    return PREDICT(HALF_OF(WORK), stage, way, own.ODDS, own.EVENS, evens_to_the_right(team, own, next_even));
 }
 
-INLINE void update_across(Team team, WORKS* row, int groups, int stage, int way) {
-    for (int g = 0; g < groups; ++g) {
-        const HALF_OF(WORK) left = odds_to_the_left(team, row, g);
-        row[g].EVENS = UPDATE(HALF_OF(WORK), stage, way, row[g].EVENS, left, row[g].ODDS);
-    }
+// `previous_odd` is the last of the group to the left.
+INLINE HALF_OF(WORK) update_across(Team team, WORK previous_odd, WORKS own, int stage, int way) {
+    return UPDATE(HALF_OF(WORK), stage, way, own.EVENS, odds_to_the_left(team, previous_odd, own), own.ODDS);
 }
 
+// The outermost groups of a strip come out wrong: they are its halo. A group hands its edge on to the next in a
+// register, since a CPU stalls when it loads a part of what it has just stored.
 INLINE void analyse_across(Team team, WORKS* row, int groups) {
     UNROLLED for (int stage = 0; stage < STAGES; ++stage) {
-        predict_across(team, row, groups, stage, 1);
-        update_across(team, row, groups, stage, 1);
+        WORK previous_odd = 0;
+        for (int g = 0; g < groups; ++g) {
+            WORKS own = row[g];
+            own.ODDS = predict_across(team, own, row[min(g + 1, groups - 1)].s0, stage, 1);
+            own.EVENS = update_across(team, previous_odd, own, stage, 1);
+            previous_odd = own.LAST_ODD;
+            row[g] = own;
+        }
     }
 }
 
 INLINE void synthesise_across(Team team, WORKS* row, int groups) {
     UNROLLED for (int stage = STAGES - 1; stage >= 0; --stage) {
-        update_across(team, row, groups, stage, -1);
-        predict_across(team, row, groups, stage, -1);
+        WORK next_even = 0;
+        for (int g = groups - 1; g >= 0; --g) {
+            WORKS own = row[g];
+            own.EVENS = update_across(team, row[max(g - 1, 0)].LAST_ODD, own, stage, -1);
+            own.ODDS = predict_across(team, own, next_even, stage, -1);
+            next_even = own.s0;
+            row[g] = own;
+        }
     }
 }
 

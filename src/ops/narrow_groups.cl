@@ -32,13 +32,13 @@ INLINE WORK value_from_lane(Team team, WORK value, uint lane) {
     return bits.value;
 }
 
-// A lane that lifts has one group.
-INLINE HALF_OF(WORK) evens_to_the_right(Team team, const WORKS* row, int g, int groups) {
-    return (HALF_OF(WORK))(row[0].s2, value_from_neighbour(team, row[0].s0, true));
+// A lane that lifts has one group, so the edges beside it come from other lanes.
+INLINE HALF_OF(WORK) evens_to_the_right(Team team, WORKS own, WORK next_even) {
+    return (HALF_OF(WORK))(own.s2, value_from_neighbour(team, own.s0, true));
 }
 
-INLINE HALF_OF(WORK) odds_to_the_left(Team team, const WORKS* row, int g) {
-    return (HALF_OF(WORK))(value_from_neighbour(team, row[0].s3, false), row[0].s1);
+INLINE HALF_OF(WORK) odds_to_the_left(Team team, WORK previous_odd, WORKS own) {
+    return (HALF_OF(WORK))(value_from_neighbour(team, own.s3, false), own.s1);
 }
 
 // Bands are padded, so a group that reaches into the window writes all its coefficients.

@@ -15,11 +15,13 @@
 // A wide group keeps its even columns before its odd ones.
 #define EVENS lo
 #define ODDS hi
+#define LAST_ODD sf
 #else
 #define GROUP_WIDTH 4
 #define HALF_WIDTH 2
 #define EVENS even
 #define ODDS odd
+#define LAST_ODD s3
 #endif
 
 #define STRIP_WIDTH (LANES == 1 ? solo_strip_width : strip_width)

@@ -35,12 +35,12 @@ INLINE bool decode_in(MqDecoder* mq, uint context, uint state, uint xor_bit) {
 }
 
 // D.3.2.
-INLINE void decode_sign(MqDecoder* mq, const PassContexts* pass, Cell* cell, uint sample, uint bit) {
+INLINE void decode_sign(MqDecoder* mq, const PassContexts* pass, Cell* cell, uint bit) {
     const uint entry =
         pass->sign[sign_key(neighbourhood_of(cell->significant, bit), neighbourhood_of(cell->negative, bit))];
     const uint context = entry / 2;
     const bool is_negative = decode_in(mq, context, *state_of(mq->contexts, context), entry);
-    cell->negative = with_samples(cell->negative, is_negative ? sample : 0);
+    cell->negative = with_samples(cell->negative, (uint)is_negative << bit);
 }
 
 // The significance propagation pass and the cleanup pass, D.3.1 and D.3.4. `kind` must be a constant. Returns the
@@ -72,7 +72,7 @@ INLINE uint find_significant(MqDecoder* mq, const PassContexts* pass, uint kind,
         if (kind == significance_pass) cell->visited |= waiting;
         cell->significant = with_samples(cell->significant, sample);
         next = next_candidate(pass, cell, waiting, full_columns);
-        decode_sign(mq, pass, cell, sample, bit);
+        decode_sign(mq, pass, cell, bit);
         state = *state_of(mq->contexts, next.context);
     } while ((waiting != 0) & (mq->ct >= (kind == cleanup_pass ? BITS_FOR_RUN : MOST_SHIFT)));
     return waiting;

@@ -91,15 +91,28 @@ INLINE void refill(MqDecoder* mq) {
         ;
 }
 
+// Takes Qe from Chigh, unless Chigh is smaller. A CPU is quicker with the whole of C, and a GPU with half of it.
+INLINE bool try_subtract(ulong* c, uint qe) {
+#ifdef TEAM_SOLO
+    const bool is_smaller = *c < upsample(qe, 0u);
+    *c = is_smaller ? *c : *c - upsample(qe, 0u);
+#else
+    const uint high = *c >> 32;
+    const bool is_smaller = high < qe;
+    *c = upsample(is_smaller ? high : high - qe, (uint)*c);
+#endif
+    return !is_smaller;
+}
+
 // DECODE and RENORMD, C.3.2 and C.3.3. The lower sub-interval has the size Qe, and is the LPS's unless the conditional
 // exchange gives it to the MPS.
 INLINE Outcome narrow_interval(MqDecoder* mq, uint qe) {
     ASSERT(mq->a >= 0x80000000 && mq->ct >= 0 && mq->ct <= MOST_CT);
-    const uint upper = mq->a - qe, c_high = mq->c >> 32;
-    const bool is_lower = c_high < qe;
+    const uint upper = mq->a - qe;
+    const bool is_lower = !try_subtract(&mq->c, qe);
     const uint a = is_lower ? qe : upper, shift = leading_zeros(a);
     mq->a = a << shift;
-    mq->c = shifted_up(upsample(is_lower ? c_high : c_high - qe, (uint)mq->c), shift);
+    mq->c = shifted_up(mq->c, shift);
     mq->ct -= shift;
     const Outcome outcome = {is_lower != (upper < qe), a < 0x80000000};
     return outcome;
