@@ -141,8 +141,13 @@ PinnedMemory DeviceState::allocate_pinned(std::size_t bytes) {
 void DeviceState::reserve(Buffer& buffer, std::size_t bytes, std::size_t headroom) {
     if (buffer && suits(buffer->bytes, bytes, headroom)) return;
     buffer.reset();
-    buffer = take_from_pool(bytes, std::nullopt);
+    buffer = allocate_for_any_queue(bytes);
+}
+
+Buffer DeviceState::allocate_for_any_queue(std::size_t bytes) {
+    Buffer buffer = take_from_pool(bytes, std::nullopt);
     if (!std::exchange(buffer->is_at_rest, false)) queue_.finish();
+    return buffer;
 }
 
 void DeviceState::reserve(PinnedMemory& memory, std::size_t bytes, std::size_t headroom) {

@@ -278,13 +278,14 @@ TEST(Scheduler, MemoryBesideTheGroupsIsSoughtAgainOnceTheyHaveFreedTheirs) {
     int tries = 0;
     engine.scheduler.allocate_beside_groups([&] {
         ++tries;
-        if (engine.slots == 0) return;
+        if (engine.slots == 0) return Buffer();
         if (tries == 1) has_failed.count_down();
         throw Error(ErrorKind::memory, "fault");
     });
     caller.join();
     EXPECT_EQ(tries, 2);
-    EXPECT_THROW(engine.scheduler.allocate_beside_groups(throwing(ErrorKind::memory)), Error);
+    const auto never_enough = []() -> Buffer { throw Error(ErrorKind::memory, "fault"); };
+    EXPECT_THROW(engine.scheduler.allocate_beside_groups(never_enough), Error);
     FakeTask later;
     engine.scheduler.run(later);
     EXPECT_EQ(later.deliveries, 1);

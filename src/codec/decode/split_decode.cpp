@@ -33,8 +33,7 @@ void SplitDecode::decode_stored(const StoredOutput& frame) {
     DeviceState& device = slot_.device_.state();
     StoredFrames frames(std::array{&frame.layout}, 0);
     frames.prepare(device);
-    Buffer buffer;
-    device.reserve(buffer, frames.end());
+    const Buffer buffer = device.allocate_for_any_queue(frames.end());
     std::vector<Output> planes;
     for (const Patch& patch : frame_patches(frame.layout, buffer, frames.offsets_of(0).plain))
         planes.emplace_back(image_of(slot_.device_, patch));

@@ -277,7 +277,7 @@ void Dispatcher::run_streamed(Task& task) {
     lock.unlock();
 }
 
-void Dispatcher::allocate_beside_groups(const std::function<void()>& allocate) {
+Buffer Dispatcher::allocate_beside_groups(const std::function<Buffer()>& allocate) {
     try {
         return allocate();
     } catch (const Error& error) {
@@ -291,7 +291,7 @@ void Dispatcher::allocate_beside_groups(const std::function<void()>& allocate) {
     // The next group cannot start before the lock is let go.
     wake_next();
     idle_.clear();
-    allocate();
+    return allocate();
 }
 
 std::unique_ptr<Slot> Dispatcher::take_idle_slot() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "codec/scheduler/task.hpp"
+#include "device/memory_pool.hpp"
 
 namespace pelwave::detail {
 
@@ -30,7 +31,7 @@ public:
 
     /// For memory that no task accounts for, on a thread that is in no group. If `allocate` finds none, it is called
     /// again once the groups have ended and the slots are freed.
-    void allocate_beside_groups(const std::function<void()>& allocate);
+    Buffer allocate_beside_groups(const std::function<Buffer()>& allocate);
 
 private:
     /// The tasks that one thread brought.

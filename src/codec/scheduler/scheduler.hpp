@@ -40,7 +40,9 @@ public:
     void run_batch(std::size_t count, std::size_t part_size, const RunPart& run_part);
 
     /// See `Dispatcher`.
-    void allocate_beside_groups(const std::function<void()>& allocate) { dispatcher_.allocate_beside_groups(allocate); }
+    Buffer allocate_beside_groups(const std::function<Buffer()>& allocate) {
+        return dispatcher_.allocate_beside_groups(allocate);
+    }
 
     /// How many tasks like these make a group.
     static std::size_t group_size(Tasks tasks);

@@ -117,8 +117,8 @@ private:
             if (is_wanted(uses)) open(tiles.emplace_back(PendingTile{uses}), together);
         }
         const auto room = wait_for_room(together.bytes());
-        Buffer buffer;
-        context_.scheduler->allocate_beside_groups([&] { device_.reserve(buffer, together.bytes()); });
+        const Buffer buffer = context_.scheduler->allocate_beside_groups(
+            [&] { return device_.allocate_for_any_queue(together.bytes()); });
         std::vector<Task*> tasks;
         for (PendingTile& tile : tiles) {
             tile.patch.memory = buffer;
@@ -267,8 +267,7 @@ private:
         for (const auto& [target, own] : copies) all.insert(all.end(), own.begin(), own.end());
         if (all.empty()) return;
         const KernelName kernel{device_.programs().get("codec/tiled/copy_rows.cl"), "copy_rows"};
-        Buffer table;
-        context_.scheduler->allocate_beside_groups([&] { table = device_.upload_table(all); });
+        const Buffer table = context_.scheduler->allocate_beside_groups([&] { return device_.upload_table(all); });
         std::uint32_t first = 0;
         for (const auto& [target, own] : copies) {
             constexpr std::size_t group = 64, bytes_of_item = 256;

@@ -60,7 +60,7 @@ private:
         for (DecodeTask* task : tasks.first(count)) {
             task->guard([&] {
                 if (!buffer && together.bytes() <= device_.info().limits.allocation_bytes)
-                    device_.state().reserve(buffer, together.bytes());
+                    buffer = allocate(together.bytes());
                 for (Patch own : std::span(patch, task->shapes.size())) {
                     own.memory = buffer;
                     task->images.push_back(buffer ? image_of(device_, own) : Image(device_, own.shape));
@@ -76,8 +76,7 @@ private:
         const FrameLayout& layout = task.stored()->layout;
         StoredFrames frames(std::array{&layout}, 0);
         frames.prepare(device);
-        Buffer buffer;
-        device.reserve(buffer, frames.end());
+        const Buffer buffer = allocate(frames.end());
         TiledOutput output{&task, task.tiled().area, {}};
         for (const Patch& patch : frame_patches(layout, buffer, frames.offsets_of(0).plain))
             output.planes.emplace_back(image_of(device_, patch));
@@ -170,9 +169,8 @@ private:
     }
 
     [[nodiscard]] Buffer allocate(std::size_t bytes) const {
-        Buffer buffer;
-        context_.scheduler->allocate_beside_groups([&] { device_.state().reserve(buffer, bytes); });
-        return buffer;
+        return context_.scheduler->allocate_beside_groups(
+            [&] { return device_.state().allocate_for_any_queue(bytes); });
     }
 
     void flush() {
