@@ -37,7 +37,7 @@ public:
                 add(fmt::format("codec/{}", file), bits, is_wide ? rare : hot);
             if (!is_wide) add("codec/ht/choose_indices.cl", bits, usual);
             add("codec/ht/refine.cl", bits, is_wide ? rare : usual);
-            add("codec/encode/count_magnitudes.cl", type + " -DGROUP_SIZE=1", rare);
+            add("codec/encode/count_magnitudes.cl", bits + " -DGROUP_SIZE=1", rare);
             add("codec/roi.cl", type, rare);
             add("codec/transcode/recode.cl", type, rare);
         }

@@ -8,7 +8,6 @@ namespace {
 
 /// Of a file's size, in its logarithm.
 constexpr double size_tolerance = 0.009;
-constexpr double size_aim = -size_tolerance / 2;
 
 /// Fewer give too small a sample.
 constexpr std::size_t least_blocks_to_sample = 1024;
@@ -46,12 +45,12 @@ void ByteSearch::tell(double bytes) {
         // A sample of a few bytes should change little.
         constexpr double prior_bytes = 100;
         const double correction = (model_.sample_bytes_at(choice_.step) + prior_bytes) / (bytes + prior_bytes);
-        search_ = search_from(room_ * std::exp(size_aim) * correction);
+        search_ = search_from(room_ * std::exp(search_.aim()) * correction);
     } else if (choice_.trim != 0) {
-        is_done_ = excess <= 0 && excess >= -size_tolerance;
+        is_done_ = search_.accepts(excess);
     } else {
         is_done_ = !search_.goes_on(excess);
-        const double trim = (size_aim - excess) / (step_of_trim * search_.slope());
+        const double trim = (search_.aim() - excess) / (step_of_trim * search_.slope());
         if (!is_done_ && std::exchange(may_trim_, false) && std::abs(trim) <= most_trim) {
             choice_.trim = trim;
             return;

@@ -10,9 +10,8 @@ namespace pelwave::detail {
 
 namespace {
 
-/// Numbers from 0 to 1 that stay evenly spread, however many of them are taken.
-float spread(std::uint32_t index) {
-    return static_cast<float>(index * 0x9E3779B9U >> 8) / (1 << 24);
+float stagger(std::uint32_t index) {
+    return spread(index, fraction_of_golden_ratio);
 }
 
 }  // namespace
@@ -28,7 +27,7 @@ CoarserSteps::CoarserSteps(const Parameters& indices, const RateTarget& target, 
         for (int band = 0; band < band_count(fine.coding.levels); ++band) {
             const double per_step = 1 / (band_gain(fine.coding.levels, band) * target.weights[c][band]);
             // Bands whose steps are staggered reach their next plane at different times, which keeps the loss even.
-            const double stated = keeps_header_ ? target.finest_step.value() * (1 + spread(bands_before++)) : step;
+            const double stated = keeps_header_ ? target.finest_step.value() * (1 + stagger(bands_before++)) : step;
             const double index_step = fraction_of(fine.quantisation.steps[band]);
             const double least = std::max(index_step, std::ldexp(1, -target.most_planes));
             const double own =
@@ -47,7 +46,7 @@ CoarserStep CoarserSteps::of(std::size_t component, int band, std::uint32_t bloc
     const auto [fine, wanted, planes] = bands_[component][band];
     if (choice_.is_sample_only && !is_in_sample(block)) return {0, 0, planes};
     // A band's blocks change their plane one by one, near half-way, so that the bytes follow the step smoothly.
-    const int dropped = keeps_header_ ? std::max(std::ilogb(wanted * (1.3F + 0.25F * spread(block))), 0) : 0;
+    const int dropped = keeps_header_ ? std::max(std::ilogb(wanted * (1.3F + 0.25F * stagger(block))), 0) : 0;
     if (dropped >= planes || wanted > std::ldexp(2.0F, planes)) return {0, 0, 1};
     const float share = 1.0F / static_cast<float>(1U << dropped);
     float lambda = lambda_at_wanted_step;

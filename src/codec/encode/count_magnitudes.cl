@@ -1,12 +1,11 @@
-// Histograms of the coefficients' sizes in the picture. INDEX is short or int, and GROUP_SIZE 1 or a multiple of
-// items_per_block.
+// Histograms of the coefficients' sizes in the picture. GROUP_SIZE is 1 or a multiple of items_per_block.
 
+#include "codec/encode/index_runs.cl"
 #include "codec/encode/magnitudes.h"
 
 #define ITEMS_PER_BLOCK (GROUP_SIZE == 1 ? 1 : items_per_block)
 // So many loads are under way at once.
 #define RUNS_IN_TURN (GROUP_SIZE == 1 ? 1 : 4)
-#define INDEX8 JOIN(INDEX, 8)
 
 // A float's exponent and first two bits of fraction name its bin.
 INLINE int bin_of(float size) {
@@ -19,9 +18,7 @@ INLINE INDEX8 load_run(const struct CountedBlock* block, __global const INDEX* i
     __global const INDEX* first = indices + block->indices + (long)y * block->row_step + left;
     const uint count = block->width - left;
     if (count >= 8 && (size_t)first % sizeof(INDEX8) == 0) return *(__global const INDEX8*)first;
-    INDEX each[8];
-    UNROLLED for (uint x = 0; x < 8; ++x) each[x] = x < count ? first[x] : 0;
-    return vload8(0, each);
+    return load_loose_run(first, count);
 }
 
 INLINE void count_run(__local struct MagnitudeCounts* counts, INDEX8 run, float index_error) {
@@ -43,7 +40,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void count_magn
 
     for (uint i = item / ITEMS_PER_BLOCK; i < blocks_in_group; i += GROUP_SIZE / ITEMS_PER_BLOCK) {
         const struct CountedBlock block = blocks[get_group_id(0) * blocks_in_group + i];
-        const uint row_runs_log2 = 32 - clz(sub_sat((uint)block.width, 1u) / 8);
+        const uint row_runs_log2 = bit_length(sub_sat((uint)block.width, 1u) / 8);
         for (uint first = item % ITEMS_PER_BLOCK; first >> row_runs_log2 < block.height;
              first += RUNS_IN_TURN * ITEMS_PER_BLOCK) {
             INDEX8 runs[RUNS_IN_TURN];

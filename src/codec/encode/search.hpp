@@ -17,6 +17,9 @@ public:
     /// What to try next.
     [[nodiscard]] double setting() const { return setting_; }
     [[nodiscard]] double slope() const { return slope_; }
+    /// The excess in the middle of those that it `accepts`.
+    [[nodiscard]] double aim() const { return -tolerance_ / 2; }
+    [[nodiscard]] bool accepts(double excess) const { return excess <= 0 && excess >= -tolerance_; }
 
     /// Takes the excess of that try. Returns false if it is the result, whose excess is above 0 only if that of `least`
     /// is.

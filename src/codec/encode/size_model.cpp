@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "device/kernel_types.hpp"
-
 namespace pelwave::detail {
 
 namespace {
@@ -67,7 +65,7 @@ double SizeModel::step_for(double bytes, double finest) const {
 MagnitudeCounter::MagnitudeCounter(Workspace& workspace, SampleType index_type, std::span<const Part> parts)
     : device_(workspace.device()),
       kernel_(device_.sized_kernel("codec/encode/count_magnitudes.cl", "count_magnitudes",
-                                   fmt::format("-DINDEX={}", kernel_type(index_type)), counting_items)),
+                                   fmt::format("-DINDEX_BITS={}", 8 * size_of(index_type)), counting_items)),
       counts_(workspace.buffer("magnitude counts")),
       host_counts_(workspace.pinned("magnitude counts")) {
     std::size_t block_count = 0;

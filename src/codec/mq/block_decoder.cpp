@@ -109,8 +109,8 @@ private:
     void list_blank(std::uint32_t index) {
         if (device_.is_host()) return jobs_.rows.push_back({index, 0, 0, 0, 0, 0});
         if (blank_teams_.empty() || index - blank_teams_.back().first_job >= device_.team_size())
-            blank_teams_.push_back({0, index, 0, 0, 0});
-        blank_teams_.back().scratch |= std::uint64_t{1} << (index - blank_teams_.back().first_job);
+            blank_teams_.push_back({0, index, 0, 0, 0, 0});
+        blank_teams_.back().blanks |= 1U << (index - blank_teams_.back().first_job);
     }
 
     void list_jobs(const CodedBlocks& coded) {

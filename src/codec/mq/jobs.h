@@ -127,12 +127,13 @@ struct MqDecodeJob {
 };
 
 // The jobs of one work-group. Their scratch is interleaved, so that the lanes' loads and stores coalesce.
-// Blocks without passes have no jobs. Their teams have no lanes: `first_job` is a block's number, and `scratch` has a
+// Blocks without passes have no jobs. Their teams have no lanes: `first_job` is a block's number, and `blanks` has a
 // bit for that block and each of the next ones, which is set if its indices are to be cleared.
 struct MqTeam {
     uint64_t scratch;  // In cell states, of 8 bytes.
     uint32_t first_job, lanes;
-    uint32_t columns, stripes;  // Of cells. No block of the team has more.
+    uint16_t columns, stripes;  // Of cells. No block of the team has more.
+    uint32_t blanks;
 };
 
 // Bytes of a codeword segment that lie together. Only a segment's first run may be empty.

@@ -70,7 +70,8 @@ bool form_teams_within(float time, std::span<const MqDecodeJob> jobs, std::span<
             end = std::clamp(is_alike ? first + lanes_within(time, jobs[*next], team_size) : 0, *next, end);
             if (end == *next) break;
         }
-        teams.push_back({0, first, end - first, columns_of(job), stripes_in(job)});
+        teams.push_back({0, first, end - first, static_cast<std::uint16_t>(columns_of(job)),
+                         static_cast<std::uint16_t>(stripes_in(job)), 0});
     }
     return true;
 }

@@ -8,8 +8,7 @@ GROUP_KERNEL void join_planes(__global const struct MqBlock* restrict blocks,
                               __global INDEX* restrict indices) {
     const struct MqTeam team = teams[team_index() / LANES];
     const uint lane = team_index() % LANES;
-    const bool is_blank = team.lanes == 0 && (team.scratch >> lane & 1) != 0;
-    if (is_blank) {
+    if ((team.blanks >> lane & 1) != 0) {
         const struct MqBlock block = blocks[team.first_job + lane];
         clear_indices(&block, indices);
     } else if (lane < team.lanes) {

@@ -1,9 +1,8 @@
 // Splits a block's indices into signs and bit-planes of stripe words. A lane reads back only the words that it wrote.
 
-#include "codec/indices.cl"
+#include "codec/encode/index_runs.cl"
 #include "codec/mq/encode/stripe_words.cl"
 
-#define INDEX8 JOIN(INDEX, 8)
 #define MAGNITUDE8 JOIN(MAGNITUDE, 8)
 
 #ifdef TEAM_SOLO
@@ -25,11 +24,8 @@ INLINE WordIndices load_indices(const struct MqBlock* block, __global const INDE
         UNROLLED for (uint row = 0; row < 4; ++row) loaded.rows[row] = *(__global const INDEX8*)(first + row * step);
         return loaded;
     }
-    UNROLLED for (uint row = 0; row < 4; ++row) {
-        INDEX each[8];
-        UNROLLED for (uint x = 0; x < 8; ++x) each[x] = (word.present >> (4 * x + row) & 1) ? first[row * step + x] : 0;
-        loaded.rows[row] = vload8(0, each);
-    }
+    UNROLLED for (uint row = 0; row < 4; ++row) loaded.rows[row] =
+        load_loose_run(first + row * step, popcount(word.present >> row & TOP_ROW));
     return loaded;
 }
 
