@@ -28,6 +28,15 @@ void Assembly::clear() {
     ends.clear();
 }
 
+void Assembly::append_files(const Assembly& other) {
+    for (const std::uint64_t end : other.ends) ends.push_back(size + end);
+    for (Piece piece : other.pieces) {
+        if (piece.is_header != 0) piece.from += headers.size();
+        append(piece);
+    }
+    headers.insert(headers.end(), other.headers.begin(), other.headers.end());
+}
+
 const Assembly& CodestreamWriter::write(const CodedBlocks& coded) {
     assembly_.clear();
     append_file(coded, 0, layout_.parameters());

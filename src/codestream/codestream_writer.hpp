@@ -35,6 +35,8 @@ struct Assembly {
     }
 
     void clear();
+    /// Puts its files after these.
+    void append_files(const Assembly& other);
     void append(const Piece& piece) {
         pieces.emplace_back(piece).to = size;
         size += piece.length;

@@ -99,28 +99,42 @@ TEST(Rate, AFrameDoesNotDependOnThoseBeforeIt) {
     }
 }
 
+/// The files of one group lie side by side.
+bool have_shared_launches(const EncodeResult& first, const EncodeResult& second) {
+    return std::to_address(first.codestream.bytes().end()) == second.codestream.bytes().data();
+}
+
+void expect_files_as_alone(const EncodeOptions& options) {
+    std::vector<HostImage> pictures;
+    std::vector<EncodeRequest> requests;
+    for (unsigned seed = 0; seed < 8; ++seed) {
+        pictures.push_back(grainy_picture({{200, 150}, rgb_bytes}, seed, 0.02 + 0.03 * seed));
+        requests.push_back({pictures.back().view(), {.xmp = std::string(seed == 5 ? 14'000 : 300 * seed, 'x')}});
+    }
+    const std::vector<EncodeResult> results = Encoder(device(), options).run_batch(requests);
+    EXPECT_EQ(have_shared_launches(results[0], results[1]), !device().state().is_host());
+    for (std::size_t index = 0; index < results.size(); ++index) {
+        SCOPED_TRACE(fmt::format("blocks of {}, picture {}", options.block.width, index));
+        EXPECT_EQ(results[index].error.has_value(), index == 5);
+        if (results[index].error) continue;
+        const ByteSpan file = results[index].codestream.bytes();
+        EXPECT_TRUE(fills(14'000, file.size()));
+        for (const Device& on : {device(Teamwork::local_memory), Device::host()})
+            EXPECT_TRUE(std::ranges::equal(file, Encoder(on, options).run(requests[index]).codestream.bytes()));
+        EXPECT_GT(psnr(pictures[index].view(), decoded_picture(file).view()), 18);
+    }
+}
+
 TEST(Rate, HtPicturesThatShareLaunchesGetTheFilesThatTheyGetAlone) {
     // The smaller blocks are so many that a sample is tried first. Frames of a clip keep one main header.
-    for (const auto& [side, fps] : {std::pair<std::size_t, std::optional<double>>{32, {}}, {8, {}}, {8, 24}}) {
-        const EncodeOptions options{.bytes = 14'000, .block = {side, side}, .container = Container::jph, .fps = fps};
-        std::vector<HostImage> pictures;
-        std::vector<EncodeRequest> requests;
-        for (unsigned seed = 0; seed < 8; ++seed) {
-            pictures.push_back(grainy_picture({{200, 150}, rgb_bytes}, seed, 0.02 + 0.03 * seed));
-            requests.push_back({pictures.back().view(), {.xmp = std::string(seed == 5 ? 14'000 : 300 * seed, 'x')}});
-        }
-        const std::vector<EncodeResult> results = Encoder(device(), options).run_batch(requests);
-        for (std::size_t index = 0; index < results.size(); ++index) {
-            SCOPED_TRACE(fmt::format("blocks of {}, picture {}", side, index));
-            EXPECT_EQ(results[index].error.has_value(), index == 5);
-            if (results[index].error) continue;
-            const ByteSpan file = results[index].codestream.bytes();
-            EXPECT_TRUE(fills(14'000, file.size()));
-            for (const Device& on : {device(Teamwork::local_memory), Device::host()})
-                EXPECT_TRUE(std::ranges::equal(file, Encoder(on, options).run(requests[index]).codestream.bytes()));
-            EXPECT_GT(psnr(pictures[index].view(), decoded_picture(file).view()), 18);
-        }
-    }
+    for (const auto& [side, fps] : {std::pair<std::size_t, std::optional<double>>{32, {}}, {8, {}}, {8, 24}})
+        expect_files_as_alone({.bytes = 14'000, .block = {side, side}, .container = Container::jph, .fps = fps});
+}
+
+TEST(Rate, Part1PicturesThatShareLaunchesGetTheFilesThatTheyGetAlone) {
+    for (const int layers : {1, 3})
+        expect_files_as_alone(
+            {.coder = BlockCoder::mq, .bytes = 14'000, .layers = layers, .container = Container::jp2});
 }
 
 TEST(Rate, SubsampledFramesMeetTargetsAndAreVerified) {

@@ -117,16 +117,19 @@ const CodedBlocks& Batch::code(std::span<const CoarserSteps> coarser) {
     return requantising_->collect(queue_);
 }
 
-const MeasuredBlocks& Batch::measure(const DroppedPlanes& dropped_planes) {
+const MeasuredBlocks& Batch::measure(std::span<const DroppedPlanes> dropped_planes) {
     if (!measuring_) measuring_ = make_mq_encoder(workspace_, blocks_, true);
-    if (dropped_planes != dropped_planes_) {
+    dropped_planes_.resize(dropped_planes.size());
+    if (!std::ranges::equal(dropped_planes, dropped_planes_)) {
         std::vector<std::uint8_t> planes(numbers_.size());
-        for (std::size_t block = 0; block < planes.size() && !dropped_planes.empty(); ++block) {
-            const int dropped = dropped_planes[components_[block]][bands_[block]];
+        for (std::size_t block = 0, in_picture = planes.size() / dropped_planes.size(); block < planes.size();
+             ++block) {
+            const DroppedPlanes& own = dropped_planes[block / in_picture];
+            const int dropped = own.empty() ? 0 : own[components_[block]][bands_[block]];
             planes[block] = std::max(std::min(dropped, blocks_.blocks[block].planes - 1), 0);
         }
         measuring_->drop_planes(planes);
-        dropped_planes_ = dropped_planes;
+        std::ranges::copy(dropped_planes, dropped_planes_.begin());
     }
     turn_to(*measuring_).enqueue(queue_, indices_.get());
     return measuring_->collect_passes(queue_);

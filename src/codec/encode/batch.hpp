@@ -34,7 +34,7 @@ public:
     void add_to(std::span<SizeModel> models, const RateTarget& target) override;
     const CodedBlocks& code() override;
     const CodedBlocks& code(std::span<const CoarserSteps> coarser) override;
-    const MeasuredBlocks& measure(const DroppedPlanes& dropped_planes) override;
+    const MeasuredBlocks& measure(std::span<const DroppedPlanes> dropped_planes) override;
 
     /// Of each block, in the layout.
     [[nodiscard]] const std::vector<std::uint32_t>& numbers() const { return numbers_; }
@@ -71,7 +71,7 @@ private:
     std::unique_ptr<BlockEncoder> plain_;
     std::unique_ptr<RequantisingEncoder> requantising_;
     std::unique_ptr<MqEncoder> measuring_;
-    DroppedPlanes dropped_planes_;
+    std::vector<DroppedPlanes> dropped_planes_;
     const BlockEncoder* last_coder_ = nullptr;
     bool is_whole_ = false;
     bool is_consumed_ = false;

@@ -44,10 +44,6 @@ struct RateTarget {
     [[nodiscard]] bool searches_step(const Parameters& parameters) const {
         return (parameters.size.rsiz & rsiz_ht) != 0 && finest_step;
     }
-    /// Whether pictures can go through rate control together.
-    [[nodiscard]] bool takes_groups(const Parameters& parameters) const {
-        return takes_all(parameters) || (searches_step(parameters) && !psnr);
-    }
 };
 
 /// `is_video` tells that the picture is a frame of a clip.

@@ -61,11 +61,13 @@ Demand demand_of(const Parameters& parameters, const EncodeOptions& options, con
     // Lossless Part 1 has about four symbols for each sample, so half as many samples fill the device. Lossy HT needs
     // more, as its kernels take less time than the driver does to launch them.
     const double work = is_ht ? (lossless ? 1 : 2.0 / 3) : (lossless ? 2 : 1);
-    if (target.takes_groups(parameters))
-        return Demand::of(work * samples, bytes, device, Loan::of(transform_bytes, options.coder));
-    Demand alone = Demand::of(work * samples, bytes, device);
-    alone.weight = 1;
-    return alone;
+    const bool cuts_passes = !target.takes_all(parameters) && !target.searches_step(parameters);
+    // One thread cuts the passes of a whole group, and the indices are needed until it has seen them.
+    Demand demand = cuts_passes || target.psnr
+                        ? Demand::of(4 * samples, bytes, device)
+                        : Demand::of(work * samples, bytes, device, Loan::of(transform_bytes, options.coder));
+    if (target.psnr) demand.weight = 1;
+    return demand;
 }
 
 }  // namespace
@@ -93,6 +95,8 @@ EncodeSetup::EncodeSetup(SourceKind picture, EncodeOptions options, const Device
     }
     target = target_for(parameters, options, space, kind.is_video);
     demand = demand_of(parameters, options, target, samples, bytes, device);
+    // A slot has memory for one converted frame.
+    if (conversion) demand.weight = 1;
     demand_in_place = conversion ? demand : demand_of(parameters, options, target, samples, 0, device);
     broken_rules = rules_broken_by(
         target.searches_step(parameters) ? CoarserSteps(parameters, target, {1}).signalled() : parameters, options);

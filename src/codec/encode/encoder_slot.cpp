@@ -103,7 +103,7 @@ EncoderSlot::DevicePictures EncoderSlot::stage(std::span<EncodeTask* const> task
     for (const auto& [plane, patch] : copies) copy(device_, *plane, image_of(device_, patch));
     if (reads_images || !copies.empty()) device_.finish();
 
-    // A cinema frame is Part 1 with a cap, and so comes alone.
+    // A frame that is converted comes alone.
     if (const auto& conversion = tasks[0]->setup()->conversion)
         patches[0] = {conversion->enqueue(workspace_, queue_, patches[0])};
     DevicePictures pictures{.is_staged = staging != nullptr};

@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 #include "codec/encode/quantiser_steps.hpp"
 #include "codec/mq/jobs.h"
@@ -11,10 +13,14 @@
 
 namespace pelwave::detail {
 
-LayerAllocator::LayerAllocator(const Layout& layout, const MeasuredBlocks& measured, const RateTarget& target)
-    : measured_(measured), style_(layout.parameters().defaults.components[0].coding.style) {
+LayerAllocator::LayerAllocator(const Layout& layout, const MeasuredBlocks& measured, std::size_t picture,
+                               const RateTarget& target)
+    : blocks_(std::span(measured.blocks).subspan(picture * layout.block_count(), layout.block_count())),
+      ends_(measured.ends),
+      style_(layout.parameters().defaults.components[0].coding.style) {
     const Parameters& parameters = layout.parameters();
-    increments_.reserve(measured.ends.size());
+    increments_.reserve(std::transform_reduce(blocks_.begin(), blocks_.end(), std::size_t{0}, std::plus(),
+                                              std::mem_fn(&BlockPasses::passes)));
     for (const Precinct& precinct : layout.precincts()) {
         const std::uint16_t c = precinct.component;
         const ComponentParameters& component = parameters.defaults.components[c];
@@ -33,14 +39,14 @@ LayerAllocator::LayerAllocator(const Layout& layout, const MeasuredBlocks& measu
         return static_cast<std::uint16_t>(~std::bit_cast<std::uint32_t>(std::max(0.0F, increment.slope)) >> 15);
     });
     for (const Increment& increment : increments_) all_bytes_ += increment.bytes;
-    nothing_.passes.resize(measured.blocks.size());
+    nothing_.passes.resize(blocks_.size());
     nothing_.taken.components.resize(parameters.size.components.size());
 }
 
 void LayerAllocator::add_hull(std::uint32_t block, std::uint16_t component, double weight) {
     // A block's first passes bring its zero planes and a length into a packet's header.
     constexpr std::uint32_t header_bytes = 2;
-    const BlockPasses& passes = measured_.blocks[block];
+    const BlockPasses& passes = blocks_[block];
     const std::size_t first = increments_.size();
     // Of each increment on the hull. A pass of no bytes counts as half of one.
     std::array<double, UINT8_MAX> gains;
@@ -48,7 +54,7 @@ void LayerAllocator::add_hull(std::uint32_t block, std::uint16_t component, doub
 
     std::uint32_t length = 0;
     for (int pass = 0; pass < passes.passes; ++pass) {
-        const PassEnd& end = measured_.ends[passes.first_end + pass];
+        const PassEnd& end = ends_[passes.first_end + pass];
         const std::uint32_t new_length = std::max(length, end.length + header_bytes);
         Increment next{0,
                        block,
@@ -108,10 +114,10 @@ PassBytes LayerAllocator::fill(int layer, const PassBytes& budget) {
 }
 
 const CodedBlocks& LayerAllocator::coded() {
-    coded_.reset(measured_.blocks.size());
-    coded_.segments.reserve(measured_.blocks.size() * layers_.size());
-    for (std::uint32_t index = 0; index < measured_.blocks.size(); ++index) {
-        const BlockPasses& block = measured_.blocks[index];
+    coded_.reset(blocks_.size());
+    coded_.segments.reserve(blocks_.size() * layers_.size());
+    for (std::uint32_t index = 0; index < blocks_.size(); ++index) {
+        const BlockPasses& block = blocks_[index];
         CodedBlock& coded = coded_.blocks[index];
         coded.zero_planes = block.zero_planes;
         std::uint32_t start = 0;
@@ -119,7 +125,7 @@ const CodedBlocks& LayerAllocator::coded() {
             const int end_pass = layers_[layer].passes[index];
             for (int pass = coded.passes; pass < end_pass; ++pass) {
                 if (pass + 1 < end_pass && !is_terminated_pass(style_, pass)) continue;
-                const std::uint32_t end = std::max(start, measured_.ends[block.first_end + pass].length);
+                const std::uint32_t end = std::max(start, ends_[block.first_end + pass].length);
                 coded_.append(index, block.offset + start, end - start, pass + 1 - coded.passes, layer);
                 start = end;
             }

@@ -16,7 +16,8 @@ struct PassBytes {
 /// Deals the passes of Part 1 blocks to layers so that each byte takes away the most error (T.800, J.14).
 class LayerAllocator {
 public:
-    LayerAllocator(const Layout& layout, const MeasuredBlocks& measured, const RateTarget& target);
+    /// For one of the pictures whose blocks were measured.
+    LayerAllocator(const Layout& layout, const MeasuredBlocks& measured, std::size_t picture, const RateTarget& target);
 
     /// Of the passes that take away at least so much squared error for each byte, in squares of the samples' range.
     [[nodiscard]] std::int64_t bytes_above(double slope) const;
@@ -49,7 +50,8 @@ private:
 
     void add_hull(std::uint32_t block, std::uint16_t component, double weight);
 
-    const MeasuredBlocks& measured_;
+    std::span<const BlockPasses> blocks_;
+    std::span<const PassEnd> ends_;
     std::uint8_t style_;
     /// From the steepest down.
     std::vector<Increment> increments_;

@@ -24,8 +24,8 @@ public:
     /// HT, with coarser steps than the indices have, by picture.
     virtual const CodedBlocks& code(std::span<const CoarserSteps> coarser) = 0;
 
-    /// Part 1, with the end and the gain of each pass.
-    virtual const MeasuredBlocks& measure(const DroppedPlanes& dropped_planes) = 0;
+    /// Part 1, with the end and the gain of each pass. The planes are by picture.
+    virtual const MeasuredBlocks& measure(std::span<const DroppedPlanes> dropped_planes) = 0;
 };
 
 }  // namespace pelwave::detail

@@ -100,49 +100,70 @@ void RateControl::search_steps_for_bytes() {
 }
 
 void RateControl::cut_passes(const PsnrOf& psnr_of) {
-    const int last_layer = parameters().defaults.layers - 1;
-    for (DroppedPlanes dropped_planes = planes_to_drop();; dropped_planes.clear()) {
-        const MeasuredBlocks& measured = blocks_.measure(dropped_planes);
-        std::optional<LayerAllocator> made;
-        queue_.on_host("rank passes (host)", [&] { made.emplace(layout_, measured, target_); });
-        LayerAllocator& allocator = made.value();
-        const int listed = static_cast<int>(target_.layer_bytes.size());
-        for (int layer = 0; layer < listed; ++layer) {
-            fit_layers(allocator, layer, layer, target_.layer_bytes[layer], useful_bytes(allocator, layer));
-        }
-        if (target_.psnr) {
-            search_passes(allocator, psnr_of);
-        } else {
-            fit_layers(allocator, listed, last_layer, byte_cap(), useful_bytes(allocator, last_layer));
-        }
-        // The planes that were left out are missed only where the estimate was far off.
-        const bool needs_more =
-            target_.psnr ? psnr_ < target_.psnr : static_cast<double>(allocator.all_bytes()) < 1.1 * room();
-        if (dropped_planes.empty() || !needs_more) return;
+    std::vector<DroppedPlanes> dropped_planes = planes_to_drop();
+    std::vector<LayerAllocator> allocators = rank_passes(dropped_planes);
+    if (target_.psnr) fill_layers(allocators[0], 0, psnr_of);
+
+    // The planes that were left out are missed only where the estimate was far off.
+    bool misses_planes = false;
+    for (std::size_t picture = 0; picture < allocators.size(); ++picture) {
+        const bool needs_more = target_.psnr
+                                    ? psnr_ < target_.psnr
+                                    : static_cast<double>(allocators[picture].all_bytes()) < 1.1 * room(picture);
+        if (needs_more) misses_planes |= !std::exchange(dropped_planes[picture], {}).empty();
     }
+    if (target_.psnr && !misses_planes) return;
+    if (misses_planes) allocators = rank_passes(dropped_planes);
+
+    if (allocators.size() == 1) return fill_layers(allocators[0], 0, psnr_of);
+    for (std::size_t picture = 0; picture < allocators.size(); ++picture) {
+        fill_layers(allocators[picture], picture, psnr_of);
+        joined_files_.append_files(*file_);
+    }
+    file_ = &joined_files_;
+}
+
+std::vector<DroppedPlanes> RateControl::planes_to_drop() {
+    std::vector<DroppedPlanes> dropped(writings_.size());
+    if (!target_.layer_errors.empty() || !target_.finest_step) return dropped;
+    if (target_.psnr) return {planes_below(step_for_psnr(*target_.psnr, parameters().defaults.colour_transform))};
+    if (target_.bytes == no_cap) return dropped;
+    std::vector<SizeModel> models(writings_.size());
+    blocks_.add_to(models, target_);
+    for (std::size_t picture = 0; picture < models.size(); ++picture)
+        dropped[picture] = planes_below(models[picture].step_for(room(picture), *target_.finest_step));
+    return dropped;
 }
 
 /// Planes far below the step that the target comes to would be coded only to be cut off.
-DroppedPlanes RateControl::planes_to_drop() {
-    if (!target_.layer_errors.empty()) return {};
-    if (!target_.finest_step || (!target_.psnr && target_.bytes == no_cap)) return {};
-    const double finest = *target_.finest_step;
-    double step = finest;
-    if (target_.psnr) {
-        step = step_for_psnr(*target_.psnr, parameters().defaults.colour_transform);
-    } else {
-        SizeModel model;
-        blocks_.add_to({&model, 1}, target_);
-        step = model.step_for(room(), finest);
-    }
+DroppedPlanes RateControl::planes_below(double step) const {
     DroppedPlanes dropped;
     bool drops_any = false;
     for (const std::vector<double>& weights : target_.weights) {
         std::vector<int>& planes = dropped.emplace_back();
         for (const double weight : weights)
-            drops_any |= planes.emplace_back(std::ilogb(step / weight / finest) - 1) > 0;
+            drops_any |= planes.emplace_back(std::ilogb(step / weight / target_.finest_step.value_or(step)) - 1) > 0;
     }
     return drops_any ? dropped : DroppedPlanes();
+}
+
+std::vector<LayerAllocator> RateControl::rank_passes(std::span<const DroppedPlanes> dropped_planes) {
+    const MeasuredBlocks& measured = blocks_.measure(dropped_planes);
+    std::vector<LayerAllocator> allocators;
+    allocators.reserve(writings_.size());
+    queue_.on_host("rank passes (host)", [&] {
+        while (allocators.size() < writings_.size())
+            allocators.emplace_back(layout_, measured, allocators.size(), target_);
+    });
+    return allocators;
+}
+
+void RateControl::fill_layers(LayerAllocator& allocator, std::size_t picture, const PsnrOf& psnr_of) {
+    const int listed = static_cast<int>(target_.layer_bytes.size()), last = parameters().defaults.layers - 1;
+    for (int layer = 0; layer < listed; ++layer)
+        fit_layers(allocator, picture, layer, layer, target_.layer_bytes[layer], useful_bytes(allocator, layer));
+    if (target_.psnr) return search_passes(allocator, psnr_of);
+    fit_layers(allocator, picture, listed, last, byte_cap(picture), useful_bytes(allocator, last));
 }
 
 std::int64_t RateControl::useful_bytes(const LayerAllocator& allocator, int layer) const {
@@ -156,7 +177,7 @@ void RateControl::search_passes(LayerAllocator& allocator, const PsnrOf& psnr_of
     const std::int64_t first = allocator.bytes_above(usual_slope * std::pow(10, -target_.psnr.value_or(0) / 10));
     Search{-log_of(first), -log_of(allocator.all_bytes() + 1), 0, psnr_slope, psnr_tolerance}.run(
         [&](double smallness) {
-            fit_layers(allocator, 0, parameters().defaults.layers - 1, byte_cap(),
+            fit_layers(allocator, 0, 0, parameters().defaults.layers - 1, byte_cap(0),
                        static_cast<std::int64_t>(std::exp(-smallness) - 1));
             return psnr_shortfall(psnr_of);
         });
@@ -164,11 +185,11 @@ void RateControl::search_passes(LayerAllocator& allocator, const PsnrOf& psnr_of
 
 /// Fills layers that each end at half the next, and corrects the budget for what their packet headers come to.
 /// If the file is past the cap without them, they stay empty.
-void RateControl::fit_layers(LayerAllocator& allocator, int first_layer, int last_layer, std::uint64_t cap,
-                             std::int64_t most_pass_bytes) {
+void RateControl::fit_layers(LayerAllocator& allocator, std::size_t picture, int first_layer, int last_layer,
+                             std::uint64_t cap, std::int64_t most_pass_bytes) {
     constexpr int rounds_that_may_grow = 3;
     const auto spare_of = [](std::uint64_t most, std::uint64_t used) { return static_cast<std::int64_t>(most - used); };
-    PassBytes budget{std::min(most_pass_bytes, spare_of(cap, header_bytes_[0]))};
+    PassBytes budget{std::min(most_pass_bytes, spare_of(cap, header_bytes_[picture]))};
     if (target_.component_bytes != no_cap) {
         budget.components.assign(parameters().size.components.size(), spare_of(target_.component_bytes, 0));
     }
@@ -180,11 +201,13 @@ void RateControl::fit_layers(LayerAllocator& allocator, int first_layer, int las
             }
             taken = allocator.fill(last_layer, budget);
         });
-        write(allocator.coded());
+        queue_.on_host("write headers (host)", [&] {
+            file_ = &writer_.write_all(allocator.coded(), {&writings_[picture], 1});
+        });
 
         // A byte of the file is so many of the budget. What goes over is taken off with a margin that grows.
         const double worth = std::clamp(
-            static_cast<double>(taken.total) / static_cast<double>(file_->size - header_bytes_[0] + 1), 0.1, 1.0);
+            static_cast<double>(taken.total) / static_cast<double>(file_->size - header_bytes_[picture] + 1), 0.1, 1.0);
         bool fits = true;
         const auto corrected = [&](std::int64_t used, std::int64_t spare) {
             const auto change = static_cast<std::int64_t>(std::floor(worth * static_cast<double>(spare)));

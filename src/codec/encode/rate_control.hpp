@@ -13,8 +13,8 @@ public:
     /// Decodes a file of the blocks' last coding.
     using PsnrOf = std::function<double(const Assembly&)>;
 
-    /// There are options for each picture, and several pictures only if the target `takes_groups`. The queue only times
-    /// the host's stages.
+    /// There are options for each picture, and only one picture if the target is a PSNR. The queue only times the
+    /// host's stages.
     RateControl(Queue& queue, const Layout& layout, CodestreamWriter& writer, std::vector<const WriteOptions*> writings,
                 PictureBlocks& blocks, const RateTarget& target)
         : queue_(queue),
@@ -25,7 +25,7 @@ public:
           target_(target),
           header_bytes_(writings_.size()) {}
 
-    /// The result is the writer's, and is made of the blocks' last coding.
+    /// The result lasts as long as this and the writer, and is made of the blocks' last coding.
     const Assembly& run(const PsnrOf& psnr_of);
 
     /// Of that result, where the target is a PSNR.
@@ -35,8 +35,8 @@ private:
     [[nodiscard]] const Parameters& parameters() const { return layout_.parameters(); }
     void write(const CodedBlocks& coded, std::span<const CoarserSteps> coarser = {});
     void measure_headers();
-    [[nodiscard]] std::uint64_t byte_cap(std::size_t picture = 0) const;
-    [[nodiscard]] double room(std::size_t picture = 0) const {
+    [[nodiscard]] std::uint64_t byte_cap(std::size_t picture) const;
+    [[nodiscard]] double room(std::size_t picture) const {
         return static_cast<double>(byte_cap(picture) - header_bytes_[picture]);
     }
     double psnr_shortfall(const PsnrOf& psnr_of);
@@ -44,13 +44,16 @@ private:
     void search_step_for_psnr(const PsnrOf& psnr_of);
     void search_steps_for_bytes();
     void cut_passes(const PsnrOf& psnr_of);
-    DroppedPlanes planes_to_drop();
+    std::vector<DroppedPlanes> planes_to_drop();
+    [[nodiscard]] DroppedPlanes planes_below(double step) const;
+    std::vector<LayerAllocator> rank_passes(std::span<const DroppedPlanes> dropped_planes);
     /// At this step every index of every band is 0.
     [[nodiscard]] double coarsest_step() const;
     /// The most bytes of passes that a layer has use for.
     [[nodiscard]] std::int64_t useful_bytes(const LayerAllocator& allocator, int layer) const;
+    void fill_layers(LayerAllocator& allocator, std::size_t picture, const PsnrOf& psnr_of);
     void search_passes(LayerAllocator& allocator, const PsnrOf& psnr_of);
-    void fit_layers(LayerAllocator& allocator, int first_layer, int last_layer, std::uint64_t cap,
+    void fit_layers(LayerAllocator& allocator, std::size_t picture, int first_layer, int last_layer, std::uint64_t cap,
                     std::int64_t most_pass_bytes);
 
     Queue& queue_;
@@ -62,6 +65,8 @@ private:
     /// Of each file with no block in it.
     std::vector<std::uint64_t> header_bytes_;
     const Assembly* file_ = nullptr;
+    /// Of several pictures whose passes were cut one by one.
+    Assembly joined_files_;
     std::optional<double> psnr_;
 };
 

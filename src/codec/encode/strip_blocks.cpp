@@ -47,7 +47,7 @@ const CodedBlocks& StripBlocks::collect(const std::function<const CodedBlocks&(B
     return coded_;
 }
 
-const MeasuredBlocks& StripBlocks::measure(const DroppedPlanes& dropped_planes) {
+const MeasuredBlocks& StripBlocks::measure(std::span<const DroppedPlanes> dropped_planes) {
     spill_.clear();
     measured_.blocks.assign(layout_.block_count(), {});
     measured_.ends.clear();

@@ -15,7 +15,7 @@ public:
     void add_to(std::span<SizeModel> models, const RateTarget& target) override;
     const CodedBlocks& code() override;
     const CodedBlocks& code(std::span<const CoarserSteps> coarser) override;
-    const MeasuredBlocks& measure(const DroppedPlanes& dropped_planes) override;
+    const MeasuredBlocks& measure(std::span<const DroppedPlanes> dropped_planes) override;
 
     [[nodiscard]] const Source& bytes() const { return spill_; }
 
