@@ -48,7 +48,7 @@ void print_case(const Json& report) {
             const Json& timing = report[work][place];
             fmt::print("  {}, pixels on the {}\n", work, place);
             print_way("one at a time", timing["one"], "latency_ms", "ms");
-            print_way(fmt::format("{} in flight", timing["submit"]["frames_in_flight"].get<int>()), timing["submit"],
+            print_way(fmt::format("{} in flight", timing["submit"]["futures"].get<int>()), timing["submit"],
                       "frames_per_s", "frames/s");
             print_way(fmt::format("in batches of {}", timing["batch"]["frames_in_batch"].get<int>()), timing["batch"],
                       "frames_per_s", "frames/s");

@@ -17,6 +17,9 @@ namespace {
 /// A batch has each copy so many times.
 constexpr std::size_t rounds_in_batch = 3;
 
+/// Enough for two full groups of UHD frames in each slot, so that the device never waits for the host.
+constexpr std::size_t futures_per_slot = 8;
+
 /// What a common card has to spare.
 constexpr std::uint64_t small_budget = 768'000'000;
 
@@ -125,20 +128,19 @@ private:
         const auto measured = [&](const char* figure, const auto& figure_with) {
             const MemoryGauge gauge(device_);
             auto coder = make_coder();
-            const double value = figure_with(coder, std::min<std::size_t>(2 * depth, copies_.count()));
+            const double value = figure_with(coder);
             return Json{{figure, value}, {"frames_in_flight", depth}, {"memory_mb", gauge.megabytes()}};
         };
-        const auto latency = [&](auto& coder, std::size_t) {
-            return 1e3 * mean_seconds(seconds_, [&] { one(coder); });
-        };
+        const auto latency = [&](auto& coder) { return 1e3 * mean_seconds(seconds_, [&] { one(coder); }); };
         Json report{{"submit", measured("frames_per_s", submit)},
                     {"batch", measured("frames_per_s", batch)},
                     {"one", measured("latency_ms", latency)}};
-        report["batch"]["frames_in_batch"] = rounds_in_batch * copies_.count();
+        report["submit"]["futures"] = futures();
+        report["batch"]["frames_in_batch"] = batch_length();
         return report;
     }
 
-    /// Batches with a small budget, which the pictures do not count against.
+    /// The better of batches and futures with a small budget, which the pictures do not count against.
     void time_small_budget(Json& report) const {
         if (device_.is_host()) return;
         const Device small = Device::adopt(device_.context(), device_.queue(),
@@ -147,36 +149,49 @@ private:
         if (pictures.empty()) return;
         // Decoding has overwritten them.
         copies_.fill(picture_);
-        const auto time = [&](const char* work, auto coder, const auto& run) {
+        const auto time = [&](const char* work, auto coder, const auto& batch, const auto& submit) {
             const MemoryGauge gauge(small);
-            report[work]["device"]["small_budget"] = {{"frames_per_s", batch_rate([&] { run(coder); })},
+            const double in_batches = batch_rate([&] { batch(coder); });
+            const double by_futures =
+                frames_per_second(seconds_, futures(), [&](std::size_t lane) { return submit(coder, lane); });
+            report[work]["device"]["small_budget"] = {{"frames_per_s", std::max(in_batches, by_futures)},
                                                       {"budget_mb", small_budget / 1'000'000},
                                                       {"memory_mb", gauge.megabytes()}};
         };
-        time("encode", Encoder(small, options_), [&](Encoder& encoder) { encoder.encode_batch(pictures); });
+        time(
+            "encode", Encoder(small, options_), [&](Encoder& encoder) { encoder.encode_batch(pictures); },
+            [&](Encoder& encoder, std::size_t lane) { return encoder.submit(pictures[lane]); });
         // Each device knows only the memory that it has pinned itself.
         const std::vector<Codestream> coded = Encoder(small, options_).encode_batch(pictures);
         for (const Codestream& file : coded) check_file(file);
         std::vector<ByteSpan> files(coded.size());
         std::ranges::transform(coded, files.begin(), &Codestream::bytes);
         check_decoding(copies_.on_device, [&] {
-            time("decode", Decoder(small), [&](Decoder& decoder) { decoder.decode_batch(files, pictures); });
+            time(
+                "decode", Decoder(small), [&](Decoder& decoder) { decoder.decode_batch(files, pictures); },
+                [&](Decoder& decoder, std::size_t lane) { return decoder.submit(files[lane], pictures[lane]); });
         });
+    }
+
+    [[nodiscard]] std::size_t batch_length() const { return rounds_in_batch * copies_.count(); }
+    [[nodiscard]] std::size_t futures() const {
+        return std::min(futures_per_slot * options_.frames_in_flight, batch_length());
     }
 
     template <typename Work>
     double batch_rate(Work&& work) const {
-        return static_cast<double>(rounds_in_batch * copies_.count()) / mean_seconds(seconds_, work);
+        return static_cast<double>(batch_length()) / mean_seconds(seconds_, work);
     }
 
     template <typename Picture, typename Copy>
     Json time_encoding(const std::vector<Copy>& pixels) const {
-        const auto submit = [&](Encoder& encoder, std::size_t lanes) {
-            const auto start = [&](std::size_t lane) { return encoder.submit(pixels[lane]); };
-            for (auto& frame : start_all(lanes, start)) check_file(frame.get());
-            return frames_per_second(seconds_, lanes, start);
+        const std::vector<Picture> pictures = batch_of<Picture>(pixels);
+        const auto submit = [&](Encoder& encoder) {
+            const auto start = [&](std::size_t lane) { return encoder.submit(pictures[lane]); };
+            for (auto& frame : start_all(futures(), start)) check_file(frame.get());
+            return frames_per_second(seconds_, futures(), start);
         };
-        const auto batch = [&, pictures = batch_of<Picture>(pixels)](Encoder& encoder, std::size_t) {
+        const auto batch = [&](Encoder& encoder) {
             for (const Codestream& file : encoder.encode_batch(pictures)) check_file(file);
             return batch_rate([&] { encoder.encode_batch(pictures); });
         };
@@ -186,14 +201,15 @@ private:
 
     template <typename Target>
     Json time_decoding(const std::vector<ByteSpan>& files, const std::vector<Target>& targets) const {
-        const auto submit = [&](Decoder& decoder, std::size_t lanes) {
-            const auto start = [&](std::size_t lane) { return decoder.submit(files[lane], targets[lane]); };
+        const std::vector<ByteSpan> all = batch_of<ByteSpan>(files);
+        const std::vector<Target> into = batch_of<Target>(targets);
+        const auto submit = [&](Decoder& decoder) {
+            const auto start = [&](std::size_t lane) { return decoder.submit(all[lane], into[lane]); };
             check_decoding(targets,
                            [&] { std::ranges::for_each(start_all(files.size(), start), &std::future<void>::get); });
-            return frames_per_second(seconds_, lanes, start);
+            return frames_per_second(seconds_, futures(), start);
         };
-        const auto batch = [&, all = batch_of<ByteSpan>(files), into = batch_of<Target>(targets)](Decoder& decoder,
-                                                                                                  std::size_t) {
+        const auto batch = [&](Decoder& decoder) {
             const auto decode = [&] { decoder.decode_batch(all, into); };
             check_decoding(targets, decode);
             return batch_rate(decode);

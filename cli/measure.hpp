@@ -74,7 +74,7 @@ double frames_per_second(double seconds, std::size_t lanes, Submit&& submit) {
     };
     // The first rounds make the plans and fill the pools.
     rate_over(0);
-    rate_over(seconds / 4);
+    rate_over(seconds / 2);
     return rate_over(seconds);
 }
 

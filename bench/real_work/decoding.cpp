@@ -95,13 +95,10 @@ void add_decoding_cells(Bench& bench, const FileKind& kind, Cells& cells) {
     const double batch = decode_batch_rate(bench, {}, variants, ordinary, targets);
     cells.push_back(format_rate(batch));
     cells.push_back(bench.report.judge_share(batch / std::min(engine, copy), must_reach::batch_share));
-    if (kind.is_small) {
-        const double submit = decode_submit_rate(bench, variants, files, targets);
-        cells.push_back(format_rate(submit));
-        cells.push_back(bench.report.judge_share(submit / engine, must_reach::submit_share));
-    } else {
-        cells.resize(cells.size() + 2);
-    }
+    const double submit = decode_submit_rate(bench, variants, files, targets);
+    cells.push_back(format_rate(submit));
+    cells.push_back(kind.is_small ? bench.report.judge_share(submit / engine, must_reach::submit_share)
+                                  : format_share(submit / engine));
     cells.push_back(format_ms(lone_decode_seconds(bench, kind)));
     const double threads = decode_threads_rate(bench, variants, files, targets);
     cells.push_back(format_rate(threads));

@@ -73,7 +73,8 @@ struct Compiler {
 
     void compile(Build& build, std::size_t index) const {
         constexpr std::array levels{"-march=x86-64-v2", "-march=x86-64-v3", "-march=x86-64-v4"};
-        // Kernels read their buffers through several types.
+        // Kernels read their buffers through several types. They name the vectors that they want, and those that clang
+        // finds among the block coders' scalars only slow them.
         Command command =
             Command{clang[0]} +
             words_of("-x cl -cl-std=CL1.2 -cl-no-stdinc -O3 -fno-slp-vectorize -fPIC -fno-strict-aliasing -w") +
