@@ -137,6 +137,22 @@ TEST(Rate, Part1PicturesThatShareLaunchesGetTheFilesThatTheyGetAlone) {
             {.coder = BlockCoder::mq, .bytes = 14'000, .layers = layers, .container = Container::jp2});
 }
 
+TEST(Rate, Part1GetsThePlanesBackThatItDroppedForOnePictureOfAGroup) {
+    const Shape shape{{200, 150}, rgb_bytes};
+    // The size model takes it for noise, but it costs next to nothing.
+    const HostImage board =
+        make_picture(shape, [](std::size_t x, std::size_t y, int c) { return (x + y) % 2 * (200 + 17 * c); });
+    const HostImage grainy = grainy_picture(shape);
+    const std::vector<EncodeRequest> requests{{grainy.view()}, {board.view()}, {grainy.view()}};
+    Encoder encoder(device(), {.coder = BlockCoder::mq, .bytes = 6000});
+    const std::vector<EncodeResult> results = encoder.run_batch(requests);
+    EXPECT_GT(psnr(board.view(), decoded_picture(results[1].codestream.bytes()).view()), 55);
+    for (std::size_t index = 0; index < results.size(); ++index)
+        EXPECT_TRUE(
+            std::ranges::equal(results[index].codestream.bytes(), encoder.run(requests[index]).codestream.bytes()))
+            << index;
+}
+
 TEST(Rate, SubsampledFramesMeetTargetsAndAreVerified) {
     const FrameLayout layout{.extent = {120, 80}, .components = 3, .is_ycbcr = true, .chroma_spacing = {2, 2}};
     const HostImage samples = grainy_picture({{120, 120}, Format()});
