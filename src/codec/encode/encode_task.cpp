@@ -61,13 +61,16 @@ Demand demand_of(const Parameters& parameters, const EncodeOptions& options, con
     // Lossless Part 1 has about four symbols for each sample, so half as many samples fill the device. Lossy HT needs
     // more, as its kernels take less time than the driver does to launch them.
     const double work = is_ht ? (lossless ? 1 : 2.0 / 3) : (lossless ? 2 : 1);
-    const bool cuts_passes = !target.takes_all(parameters) && !target.searches_step(parameters);
-    // One thread cuts the passes of a whole group, and the indices are needed until it has seen them.
-    Demand demand = cuts_passes || target.psnr
-                        ? Demand::of(4 * samples, bytes, device)
-                        : Demand::of(work * samples, bytes, device, Loan::of(transform_bytes, options.coder));
-    if (target.psnr) demand.weight = 1;
-    return demand;
+    if (target.psnr) {
+        Demand alone = Demand::of(samples, bytes, device);
+        alone.weight = 1;
+        return alone;
+    }
+    if (target.takes_all(parameters) || target.searches_step(parameters))
+        return Demand::of(work * samples, bytes, device, Loan::of(transform_bytes, options.coder));
+    // One thread cuts the passes of a whole group, so groups are smaller, and they keep their indices meanwhile.
+    constexpr double work_with_cutting = 4;
+    return Demand::of(work_with_cutting * samples, bytes, device);
 }
 
 }  // namespace

@@ -18,20 +18,21 @@ constexpr double psnr_slope = 6.5;
 const Assembly& RateControl::run(const PsnrOf& psnr_of) {
     if (target_.bytes != no_cap || !target_.layer_bytes.empty()) measure_headers();
     if (target_.takes_all(parameters())) {
-        write(blocks_.code());
+        write(blocks_.code(), writings_);
     } else if (target_.searches_step(parameters())) {
         target_.psnr ? search_step_for_psnr(psnr_of) : search_steps_for_bytes();
     } else {
-        cut_passes(psnr_of);
+        target_.psnr ? cut_passes_for_psnr(psnr_of) : cut_passes_for_bytes();
     }
     return *file_;
 }
 
-void RateControl::write(const CodedBlocks& coded, std::span<const CoarserSteps> coarser) {
+void RateControl::write(const CodedBlocks& coded, std::span<const WriteOptions* const> writings,
+                        std::span<const CoarserSteps> coarser) {
     std::vector<const Parameters*> signalled;
     signalled.reserve(coarser.size());
     for (const CoarserSteps& steps : coarser) signalled.push_back(&steps.signalled());
-    queue_.on_host("write headers (host)", [&] { file_ = &writer_.write_all(coded, writings_, signalled); });
+    queue_.on_host("write headers (host)", [&] { file_ = &writer_.write_all(coded, writings, signalled); });
 }
 
 void RateControl::measure_headers() {
@@ -40,7 +41,7 @@ void RateControl::measure_headers() {
     std::vector<CoarserSteps> coarsest;
     if (target_.searches_step(parameters()))
         coarsest.assign(writings_.size(), {parameters(), target_, {coarsest_step()}});
-    write(none, coarsest);
+    write(none, writings_, coarsest);
     for (std::size_t picture = 0; picture < writings_.size(); ++picture) {
         header_bytes_[picture] = file_->size_of_file(picture);
         if (header_bytes_[picture] <= byte_cap(picture)) continue;
@@ -71,11 +72,10 @@ double RateControl::coarsest_step() const {
 /// errors and bytes in the same balance.
 void RateControl::search_step_for_psnr(const PsnrOf& psnr_of) {
     const double first = step_for_psnr(target_.psnr.value_or(0), parameters().defaults.colour_transform);
-    Search search(std::log(first), std::log(target_.finest_step.value_or(0)), std::log(coarsest_step()), psnr_slope,
-                  psnr_tolerance);
+    Search search(std::log(first), std::log(finest_step()), std::log(coarsest_step()), psnr_slope, psnr_tolerance);
     search.run([&](double log) {
         const std::array coarser{CoarserSteps(parameters(), target_, {std::exp(log)})};
-        write(blocks_.code(coarser), coarser);
+        write(blocks_.code(coarser), writings_, coarser);
         return psnr_shortfall(psnr_of);
     });
 }
@@ -87,51 +87,62 @@ void RateControl::search_steps_for_bytes() {
     std::vector<ByteSearch> searches;
     searches.reserve(models.size());
     for (const SizeModel& model : models)
-        searches.emplace_back(model, layout_.block_count(), room(searches.size()), target_.finest_step.value_or(0),
-                              coarsest_step());
+        searches.emplace_back(model, layout_.block_count(), room(searches.size()), finest_step(), coarsest_step());
     while (!std::ranges::all_of(searches, &ByteSearch::is_done)) {
         std::vector<CoarserSteps> coarser;
         coarser.reserve(searches.size());
         for (const ByteSearch& search : searches) coarser.emplace_back(parameters(), target_, search.choice());
-        write(blocks_.code(coarser), coarser);
+        write(blocks_.code(coarser), writings_, coarser);
         for (std::size_t picture = 0; picture < searches.size(); ++picture)
             searches[picture].tell(static_cast<double>(file_->size_of_file(picture) - header_bytes_[picture]));
     }
 }
 
-void RateControl::cut_passes(const PsnrOf& psnr_of) {
-    std::vector<DroppedPlanes> dropped_planes = planes_to_drop();
-    std::vector<LayerAllocator> allocators = rank_passes(dropped_planes);
-    if (target_.psnr) fill_layers(allocators[0], 0, psnr_of);
+/// The planes that were left out are missed only where the estimate was far off. All are then coded.
+void RateControl::cut_passes_for_psnr(const PsnrOf& psnr_of) {
+    std::array<DroppedPlanes, 1> dropped_planes;
+    if (may_drop_planes())
+        dropped_planes[0] =
+            planes_below(step_for_psnr(target_.psnr.value_or(0), parameters().defaults.colour_transform));
+    for (;; dropped_planes[0].clear()) {
+        std::vector<LayerAllocator> allocators = rank_passes(dropped_planes);
+        fit_listed_layers(allocators[0], 0);
+        search_passes(allocators[0], psnr_of);
+        const bool needs_more = psnr_ < target_.psnr;
+        if (dropped_planes[0].empty() || !needs_more) return;
+    }
+}
 
-    // The planes that were left out are missed only where the estimate was far off.
+void RateControl::cut_passes_for_bytes() {
+    std::vector<DroppedPlanes> dropped_planes = planes_to_drop_for_bytes();
+    std::vector<LayerAllocator> allocators = rank_passes(dropped_planes);
+    // A picture whose passes barely fill its room gets all its planes.
     bool misses_planes = false;
     for (std::size_t picture = 0; picture < allocators.size(); ++picture) {
-        const bool needs_more = target_.psnr
-                                    ? psnr_ < target_.psnr
-                                    : static_cast<double>(allocators[picture].all_bytes()) < 1.1 * room(picture);
-        if (needs_more) misses_planes |= !std::exchange(dropped_planes[picture], {}).empty();
+        if (static_cast<double>(allocators[picture].all_bytes()) < 1.1 * room(picture))
+            misses_planes |= !std::exchange(dropped_planes[picture], {}).empty();
     }
-    if (target_.psnr && !misses_planes) return;
     if (misses_planes) allocators = rank_passes(dropped_planes);
 
-    if (allocators.size() == 1) return fill_layers(allocators[0], 0, psnr_of);
+    const int listed = static_cast<int>(target_.layer_bytes.size()), last = parameters().defaults.layers - 1;
     for (std::size_t picture = 0; picture < allocators.size(); ++picture) {
-        fill_layers(allocators[picture], picture, psnr_of);
+        LayerAllocator& allocator = allocators[picture];
+        fit_listed_layers(allocator, picture);
+        fit_layers(allocator, picture, listed, last, byte_cap(picture), useful_bytes(allocator, last));
+        // A lone file need not be copied.
+        if (allocators.size() == 1) return;
         joined_files_.append_files(*file_);
     }
     file_ = &joined_files_;
 }
 
-std::vector<DroppedPlanes> RateControl::planes_to_drop() {
+std::vector<DroppedPlanes> RateControl::planes_to_drop_for_bytes() {
     std::vector<DroppedPlanes> dropped(writings_.size());
-    if (!target_.layer_errors.empty() || !target_.finest_step) return dropped;
-    if (target_.psnr) return {planes_below(step_for_psnr(*target_.psnr, parameters().defaults.colour_transform))};
-    if (target_.bytes == no_cap) return dropped;
+    if (!may_drop_planes() || target_.bytes == no_cap) return dropped;
     std::vector<SizeModel> models(writings_.size());
     blocks_.add_to(models, target_);
     for (std::size_t picture = 0; picture < models.size(); ++picture)
-        dropped[picture] = planes_below(models[picture].step_for(room(picture), *target_.finest_step));
+        dropped[picture] = planes_below(models[picture].step_for(room(picture), finest_step()));
     return dropped;
 }
 
@@ -142,7 +153,7 @@ DroppedPlanes RateControl::planes_below(double step) const {
     for (const std::vector<double>& weights : target_.weights) {
         std::vector<int>& planes = dropped.emplace_back();
         for (const double weight : weights)
-            drops_any |= planes.emplace_back(std::ilogb(step / weight / target_.finest_step.value_or(step)) - 1) > 0;
+            drops_any |= planes.emplace_back(std::ilogb(step / weight / finest_step()) - 1) > 0;
     }
     return drops_any ? dropped : DroppedPlanes();
 }
@@ -158,12 +169,9 @@ std::vector<LayerAllocator> RateControl::rank_passes(std::span<const DroppedPlan
     return allocators;
 }
 
-void RateControl::fill_layers(LayerAllocator& allocator, std::size_t picture, const PsnrOf& psnr_of) {
-    const int listed = static_cast<int>(target_.layer_bytes.size()), last = parameters().defaults.layers - 1;
-    for (int layer = 0; layer < listed; ++layer)
+void RateControl::fit_listed_layers(LayerAllocator& allocator, std::size_t picture) {
+    for (int layer = 0; layer < std::ssize(target_.layer_bytes); ++layer)
         fit_layers(allocator, picture, layer, layer, target_.layer_bytes[layer], useful_bytes(allocator, layer));
-    if (target_.psnr) return search_passes(allocator, psnr_of);
-    fit_layers(allocator, picture, listed, last, byte_cap(picture), useful_bytes(allocator, last));
 }
 
 std::int64_t RateControl::useful_bytes(const LayerAllocator& allocator, int layer) const {
@@ -201,9 +209,7 @@ void RateControl::fit_layers(LayerAllocator& allocator, std::size_t picture, int
             }
             taken = allocator.fill(last_layer, budget);
         });
-        queue_.on_host("write headers (host)", [&] {
-            file_ = &writer_.write_all(allocator.coded(), {&writings_[picture], 1});
-        });
+        write(allocator.coded(), {&writings_[picture], 1});
 
         // A byte of the file is so many of the budget. What goes over is taken off with a margin that grows.
         const double worth = std::clamp(

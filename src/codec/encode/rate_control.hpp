@@ -33,7 +33,9 @@ public:
 
 private:
     [[nodiscard]] const Parameters& parameters() const { return layout_.parameters(); }
-    void write(const CodedBlocks& coded, std::span<const CoarserSteps> coarser = {});
+    [[nodiscard]] double finest_step() const { return target_.finest_step.value_or(0); }
+    void write(const CodedBlocks& coded, std::span<const WriteOptions* const> writings,
+               std::span<const CoarserSteps> coarser = {});
     void measure_headers();
     [[nodiscard]] std::uint64_t byte_cap(std::size_t picture) const;
     [[nodiscard]] double room(std::size_t picture) const {
@@ -43,15 +45,17 @@ private:
 
     void search_step_for_psnr(const PsnrOf& psnr_of);
     void search_steps_for_bytes();
-    void cut_passes(const PsnrOf& psnr_of);
-    std::vector<DroppedPlanes> planes_to_drop();
+    void cut_passes_for_psnr(const PsnrOf& psnr_of);
+    void cut_passes_for_bytes();
+    [[nodiscard]] bool may_drop_planes() const { return target_.finest_step && target_.layer_errors.empty(); }
+    std::vector<DroppedPlanes> planes_to_drop_for_bytes();
     [[nodiscard]] DroppedPlanes planes_below(double step) const;
     std::vector<LayerAllocator> rank_passes(std::span<const DroppedPlanes> dropped_planes);
     /// At this step every index of every band is 0.
     [[nodiscard]] double coarsest_step() const;
     /// The most bytes of passes that a layer has use for.
     [[nodiscard]] std::int64_t useful_bytes(const LayerAllocator& allocator, int layer) const;
-    void fill_layers(LayerAllocator& allocator, std::size_t picture, const PsnrOf& psnr_of);
+    void fit_listed_layers(LayerAllocator& allocator, std::size_t picture);
     void search_passes(LayerAllocator& allocator, const PsnrOf& psnr_of);
     void fit_layers(LayerAllocator& allocator, std::size_t picture, int first_layer, int last_layer, std::uint64_t cap,
                     std::int64_t most_pass_bytes);
