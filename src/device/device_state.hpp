@@ -81,6 +81,7 @@ public:
     /// queued command may still use it, and its contents may be lost.
     void reserve(Buffer& buffer, std::size_t bytes, std::size_t headroom = 1);
     void reserve(PinnedMemory& memory, std::size_t bytes, std::size_t headroom = 1);
+    /// May wait for the device's own queue, which could still be using the memory.
     Buffer allocate_for_any_queue(std::size_t bytes);
 
     /// A table for kernels, fit for any queue.

@@ -31,8 +31,7 @@ public:
             }
         }
         frames_.emplace(layouts, staged.bytes()).prepare(device.state());
-        Buffer results;
-        if (made.bytes() > 0) device.state().reserve(results, made.bytes());
+        const Buffer results = made.bytes() > 0 ? device.state().allocate_for_any_queue(made.bytes()) : nullptr;
         if (frames_->end() > 0) staging_ = staging.reserve(frames_->end());
         for (std::size_t index = 0, frame = 0; index < tasks_.size(); ++index) {
             auto& [patches, is_staged] = placed_[index];

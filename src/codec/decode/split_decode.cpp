@@ -19,7 +19,8 @@ void SplitDecode::decode_into_new_images() {
     patches.reserve(task_.shapes.size());
     for (const Shape& shape : task_.shapes) patches.push_back(together.add(shape));
     Buffer buffer;
-    if (together.bytes() <= device.info().limits.allocation_bytes) device.state().reserve(buffer, together.bytes());
+    if (together.bytes() <= device.info().limits.allocation_bytes)
+        buffer = device.state().allocate_for_any_queue(together.bytes());
     std::vector<Image> images;
     for (Patch& patch : patches) {
         patch.memory = buffer;
