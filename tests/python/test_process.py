@@ -98,12 +98,21 @@ print("parent", pelwave.decode(coded).max())
 def test_other_threads_run_during_a_call(rgb, jp2):
     """With switching off, another thread runs only where a call lets go of the GIL."""
     decoder, encoder, stack = pelwave.Decoder(), pelwave.Encoder(), [rgb] * 50
+
+    def repeat(call, events):
+        # On a busy machine, one call may be over before the other thread gets a core.
+        for _ in range(200):
+            call()
+            if events:
+                break
+        events.append("call")
+
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1000)
     try:
         for call in (lambda: encoder.encode_batch(stack), lambda: decoder.decode_images([jp2] * 50)):
             events = []
-            thread = threading.Thread(target=lambda call=call, events=events: (call(), events.append("call")))
+            thread = threading.Thread(target=repeat, args=(call, events))
             thread.start()
             events.append("other")
             thread.join()
